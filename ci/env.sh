@@ -1,0 +1,47 @@
+# Sourced by the scripts beside it: makes or refreshes .venv, and sets $root and $venv.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+venv=$root/.venv
+stamp=$venv/built-for
+
+is_fresh() {
+  # An environment stops working when its checkout is moved or copied.
+  [[ -f $stamp && -x $venv/bin/python && $(<"$stamp") == "$root" ]] || return 1
+  local input
+  for input in "$root"/{pyproject.toml,CMakeLists.txt} "$root"/shapetools/bridge/*/*.{cpp,h}; do
+    [[ $input -nt $stamp ]] && return 1
+  done
+  return 0
+}
+
+give_up() {
+  echo "shapetools: $1" >&2
+  exit 1
+}
+
+find_python() {
+  local candidate
+  for candidate in ${PYTHON:-python3 python3.11 python3.12 python3.13 python3.14}; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+has_compiler() {
+  local candidate
+  for candidate in ${CXX:-c++ g++ clang++}; do
+    command -v "$candidate" >/dev/null && return
+  done
+  return 1
+}
+
+if ! is_fresh; then
+  has_compiler ||
+    give_up "no C++ compiler${CXX:+ named '$CXX'} was found; install g++ or clang++, or set CXX"
+  python=$(find_python) || give_up "no Python 3.11 or newer was found; install one, or set PYTHON"
+  # Standard input and output belong to the command that the user asked for.
+  "$python" "$root/ci/set_up.py" </dev/null >&2 || exit 1
+fi

@@ -1,0 +1,68 @@
+"""The pass `shape-canonicalize`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from mlir import ir
+
+from shapetools import PatternSet, ShapetoolsError, apply_patterns, loaded_patterns, register_pass
+from shapetools.patterns import (
+    assuming,
+    broadcast,
+    casts,
+    comparisons,
+    concat_split,
+    constraints,
+    extent_queries,
+    shape_of,
+    sizes,
+)
+
+CANONICALIZATIONS = PatternSet(
+    assuming.RULES,
+    broadcast.RULES,
+    casts.RULES,
+    comparisons.RULES,
+    concat_split.RULES,
+    constraints.RULES,
+    extent_queries.RULES,
+    shape_of.RULES,
+    sizes.RULES,
+)
+"""The library's rules, to be applied with `canonicalize=True`."""
+
+
+@register_pass("shape-canonicalize")
+def shape_canonicalize(
+    op: ir.Operation,
+    *,
+    top_down: bool = True,
+    region_simplify: Literal["disabled", "normal", "aggressive"] = "normal",
+    max_iterations: int | None = None,
+    max_num_rewrites: int | None = None,
+    test_convergence: bool = False,
+    disable_patterns: Sequence[str] = (),
+) -> None:
+    """Canonicalize with the shape library, upstream's rules and the loaded patterns.
+
+    top_down: Start with the first op, not the last
+    region_simplify: How far to simplify control flow
+    max_iterations: Stop after this many sweeps
+    max_num_rewrites: Stop after this many applications
+    test_convergence: Fail if a limit is reached
+    disable_patterns: Patterns and folders to turn off
+    """
+    if not top_down:
+        # From the bottom, the driver would drop an unused region before it saw the witness.
+        apply_patterns(op, assuming.keep_known_failure, fold=False, walk=True)
+    statistics = apply_patterns(
+        op,
+        (loaded_patterns() | CANONICALIZATIONS).without(*disable_patterns),
+        canonicalize=True,
+        top_down=top_down,
+        region_simplify=region_simplify,
+        max_iterations=max_iterations,
+        max_rewrites=max_num_rewrites,
+    )
+    if test_convergence and not statistics.converged:
+        raise ShapetoolsError("a limit was reached before the fixed point")

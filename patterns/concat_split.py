@@ -1,0 +1,78 @@
+"""`shape.concat` and `shape.split_at`, which undo each other."""
+
+from mlir.dialects import shape
+
+from shapetools import PatternSet, Replacement, Rewriter, ShapeType, constant_int, pattern
+from shapetools.patterns.support.building import (
+    can_convert,
+    can_hold,
+    constant_shape,
+    convert_shape,
+)
+from shapetools.patterns.support.extents import (
+    any_may_be_error,
+    extents_of,
+    static_sizes,
+    uncast,
+)
+
+
+@pattern(shape.ConcatOp)
+def concat_constants(op: shape.ConcatOp, rewriter: Rewriter) -> Replacement:
+    """concat([7, 0], [1])  ->  [7, 0, 1], in any type;  concat(%a, [])  ->  %a"""
+    lhs, rhs, type = static_sizes(op.lhs), static_sizes(op.rhs), op.result.type
+    if lhs is not None and rhs is not None and can_hold(type, len(lhs) + len(rhs)):
+        return constant_shape(lhs + rhs, type)
+    if lhs == [] and can_convert(op.rhs, type):
+        return convert_shape(op.rhs, type)
+    if rhs == [] and can_convert(op.lhs, type):
+        return convert_shape(op.lhs, type)
+    return rewriter.decline("an operand is not a constant, and the other is not empty")
+
+
+@pattern(shape.SplitAtOp)
+def split_constant(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
+    """split_at([4, 5, 6], -1)  ->  [4, 5], [6], in any types"""
+    sizes, at = static_sizes(op.operand), constant_int(op.index)
+    if sizes is None or at is None or not -len(sizes) <= at <= len(sizes):
+        return rewriter.decline("the operands are not constants in range")
+    head, tail = sizes[:at], sizes[at:]
+    if not can_hold(op.head.type, len(head)) or not can_hold(op.tail.type, len(tail)):
+        return rewriter.decline("a result has another length than its part")
+    return [constant_shape(head, op.head.type), constant_shape(tail, op.tail.type)]
+
+
+@pattern(shape.ConcatOp)
+def concat_of_split(op: shape.ConcatOp, rewriter: Rewriter) -> Replacement:
+    """concat(split_at(%s, %i))  ->  %s"""
+    split = rewriter.producer(uncast(op.lhs), shape.SplitAtOp)
+    if split is None or uncast(op.lhs) != split.head or uncast(op.rhs) != split.tail:
+        return rewriter.decline("the operands are not the head and tail of one split")
+    if not can_convert(split.operand, op.result.type):
+        return rewriter.decline("the two static lengths differ")
+    # Out of range, an extent tensor is undefined, but a shape is an error that must be kept.
+    if isinstance(split.head.type, ShapeType) or isinstance(split.tail.type, ShapeType):
+        extents, at = extents_of(split.operand), constant_int(split.index)
+        if at is None or abs(at) > len(extents or []):
+            return rewriter.decline("the split may be out of range, which gives an error")
+    return convert_shape(split.operand, op.result.type)
+
+
+@pattern(shape.SplitAtOp)
+def split_of_concat(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
+    """split_at(concat(%a : tensor<2xindex>, %b), 2)  ->  %a, %b"""
+    concat = rewriter.producer(uncast(op.operand), shape.ConcatOp)
+    at = constant_int(op.index)
+    if concat is None or at is None:
+        return rewriter.decline("it does not split a concat at a constant position")
+    part = extents_of(concat.lhs if at >= 0 else concat.rhs)
+    if part is None or len(part) != abs(at):
+        return rewriter.decline("the position is not known to be the seam")
+    if any_may_be_error([concat.lhs, concat.rhs]):
+        return rewriter.decline("an error in one part must reach both results")
+    if not can_convert(concat.lhs, op.head.type) or not can_convert(concat.rhs, op.tail.type):
+        return rewriter.decline("a result has another length than its part")
+    return [convert_shape(concat.lhs, op.head.type), convert_shape(concat.rhs, op.tail.type)]
+
+
+RULES = PatternSet(concat_constants, split_constant, concat_of_split, split_of_concat)

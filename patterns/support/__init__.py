@@ -1,0 +1,1 @@
+"""What the rules share: knowledge about shapes, and builders for them."""

@@ -1,0 +1,5 @@
+import sys
+
+from shapetools.cli.main import main
+
+sys.exit(main())

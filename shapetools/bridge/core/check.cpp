@@ -1,0 +1,248 @@
+// Holds a pattern's work against MLIR's rules, looking only at what it touched.
+#include "transaction.h"
+
+#include "queries.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace shapetools {
+namespace {
+
+/// Upstream's collection indexes the whole module for the first look-up.
+struct UnindexedSymbols : SymbolTableCollection {
+  using SymbolTableCollection::lookupSymbolIn;
+  Operation *lookupSymbolIn(Operation *table, StringAttr name) override {
+    return SymbolTable::lookupSymbolIn(table, name);
+  }
+};
+
+/// Deeper regions overflow the stack in upstream's recursive walks.
+constexpr int maxRegionDepth = 1024;
+
+} // namespace
+
+/// Shows the IR as it will be once the pending changes have been made.
+class Transaction::Preview {
+public:
+  explicit Preview(Transaction &owner) {
+    for (auto &[op, values] : owner.replaced)
+      for (auto [result, value] : llvm::zip(op->getResults(), values))
+        for (OpOperand &use : llvm::make_early_inc_range(result.getUses())) {
+          redirected.push_back({&use, result});
+          use.set(value);
+        }
+    for (Operation *op : owner.erased) {
+      ops.push_back({op, op->getBlock(), op->getNextNode()});
+      op->remove();
+    }
+    for (Block *block : owner.erasedBlocks) {
+      blocks.push_back({block, block->getParent(), block->getNextNode()});
+      block->getParent()->getBlocks().remove(block);
+    }
+  }
+
+  // In reverse, which also restores the order of the use lists.
+  ~Preview() {
+    for (auto [block, region, next] : llvm::reverse(blocks))
+      region->getBlocks().insert(next ? next->getIterator() : region->end(),
+                                 block);
+    for (auto [op, block, next] : llvm::reverse(ops))
+      block->getOperations().insert(next ? next->getIterator() : block->end(),
+                                    op);
+    for (auto [use, result] : llvm::reverse(redirected))
+      use->set(result);
+  }
+
+  SmallVector<std::pair<OpOperand *, OpResult>, 4> redirected;
+
+private:
+  SmallVector<std::tuple<Operation *, Block *, Operation *>, 2> ops;
+  SmallVector<std::tuple<Block *, Region *, Block *>, 1> blocks;
+};
+
+bool Transaction::isErased(Operation *op) const {
+  return op && (erased.contains(op) || isErased(op->getBlock()));
+}
+
+bool Transaction::isErased(Block *block) const {
+  return block &&
+         (erasedBlocks.contains(block) || isErased(block->getParentOp()));
+}
+
+/// A short cut past dominance, which can cost a walk over the whole block:
+/// what the root was computed from is available where the root is.
+bool Transaction::wasAvailableAtRoot(Value value) const {
+  if (!undoMoves.empty())
+    return false;
+  constexpr size_t reach = 32;
+  SmallVector<Value, reach> sources(rootBefore.oldOperands().take_front(reach));
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (sources[next] == value)
+      return true;
+    Operation *producer = sources[next].getDefiningOp();
+    if (producer && !modified.count(producer) &&
+        sources.size() + producer->getNumOperands() <= reach)
+      llvm::append_range(sources, producer->getOperands());
+  }
+  return false;
+}
+
+void Transaction::checkNothingErasedIsUsed() {
+  for (auto &[op, values] : replaced)
+    for (Value value : values) {
+      Operation *producer = value.getDefiningOp();
+      if (producer && isErased(producer))
+        throw Mistake("the replacement is a value of ", describe(producer),
+                      ", which is erased");
+      if (isErased(value.getParentBlock()))
+        throw Mistake("the replacement is an argument of an erased block");
+    }
+
+  auto requireUnused = [&](auto users, auto subject) {
+    for (Operation *user : users)
+      if (!isErased(user))
+        throw Mistake(subject(), " is erased, but still used by ",
+                      describe(user));
+  };
+  auto checkBlock = [&](Block *block) {
+    auto subject = [&] {
+      return "a block of " + describe(block->getParentOp());
+    };
+    requireUnused(block->getUsers(), subject);
+    for (Value argument : block->getArguments())
+      requireUnused(argument.getUsers(), subject);
+  };
+  auto checkOp = [&](Operation *op) {
+    if (!replaced.count(op))
+      requireUnused(op->getUsers(), [&] { return describe(op); });
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        checkBlock(&block);
+  };
+  for (Operation *op : erased)
+    op->walk(checkOp);
+  for (Block *block : erasedBlocks) {
+    checkBlock(block);
+    block->walk(checkOp);
+  }
+}
+
+void Transaction::checkVerifies(Operation *op, const char *what,
+                                bool recursively) {
+  std::string error = verifierError(op, recursively);
+  if (!error.empty())
+    throw Mistake(what, " '", op->getName(), "' does not verify: ", error);
+}
+
+void Transaction::checkNewOp(Operation *outermost) {
+  outermost->walk([&](Operation *op) {
+    MLIRContext *context = root->getContext();
+    if (op->getContext() != context ||
+        llvm::any_of(op->getResultTypes(),
+                     [&](Type type) { return type.getContext() != context; }))
+      throw Mistake("the new '", op->getName(),
+                    "' has a type or location from "
+                    "another context; make these inside the function");
+    int depth = 0;
+    for (Operation *outer = op; op->getNumRegions() && outer;
+         outer = outer->getParentOp())
+      if (++depth > maxRegionDepth)
+        throw Mistake("regions are now nested more than ", maxRegionDepth,
+                      " deep; does the pattern match its own result?");
+  });
+  checkVerifies(outermost, "the new", /*recursively=*/true);
+  outermost->walk([&](Operation *op) {
+    auto user = dyn_cast<SymbolUserOpInterface>(op);
+    if (!user)
+      return;
+    UnindexedSymbols symbols;
+    std::string error = errorFrom(
+        op->getContext(), [&] { return user.verifySymbolUses(symbols); });
+    if (!error.empty())
+      throw Mistake("the new '", op->getName(), "' does not verify: ", error);
+  });
+}
+
+void Transaction::checkOperands(Operation *outermost,
+                                DominanceInfo &dominance) {
+  bool atRoot = outermost == root || built.isDirectlyBeforeRoot(outermost);
+  outermost->walk([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands()) {
+      if ((atRoot && op == outermost && wasAvailableAtRoot(use.get())) ||
+          isAvailable(use.get(), op, dominance))
+        continue;
+      if (use.get().getDefiningOp() == op)
+        throw Mistake("the new '", op->getName(),
+                      "' uses the result that it "
+                      "replaces, so it does not dominate that use");
+      throw Mistake("operand ", use.getOperandNumber(), " of ", describe(op),
+                    " does not dominate it");
+    }
+  });
+}
+
+void Transaction::check() {
+  checkNothingErasedIsUsed();
+
+  // The verifier of the op around it has a say on the end of a block.
+  auto noteSurroundings = [&](Operation *op) {
+    if (op->getBlock() &&
+        (!op->getNextNode() || (isTerminator(op) && !erased.contains(op))))
+      reshaped.insert(op->getParentOp());
+    touchedSymbol |= isa<SymbolOpInterface>(op);
+  };
+  SmallVector<Operation *, 8> touched(built.ops.begin(), built.ops.end());
+  llvm::append_range(touched, moved);
+  llvm::append_range(touched, llvm::make_first_range(modified));
+  llvm::for_each(touched, noteSurroundings);
+  llvm::for_each(erased, noteSurroundings);
+  auto isChecked = [&](Operation *op) {
+    return isErased(op) || built.covers(op->getParentOp());
+  };
+  llvm::erase_if(touched, isChecked);
+  reshaped.remove_if(
+      [&](Operation *op) { return isErased(op) || built.covers(op); });
+
+  Preview preview(*this);
+  for (Operation *op : touched)
+    if (built.ops.contains(op))
+      checkNewOp(op);
+    else
+      checkVerifies(op, "the changed", /*recursively=*/modified.count(op));
+  for (auto &[op, before] : modified)
+    if (before->typesDiffer())
+      for (Operation *user : op->getUsers())
+        if (!isErased(user))
+          checkVerifies(user, "the user", /*recursively=*/false);
+
+  DominanceInfo dominance;
+  for (auto [use, result] : preview.redirected) {
+    Operation *user = use->getOwner(), *producer = use->get().getDefiningOp();
+    if (result.getOwner() == root && undoMoves.empty() &&
+        !modified.count(user) &&
+        (built.isDirectlyBeforeRoot(producer) ||
+         wasAvailableAtRoot(use->get())))
+      continue;
+    if (!isErased(user) && user != producer &&
+        !isAvailable(use->get(), user, dominance))
+      throw Mistake("the replacement for result ", result.getResultNumber(),
+                    " of '", result.getOwner()->getName(),
+                    "' does not dominate its use by ", describe(user));
+    if (user == producer && !isErased(user))
+      checkOperands(user, dominance);
+  }
+  for (Operation *op : touched)
+    checkOperands(op, dominance);
+  for (Operation *op : moved)
+    for (OpOperand &use : op->getUses())
+      if (!isErased(use.getOwner()) &&
+          !isAvailable(use.get(), use.getOwner(), dominance))
+        throw Mistake("the moved ", describe(op),
+                      " does not dominate its use "
+                      "by ",
+                      describe(use.getOwner()));
+  for (Operation *op : reshaped)
+    checkVerifies(op, "the enclosing", /*recursively=*/true);
+}
+
+} // namespace shapetools

@@ -1,0 +1,446 @@
+#include "driver.h"
+
+#include "last_words.h"
+#include "queries.h"
+#include "upstream_rules.h"
+
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <chrono>
+#include <deque>
+
+namespace shapetools {
+
+struct Driver::Rules {
+  struct Folder {
+    enum { Off, SortOnly, On } mode;
+    size_t rule;
+    FaultTest fault;
+  };
+  size_t add(std::string name) {
+    names.push_back(std::move(name));
+    return names.size() - 1;
+  }
+  Folder folderOf(OperationName op);
+
+  std::vector<PythonRule> python;
+  UpstreamSelection selection;
+  /// Of every rule, by number. The Python ones come first.
+  std::deque<std::string> names;
+  DenseMap<OperationName, Folder> folders;
+  FrozenRewritePatternSet frozen;
+};
+
+Driver::Rules::Folder Driver::Rules::folderOf(OperationName op) {
+  auto [found, isNew] =
+      folders.try_emplace(op, Folder{Folder::Off, 0, nullptr});
+  if (!isNew)
+    return found->second;
+  std::string name = concat("fold<", op, ">");
+  if (!selection.allFolders && !selection.on.count(name))
+    return found->second;
+  if (!selection.off.count(name))
+    found->second = {Folder::On, add(name), faultOf(name)};
+  else if (hasTrait(op, "Commutative"))
+    found->second = {Folder::SortOnly, add("sort-constants-last"), nullptr};
+  return found->second;
+}
+
+namespace {
+
+/// A rewrite of a rewrite of ... this long, plus a bit for each op, is a loop.
+constexpr int64_t lineageLimit = 10000;
+constexpr uint16_t foldBenefit = 65534;
+
+/// One run of a driver. Every attempt at a rule goes through `attempt`.
+class Run : public RewriterBase::Listener {
+public:
+  Run(Driver::Rules &rules, Operation *scope, const RunOptions &options)
+      : rules(rules), scope(scope), outer(current), options(options),
+        census(scope),
+        snapshot(options.observer ? options.observer->snapshot : nullptr) {
+    current = this;
+  }
+  ~Run() override { current = outer; }
+
+  LogicalResult applyPython(size_t rule, Operation *, PatternRewriter &);
+  LogicalResult applyFolder(Operation *, PatternRewriter &);
+  RunResult drive();
+
+  template <typename Body>
+  LogicalResult attempt(size_t rule, const char *kind, Operation *op,
+                        Body body);
+
+  static inline thread_local Run *current = nullptr;
+  Driver::Rules &rules;
+  Operation *const scope;
+  Run *const outer;
+
+private:
+  void noteApplication(size_t rule, int64_t generation);
+  void blameRecentRules();
+
+  void hear(Operation *op) {
+    result.changed = true;
+    if (snapshot)
+      snapshot->hear(op);
+  }
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    hear(op);
+    census.inserted(op);
+    inserted.push_back(op);
+  }
+  void notifyOperationModified(Operation *op) override { hear(op); }
+  void notifyOperationErased(Operation *op) override {
+    hear(op);
+    census.erased(op);
+    generations.erase(op);
+    if (op == root)
+      root = nullptr;
+  }
+  void notifyMatchFailure(Location location,
+                          function_ref<void(Diagnostic &)> explain) override {
+    if (!options.observer)
+      return;
+    Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
+    explain(diagnostic);
+    reason = diagnostic.str();
+  }
+
+  const RunOptions &options;
+  Census census;
+  Snapshot *const snapshot;
+  RunResult result;
+  std::vector<RunResult::Count> counts;
+  bool halted = false;
+  int64_t attempts = 0, applications = 0, maxGeneration = lineageLimit;
+
+  // The attempt under way. `root` is null once the op has been erased.
+  Operation *root = nullptr;
+  SmallVector<Operation *> inserted;
+  std::string reason;
+
+  /// How many rewrites lie between the input and each op.
+  DenseMap<Operation *, int64_t> generations;
+  std::array<size_t, 256> recentRules;
+  std::optional<std::pair<OperationName, Location>> lastRoot;
+};
+
+template <typename Body>
+LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
+                           Body body) {
+  if (halted)
+    return failure();
+  bool isPython = rule < rules.python.size();
+  const std::string &name = rules.names[rule];
+  Activity activity(kind, name,
+                    isPython ? StringRef(rules.python[rule].origin) : "", op);
+  root = op;
+  inserted.clear();
+  bool applied = false;
+  try {
+    if (++attempts % 1024 == 0)
+      options.poll();
+    if (applications == options.maxRewrites ||
+        (options.observer && !options.observer->begin(name, op))) {
+      halted = result.stopped = true;
+      return failure();
+    }
+    int64_t generation = generations.lookup(op) + 1;
+    using Clock = std::chrono::steady_clock;
+    bool timed = isPython || options.observer;
+    auto start = timed ? Clock::now() : Clock::time_point();
+    applied = body();
+
+    if (rule >= counts.size())
+      counts.resize(rules.names.size());
+    ++counts[rule].tried;
+    if (timed)
+      counts[rule].seconds +=
+          std::chrono::duration<double>(Clock::now() - start).count();
+    if (options.observer)
+      options.observer->end(applied, std::exchange(reason, {}));
+    if (applied) {
+      lastRoot = {activity.opName, activity.location};
+      noteApplication(rule, generation);
+    }
+  } catch (...) {
+    if (!halted)
+      options.fail(std::current_exception());
+    halted = true;
+    result.culprits = {rule};
+    result.location = activity.location;
+    result.opName = activity.opName.getStringRef();
+    if (root)
+      result.opText = printBriefly(root);
+  }
+  // After a failure the driver would offer the op to the next pattern.
+  return success(applied || !root);
+}
+
+void Run::noteApplication(size_t rule, int64_t generation) {
+  ++counts[rule].applied;
+  recentRules[applications++ % recentRules.size()] = rule;
+  result.changed = true;
+  if (root)
+    generations[root] = generation;
+  for (Operation *op : inserted)
+    generations[op] = generation;
+  if (generation < maxGeneration || options.maxRewrites >= 0)
+    return;
+  if (maxGeneration == lineageLimit)
+    scope->walk([&](Operation *) { ++maxGeneration; });
+  else
+    blameRecentRules();
+}
+
+void Run::blameRecentRules() {
+  halted = true;
+  llvm::SetVector<size_t> recent;
+  recent.insert_range(ArrayRef(recentRules).take_front(applications));
+  result.culprits.assign(recent.begin(), recent.end());
+  llvm::sort(result.culprits);
+  if (lastRoot) {
+    result.opName = lastRoot->first.getStringRef();
+    result.location = lastRoot->second;
+  }
+}
+
+LogicalResult Run::applyPython(size_t rule, Operation *op,
+                               PatternRewriter &rewriter) {
+  const PythonRule &python = rules.python[rule];
+  if (python.isFolder && isConstantLike(op) && !python.roots)
+    return failure();
+  return attempt(rule, python.isFolder ? "folder" : "pattern", op, [&] {
+    auto fold = [&](Operation *created) {
+      auto folder = rules.folderOf(created->getName());
+      bool folds = folder.mode == folder.On && !isConstantLike(created);
+      return folds ? foldUpstream(created, folder.fault) : Fold();
+    };
+    Transaction::Setting setting{scope, options.walk, fold};
+    Transaction transaction(op, setting,
+                            python.makesInsertionPoints ? &census : nullptr);
+    try {
+      if (!options.call(rule, transaction)) {
+        if (transaction.declined)
+          reason = std::move(*transaction.declined);
+        return false;
+      }
+    } catch (...) {
+      options.fail(std::current_exception());
+      halted = true;
+      transaction.rollBack();
+      if (transaction.rootDestroyed)
+        root = nullptr;
+      throw;
+    }
+    reason.clear();
+    if (transaction.touchedSymbol)
+      result.symbolEditors.insert(rule);
+    transaction.commit(rewriter);
+    return true;
+  });
+}
+
+LogicalResult Run::applyFolder(Operation *op, PatternRewriter &rewriter) {
+  // A constant folds to itself, for ever.
+  if (isConstantLike(op))
+    return failure();
+  auto folder = rules.folderOf(op->getName());
+  if (folder.mode == folder.Off)
+    return failure();
+  return attempt(folder.rule, "folder", op, [&] {
+    Fold fold = folder.mode == folder.On ? foldUpstream(op, folder.fault)
+                                         : sortOperands(op);
+    if (!fold.problem.empty()) {
+      if (options.foldRemarks)
+        emitRemark(op->getLoc()) << "upstream's " << rules.names[folder.rule]
+                                 << " is passed over: " << fold.problem;
+      reason = std::move(fold.problem);
+    }
+    for (Operation *constant : fold.constants)
+      rewriter.getListener()->notifyOperationInserted(constant, {});
+    if (fold.kind == Fold::InPlace)
+      rewriter.modifyOpInPlace(op, [] {});
+    else if (fold.kind == Fold::Replace)
+      rewriter.replaceOp(op, fold.values);
+    return fold.kind != Fold::Nothing;
+  });
+}
+
+RunResult Run::drive() {
+  if (options.walk) {
+    walkAndApplyPatterns(scope, rules.frozen, this);
+  } else {
+    // Not 10, as upstream: running out is an error here, and must mean a loop.
+    constexpr int64_t manyIterations = 1000;
+    bool limited = options.maxIterations >= 0;
+    GreedyRewriteConfig config;
+    config.setListener(this)
+        .enableFolding(false) // FolderPattern does it, with checks.
+        .enableConstantCSE(options.cseConstants)
+        .setUseTopDownTraversal(options.topDown)
+        .setMaxIterations(limited ? options.maxIterations : manyIterations)
+        .setRegionSimplificationLevel(static_cast<GreedySimplifyRegionLevel>(
+            options.regionSimplification));
+    result.converged =
+        succeeded(applyPatternsGreedily(scope, rules.frozen, config));
+    if (!result.converged && !limited && !halted)
+      blameRecentRules();
+  }
+  result.converged &= !halted;
+  counts.resize(rules.names.size());
+  for (auto [rule, count] : llvm::enumerate(counts))
+    if (count.tried || llvm::is_contained(result.culprits, rule))
+      result.counts.emplace_back(rule, rules.names[rule], count);
+  return std::move(result);
+}
+
+struct PythonPattern : RewritePattern {
+  template <typename Root>
+  PythonPattern(Root root, size_t rule, int benefit, MLIRContext *context)
+      : RewritePattern(root, benefit, context), rule(rule) {}
+  static auto anyOp() { return MatchAnyOpTypeTag(); }
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return Run::current->applyPython(rule, op, rewriter);
+  }
+  size_t rule;
+};
+
+struct FolderPattern : RewritePattern {
+  explicit FolderPattern(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), foldBenefit, context) {}
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return Run::current->applyFolder(op, rewriter);
+  }
+};
+
+struct UpstreamPattern : RewritePattern {
+  template <typename... Root>
+  UpstreamPattern(std::unique_ptr<RewritePattern> &pattern, size_t rule,
+                  FaultTest fault, Root... root)
+      : RewritePattern(root..., pattern->getBenefit(), pattern->getContext()),
+        inner(std::move(pattern)), rule(rule), fault(fault) {}
+
+  static std::unique_ptr<RewritePattern>
+  wrap(std::unique_ptr<RewritePattern> &pattern, size_t rule, FaultTest fault) {
+    auto make = [&](auto... root) {
+      return std::make_unique<UpstreamPattern>(pattern, rule, fault, root...);
+    };
+    if (auto name = pattern->getRootKind())
+      return make(name->getStringRef());
+    if (auto interface = pattern->getRootInterfaceID())
+      return make(MatchInterfaceOpTypeTag(), *interface);
+    if (auto trait = pattern->getRootTraitID())
+      return make(MatchTraitOpTypeTag(), *trait);
+    return make(MatchAnyOpTypeTag());
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return Run::current->attempt(rule, "pattern", op, [&] {
+      if (fault && fault(op))
+        return succeeded(rewriter.notifyMatchFailure(
+            op, "it is known to go wrong on this op"));
+      return succeeded(inner->matchAndRewrite(op, rewriter));
+    });
+  }
+  std::unique_ptr<RewritePattern> inner;
+  size_t rule;
+  FaultTest fault;
+};
+
+} // namespace
+
+Driver::Driver(MLIRContext *context, std::vector<PythonRule> python,
+               UpstreamSelection selection)
+    : rules(std::make_unique<Rules>()) {
+  rules->python = std::move(python);
+  rules->selection = std::move(selection);
+  // Among patterns of equal benefit, the first added is tried first.
+  RewritePatternSet patterns(context);
+  for (const PythonRule &rule : rules->python) {
+    size_t number = rules->add(rule.name);
+    auto add = [&](auto root) {
+      patterns.add<PythonPattern>(
+          root, number, rule.isFolder ? foldBenefit : rule.benefit, context);
+    };
+    if (!rule.roots)
+      add(PythonPattern::anyOp());
+    else
+      for (StringRef root : *rule.roots)
+        add(root);
+  }
+
+  const UpstreamSelection &chosen = rules->selection;
+  if (chosen.allFolders || !chosen.on.empty())
+    patterns.add<FolderPattern>(context);
+  if (chosen.allPatterns || !chosen.on.empty()) {
+    RewritePatternSet upstream = canonicalizationsOf(context);
+    for (auto &pattern : upstream.getNativePatterns()) {
+      UpstreamName name(pattern->getDebugName(), pattern->getRootKind());
+      auto isIn = [&](const std::set<std::string> &names) {
+        return names.count(name.base) || names.count(name.qualified);
+      };
+      if ((chosen.allPatterns || isIn(chosen.on)) && !isIn(chosen.off))
+        patterns.add(UpstreamPattern::wrap(pattern, rules->add(name.shown()),
+                                           faultOf(name.qualified)));
+    }
+  }
+  rules->frozen = std::move(patterns);
+}
+
+Driver::~Driver() = default;
+
+RunResult Driver::run(Operation *scope, const RunOptions &options) {
+  if (!options.walk && !isIsolated(scope))
+    throw Mistake("the greedy driver needs an op that is isolated from above, "
+                  "such as a module or a function, not ",
+                  describe(scope));
+  if (isBeingRewritten(scope))
+    throw Mistake("a pattern cannot start a driver on the IR that it rewrites");
+  return Run(*rules, scope, options).drive();
+}
+
+bool isBeingRewritten(Operation *op) {
+  for (Run *run = Run::current; run; run = run->outer)
+    if (topLevelOf(run->scope) == topLevelOf(op))
+      return true;
+  return false;
+}
+
+void observeStockPasses(MLIRContext *context,
+                        std::optional<Observer> observer) {
+  if (!observer)
+    return context->registerActionHandler(nullptr);
+  context->registerActionHandler([observer = *observer, greedy = false](
+                                     function_ref<void()> act,
+                                     const tracing::Action &action) mutable {
+    // Not in a conversion, whose IR is invalid until the end.
+    if (action.getTag() != ApplyPatternAction::tag || Run::current || !greedy) {
+      llvm::SaveAndRestore within(greedy, action.getTag() ==
+                                              "GreedyPatternRewriteIteration");
+      if (greedy && !Run::current && observer.snapshot)
+        observer.snapshot->start(
+            cast<Region *>(action.getContextIRUnits()[0])->getParentOp());
+      return act();
+    }
+    auto *op = cast<Operation *>(action.getContextIRUnits()[0]);
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    action.print(stream); // The only way to the pattern's name.
+    UpstreamName name(StringRef(text).split("pattern: ").second, op->getName());
+    Activity activity("pattern", name.shown(), "", op);
+    if (!observer.begin(name.shown(), op))
+      return;
+    act();
+    observer.end(/*applied=*/false, "");
+  });
+}
+
+} // namespace shapetools

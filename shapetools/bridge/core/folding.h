@@ -1,0 +1,30 @@
+// Folding that checks what a folder returns, where upstream's driver asserts.
+#pragma once
+
+#include "op_copy.h"
+#include "upstream_faults.h"
+
+namespace shapetools {
+
+struct Fold {
+  enum Kind { Nothing, InPlace, Replace } kind = Nothing;
+  SmallVector<Value, 1> values;
+  /// Inserted before the folded op, and not yet announced to any driver.
+  SmallVector<Operation *, 1> constants;
+  /// Why the folder's answer was refused. The IR is then as it was.
+  std::string problem;
+};
+
+/// Turns a folder's `results` into values; none means a fold in place.
+Fold settleFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before);
+
+/// Runs the C++ folder of `op`, with those of its traits and its dialect.
+Fold foldUpstream(Operation *op, FaultTest fault);
+
+/// Moves the constant operands of a commutative op to the right.
+Fold sortOperands(Operation *op);
+
+/// "the <what> is <type>, but result <position> of '<op>' is ...".
+std::string typeMismatch(StringRef what, Type type, OpResult result);
+
+} // namespace shapetools

@@ -1,0 +1,136 @@
+#include "queries.h"
+
+#include "mlir/Dialect/Shape/IR/Shape.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace shapetools {
+namespace {
+
+struct TypeIDByName : detail::FallbackTypeIDResolver {
+  static TypeID get(const std::string &name) {
+    // MLIR's registry keeps the reference.
+    static auto &names = *new llvm::StringSet<>;
+    return registerImplicitTypeID(names.insert(name).first->getKey());
+  }
+};
+
+/// A trait's TypeID comes from its name as the compiler that built MLIR spells
+/// it, and that need not be the compiler that builds this file.
+class TraitID {
+public:
+  explicit TraitID(const std::string &name)
+      : gcc(TypeIDByName::get(name + "<mlir::TypeID::get<" + name +
+                              ">()::Empty>")),
+        clang(TypeIDByName::get(name + "<Empty>")) {}
+  bool isOn(OperationName op) const {
+    return op.hasTrait(gcc) || op.hasTrait(clang);
+  }
+
+private:
+  TypeID gcc, clang;
+};
+
+} // namespace
+
+bool hasTrait(OperationName op, StringRef trait) {
+  static llvm::StringMap<SmallVector<TraitID, 4>> known;
+  auto &candidates = known[trait];
+  if (candidates.empty())
+    for (const char *prefix :
+         {"mlir::OpTrait::", "mlir::OpTrait::Is", "mlir::", ""})
+      candidates.emplace_back(prefix + trait.str());
+  return llvm::any_of(candidates, [&](TraitID id) { return id.isOn(op); });
+}
+
+bool hasInterface(OperationName op, StringRef interface) {
+  static llvm::StringMap<SmallVector<TypeID, 2>> known;
+  auto &candidates = known[interface];
+  if (candidates.empty())
+    for (const char *prefix : {"mlir::", ""})
+      candidates.push_back(TypeIDByName::get(prefix + interface.str()));
+  return llvm::any_of(candidates,
+                      [&](TypeID id) { return op.hasInterface(id); });
+}
+
+bool isConstantLike(Operation *op) {
+  static const TraitID trait("mlir::OpTrait::ConstantLike");
+  return op->getNumOperands() == 0 && trait.isOn(op->getName());
+}
+
+bool isIsolated(Operation *op) {
+  static const TraitID trait("mlir::OpTrait::IsIsolatedFromAbove");
+  return trait.isOn(op->getName());
+}
+
+bool isTerminator(Operation *op) {
+  static const TraitID trait("mlir::OpTrait::IsTerminator");
+  return trait.isOn(op->getName());
+}
+
+Attribute constantOf(Value value) {
+  Operation *op = value.getDefiningOp();
+  SmallVector<OpFoldResult, 1> results;
+  if (!op || !isConstantLike(op) ||
+      failed(op->getName().foldHook(op, {}, results)) || results.empty())
+    return {};
+  return dyn_cast<Attribute>(results.front());
+}
+
+static bool comesShortlyBefore(Operation *first, Operation *second) {
+  constexpr int reach = 32;
+  for (int step = 0; step < reach && (second = second->getPrevNode()); ++step)
+    if (second == first)
+      return true;
+  return false;
+}
+
+bool comesBefore(Operation *first, Operation *second) {
+  return comesShortlyBefore(first, second) || first->isBeforeInBlock(second);
+}
+
+bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
+  Region *region = value.getParentRegion();
+  if (!region)
+    return false;
+  Operation *sibling = user;
+  while (sibling->getParentRegion() != region) {
+    sibling = sibling->getParentOp();
+    if (!sibling || isIsolated(sibling))
+      return false;
+  }
+  Operation *producer = value.getDefiningOp();
+  if (sibling->getBlock() == value.getParentBlock() &&
+      (!producer || comesShortlyBefore(producer, sibling)))
+    return true;
+  return dominance.properlyDominates(value, user);
+}
+
+bool isPureOp(Operation *op) { return isPure(op); }
+
+std::vector<int64_t> destinationPositions(Operation *op) {
+  std::vector<int64_t> positions;
+  if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
+    for (OpOperand &init : destinationStyle.getDpsInitsMutable())
+      positions.push_back(init.getOperandNumber());
+  return positions;
+}
+
+Type shapeDialectType(MLIRContext *context, std::string mnemonic) {
+  context->getOrLoadDialect<shape::ShapeDialect>();
+  if (mnemonic == "shape")
+    return shape::ShapeType::get(context);
+  if (mnemonic == "size")
+    return shape::SizeType::get(context);
+  if (mnemonic == "witness")
+    return shape::WitnessType::get(context);
+  return shape::ValueShapeType::get(context);
+}
+
+bool isShapeDialectType(Type type, std::string mnemonic) {
+  StringRef name = type.getAbstractType().getName();
+  return name.consume_front("shape.") && name == mnemonic;
+}
+
+} // namespace shapetools

@@ -1,0 +1,50 @@
+#include "support.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
+
+namespace shapetools {
+
+std::string placeOf(Location location) {
+  auto file = location->findInstanceOf<FileLineColLoc>();
+  if (!file)
+    return "<unknown>";
+  return concat(file.getFilename().getValue(), ":", file.getLine(), ":",
+                file.getColumn());
+}
+
+std::string describe(Operation *op) {
+  return concat("'", op->getName(), "' at ", placeOf(op->getLoc()));
+}
+
+std::string printBriefly(Operation *op) {
+  auto flags = OpPrintingFlags().useLocalScope().skipRegions();
+  return concat(OpWithFlags(op, flags.elideLargeElementsAttrs()));
+}
+
+std::string errorFrom(MLIRContext *context,
+                      function_ref<LogicalResult()> check) {
+  std::string error;
+  ScopedDiagnosticHandler capture(context, [&](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+      return failure();
+    if (error.empty())
+      error = diagnostic.str();
+    return success();
+  });
+  if (succeeded(check()))
+    return {};
+  return error.empty() ? "no reason was given" : error;
+}
+
+std::string verifierError(Operation *op, bool recursively) {
+  return errorFrom(op->getContext(), [&] { return verify(op, recursively); });
+}
+
+Operation *topLevelOf(Operation *op) {
+  while (Operation *parent = op->getParentOp())
+    op = parent;
+  return op;
+}
+
+} // namespace shapetools

@@ -1,0 +1,44 @@
+// Errors and descriptions that every part of the bridge needs.
+#pragma once
+
+#include "mlir/IR/Operation.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace shapetools {
+using namespace mlir;
+
+template <typename... Parts> std::string concat(const Parts &...parts) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  (stream << ... << parts);
+  return text;
+}
+
+/// A user's mistake. It must be caught before it can unwind through MLIR.
+struct Mistake : std::runtime_error {
+  template <typename... Parts>
+  explicit Mistake(const Parts &...parts) : runtime_error(concat(parts...)) {}
+};
+
+/// "file:line:column", as far as `location` knows it.
+std::string placeOf(Location location);
+
+/// "'dialect.op' at file:line:column".
+std::string describe(Operation *op);
+
+/// The op as one line of IR, without its regions.
+std::string printBriefly(Operation *op);
+
+/// The first error that `check` emits if it fails, or else the empty string.
+std::string errorFrom(MLIRContext *context,
+                      function_ref<LogicalResult()> check);
+
+/// Why `op` does not verify, or the empty string if it does.
+std::string verifierError(Operation *op, bool recursively = true);
+
+Operation *topLevelOf(Operation *op);
+
+} // namespace shapetools

@@ -1,0 +1,17 @@
+// The ops on which an upstream pattern or folder aborts, builds invalid IR or
+// gives a wrong value. docs/upstream-faults.md has an input for each.
+#pragma once
+
+#include "support.h"
+
+namespace shapetools {
+
+using FaultTest = bool (*)(Operation *);
+
+/// The test for the rule called "Name<root.op>", or null if it has no fault.
+FaultTest faultOf(StringRef rule);
+
+/// Whether the shape dialect would abort when asked for this constant.
+bool breaksShapeMaterializer(Attribute value, Type type);
+
+} // namespace shapetools

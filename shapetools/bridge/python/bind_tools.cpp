@@ -1,0 +1,142 @@
+// Parsing, diagnostics, passes and mlir-opt.
+#include "convert.h"
+
+#include "../core/last_words.h"
+#include "../core/opt.h"
+#include "../core/passes.h"
+#include "../core/source.h"
+#include "mlir/IR/Diagnostics.h"
+
+namespace shapetools {
+namespace {
+
+StringRef viewOf(const nb::bytes &bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+/// The pass manager copies passes on any thread, which must not touch Python.
+std::shared_ptr<nb::object> share(nb::object object) {
+  return {new nb::object(std::move(object)), [](nb::object *last) {
+            nb::gil_scoped_acquire gil;
+            delete last;
+          }};
+}
+
+PassBody bodyOf(nb::object function) {
+  return [function = share(std::move(function))](Operation *op) {
+    nb::gil_scoped_acquire gil;
+    try {
+      return nb::cast<bool>((*function)(refOf(op).getObject()));
+    } catch (const std::exception &error) {
+      emitError(op->getLoc()) << error.what();
+      return false;
+    }
+  };
+}
+
+void definePythonPass(
+    std::string name, std::string description, std::string origin,
+    std::optional<std::string> anchor,
+    std::optional<std::vector<std::string>> dialects,
+    std::vector<std::tuple<std::string, std::string, std::string, std::string>>
+        options,
+    nb::callable instantiate) {
+  PassDefinition definition{name,     description, origin, anchor,
+                            dialects, {},          {}};
+  for (auto &[option, help, type, text] : options)
+    definition.options.push_back({option, help, type, text});
+  definition.instantiate = [name, instantiate = share(instantiate)](
+                               std::vector<std::string> values) {
+    if (!PyGILState_Check())
+      throw Mistake("the Python pass '", name,
+                    "' needs context.enable_multithreading(False)");
+    try {
+      return bodyOf((*instantiate)(toPython(values)));
+    } catch (const nb::python_error &error) {
+      throw Mistake(nb::str(error.value()).c_str());
+    }
+  };
+  definePass(std::move(definition));
+}
+
+nb::tuple runPythonOpt(nb::bytes content, nb::bytes name, bool toStandardOutput,
+                       nb::callable prepare) {
+  std::exception_ptr thrown;
+  OptResult result =
+      runOpt(viewOf(content), viewOf(name), toStandardOutput,
+             [&](MLIRContext *context, std::string pipeline) {
+               try {
+                 prepare(refOf(context).getObject(), toPython(pipeline));
+               } catch (const std::exception &) {
+                 thrown = std::current_exception();
+               }
+             });
+  if (thrown)
+    std::rethrow_exception(thrown);
+  return nb::make_tuple(result.succeeded,
+                        nb::bytes(result.output.data(), result.output.size()),
+                        toPython(result.pipelineError));
+}
+
+nb::dict parseFlags(std::vector<nb::bytes> arguments, std::string overview,
+                    std::vector<Flag> extra, py::PyDialectRegistry &dialects) {
+  std::vector<std::string> raw;
+  for (const nb::bytes &argument : arguments)
+    raw.push_back(viewOf(argument).str());
+  nb::dict parsed;
+  for (auto &[name, values] :
+       parseOptFlags(raw, overview, extra, *unwrap(dialects.get()))) {
+    nb::list list;
+    for (const std::string &value : values)
+      list.append(nb::steal(PyUnicode_DecodeFSDefault(value.c_str())));
+    parsed[name.c_str()] = list;
+  }
+  return parsed;
+}
+
+} // namespace
+
+void bindTools(nb::module_ &module) {
+  using namespace nb::literals;
+  module
+      .def("parse_module",
+           [](nb::handle context, nb::bytes content, nb::bytes name) {
+             Operation *op = parseModule(from<MLIRContext *>(context),
+                                         viewOf(content), viewOf(name));
+             return py::PyModule::forModule(mlirModuleFromOperation(wrap(op)))
+                 .releaseObject();
+           })
+      .def("find_deep_nesting",
+           [](nb::bytes text, size_t limit) {
+             return findDeepNesting(viewOf(text), limit);
+           })
+      .def("print_unhandled_diagnostics", converted(printUnhandledDiagnostics))
+      .def("emit_warning", converted(+[](Location at, std::string message) {
+             emitWarning(at) << message;
+           }))
+      .def("emit_remark", converted(+[](Location at, std::string message) {
+             emitRemark(at) << message;
+           }))
+      .def("is_multithreaded", converted(+[](MLIRContext *context) {
+             return context->isMultithreadingEnabled();
+           }))
+      .def("may_reconfigure_contexts", mayReconfigureContexts)
+      .def("allows_unknown_ops", converted(allowsUnknownOps))
+      .def("define_pass", definePythonPass, "name"_a, "description"_a,
+           "origin"_a, "anchor"_a.none(), "dialects"_a.none(), "options"_a,
+           "instantiate"_a)
+      .def("define_pipeline", definePipeline)
+      .def("is_pass_or_pipeline", isPassOrPipeline)
+      .def("is_llvm_flag", isLLVMFlag)
+      .def("watch_passes",
+           [](MlirPassManager manager) {
+             watchPasses(static_cast<PassManager *>(manager.ptr));
+           })
+      .def("arm_last_words", armLastWords)
+      .def("disarm_last_words", disarmLastWords)
+      .def("exit_on_interrupt_outside_python", exitOnInterruptOutsidePython)
+      .def("parse_opt_flags", parseFlags)
+      .def("run_opt", runPythonOpt);
+}
+
+} // namespace shapetools

@@ -1,0 +1,24 @@
+#include "convert.h"
+
+using namespace shapetools;
+
+NB_MODULE(_native, module) {
+  if (!nb::type<py::PyOperation>().is_valid())
+    throw nb::import_error(
+        "shapetools was built with another nanobind ABI than the MLIR "
+        "bindings; reinstall it with the versions that its pyproject.toml "
+        "pins");
+  nb::register_exception_translator([](const std::exception_ptr &thrown,
+                                       void *) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Mistake &mistake) {
+      nb::object type =
+          nb::module_::import_("shapetools.errors").attr("UsageError");
+      PyErr_SetObject(type.ptr(), toPython(std::string(mistake.what())).ptr());
+    }
+  });
+  bindQueries(module);
+  bindRewriting(module);
+  bindTools(module);
+}

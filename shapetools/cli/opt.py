@@ -1,0 +1,146 @@
+"""`shapetools opt`. LLVM's own parser reads the flags, so they are exactly mlir-opt's."""
+
+import contextlib
+import os
+import re
+import sys
+from contextlib import AbstractContextManager
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.passes.loading import load, load_plugins, providing
+from shapetools.passes.opt import run_opt
+from shapetools.rewrite.debugging import debug_rewrites
+from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
+from shapetools.rewrite.rules import defined_names
+from shapetools.rewrite.statistics import Statistics
+from shapetools.source.reading import prepare, read_file
+from shapetools.source.writing import write_file
+
+_OVERVIEW = (
+    "mlir-opt, with Python inside. Its own flags are at the end, under 'shapetools options'\n"
+)
+_DEBUG_FLAGS = [
+    ("trace", "Print each application of a pattern or folder as a diff", ""),
+    ("why", "Print where this pattern is tried, and why it declines", "name"),
+    ("pattern-statistics", "Print how often each pattern was tried and applied, and its time", ""),
+    (
+        "verify-rewrites",
+        "Verify after each application, and find edits that bypass the rewriter",
+        "",
+    ),
+    ("stop-after", "Apply nothing more after this many applications", "number"),
+    ("disable-pattern", "Turn off these patterns or folders, Python's or upstream's", "names"),
+    ("fold-remarks", "Emit a remark where an upstream folder gives the wrong type", ""),
+]
+_FLAGS = [
+    ("load", "Load patterns, folders and passes from a .py file or a module", "source"),
+    ("only", "Of the loaded patterns and folders, run only these", "names"),
+    ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
+    *_DEBUG_FLAGS,
+]
+_STOCK_FLAGS = re.compile(r"o|split-input-file|verify-\w+|allow-\S+|emit-\S+|mlir-\S+")
+
+
+def run(arguments: list[str]) -> int:
+    # A pattern's print() then comes out in order with the IR and the diagnostics.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    # Passes must be registered before the flags are read, since each pass is a flag.
+    if _may_need_plugins(arguments):
+        load_plugins()
+    sources = _sources_to_load(arguments)
+    loaded = PatternSet(load(source) for source in sources)
+    flags = _parse_flags(arguments)
+    if flags.get("load", []) != sources:
+        raise UsageError("--load cannot come from a response file")
+    if "only" in flags:
+        loaded = loaded.only(*_names(flags["only"]))
+    if "list-patterns" in flags:
+        upstream = upstream_patterns() | upstream_folders()
+        print(*sorted(defined_names), *upstream.names, sep="\n")
+        return 0
+
+    (destination,) = flags["o"]
+    with providing(loaded), _debugging(flags) as statistics:
+        content, name = _read_input(flags.get("input"))
+        try:
+            output = run_opt(content, name, to_standard_output=destination == "-")
+        finally:
+            if "pattern-statistics" in flags:
+                print(statistics, file=sys.stderr)
+    if output is None:
+        return 1
+    if destination != "-":
+        write_file(destination, output)
+    return 0
+
+
+def _may_need_plugins(arguments: list[str]) -> bool:
+    """Looking for plug-ins takes a quarter as long as all the rest of a short run."""
+    names = (item.lstrip("-").partition("=")[0] for item in arguments if item[:1] in "-@")
+    return any(
+        name and not native.is_pass_or_pipeline(name) and not _STOCK_FLAGS.fullmatch(name)
+        for name in names
+    ) or any(item.startswith("-") and "=" in item and "pipeline" in item for item in arguments)
+
+
+def _sources_to_load(arguments: list[str]) -> list[str]:
+    sources = []
+    rest = iter(arguments)
+    for argument in rest:
+        flag, equals, value = argument.partition("=")
+        if argument == "--":
+            break
+        if flag in ("-load", "--load"):
+            sources.append(value if equals else next(rest, ""))
+    if "" in sources:
+        raise UsageError("--load needs a .py file or the name of a module")
+    return sources
+
+
+def _parse_flags(arguments: list[str]) -> dict[str, list[str]]:
+    encoded = [os.fsencode(argument) for argument in arguments]
+    try:
+        return native.parse_opt_flags(encoded, _OVERVIEW, _FLAGS, ir.get_dialect_registry())
+    except UsageError as error:
+        message = str(error).replace("shapetools opt: ", "") or "the command line is wrong"
+        raise UsageError(message) from None
+
+
+def _names(values: list[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+def _debugging(flags: dict[str, list[str]]) -> AbstractContextManager[Statistics | None]:
+    if not any(name in flags for name, _, _ in _DEBUG_FLAGS):
+        return contextlib.nullcontext()
+    stop_after = flags.get("stop-after", [None])[-1]
+    if stop_after is not None and not stop_after.isdecimal():
+        raise UsageError(f"--stop-after takes a number of applications, not '{stop_after}'")
+    return debug_rewrites(
+        trace="trace" in flags,
+        why=_names(flags.get("why", [])),
+        verify="verify-rewrites" in flags,
+        stop_after=None if stop_after is None else int(stop_after),
+        disable=_names(flags.get("disable-pattern", [])),
+        fold_remarks="fold-remarks" in flags,
+    )
+
+
+def _read_input(paths: list[str] | None) -> tuple[bytes, str]:
+    if paths is None:
+        return b"", ""
+    (path,) = paths
+    if path != "-":
+        return prepare(read_file(path), path), path
+    if sys.stdin is None:
+        raise ShapetoolsError("standard input is closed; name a file")
+    if sys.stdin.isatty():
+        print("(reading IR from standard input; end it with Ctrl-D)", file=sys.stderr)
+    content = sys.stdin.buffer.read()
+    # The IR has used up standard input, from which breakpoint() would read.
+    with contextlib.suppress(OSError):
+        sys.stdin = open("/dev/tty")  # noqa: SIM115
+    return prepare(content, "<stdin>"), "<stdin>"

@@ -1,0 +1,1 @@
+"""The pass registry, pipelines and plug-in loading."""

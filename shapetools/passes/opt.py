@@ -1,0 +1,56 @@
+"""Upstream's mlir-opt in this process, with Python passes and the debugging aids."""
+
+import os
+import sys
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import PlacedError, UsageError
+from shapetools.passes.pipelines import explain, involves_python
+from shapetools.passes.running import failures_to
+from shapetools.rewrite.debugging import current_monitor
+from shapetools.source.diagnostics import split_place, users_traceback
+from shapetools.source.last_words import last_words
+
+INTERRUPTED = 130
+
+
+def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | None:
+    """Processes `content` as the parsed flags say. Gives the output, or None on failure.
+
+    Diagnostics go through MLIR, so that `--verify-diagnostics` sees those of Python too.
+    """
+    monitor = current_monitor()
+
+    def prepare(context: ir.Context, pipeline: str) -> None:
+        if monitor or involves_python(pipeline):
+            context.enable_multithreading(False)
+        if monitor:
+            native.observe_stock_passes(context, monitor)
+
+    native.exit_on_interrupt_outside_python()
+    with last_words(), failures_to(_report):
+        succeeded, output, pipeline_error = native.run_opt(
+            content, os.fsencode(name), to_standard_output, prepare
+        )
+    if pipeline_error:
+        raise UsageError(explain(pipeline_error))
+    if monitor and (blamed := monitor.take_stock_error()):
+        raise blamed
+    return output if succeeded else None
+
+
+def _report(error: BaseException, context: ir.Context) -> None:
+    if not isinstance(error, PlacedError):
+        # Ctrl-C or sys.exit: mlir-opt would go on with the next chunk of the file.
+        interrupted = isinstance(error, KeyboardInterrupt)
+        print(f"shapetools: {error}" if interrupted else users_traceback(error), file=sys.stderr)
+        sys.stdout.flush()
+        os._exit(INTERRUPTED if interrupted else 1)
+    place = split_place(error.place)
+    location = ir.Location.file(*place, context=context) if place else ir.Location.unknown(context)
+    location.emit_error(error.message)
+    print(*error.notes, sep="\n", file=sys.stderr)
+    if error.__cause__:
+        print(users_traceback(error.__cause__), end="", file=sys.stderr)

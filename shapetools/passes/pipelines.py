@@ -1,0 +1,130 @@
+"""`run_pipeline`: textual pipelines in upstream's pass manager, with Python passes in them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from mlir import ir
+from mlir.passmanager import PassManager
+
+from shapetools.bridge import native
+from shapetools.errors import PassError, UsageError, suggestion
+from shapetools.passes.loading import load_plugins, loaded_patterns, providing
+from shapetools.passes.registry import registered
+from shapetools.passes.running import failures_to
+from shapetools.rewrite.debugging import Monitor, current_monitor
+from shapetools.rewrite.pattern_set import Patterns, PatternSet
+from shapetools.source.contexts import Op, operation_of, single_threaded
+from shapetools.source.diagnostics import source_excerpt
+from shapetools.source.last_words import last_words
+from shapetools.toolchain import find_tool
+
+
+def run_pipeline(
+    target: ir.Module | Op, pipeline: str, *, patterns: Patterns | None = None
+) -> None:
+    """Runs a pipeline such as "builtin.module(func.func(shape-canonicalize),cse)" in place.
+
+    The outermost "builtin.module(...)" may be left out. `patterns` is what `loaded_patterns()`
+    gives the passes, as `--load` does on the command line.
+
+    Raises:
+        UsageError: The pipeline is wrong. Nothing has run.
+        PassError: A pass failed.
+        RewriteError: A pattern or folder of a pass went wrong.
+    """
+    op = operation_of(target)
+    if native.is_being_rewritten(op):
+        raise UsageError("a pattern cannot run a pipeline on the IR that it rewrites")
+    manager = _parse(pipeline, op)
+    native.watch_passes(manager)
+    monitor = current_monitor()
+    failures: list[BaseException] = []
+    with ExitStack() as stack:
+        stack.enter_context(last_words())
+        stack.enter_context(failures_to(lambda error, _: failures.append(error)))
+        stack.enter_context(
+            providing(loaded_patterns() if patterns is None else PatternSet(patterns))
+        )
+        if monitor or involves_python(str(manager)):
+            stack.enter_context(single_threaded(op.context))
+        if monitor:
+            stack.enter_context(_observed(op.context, monitor))
+        try:
+            manager.run(op)
+        except ir.MLIRError as error:
+            failures.append(_stock_failure(error))
+    if monitor and (blamed := monitor.take_stock_error()):
+        raise blamed
+    if failures:
+        raise failures[0]
+
+
+def involves_python(pipeline: str) -> bool:
+    # A transform script can run any pass by name.
+    words = re.findall(r"[\w-]+", pipeline)
+    return "transform-interpreter" in words or not registered.keys().isdisjoint(words)
+
+
+def explain(message: str) -> str:
+    """Upstream's complaint about a pipeline, with the nearest name or the pass's definition."""
+    message = message.replace("MLIR Textual PassPipeline Parser:", "pipeline:").strip()
+    if unknown := re.search(r"'([^']*)' does not refer to a registered pass", message):
+        return f"there is no pass '{unknown[1]}'{suggestion(unknown[1], _pass_names())}"
+    message = re.sub(r"\n+failed to add `.*", "", message)
+    if (named := re.search(r"pass '([^']*)'", message)) and named[1] in registered:
+        message += f"\n{registered[named[1]].origin}: note: pass '{named[1]}' is defined here"
+    return message
+
+
+def _parse(pipeline: str, op: ir.Operation) -> PassManager:
+    if not isinstance(pipeline, str):
+        raise UsageError(f"a pipeline is text, not {type(pipeline).__name__}")
+    load_plugins()
+    manager = PassManager(op.name, op.context)
+    try:
+        manager.add(_without_anchor(pipeline.strip(), op.name))
+    except ValueError as error:
+        raise UsageError(explain(str(error))) from None
+    return manager
+
+
+def _without_anchor(pipeline: str, op_name: str) -> str:
+    head, _, rest = pipeline.partition("(")
+    depth = 1
+    for position, character in enumerate(rest):
+        depth += (character == "(") - (character == ")")
+        if depth == 0:
+            is_anchor = head.strip() in (op_name, "any") and position == len(rest) - 1
+            return rest[:-1] if is_anchor else pipeline
+    return pipeline
+
+
+@contextmanager
+def _observed(context: ir.Context, monitor: Monitor) -> Iterator[None]:
+    native.observe_stock_passes(context, monitor)
+    try:
+        yield
+    finally:
+        native.observe_stock_passes(context, None)
+
+
+def _stock_failure(error: ir.MLIRError) -> PassError:
+    if not error.error_diagnostics:
+        return PassError("a pass failed without saying why")
+    first, *others = error.error_diagnostics
+    place = native.place_of(first.location)
+    notes = [f"{native.place_of(note.location)}: note: {note.message}" for note in first.notes]
+    notes += [f"{native.place_of(other.location)}: error: {other.message}" for other in others]
+    return PassError(first.message, place, source_excerpt(place), notes)
+
+
+def _pass_names() -> list[str]:
+    """The registry can only print itself, so upstream's names come from mlir-opt."""
+    import subprocess
+
+    names = list(registered)
+    if tool := find_tool("mlir-opt"):
+        listing = subprocess.run([tool, "--help"], capture_output=True, text=True, check=False)
+        names += filter(native.is_pass_or_pipeline, re.findall(r"--([\w-]+)", listing.stdout))
+    return names

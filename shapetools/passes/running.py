@@ -1,0 +1,84 @@
+"""Calls a Python pass, and gets its failure out past the pass manager."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import PassError, PlacedError, ShapetoolsError
+from shapetools.rewrite.compiling import Compiled, pass_cache
+from shapetools.source.diagnostics import (
+    release_handles,
+    source_excerpt,
+    summary_of,
+    users_line,
+    users_traceback,
+)
+
+Receiver = Callable[[BaseException, ir.Context], None]
+_receiver: ContextVar[Receiver | None] = ContextVar("receiver", default=None)
+
+
+@contextmanager
+def failures_to(receiver: Receiver) -> Iterator[None]:
+    """Without a receiver, as in a plain PassManager, a failure becomes an error diagnostic."""
+    token = _receiver.set(receiver)
+    try:
+        yield
+    finally:
+        _receiver.reset(token)
+
+
+class PythonPass(NamedTuple):
+    name: str
+    origin: str
+    function: Callable[..., object]
+    verify: bool
+    """Verify afterwards, so that the error can name the pass. Patterns check their own work."""
+
+    def instance(self, options: Mapping[str, object]) -> Callable[[ir.Operation], bool]:
+        cache: dict[object, Compiled] = {}
+        return lambda op: self._run(op, options, cache)
+
+    def _run(
+        self, op: ir.Operation, options: Mapping[str, object], cache: dict[object, Compiled]
+    ) -> bool:
+        receiver, location, op_name = _receiver.get(), op.location, op.name
+        outer_receiver, outer_cache = _receiver.set(None), pass_cache.set(cache)
+        try:
+            with op.context, location:
+                self.function(op, **options)
+            if self.verify and (problem := native.verifier_error(op)):
+                raise ShapetoolsError(f"the IR no longer verifies: {problem}")
+            return True
+        except BaseException as raised:
+            error = self._describe(raised, op_name, native.place_of(location))
+        finally:
+            _receiver.reset(outer_receiver)
+            pass_cache.reset(outer_cache)
+        if receiver:
+            receiver(error, location.context)
+        else:
+            cause = error.__cause__ or (None if isinstance(error, PlacedError) else error)
+            location.emit_error(f"{error}\n{users_traceback(cause) if cause else ''}".rstrip())
+        return False
+
+    def _describe(self, raised: BaseException, op_name: str, place: str) -> BaseException:
+        subject = f"pass '{self.name}' on '{op_name}'"
+        line = users_line(raised.__traceback__)
+        if isinstance(raised, KeyboardInterrupt) and not raised.args:
+            raised.args = (f"interrupted in {subject} at {place} ({line or self.origin})",)
+        if isinstance(raised, PlacedError) or not isinstance(raised, Exception):
+            return raised
+        is_deliberate = isinstance(raised, ShapetoolsError)
+        message = str(raised) if is_deliberate else f"raised {summary_of(raised)}"
+        notes = [f"{self.origin}: note: pass '{self.name}' is defined here"]
+        if line:
+            notes.append(f"{line}: note: it went wrong here")
+        error = PassError(f"{subject}: {message}", place, source_excerpt(place), notes)
+        release_handles(raised)
+        error.__cause__ = None if is_deliberate else raised
+        return error

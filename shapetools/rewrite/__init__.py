@@ -1,0 +1,1 @@
+"""Patterns, folders, the rewriter and the drivers."""

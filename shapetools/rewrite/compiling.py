@@ -1,0 +1,80 @@
+"""Turns a PatternSet into upstream's frozen patterns for one context."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.rewrite import upstream
+from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.roots import op_names
+from shapetools.rewrite.rules import Constants, Rule
+
+
+class Compiled(NamedTuple):
+    driver: native.Driver
+    rules: list[Rule]
+    """In the order in which the driver numbers them."""
+
+
+pass_cache: ContextVar[dict[object, Compiled] | None] = ContextVar("pass_cache", default=None)
+"""That of the running pass, which may see thousands of functions. It dies before its context."""
+
+
+def compile_patterns(
+    patterns: PatternSet, context: ir.Context, *, canonicalize: bool, fold: bool
+) -> Compiled:
+    cache = pass_cache.get()
+    if cache is None:
+        return _compile(patterns, context, canonicalize, fold)
+    key = (patterns, context, canonicalize, fold, native.count_registered_ops(context))
+    if key not in cache:
+        # A pass that makes new patterns for each function must not keep them all.
+        if len(cache) >= 16:
+            cache.clear()
+        cache[key] = _compile(patterns, context, canonicalize, fold)
+    return cache[key]
+
+
+def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool) -> Compiled:
+    rules = [member for member in patterns if isinstance(member, Rule)]
+    chosen = [member for member in patterns if not isinstance(member, Rule)]
+    on = {member.qualified for member in chosen}
+    # One side of a union cannot turn off what the other asks for by name.
+    off = set(patterns._off.difference(name for member in chosen for name in member))
+    registered = set(native.registered_ops(context)) if rules else set()
+    specifications = []
+    for rule in rules:
+        try:
+            roots = None if rule.roots is None else op_names(rule.roots, context, registered)
+            off |= _replaced_by(rule, registered if roots is None else set(roots))
+        except UsageError as error:
+            raise rule.mistake(error) from None
+        is_folder = rule.kind == "folder"
+        function = _with_constants(rule.function) if is_folder else rule.function
+        specifications.append(
+            (
+                function,
+                rule.name,
+                rule.origin,
+                roots,
+                rule.benefit,
+                is_folder,
+                rule.makes_insertion_points,
+            )
+        )
+    return Compiled(native.Driver(context, specifications, canonicalize, fold, on, off), rules)
+
+
+def _replaced_by(rule: Rule, roots: set[str]) -> set[str]:
+    if isinstance(rule.replaces, bool):
+        return set(map(upstream.folder_name, roots)) if rule.replaces else set()
+    upstream.check_names(rule.replaces)
+    return set(rule.replaces)
+
+
+def _with_constants(folder: Callable[..., object]) -> Callable[[ir.OpView], object]:
+    return lambda op: folder(op, Constants(op))

@@ -1,0 +1,81 @@
+"""Words a failed rewrite: which rule, on which op, and where in the Python."""
+
+from collections.abc import Sequence
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import RewriteError, UsageError
+from shapetools.rewrite.rules import Rule
+from shapetools.source.diagnostics import release_handles, source_excerpt, summary_of, users_line
+
+Culprit = Rule | str
+"""A Python rule, or the name of one of upstream's."""
+
+
+class Caught:
+    """The exception that ended a run, read while the ops that it mentions still exist."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+        self.is_mistake = isinstance(error, UsageError)
+        self.message = str(error) if self.is_mistake else f"raised {summary_of(error)}"
+        self.line = users_line(error.__traceback__)
+        release_handles(error)
+
+
+def rule_failed(
+    caught: Caught, culprit: Culprit, op_name: str, location: ir.Location, op_text: str = ""
+) -> BaseException:
+    place = native.place_of(location)
+    subject = f"{_title(culprit)} on '{op_name}'"
+    if not isinstance(caught.error, Exception):
+        origin = f" ({caught.line or culprit.origin})" if isinstance(culprit, Rule) else ""
+        where = f"in {subject} at {place}{origin}"
+        if isinstance(caught.error, KeyboardInterrupt):
+            caught.error.args = (f"interrupted {where}",)
+        else:
+            caught.error.add_note(where)
+        return caught.error
+
+    notes = _definitions([culprit])
+    if caught.line:
+        notes.append(f"{caught.line}: note: it went wrong here")
+    error = RewriteError(
+        f"{subject}: {caught.message}", place, source_excerpt(place) or op_text, notes
+    )
+    error.__cause__ = None if caught.is_mistake else caught.error
+    return error
+
+
+def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Location) -> RewriteError:
+    if len(culprits) == 1:
+        cause = f"{_title(culprits[0])} never settles: it keeps applying, last to '{op_name}'"
+    else:
+        titles = " and ".join(map(_title, culprits))
+        cause = f"{titles} never settle: they keep undoing each other, last on '{op_name}'"
+    place = native.place_of(location)
+    notes = [*_definitions(culprits), "note: if this much rewriting is meant, set max_rewrites"]
+    return RewriteError(
+        f"{cause}; the rewrite does not converge", place, source_excerpt(place), notes
+    )
+
+
+def broke_symbols(culprits: Sequence[Rule], op: ir.Operation, problem: str) -> RewriteError:
+    titles = " or ".join(map(_title, culprits))
+    message = f"{titles} changed a symbol, and the IR no longer verifies: {problem}"
+    return RewriteError(message, native.place_of(op.location), notes=_definitions(culprits))
+
+
+def _title(culprit: Culprit) -> str:
+    if isinstance(culprit, Rule):
+        return f"{culprit.kind} '{culprit.name}'"
+    return f"upstream's '{culprit}'"
+
+
+def _definitions(culprits: Sequence[Culprit]) -> list[str]:
+    return [
+        f"{culprit.origin}: note: {_title(culprit)} is defined here"
+        for culprit in culprits
+        if isinstance(culprit, Rule)
+    ]

@@ -1,0 +1,119 @@
+"""Sets of patterns and folders, Python's and upstream's."""
+
+from collections.abc import Iterable, Iterator
+from typing import Union
+
+from shapetools.errors import UsageError, suggestion
+from shapetools.rewrite import upstream
+from shapetools.rewrite.rules import Rule, defined_names
+from shapetools.rewrite.upstream import UpstreamRule
+from shapetools.source.contexts import reference_context
+
+Member = Rule | UpstreamRule
+Patterns = Union[Member, "PatternSet", Iterable["Patterns"]]
+
+
+class PatternSet:
+    """An immutable, ordered set of patterns and folders. It belongs to no context.
+
+    It is made from patterns, folders, other sets and lists of these. Sets combine with `|`.
+    Among patterns of equal benefit, Python's are tried in this order, and then upstream's.
+    """
+
+    __slots__ = ("_members", "_off")
+    _members: tuple[Member, ...]
+    _off: frozenset[str]
+
+    def __init__(self, *patterns: Patterns) -> None:
+        members: dict[Member, None] = {}
+        off: set[str] = set()
+        _gather(patterns, members, off)
+        self._members = tuple(members)
+        self._off = frozenset(off)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the members, as traces and statistics show them."""
+        return list(dict.fromkeys(member.name for member in self._members))
+
+    def only(self, *names: str) -> "PatternSet":
+        """The members with these names."""
+        known = {name for member in self._members for name in _names_of(member)}
+        for name in names:
+            if name not in known:
+                raise UsageError(
+                    f"there is no pattern or folder '{name}' here{suggestion(name, known)}"
+                )
+        return self._with(m for m in self._members if _names_of(m).intersection(names))
+
+    def without(self, *names: str) -> "PatternSet":
+        """The set less these. Upstream's also stay off under `canonicalize` and `fold`."""
+        upstream.check_names(names, defined_names)
+        rest = self._with(m for m in self._members if _names_of(m).isdisjoint(names))
+        rest._off |= frozenset(names)
+        return rest
+
+    def _with(self, members: Iterable[Member]) -> "PatternSet":
+        result = PatternSet(members)
+        result._off = self._off
+        return result
+
+    def __or__(self, other: Patterns) -> "PatternSet":
+        return PatternSet(self, other)
+
+    def __ror__(self, other: Patterns) -> "PatternSet":
+        return PatternSet(other, self)
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self._members)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, str):
+            return any(item in _names_of(member) for member in self._members)
+        return item in self._members
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PatternSet):
+            return NotImplemented
+        return (self._members, self._off) == (other._members, other._off)
+
+    def __hash__(self) -> int:
+        return hash((self._members, self._off))
+
+    def __repr__(self) -> str:
+        return f"PatternSet({', '.join(self.names)})"
+
+
+def upstream_patterns(*names: str) -> PatternSet:
+    """Upstream's canonicalization patterns with these names, or all of them."""
+    everything = PatternSet(upstream.canonicalizations(reference_context()))
+    return everything.only(*names) if names else everything
+
+
+def upstream_folders(*names: str) -> PatternSet:
+    """Upstream's folders with these names, such as "fold<arith.addi>", or those of all ops."""
+    everything = PatternSet(upstream.folders(reference_context()))
+    return everything.only(*names) if names else everything
+
+
+def _names_of(member: Member) -> set[str]:
+    return {member.name} if isinstance(member, Rule) else set(member)
+
+
+def _gather(patterns: object, members: dict[Member, None], off: set[str]) -> None:
+    if isinstance(patterns, Rule | UpstreamRule):
+        members[patterns] = None
+    elif isinstance(patterns, PatternSet):
+        members.update(dict.fromkeys(patterns._members))
+        off |= patterns._off
+    elif isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
+        for item in patterns:
+            _gather(item, members, off)
+    else:
+        hint = "; decorate it with @pattern or @fold" if callable(patterns) else ""
+        if isinstance(patterns, str):
+            hint = "; upstream_patterns(name) gives one of upstream's"
+        raise UsageError(f"{patterns!r} is not a pattern or a folder{hint}")

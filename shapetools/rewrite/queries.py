@@ -1,0 +1,102 @@
+"""Questions about IR that the official bindings cannot ask. Each is a call into upstream."""
+
+import enum
+from typing import TypeVar, overload
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.rewrite.roots import check_kind_exists
+from shapetools.source.contexts import Op
+
+OpT = TypeVar("OpT", bound=ir.OpView)
+EnumT = TypeVar("EnumT", bound=enum.Enum)
+
+
+@overload
+def producer(value: ir.Value, kind: type[OpT]) -> OpT | None: ...
+@overload
+def producer(value: ir.Value, kind: str | None = None) -> ir.OpView | None: ...
+def producer(value: ir.Value, kind: type[ir.OpView] | str | None = None) -> ir.OpView | None:
+    """The op that defines `value`, or None for a block argument or an op of another `kind`."""
+    found: ir.OpView | None = native.producer(value, getattr(kind, "OPERATION_NAME", kind))
+    return found
+
+
+def constant_attribute(value: ir.Value) -> ir.Attribute | None:
+    """The attribute behind `value`, if any constant-like op defines it."""
+    return native.constant_attribute(value)
+
+
+def constant_int(value: ir.Value) -> int | None:
+    """The integer, or splat of one, behind `value`. An `i1` gives a bool, never -1."""
+    return native.constant_int(value)
+
+
+def constant_float(value: ir.Value) -> float | None:
+    """The floating-point number, or splat of one, behind `value`."""
+    return native.constant_float(value)
+
+
+def constant_ints(value: ir.Value) -> list[int] | None:
+    """The elements of a constant shape, or of a constant tensor or vector of integers."""
+    return native.constant_ints(value)
+
+
+def has_trait(op: Op, name: str) -> bool:
+    """Whether `op` has the C++ trait `name`, such as "Commutative" or "Elementwise"."""
+    if native.has_trait(op, name):
+        return True
+    check_kind_exists("trait", name)
+    return False
+
+
+def implements(op: Op, name: str) -> bool:
+    """Whether `op` has the C++ interface `name`, such as "LoopLikeOpInterface"."""
+    if native.has_interface(op, name):
+        return True
+    check_kind_exists("interface", name)
+    return False
+
+
+def is_pure(op: Op) -> bool:
+    """Whether `op` has no memory effects and is safe to run speculatively."""
+    return native.is_pure(op)
+
+
+def dominates(first: ir.Value | Op, op: Op) -> bool:
+    """Whether `op` may use the value `first`, or is properly dominated by the op `first`."""
+    if isinstance(first, ir.Value):
+        return native.value_dominates(first, op)
+    return native.op_dominates(first, op)
+
+
+def destination_positions(op: Op) -> list[int]:
+    """The positions among its operands of the `outs` of a destination-style op."""
+    return native.destination_positions(op)
+
+
+def lookup_symbol(op: Op, name: str | ir.FlatSymbolRefAttr) -> ir.OpView | None:
+    """The op of that name in the symbol table nearest to `op`."""
+    return native.look_up_symbol(op, name if isinstance(name, str) else name.value)
+
+
+def enum_value(attribute: ir.Attribute, kind: type[EnumT]) -> EnumT:
+    """The member of a dialect's Python enum that `attribute` holds.
+
+    `op.predicate == arith.CmpIPredicate.eq` is always false, as it compares an attribute with an
+    integer. Write `enum_value(op.predicate, arith.CmpIPredicate) == arith.CmpIPredicate.eq`.
+    """
+    members = {str(member): member for member in kind.__members__.values()}
+    try:
+        if isinstance(attribute, ir.IntegerAttr):
+            return kind(attribute.value)
+        # The bindings have no class for #dialect.name<a, b> or #dialect<name a>.
+        head, _, body = str(attribute).removesuffix(">").partition("<")
+        if "." not in head:
+            body = body.replace("<", " ").partition(" ")[2].removesuffix(">")
+        words = body.replace("|", ",").split(",")
+        return kind(sum(members[word.strip()].value for word in words))
+    except (KeyError, ValueError):
+        raise UsageError(f"{attribute} is not a {kind.__name__}") from None

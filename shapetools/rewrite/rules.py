@@ -1,0 +1,145 @@
+"""`@pattern` and `@fold`."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.rewrite.reach import makes_insertion_points
+from shapetools.rewrite.roots import Root, check_roots
+from shapetools.source.diagnostics import origin_of
+
+if TYPE_CHECKING:
+    from shapetools.rewrite.pattern_set import PatternSet
+
+Folded = ir.Value | ir.Attribute | ir.OpView | Sequence[ir.Value | ir.Attribute] | None
+"""What a folder returns."""
+
+# Upstream keeps benefits in 16 bits, and the two highest mean "a folder" and "never".
+_MAX_BENEFIT = 65533
+
+defined_names: set[str] = set()
+"""Of every Python rule so far, so that a mistyped name in a debugging flag is noticed."""
+
+
+class Rule:
+    """A decorated pattern or folder. It can still be called, and joined with `|`."""
+
+    def __init__(
+        self,
+        function: Callable[..., object],
+        kind: str,
+        roots: Iterable[Root | Sequence[Root]],
+        benefit: int,
+        replaces: tuple[str, ...] | bool,
+    ) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self.function = function
+        self.kind = kind
+        self.name: str = getattr(function, "__name__", type(function).__name__)
+        self.origin = origin_of(function)
+        self.roots = check_roots(roots)
+        self.benefit = benefit
+        self.replaces = replaces
+        self._check_signature()
+        defined_names.add(self.name)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    def __or__(self, other: "Rule | PatternSet") -> "PatternSet":
+        from shapetools.rewrite.pattern_set import PatternSet
+
+        return PatternSet(self, other)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name} at {self.origin}>"
+
+    def _check_signature(self) -> None:
+        function = self.function
+        if not isinstance(function, FunctionType):
+            if not callable(function):
+                raise UsageError(f"a {self.kind} is a function, not {function!r}")
+            return
+        import inspect
+
+        second = "rewriter" if self.kind == "pattern" else "constants"
+        try:
+            inspect.signature(function).bind(None, None)
+        except TypeError:
+            raise self.mistake(f"it must take two arguments, (op, {second})") from None
+        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+            raise self.mistake("it must be a plain function that returns")
+
+    def mistake(self, message: object) -> UsageError:
+        return UsageError(f"{self.kind} '{self.name}' at {self.origin}: {message}")
+
+    @functools.cached_property
+    def makes_insertion_points(self) -> bool:
+        return makes_insertion_points(self.function)
+
+
+def pattern(
+    *roots: Root | Sequence[Root], benefit: int = 1, replaces: str | Iterable[str] | None = None
+) -> Callable[[Callable[..., object]], Rule]:
+    """Makes `function(op, rewriter)` a rewrite pattern for the ops in `roots`.
+
+    A root is an op class, an op name, a `Trait`, an `Interface`, or `ir.Operation` for any op.
+    Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
+    """
+    check_roots(roots)
+    if not isinstance(benefit, int) or not 0 <= benefit <= _MAX_BENEFIT:
+        raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
+    if isinstance(replaces, bool):
+        raise UsageError("@pattern takes the name of the upstream pattern that it replaces")
+    replaced = (replaces,) if isinstance(replaces, str) else tuple(replaces or ())
+    return lambda function: Rule(function, "pattern", roots, benefit, replaced)
+
+
+def fold(
+    *roots: Root | Sequence[Root], replaces: bool = False
+) -> Callable[[Callable[..., object]], Rule]:
+    """Makes `function(op, constants)` a folder for the ops in `roots`.
+
+    It runs before upstream's folder, which `replaces=True` turns off.
+    """
+    check_roots(roots)
+    if not isinstance(replaces, bool):
+        raise UsageError("@fold takes replaces=True, since an op has only one upstream folder")
+    return lambda function: Rule(function, "folder", roots, 0, replaces)
+
+
+class Constants:
+    """The constants behind an op's operands: an attribute for each, or None.
+
+    `constants.rhs` goes by the op's accessor, and is a list for a variadic operand.
+    `constants[1]` goes by position.
+    """
+
+    __slots__ = ("_op",)
+
+    def __init__(self, op: ir.OpView) -> None:
+        self._op = op
+
+    def __getattr__(self, name: str) -> Any:
+        operand = getattr(self._op, name)
+        if operand is None:
+            return None
+        if isinstance(operand, ir.Value):
+            return native.constant_attribute(operand)
+        if isinstance(operand, ir.OpOperandList | list):
+            return [native.constant_attribute(value) for value in operand]
+        raise AttributeError(f"'{name}' is not an operand of '{self._op.operation.name}'")
+
+    def __getitem__(self, position: int) -> ir.Attribute | None:
+        return native.constant_attribute(self._op.operands[position])
+
+    def __iter__(self) -> Iterator[ir.Attribute | None]:
+        return map(native.constant_attribute, self._op.operands)
+
+    def __len__(self) -> int:
+        return len(self._op.operands)

@@ -1,0 +1,65 @@
+"""The shape dialect's types, for which the official bindings have no classes."""
+
+from typing import ClassVar
+
+from mlir import ir
+
+from shapetools.bridge import native
+
+
+class _TestsInstances(type):
+    _mnemonic: str
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        # Builtin types have classes of their own, which spares them the call.
+        return type(instance) is ir.Type and native.is_shape_dialect_type(instance, cls._mnemonic)
+
+
+class _ShapeDialectType(metaclass=_TestsInstances):
+    _mnemonic: ClassVar[str]
+
+    @classmethod
+    def get(cls, context: ir.Context | None = None) -> ir.Type:
+        return native.shape_dialect_type(context or ir.Context.current, cls._mnemonic)
+
+
+class ShapeType(_ShapeDialectType):
+    """`!shape.shape`, for `isinstance(type, ShapeType)` and `ShapeType.get()`."""
+
+    _mnemonic = "shape"
+
+
+class SizeType(_ShapeDialectType):
+    """`!shape.size`."""
+
+    _mnemonic = "size"
+
+
+class ValueShapeType(_ShapeDialectType):
+    """`!shape.value_shape`."""
+
+    _mnemonic = "value_shape"
+
+
+class WitnessType(_ShapeDialectType):
+    """`!shape.witness`."""
+
+    _mnemonic = "witness"
+
+
+def extent_tensor_type(
+    length: int | None = None, context: ir.Context | None = None
+) -> ir.RankedTensorType:
+    """`tensor<LENGTHxindex>`, or `tensor<?xindex>` without a length."""
+    extent = ir.ShapedType.get_dynamic_size() if length is None else length
+    index = ir.IndexType.get(context)
+    return ir.RankedTensorType.get([extent], index, loc=ir.Location.unknown(index.context))
+
+
+def is_extent_tensor(type: ir.Type) -> bool:
+    """Whether `type` is a one-dimensional tensor of `index`."""
+    return (
+        isinstance(type, ir.RankedTensorType)
+        and type.rank == 1
+        and isinstance(type.element_type, ir.IndexType)
+    )

@@ -1,0 +1,53 @@
+"""The names of upstream's canonicalization patterns and folders."""
+
+import functools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError, suggestion
+from shapetools.source.contexts import reference_context
+
+
+class UpstreamRule(NamedTuple):
+    """One of upstream's C++ patterns or folders, as a member of a `PatternSet`."""
+
+    name: str
+    """The name that traces and listings show. It is one of the next two."""
+    base: str
+    """The class, without namespaces or template arguments."""
+    qualified: str
+    """`Name<root.op>`."""
+
+
+def folder_name(op_name: str) -> str:
+    return f"fold<{op_name}>"
+
+
+def canonicalizations(context: ir.Context) -> list[UpstreamRule]:
+    return sorted({UpstreamRule(*names) for names in native.list_canonicalizations(context)})
+
+
+def folders(context: ir.Context) -> list[UpstreamRule]:
+    names = map(folder_name, native.registered_ops(context))
+    return [UpstreamRule(name, name, name) for name in names]
+
+
+def names_in(context: ir.Context) -> set[str]:
+    patterns = {name for names in native.list_canonicalizations(context) for name in names}
+    return patterns.union(map(folder_name, native.registered_ops(context)))
+
+
+@functools.cache
+def all_names() -> frozenset[str]:
+    return frozenset(names_in(reference_context()))
+
+
+def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
+    """Upstream itself ignores a name that matches nothing."""
+    for name in sorted(set(names).difference(others)):
+        if name not in all_names():
+            hint = suggestion(name, all_names().union(others))
+            raise UsageError(f"there is no pattern or folder '{name}'{hint}")

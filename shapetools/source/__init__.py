@@ -1,0 +1,1 @@
+"""Reading IR, contexts and diagnostics."""
