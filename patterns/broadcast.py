@@ -18,7 +18,7 @@ from shapetools.patterns.support.extents import (
     static_sizes,
     uncast,
 )
-from shapetools.patterns.support.facts import assumed_constraints, is_among, known_equal
+from shapetools.patterns.support.facts import assumed_constraints, assumed_equal, is_among, same_source
 
 
 @pattern(
@@ -33,40 +33,47 @@ from shapetools.patterns.support.facts import assumed_constraints, is_among, kno
 )
 def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """broadcast(%a, %a), broadcast(%a, [1]), broadcast(broadcast(%a, %b), %b)  ->  one operand"""
+    operands = list(op.operands)
+    shapes = [extents_of(operand) for operand in operands]
     assumed = assumed_constraints(op)
     rank_matters = isinstance(op, shape.BroadcastOp)
-    kept = list(op.operands)
-    for position in reversed(range(len(kept))):
-        others = kept[:position] + kept[position + 1 :]
-        if any(absorbs(other, kept[position], assumed, rank_matters) for other in others):
-            kept = others
+    remaining = list(range(len(operands)))
+    for one in reversed(range(len(operands))):
+        for other in remaining:
+            if other != one and (
+                (covers(shapes[other], shapes[one], rank_matters) and not may_be_error(operands[one]))
+                or includes(operands[other], operands[one], assumed)
+            ):
+                remaining.remove(one)
+                break
+    kept = [operands[position] for position in remaining]
 
     if isinstance(op, shape.CstrBroadcastableOp) and len(kept) == 1:
         if not may_be_error(kept[0]):
             return shape.const_witness(True)
         # It still fails on an error shape, and its verifier wants two operands.
         kept = [kept[0], kept[0]]
-    if kept == list(op.operands):
+    if kept == operands:
         return rewriter.decline("every operand can affect the result")
     rewriter.set_operands(op, kept)
     return None
 
 
-def absorbs(other: ir.Value, value: ir.Value, assumed: list[ir.OpView], rank_matters: bool) -> bool:
-    """Whether broadcasting `other` with `value` always gives `other`."""
-    if known_equal(other, value, assumed):
+def includes(other: ir.Value, value: ir.Value, assumed: list[ir.OpView]) -> bool:
+    """Whether `other` is `value`, or a broadcast in which `value` took part."""
+    if same_source(other, value) or assumed_equal(other, value, assumed):
         return True
     inner = producer(uncast(other), shape.BroadcastOp)
-    if inner is not None and is_among(value, list(inner.shapes)):
-        return True
-    extents = extents_of(value)
-    if extents is None or may_be_error(value):
-        return False
-    other_extents = extents_of(other) or []
-    if rank_matters and len(extents) > len(other_extents):
+    return inner is not None and is_among(value, list(inner.shapes))
+
+
+def covers(other: list[Extent] | None, extents: list[Extent] | None, rank_matters: bool) -> bool:
+    """Whether each of `extents` is 1, or the extent of `other` that it meets."""
+    known = other or []
+    if extents is None or (rank_matters and len(extents) > len(known)):
         return False
     for back in range(1, len(extents) + 1):
-        is_shared = back <= len(other_extents) and extents[-back] == other_extents[-back]
+        is_shared = back <= len(known) and extents[-back] == known[-back]
         if extents[-back] != ONE and not is_shared:
             return False
     return True

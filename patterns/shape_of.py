@@ -103,6 +103,9 @@ def operand_of_same_shape(value: ir.Value, rewriter: Rewriter) -> ir.Value | Non
     op = rewriter.producer(value)
     if op is None or not has_trait(op, "Elementwise"):
         return None
+    # A select on a scalar condition chooses between tensors whose shapes may differ.
+    if not all(isinstance(operand.type, ir.ShapedType) for operand in op.operands):
+        return None
     type = value.type
     for operand in op.operands:
         other = operand.type

@@ -77,10 +77,11 @@ def extents_of(value: ir.Value) -> list[Extent] | None:
     source = uncast(value)
     op = producer(source)
     if isinstance(op, shape.ShapeOfOp):
-        type = op.arg.type
+        shaped = op.arg
+        type = shaped.type
         if isinstance(type, (ir.RankedTensorType, ir.MemRefType)):
             return [
-                (STATIC, None, size) if size >= 0 else (DIM, op.arg, position)
+                (STATIC, None, size) if size >= 0 else (DIM, shaped, position)
                 for position, size in enumerate(type.shape)
             ]
     if isinstance(op, (tensor.FromElementsOp, shape.FromExtentsOp)):

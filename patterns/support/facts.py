@@ -24,12 +24,7 @@ def assumed_constraints(op: ir.OpView) -> list[ir.OpView]:
 
 def same_shape(first: ir.Value, second: ir.Value) -> bool:
     """Whether two shapes are always equal, by the way in which they are made."""
-    first_source, second_source = uncast(first), uncast(second)
-    if first_source == second_source:
-        return True
-    first_of = producer(first_source, shape.ShapeOfOp)
-    second_of = producer(second_source, shape.ShapeOfOp)
-    if first_of is not None and second_of is not None and first_of.arg == second_of.arg:
+    if same_source(first, second):
         return True
     extents = extents_of(first)
     if extents is None or extents != extents_of(second):
@@ -37,13 +32,24 @@ def same_shape(first: ir.Value, second: ir.Value) -> bool:
     return not may_be_error(first) and not may_be_error(second)
 
 
+def same_source(first: ir.Value, second: ir.Value) -> bool:
+    """Whether two shapes are one value, or the shape of one value, casts aside."""
+    first, second = uncast(first), uncast(second)
+    if first == second:
+        return True
+    first_of, second_of = producer(first, shape.ShapeOfOp), producer(second, shape.ShapeOfOp)
+    return first_of is not None and second_of is not None and first_of.arg == second_of.arg
+
+
 def is_among(value: ir.Value, shapes: list[ir.Value]) -> bool:
     return any(same_shape(value, other) for other in shapes)
 
 
 def known_equal(first: ir.Value, second: ir.Value, assumed: list[ir.OpView]) -> bool:
-    if same_shape(first, second):
-        return True
+    return same_shape(first, second) or assumed_equal(first, second, assumed)
+
+
+def assumed_equal(first: ir.Value, second: ir.Value, assumed: list[ir.OpView]) -> bool:
     for constraint in assumed:
         if isinstance(constraint, shape.CstrEqOp):
             shapes = list(constraint.shapes)

@@ -72,11 +72,11 @@ def register_pass(
             origin = origin_of(body)
             identity = (_file_of(origin), getattr(body, "__qualname__", None))
             summary = description or (body.__doc__ or "").strip().partition("\n")[0]
-            _define(PythonPass(name, origin, body, verify=True), identity, summary, anchor, needed)
+            _define(PythonPass(name, origin, body), identity, summary, anchor, needed)
         else:
             patterns = PatternSet(body)
             summary = description or f"Apply {', '.join(patterns.names[:8])}"
-            python_pass = PythonPass(name, caller, _applying(lambda: patterns), verify=False)
+            python_pass = PythonPass(name, caller, _applying(lambda: patterns))
             _define(python_pass, _file_of(caller), summary, anchor, needed)
 
     def decorate(body: BodyT) -> BodyT:
@@ -201,7 +201,7 @@ def _applying(patterns: Callable[[], PatternSet]) -> Callable[..., None]:
 
 _apply_loaded = _applying(loaded_patterns)
 _define(
-    PythonPass("apply-patterns", origin_of(_apply_loaded), _apply_loaded, verify=False),
+    PythonPass("apply-patterns", origin_of(_apply_loaded), _apply_loaded),
     __name__,
     "Apply the patterns and folders that --load brought in",
     anchor=None,

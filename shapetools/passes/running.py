@@ -36,8 +36,6 @@ class PythonPass(NamedTuple):
     name: str
     origin: str
     function: Callable[..., object]
-    verify: bool
-    """Verify afterwards, so that the error can name the pass. Patterns check their own work."""
 
     def instance(self, options: Mapping[str, object]) -> Callable[[ir.Operation], bool]:
         cache: dict[object, Compiled] = {}
@@ -51,8 +49,7 @@ class PythonPass(NamedTuple):
         try:
             with op.context, location:
                 self.function(op, **options)
-            if self.verify and (problem := native.verifier_error(op)):
-                raise ShapetoolsError(f"the IR no longer verifies: {problem}")
+            _check_not_erased(op)
             return True
         except BaseException as raised:
             error = self._describe(raised, op_name, native.place_of(location))
@@ -82,3 +79,10 @@ class PythonPass(NamedTuple):
         release_handles(raised)
         error.__cause__ = None if is_deliberate else raised
         return error
+
+
+def _check_not_erased(op: ir.Operation) -> None:
+    try:
+        op.name  # noqa: B018  # The bindings raise for an op that was erased through this handle.
+    except RuntimeError:
+        raise ShapetoolsError("it erased the op that it runs on, which a pass may not") from None

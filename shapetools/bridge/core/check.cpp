@@ -87,6 +87,25 @@ bool Transaction::wasAvailableAtRoot(Value value) const {
   return false;
 }
 
+/// The same for inlining: if nothing else happens, what an op from inside the
+/// root used from outside is still available directly before the root.
+bool Transaction::onlyHoists() const {
+  return hoisted.size() == undoMoves.size() && modified.empty() &&
+         built.ops.empty() && replaced.size() <= replaced.count(root);
+}
+
+bool Transaction::staysAvailable(Value value, Operation *hoistedOp) const {
+  auto user = hoisted.find(hoistedOp);
+  if (user == hoisted.end() || !onlyHoists())
+    return false;
+  if (auto producer = hoisted.find(value.getDefiningOp());
+      producer != hoisted.end())
+    return producer->second < user->second;
+  Region *region = value.getParentRegion();
+  return region && region->isAncestor(hoistedOp->getParentRegion()) &&
+         !isErased(value.getDefiningOp());
+}
+
 void Transaction::checkNothingErasedIsUsed() {
   for (auto &[op, values] : replaced)
     for (Value value : values) {
@@ -163,12 +182,21 @@ void Transaction::checkNewOp(Operation *outermost) {
   });
 }
 
+/// Some ops care where they are, but what is inside has not changed.
+static void checkMovedOp(Operation *op) {
+  std::string error = errorFrom(
+      op->getContext(), [&] { return op->getName().verifyInvariants(op); });
+  if (!error.empty())
+    throw Mistake("the moved '", op->getName(), "' does not verify: ", error);
+}
+
 void Transaction::checkOperands(Operation *outermost,
                                 DominanceInfo &dominance) {
   bool atRoot = outermost == root || built.isDirectlyBeforeRoot(outermost);
   outermost->walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands()) {
       if ((atRoot && op == outermost && wasAvailableAtRoot(use.get())) ||
+          staysAvailable(use.get(), outermost) ||
           isAvailable(use.get(), op, dominance))
         continue;
       if (use.get().getDefiningOp() == op)
@@ -207,8 +235,10 @@ void Transaction::check() {
   for (Operation *op : touched)
     if (built.ops.contains(op))
       checkNewOp(op);
+    else if (modified.count(op))
+      checkVerifies(op, "the changed", /*recursively=*/true);
     else
-      checkVerifies(op, "the changed", /*recursively=*/modified.count(op));
+      checkMovedOp(op);
   for (auto &[op, before] : modified)
     if (before->typesDiffer())
       for (Operation *user : op->getUsers())
@@ -223,6 +253,8 @@ void Transaction::check() {
         (built.isDirectlyBeforeRoot(producer) ||
          wasAvailableAtRoot(use->get())))
       continue;
+    if (hoisted.contains(producer) && onlyHoists())
+      continue;
     if (!isErased(user) && user != producer &&
         !isAvailable(use->get(), user, dominance))
       throw Mistake("the replacement for result ", result.getResultNumber(),
@@ -235,7 +267,7 @@ void Transaction::check() {
     checkOperands(op, dominance);
   for (Operation *op : moved)
     for (OpOperand &use : op->getUses())
-      if (!isErased(use.getOwner()) &&
+      if (!onlyHoists() && !isErased(use.getOwner()) &&
           !isAvailable(use.get(), use.getOwner(), dominance))
         throw Mistake("the moved ", describe(op),
                       " does not dominate its use "

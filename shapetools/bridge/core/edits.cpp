@@ -36,6 +36,8 @@ private:
     owner.changedExisting |= !owner.built.ops.contains(op) &&
                              !owner.built.covers(block->getParentOp());
     owner.moved.insert(op);
+    if (op->getNextNode() == owner.root && block->getParentOp() == owner.root)
+      owner.hoisted.try_emplace(op, owner.hoisted.size());
     if (!next)
       owner.reshaped.insert(block->getParentOp());
   }

@@ -64,7 +64,8 @@ struct PassWatcher : PassInstrumentation {
 
   // Python passes bring their own, and adaptors have no name.
   static bool isStock(Pass *pass) {
-    return !pass->getArgument().empty() && !isPythonPass(pass->getArgument());
+    return !pass->getArgument().empty() &&
+           originOfPass(pass->getArgument()).empty();
   }
   void runBeforePass(Pass *pass, Operation *op) override {
     if (isStock(pass))
@@ -76,6 +77,11 @@ struct PassWatcher : PassInstrumentation {
   }
   void runAfterPassFailed(Pass *pass, Operation *op) override {
     runAfterPass(pass, op);
+    // The verifier does not say whose work it rejects.
+    StringRef origin = originOfPass(pass->getArgument());
+    if (!origin.empty() && lastPythonPassReturned())
+      emitError(op->getLoc()) << "pass '" << pass->getArgument() << "' ("
+                              << origin << ") left IR that does not verify";
   }
 };
 

@@ -16,6 +16,7 @@ using Definition = std::shared_ptr<const PassDefinition>;
 
 // Never destroyed: that would happen after Python has gone.
 auto &definitions = *new llvm::StringMap<Definition>;
+thread_local bool lastReturned = false;
 
 class PythonPass : public Pass {
 public:
@@ -59,6 +60,7 @@ private:
 
   void runOnOperation() override {
     MLIRContext &context = getContext();
+    lastReturned = false;
     // Not checked in `initialize`, where a failure leaves the context unusable.
     if (context.isMultithreadingEnabled()) {
       emitError(getOperation()->getLoc())
@@ -76,7 +78,8 @@ private:
       loadDialects(context);
     UnknownOps tolerated(*mayReconfigure ? &context : nullptr,
                          UnknownOps::Tolerated);
-    if (!body(getOperation()))
+    lastReturned = body(getOperation());
+    if (!lastReturned)
       signalPassFailure();
   }
 
@@ -141,6 +144,11 @@ bool isPassOrPipeline(std::string name) {
   return PassInfo::lookup(name) || PassPipelineInfo::lookup(name);
 }
 
-bool isPythonPass(StringRef name) { return definitions.contains(name); }
+StringRef originOfPass(StringRef name) {
+  auto found = definitions.find(name);
+  return found == definitions.end() ? StringRef() : found->second->origin;
+}
+
+bool lastPythonPassReturned() { return lastReturned; }
 
 } // namespace shapetools

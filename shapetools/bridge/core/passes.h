@@ -30,6 +30,10 @@ void definePipeline(std::string name, std::string description,
                     std::string pipeline);
 
 bool isPassOrPipeline(std::string name);
-bool isPythonPass(StringRef name);
+/// Where the Python pass of this name is defined, or the empty string.
+StringRef originOfPass(StringRef name);
+
+/// Whether the last Python pass on this thread returned without an error.
+bool lastPythonPassReturned();
 
 } // namespace shapetools

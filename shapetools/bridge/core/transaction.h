@@ -86,6 +86,8 @@ private:
   void checkNewOp(Operation *op);
   void checkOperands(Operation *op, DominanceInfo &dominance);
   bool wasAvailableAtRoot(Value value) const;
+  bool onlyHoists() const;
+  bool staysAvailable(Value value, Operation *hoistedOp) const;
 
   const Setting &setting;
   OpCopy rootBefore;
@@ -97,6 +99,9 @@ private:
   /// Ops whose blocks or terminators changed.
   llvm::SmallSetVector<Operation *, 2> reshaped;
   std::vector<std::function<void()>> undoMoves;
+  /// The moves that took an op from inside the root to directly before it,
+  /// numbered in order.
+  DenseMap<Operation *, size_t> hoisted;
   /// An op or block that was there before the call has been changed or moved.
   bool changedExisting = false;
 };

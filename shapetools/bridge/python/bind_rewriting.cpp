@@ -8,10 +8,35 @@ namespace {
 
 using Frame = py::PyThreadContextEntry;
 
+/// What a rule is given. Several rules in a row are tried on the same op.
+struct RootHandles {
+  explicit RootHandles(Operation *root)
+      : root(root), name(root->getName()), block(root->getBlock()),
+        location(root->getLoc()), op(refOf(root)), view(op->createOpView()),
+        frame(Frame::FrameKind::InsertionPoint, op->getContext().getObject(),
+              nb::cast(py::PyInsertionPoint(op)), toPython(location)) {}
+
+  /// They hold nothing but these, so they also fit a new op at the old address.
+  bool fit(Operation *other) const {
+    return other == root && other->getName() == name &&
+           other->getBlock() == block && other->getParentOp() == parent &&
+           other->getLoc() == location;
+  }
+
+  Operation *root, *parent = root->getParentOp();
+  OperationName name;
+  Block *block;
+  Location location;
+  py::PyOperationRef op;
+  nb::object view;
+  Frame frame;
+};
+
 /// The native half of a Rewriter. It works only while its pattern runs.
 struct Edits {
   Transaction *transaction = nullptr;
   std::vector<nb::object> insertionPoints;
+  std::optional<RootHandles> handles;
   MLIRContext *reconfigurable = nullptr;
 
   Transaction &active() {
@@ -121,13 +146,13 @@ bool wasDestroyed(py::PyOperation &op) {
 bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
               Edits &edits, Transaction &transaction) {
   Operation *root = transaction.root;
-  py::PyOperationRef op = refOf(root);
+  if (!edits.handles || !edits.handles->fit(root))
+    edits.handles.emplace(root);
+  py::PyOperationRef op = edits.handles->op;
+  nb::object view = edits.handles->view;
   std::vector<Frame> &stack = Frame::getStack();
   size_t depth = stack.size();
-  stack.emplace_back(
-      Frame::FrameKind::InsertionPoint, op->getContext().getObject(),
-      nb::cast(py::PyInsertionPoint(op)),
-      nb::cast(py::PyLocation(op->getContext(), wrap(root->getLoc()))));
+  stack.push_back(edits.handles->frame);
   edits.transaction = &transaction;
 
   nb::object returned;
@@ -140,8 +165,7 @@ bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
         stack.pop_back();
       transaction.rootDestroyed = wasDestroyed(*op.get());
     });
-    returned = isFolder ? function(op->createOpView())
-                        : function(op->createOpView(), rewriter);
+    returned = isFolder ? function(view) : function(view, rewriter);
   }
   if (transaction.rootDestroyed)
     throw Mistake("the op was erased behind the rewriter's back; use "
@@ -154,6 +178,8 @@ bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
   else
     applied = isFolder ? transaction.finishFold(foldResultsOf(returned, root))
                        : transaction.finishPattern(replacementOf(returned));
+  if (applied)
+    edits.handles.reset();
   // A handle that was kept then raises, and does not read freed memory.
   if (applied && transaction.isErased(root))
     op->setInvalid();
@@ -231,6 +257,7 @@ struct PythonDriver {
       edits.reconfigurable = from<MLIRContext *>(context);
     UnknownOps refused(edits.reconfigurable, UnknownOps::Refused);
     RunResult result = driver->run(from<Operation *>(scope), options);
+    edits.handles.reset();
     nb::list counts;
     for (auto &[rule, name, count] : result.counts)
       counts.append(nb::make_tuple(rule, name, count.tried, count.applied,

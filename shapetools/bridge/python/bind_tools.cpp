@@ -25,10 +25,11 @@ std::shared_ptr<nb::object> share(nb::object object) {
 PassBody bodyOf(nb::object function) {
   return [function = share(std::move(function))](Operation *op) {
     nb::gil_scoped_acquire gil;
+    Location location = op->getLoc();
     try {
       return nb::cast<bool>((*function)(refOf(op).getObject()));
     } catch (const std::exception &error) {
-      emitError(op->getLoc()) << error.what();
+      emitError(location) << error.what();
       return false;
     }
   };

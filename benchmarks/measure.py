@@ -1,0 +1,111 @@
+"""measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
+
+WHAT is `pattern`, for the workload's own rewrite as a Python pattern, or the name of a pass.
+"""
+
+import contextlib
+import json
+import sys
+import time
+from pathlib import Path
+
+from mlir import ir
+from mlir.dialects import arith, shape, tensor
+
+from shapetools import Replacement, Rewriter, apply_patterns, parse, pattern, run_pipeline
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+sys.dont_write_bytecode = True
+sys.path.append(str(SHARED / "peers"))
+
+
+@pattern(arith.AddIOp)
+def add_to_sub(op: arith.AddIOp, rewriter: Rewriter) -> Replacement:
+    return arith.SubIOp(op.lhs, op.rhs)
+
+
+@pattern(shape.ShapeOfOp)
+def shape_of_reshape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
+    reshape = rewriter.producer(op.arg, tensor.ReshapeOp)
+    if reshape is None:
+        return rewriter.decline("the operand is not a reshape")
+    return reshape.shape
+
+
+def guarded_chain(size: int) -> str:
+    """One long function of regions to inline, as an export with `size` layers would have."""
+    layers = "".join(
+        f"""
+  %s{i} = shape.shape_of %v{i} : tensor<?x1xf32> -> tensor<2xindex>
+  %w{i} = shape.cstr_broadcastable %s{i}, %row : tensor<2xindex>, tensor<1xindex>
+  %v{i + 1} = shape.assuming %w{i} -> tensor<?x1xf32> {{
+    %b = shape.broadcast %s{i}, %one : tensor<2xindex>, tensor<1xindex> -> tensor<2xindex>
+    %r = func.call @layer(%v{i}, %b, %n) : {LAYER}
+    shape.assuming_yield %r : tensor<?x1xf32>
+  }}"""
+        for i in range(size)
+    )
+    return f"""func.func private @layer{LAYER}
+func.func @f(%v0: tensor<?x1xf32>, %row: tensor<1xindex>) -> tensor<?x1xf32> {{
+  %one = shape.const_shape [1] : tensor<1xindex>
+  %n = shape.num_elements %row : tensor<1xindex> -> index{layers}
+  return %v{size} : tensor<?x1xf32>
+}}"""
+
+
+LAYER = "(tensor<?x1xf32>, tensor<2xindex>, index) -> tensor<?x1xf32>"
+
+
+def workload(name: str, size: int) -> str:
+    from rewrite_workloads import WORKLOADS
+
+    if name == "gpt2":
+        return (SHARED / "models" / name / "model.mlir").read_text()
+    return {**WORKLOADS, "layers": guarded_chain}[name](size)
+
+
+def rewrite(what: str, name: str, module: ir.Module) -> None:
+    if what != "pattern":
+        run_pipeline(module, what)
+        return
+    # As the peers do: top-down, with folding, constant CSE and region simplification off.
+    rule = add_to_sub if name == "chain" else shape_of_reshape
+    apply_patterns(module, rule, fold=False, cse_constants=False, region_simplify="disabled")
+
+
+def memory(field: str) -> int:
+    """In KiB."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+def once(what: str, name: str, size: int) -> dict[str, float]:
+    rewrite(what, name, parse(workload(name, 1)))  # Imports and look-ups happen once a process.
+    baseline = memory("VmRSS")
+    module = parse(workload(name, size))
+    start = time.perf_counter()
+    rewrite(what, name, module)
+    seconds = time.perf_counter() - start
+    peak = memory("VmHWM") - baseline
+    if what == "pattern":
+        from rewrite_workloads import report
+
+        with contextlib.redirect_stdout(None):
+            report(name, size, seconds, str(module))  # Exits unless every op was rewritten.
+    return {"seconds": seconds, "kib": peak}
+
+
+def repeated(what: str, name: str, size: int) -> dict[str, float]:
+    """Memory after 100 runs to warm up, and after 1,000 more, each in a new context."""
+    text = workload(name, size)
+    readings = []
+    for runs in (100, 1000):
+        for _ in range(runs):
+            rewrite(what, name, parse(text))
+        readings.append(memory("VmRSS"))
+    return {"before": readings[0], "after": readings[1]}
+
+
+if __name__ == "__main__":
+    what, name, size, *mode = sys.argv[1:]
+    print(json.dumps((repeated if mode else once)(what, name, int(size))))

@@ -1,0 +1,94 @@
+"""Measures shapetools beside its peers in one run, and prints the table of docs/performance.md.
+
+It needs the peers and models of `../shared`, and `pip install xdsl` for the rows on xDSL.
+"""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PEERS = HERE.parents[1] / "shared" / "peers"
+Measure = Callable[[], float]
+
+
+def output_of(script: Path, *arguments: object) -> dict[str, float]:
+    command = [sys.executable, "-B", script, *map(str, arguments)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def ours(what: str, name: str, size: int, field: str = "seconds") -> Measure:
+    return lambda: output_of(HERE / "measure.py", what, name, size)[field]
+
+
+def peer(script: str, name: str, size: int) -> Measure:
+    return lambda: output_of(PEERS / script, name, size)["us_per_rewrite"] * size / 1e6
+
+
+def wall_time(*command: object) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, unit: str) -> None:
+    """The two take turns, so that both see the same load; the best run of each counts."""
+    pairs = [(top(), bottom()) for _ in range(runs)]
+    first, second = map(min, zip(*pairs, strict=True))
+    scale = 1e3 if unit == "ms" else 1 / 1024
+    figures = f"{first * scale:,.1f} ÷ {second * scale:,.1f} {unit}"
+    print(f"| {what} | {figures} | {first / second:.2f} | {target} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5, help="how many runs of each to take")
+    runs = parser.parse_args().runs
+    if not PEERS.is_dir():
+        sys.exit(f"the peers are missing: there is no {PEERS}")
+    row = partial(compare, runs=runs, unit="ms")
+    print("| what | measured | ratio | target |\n|---|---|---|---|")
+
+    for name, size in (("chain", 100_000), ("shape", 10_000)):
+        python = ours("pattern", name, size)
+        official = peer("rewrite_official.py", name, size)
+        row(f"`{name}` {size:,}: a Python pattern ÷ the official callback", python, official, "≤ 1.2")
+        if importlib.util.find_spec("xdsl"):
+            xdsl = peer("rewrite_xdsl.py", name, size)
+            row(f"`{name}` {size:,}: xDSL ÷ a Python pattern", xdsl, python, "≥ 5", runs=min(runs, 2))
+
+    for name, size, target in (("chain", 100_000, "≤ 1.3"), ("gpt2", 1, "≤ 3")):
+        library, stock = ours("shape-canonicalize", name, size), ours("canonicalize", name, size)
+        row(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target)
+
+    with tempfile.NamedTemporaryFile(suffix=".mlir") as empty:
+        opt = partial(wall_time, Path(sys.executable).with_name("shapetools"), "opt", empty.name)
+        script = "import sys; from mlir import ir; ir.Module.parseFile(sys.argv[1], ir.Context())"
+        bare = partial(wall_time, sys.executable, "-c", script, empty.name)
+        row("an empty file: `shapetools opt` ÷ the bindings alone", opt, bare, "≤ 1.3", runs=4 * runs)
+
+    for what, name, size in (
+        ("pattern", "chain", 10_000),
+        ("pattern", "shape", 10_000),
+        ("shape-canonicalize", "shape", 2_000),
+        ("shape-canonicalize", "layers", 1_000),
+    ):
+        label = f"`{name}` {10 * size:,} ÷ {size:,}, " + ("a pattern" if what == "pattern" else f"`{what}`")
+        for field, unit, kind in (("seconds", "ms", "time"), ("kib", "MiB", "memory")):
+            large, small = ours(what, name, 10 * size, field), ours(what, name, size, field)
+            row(f"{label}: {kind}", large, small, "≤ 12", unit=unit, runs=runs if unit == "ms" else 1)
+
+    readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", 20, "repeated")
+    label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"
+    compare(label, lambda: readings["after"], lambda: readings["before"], "no growth", 1, "MiB")
+
+
+if __name__ == "__main__":
+    main()
