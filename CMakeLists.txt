@@ -36,13 +36,24 @@ target_include_directories(core SYSTEM PUBLIC "${MLIR_INCLUDE}" "${LLVM_INCLUDE}
 
 # The half that sees Python. It shares the bindings' nanobind domain, and so their classes.
 file(GLOB PYTHON_SOURCES CONFIGURE_DEPENDS shapetools/bridge/python/*.cpp)
-nanobind_add_module(_native NB_DOMAIN mlir ${PYTHON_SOURCES})
+nanobind_add_module(_native NOMINSIZE NB_DOMAIN mlir ${PYTHON_SOURCES})
 target_compile_definitions(_native PRIVATE MLIR_BINDINGS_PYTHON_DOMAIN=mlir)
 
 # The bindings' library is the one copy of MLIR in the process, so it comes first. The archives
 # add only what it lacks: the body of mlir-opt.
-set(OPT_ARCHIVES OptLib Debug Observers PluginsLib RemarkStreamer Pass IR Support)
+set(OPT_ARCHIVES OptLib Debug Observers PluginsLib RemarkStreamer)
 list(TRANSFORM OPT_ARCHIVES REPLACE ".+" "${MLIR_ARCHIVES}/libMLIR\\0.a")
+# Of these three, the bindings have all the rest. Given the whole archives, the linker would take
+# second copies of it for the sake of some inline function.
+function(link_member archive member)
+  execute_process(
+    COMMAND "${CMAKE_AR}" x "${MLIR_ARCHIVES}/libMLIR${archive}.a" ${member}.cpp.o
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+  target_link_libraries(_native PRIVATE "${CMAKE_BINARY_DIR}/${member}.cpp.o")
+endfunction()
+link_member(Pass PassManagerOptions)
+link_member(IR Unit)
+link_member(Support ToolUtilities)
 target_link_libraries(_native PRIVATE
   core
   "${BINDINGS}/libMLIRPythonCAPI.so"

@@ -59,10 +59,21 @@ def main() -> None:
     for name, size in (("chain", 100_000), ("shape", 10_000)):
         python = ours("pattern", name, size)
         official = peer("rewrite_official.py", name, size)
-        row(f"`{name}` {size:,}: a Python pattern ÷ the official callback", python, official, "≤ 1.2")
+        row(
+            f"`{name}` {size:,}: a Python pattern ÷ the official callback",
+            python,
+            official,
+            "≤ 1.2",
+        )
         if importlib.util.find_spec("xdsl"):
             xdsl = peer("rewrite_xdsl.py", name, size)
-            row(f"`{name}` {size:,}: xDSL ÷ a Python pattern", xdsl, python, "≥ 5", runs=min(runs, 2))
+            row(
+                f"`{name}` {size:,}: xDSL ÷ a Python pattern",
+                xdsl,
+                python,
+                "≥ 5",
+                runs=min(runs, 2),
+            )
 
     for name, size, target in (("chain", 100_000, "≤ 1.3"), ("gpt2", 1, "≤ 3")):
         library, stock = ours("shape-canonicalize", name, size), ours("canonicalize", name, size)
@@ -72,7 +83,13 @@ def main() -> None:
         opt = partial(wall_time, Path(sys.executable).with_name("shapetools"), "opt", empty.name)
         script = "import sys; from mlir import ir; ir.Module.parseFile(sys.argv[1], ir.Context())"
         bare = partial(wall_time, sys.executable, "-c", script, empty.name)
-        row("an empty file: `shapetools opt` ÷ the bindings alone", opt, bare, "≤ 1.3", runs=4 * runs)
+        row(
+            "an empty file: `shapetools opt` ÷ the bindings alone",
+            opt,
+            bare,
+            "≤ 1.3",
+            runs=4 * runs,
+        )
 
     for what, name, size in (
         ("pattern", "chain", 10_000),
@@ -80,10 +97,19 @@ def main() -> None:
         ("shape-canonicalize", "shape", 2_000),
         ("shape-canonicalize", "layers", 1_000),
     ):
-        label = f"`{name}` {10 * size:,} ÷ {size:,}, " + ("a pattern" if what == "pattern" else f"`{what}`")
+        label = f"`{name}` {10 * size:,} ÷ {size:,}, " + (
+            "a pattern" if what == "pattern" else f"`{what}`"
+        )
         for field, unit, kind in (("seconds", "ms", "time"), ("kib", "MiB", "memory")):
             large, small = ours(what, name, 10 * size, field), ours(what, name, size, field)
-            row(f"{label}: {kind}", large, small, "≤ 12", unit=unit, runs=runs if unit == "ms" else 1)
+            row(
+                f"{label}: {kind}",
+                large,
+                small,
+                "≤ 12",
+                unit=unit,
+                runs=runs if unit == "ms" else 1,
+            )
 
     readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", 20, "repeated")
     label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"

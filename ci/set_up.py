@@ -45,7 +45,7 @@ def set_up() -> None:
         shutil.rmtree(ROOT / "build" / "bridge", ignore_errors=True)
         step("making .venv", sys.executable, "-m", "venv", "--clear", VENV)
         HOME.write_text(str(ROOT))
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
     step("installing MLIR and the test tools into .venv", *pip, *requirements())
     # Without isolation, MLIR is not installed a second time and a rebuild is incremental.
     build = ["--no-build-isolation", "--no-deps", "--config-settings=build-dir=build/bridge"]

@@ -18,7 +18,12 @@ from shapetools.patterns.support.extents import (
     static_sizes,
     uncast,
 )
-from shapetools.patterns.support.facts import assumed_constraints, assumed_equal, is_among, same_source
+from shapetools.patterns.support.facts import (
+    assumed_constraints,
+    assumed_equal,
+    is_among,
+    same_source,
+)
 
 
 @pattern(
@@ -41,7 +46,10 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     for one in reversed(range(len(operands))):
         for other in remaining:
             if other != one and (
-                (covers(shapes[other], shapes[one], rank_matters) and not may_be_error(operands[one]))
+                (
+                    covers(shapes[other], shapes[one], rank_matters)
+                    and not may_be_error(operands[one])
+                )
                 or includes(operands[other], operands[one], assumed)
             ):
                 remaining.remove(one)

@@ -31,7 +31,9 @@ def to_extent_tensor_of_known(op: shape.ToExtentTensorOp, rewriter: Rewriter) ->
     sizes = static_sizes(op.input)
     if sizes is not None and can_hold(type, len(sizes)):
         return constant_shape(sizes, type)
-    source = rewriter.producer(op.input)
+    source = rewriter.producer(
+        op.input, (shape.FromExtentTensorOp, shape.FromExtentsOp, shape.ShapeOfOp)
+    )
     extents = source.input if isinstance(source, shape.FromExtentTensorOp) else op.input
     if not isinstance(extents.type, ShapeType) and can_convert(extents, type):
         return convert_shape(extents, type)

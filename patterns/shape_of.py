@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
-from shapetools import PatternSet, Replacement, Rewriter, has_trait, pattern
+from shapetools import PatternSet, Replacement, Rewriter, Trait, pattern
 from shapetools.patterns.support.building import (
     can_convert,
     can_hold,
@@ -87,21 +87,21 @@ def shape_of_cast(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
 @pattern(shape.ShapeOfOp)
 def shape_of_elementwise(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     """shape_of(addf(%x, %y))  ->  shape_of(%x)"""
-    source = op.arg
-    # The whole chain at once, or each link would cost a rewrite.
+    source = operand_of_same_shape(op.arg, rewriter)
+    if source is None:
+        return rewriter.decline("the operand is not the result of an elementwise op")
+    # Along the chain at once, or each link would cost a rewrite.
     for _ in range(1000):
         operand = operand_of_same_shape(source, rewriter)
         if operand is None:
             break
         source = operand
-    if source == op.arg:
-        return rewriter.decline("the operand is not the result of an elementwise op")
     return shape.shape_of(source, results=[op.result.type])
 
 
 def operand_of_same_shape(value: ir.Value, rewriter: Rewriter) -> ir.Value | None:
-    op = rewriter.producer(value)
-    if op is None or not has_trait(op, "Elementwise"):
+    op = rewriter.producer(value, Trait("Elementwise"))
+    if op is None:
         return None
     # A select on a scalar condition chooses between tensors whose shapes may differ.
     if not all(isinstance(operand.type, ir.ShapedType) for operand in op.operands):
@@ -123,13 +123,14 @@ def operand_of_same_shape(value: ir.Value, rewriter: Rewriter) -> ir.Value | Non
 @pattern(shape.ShapeOfOp)
 def shape_of_sized(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     """shape_of(empty(%m) : tensor<?x4xf32>)  ->  [%m, 4]; also splat, generate and expand_shape"""
-    source = rewriter.producer(op.arg)
-    if isinstance(source, (tensor.EmptyOp, tensor.GenerateOp)):
-        dynamic = list(source.operands)
-    elif isinstance(source, (tensor.SplatOp, tensor.ExpandShapeOp)):
-        dynamic = list(source.operands)[1:]
-    else:
+    source = rewriter.producer(
+        op.arg, (tensor.EmptyOp, tensor.GenerateOp, tensor.SplatOp, tensor.ExpandShapeOp)
+    )
+    if source is None:
         return rewriter.decline("the operand is not made from its sizes")
+    dynamic = list(source.operands)
+    if isinstance(source, (tensor.SplatOp, tensor.ExpandShapeOp)):
+        dynamic = dynamic[1:]
     if isinstance(source, tensor.ExpandShapeOp):
         sizes = list(ir.DenseI64ArrayAttr(source.static_output_shape))
     else:

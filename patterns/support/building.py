@@ -57,8 +57,11 @@ def shape_from(extents: list[ir.Value], type: ir.Type) -> ir.Value:
 
 def can_read(value: ir.Value, extent: Extent) -> bool:
     """Whether this extent of the shape `value` can be had without the shape."""
-    is_listed = isinstance(producer(uncast(value)), (tensor.FromElementsOp, shape.FromExtentsOp))
-    return is_listed or extent[0] in (STATIC, DIM)
+    return extent[0] in (STATIC, DIM) or list_of_extents(value) is not None
+
+
+def list_of_extents(value: ir.Value) -> ir.OpView | None:
+    return producer(uncast(value), (tensor.FromElementsOp, shape.FromExtentsOp))
 
 
 def read_extent(value: ir.Value, position: int, extent: Extent, type: ir.Type) -> ir.Value:
@@ -66,8 +69,8 @@ def read_extent(value: ir.Value, position: int, extent: Extent, type: ir.Type) -
     kind, source, number = extent
     if kind == STATIC:
         return constant_size(number, type)
-    listed = producer(uncast(value))
-    if isinstance(listed, (tensor.FromElementsOp, shape.FromExtentsOp)):
+    listed = list_of_extents(value)
+    if listed is not None:
         return convert_size(listed.operands[position], type)
     index = arith.constant(ir.IndexType.get(), number)
     if source is not None and isinstance(source.type, ir.RankedTensorType):

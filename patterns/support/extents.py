@@ -51,8 +51,8 @@ def any_may_be_error(values: list[ir.Value], reach: int = REACH) -> bool:
 def uncast(value: ir.Value) -> ir.Value:
     """The shape that `value` is a cast of, or `value` itself."""
     for _ in range(REACH):
-        op = producer(value)
-        if not isinstance(op, (tensor.CastOp, shape.FromExtentTensorOp, shape.ToExtentTensorOp)):
+        op = producer(value, (tensor.CastOp, shape.FromExtentTensorOp, shape.ToExtentTensorOp))
+        if op is None:
             break
         source = op.operands[0]
         if not isinstance(source.type, ShapeType) and not is_vector_of_extents(source.type):
@@ -68,14 +68,14 @@ def is_vector_of_extents(type: ir.Type) -> bool:
 def static_length(type: ir.Type) -> int | None:
     """The rank of the shapes that an extent tensor type holds."""
     if isinstance(type, ir.RankedTensorType) and type.rank == 1 and type.has_static_shape:
-        return type.get_dim_size(0)
+        return int(type.get_dim_size(0))
     return None
 
 
 def extents_of(value: ir.Value) -> list[Extent] | None:
     """The extents that a shape has unless it is an error, or None if its rank is unknown."""
     source = uncast(value)
-    op = producer(source)
+    op = producer(source, (shape.ShapeOfOp, tensor.FromElementsOp, shape.FromExtentsOp))
     if isinstance(op, shape.ShapeOfOp):
         shaped = op.arg
         type = shaped.type
@@ -105,7 +105,7 @@ def extent_of_scalar(value: ir.Value) -> Extent:
     size = constant_int(value)
     if size is not None and size >= 0:
         return (STATIC, None, size)
-    op = producer(value)
+    op = producer(value, (tensor.DimOp, tensor.ExtractOp))
     if isinstance(op, tensor.DimOp):
         position = constant_int(op.index)
         if position is not None:

@@ -14,6 +14,7 @@ from shapetools.passes.registry import registered
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import Monitor, current_monitor
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
+from shapetools.rewrite.roots import check_op_exists
 from shapetools.source.contexts import Op, operation_of, single_threaded
 from shapetools.source.diagnostics import source_excerpt
 from shapetools.source.last_words import last_words
@@ -86,6 +87,10 @@ def _parse(pipeline: str, op: ir.Operation) -> PassManager:
         manager.add(_without_anchor(pipeline.strip(), op.name))
     except ValueError as error:
         raise UsageError(explain(str(error))) from None
+    # Upstream runs `func.fnc(cse)` on no op at all, and says nothing.
+    anchors = set(re.findall(r"(?<=[(,])(\w+\.[\w.]+)\(", str(manager))) - {op.name, "func.func"}
+    for anchor in anchors.difference(native.registered_ops(op.context) if anchors else ()):
+        check_op_exists(anchor, op.context)
     return manager
 
 

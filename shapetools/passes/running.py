@@ -49,7 +49,6 @@ class PythonPass(NamedTuple):
         try:
             with op.context, location:
                 self.function(op, **options)
-            _check_not_erased(op)
             return True
         except BaseException as raised:
             error = self._describe(raised, op_name, native.place_of(location))
@@ -79,10 +78,3 @@ class PythonPass(NamedTuple):
         release_handles(raised)
         error.__cause__ = None if is_deliberate else raised
         return error
-
-
-def _check_not_erased(op: ir.Operation) -> None:
-    try:
-        op.name  # noqa: B018  # The bindings raise for an op that was erased through this handle.
-    except RuntimeError:
-        raise ShapetoolsError("it erased the op that it runs on, which a pass may not") from None

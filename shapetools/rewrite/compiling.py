@@ -66,14 +66,26 @@ def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold
                 rule.makes_insertion_points,
             )
         )
-    return Compiled(native.Driver(context, specifications, canonicalize, fold, on, off), rules)
+    driver = native.Driver(context, specifications, canonicalize, fold, on, off)
+    _check_replaced_names(rules, driver.turned_off(), registered)
+    return Compiled(driver, rules)
 
 
 def _replaced_by(rule: Rule, roots: set[str]) -> set[str]:
     if isinstance(rule.replaces, bool):
         return set(map(upstream.folder_name, roots)) if rule.replaces else set()
-    upstream.check_names(rule.replaces)
     return set(rule.replaces)
+
+
+def _check_replaced_names(rules: list[Rule], seen: set[str], registered: set[str]) -> None:
+    """Listing all of upstream's names takes 20 ms, so those that are at hand come first."""
+    for rule in rules:
+        names = () if isinstance(rule.replaces, bool) else rule.replaces
+        folded = {name for name in names if upstream.folded_op(name) in registered}
+        try:
+            upstream.check_names(set(names) - seen - folded)
+        except UsageError as error:
+            raise rule.mistake(error) from None
 
 
 def _with_constants(folder: Callable[..., object]) -> Callable[[ir.OpView], object]:

@@ -126,8 +126,10 @@ class Monitor:
         if is_stock and _matches(self._disable, rule, op_name):
             return False
         self._rule, self._location, self._op_name = rule, location, op_name
-        # Between attempts a driver removes dead ops, and a stock one also folds.
-        if self.snapshot and (is_stock or self.snapshot.has_heard_anything()):
+        # Between attempts a driver removes dead ops and hoists constants, not all of it with
+        # notice, and a stock one also folds.
+        must_be_exact = is_stock or (self._verify and rule in (self._python_rules or ()))
+        if self.snapshot and (must_be_exact or self.snapshot.has_heard_anything()):
             changed, _, _ = self.snapshot.update()
             if changed and is_stock and self._verify:
                 self._fail_stock("folders, before " + rule, self.snapshot.verify())

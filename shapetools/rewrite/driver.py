@@ -8,12 +8,13 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.rewrite import failures
-from shapetools.rewrite.compiling import compile_patterns
+from shapetools.rewrite.compiling import compile_patterns, pass_cache
 from shapetools.rewrite.debugging import current_monitor
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
+from shapetools.rewrite.upstream import folded_op
 from shapetools.source.contexts import Op, operation_of
 from shapetools.source.last_words import last_words
 
@@ -58,6 +59,9 @@ def apply_patterns(
         raise UsageError(f"region_simplify is one of {_LEVELS}, not {region_simplify!r}")
     if walk and (canonicalize or _has_upstream_patterns(patterns)):
         raise UsageError("upstream's patterns may erase any op, which a single walk cannot follow")
+    # A pass manager has verified its input. Upstream's rules abort on invalid IR.
+    if pass_cache.get() is None and (problem := native.verifier_error(op)):
+        raise UsageError(f"the IR to be rewritten does not verify: {problem}")
     monitor = current_monitor()
     if monitor:
         patterns = monitor.restrict(patterns)
@@ -93,7 +97,7 @@ def apply_patterns(
     for number, name, tried, applied, seconds in report["counts"]:
         names.setdefault(number, name)
         # Every op is offered to upstream's folder, whether or not it has one.
-        if applied or not name.startswith("fold<"):
+        if applied or not folded_op(name):
             statistics._add(name, tried, applied, seconds)
     if monitor:
         monitor.add(statistics)
@@ -112,9 +116,7 @@ def apply_patterns(
 
 
 def _has_upstream_patterns(patterns: PatternSet) -> bool:
-    return any(
-        not isinstance(member, Rule) and not member.name.startswith("fold<") for member in patterns
-    )
+    return any(not isinstance(member, Rule) and not folded_op(member.name) for member in patterns)
 
 
 def _limit(name: str, limit: int | None, least: int) -> int:

@@ -17,11 +17,11 @@ class Caught:
     """The exception that ended a run, read while the ops that it mentions still exist."""
 
     def __init__(self, error: BaseException) -> None:
+        release_handles(error)
         self.error = error
         self.is_mistake = isinstance(error, UsageError)
         self.message = str(error) if self.is_mistake else f"raised {summary_of(error)}"
         self.line = users_line(error.__traceback__)
-        release_handles(error)
 
 
 def rule_failed(

@@ -1,27 +1,43 @@
 """Questions about IR that the official bindings cannot ask. Each is a call into upstream."""
 
 import enum
-from typing import TypeVar, overload
+from typing import TypeAlias, TypeVar, overload
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite.roots import check_kind_exists
+from shapetools.rewrite.roots import Interface, Trait, check_kind_exists
 from shapetools.source.contexts import Op
 
 OpT = TypeVar("OpT", bound=ir.OpView)
+Kind: TypeAlias = (
+    type[ir.OpView] | str | tuple[type[ir.OpView] | str, ...] | Trait | Interface | None
+)
 EnumT = TypeVar("EnumT", bound=enum.Enum)
 
 
 @overload
 def producer(value: ir.Value, kind: type[OpT]) -> OpT | None: ...
 @overload
-def producer(value: ir.Value, kind: str | None = None) -> ir.OpView | None: ...
-def producer(value: ir.Value, kind: type[ir.OpView] | str | None = None) -> ir.OpView | None:
-    """The op that defines `value`, or None for a block argument or an op of another `kind`."""
-    found: ir.OpView | None = native.producer(value, getattr(kind, "OPERATION_NAME", kind))
-    return found
+def producer(value: ir.Value, kind: Kind = None) -> ir.OpView | None: ...
+def producer(value: ir.Value, kind: Kind = None) -> ir.OpView | None:
+    """The op that defines `value`, or None for a block argument or an op of another `kind`.
+
+    A kind is an op class, an op name, a tuple of these, a `Trait` or an `Interface`.
+    """
+    if isinstance(kind, (Trait, Interface)):
+        test = has_trait if isinstance(kind, Trait) else implements
+        return (
+            native.producer(value, None) if _is_result(value) and test(value, kind.name) else None
+        )
+    return native.producer(value, kind)
+
+
+def _is_result(value: ir.Value) -> bool:
+    if type(value) is ir.Value:
+        value = value.maybe_downcast()
+    return isinstance(value, ir.OpResult)
 
 
 def constant_attribute(value: ir.Value) -> ir.Attribute | None:
@@ -44,19 +60,19 @@ def constant_ints(value: ir.Value) -> list[int] | None:
     return native.constant_ints(value)
 
 
-def has_trait(op: Op, name: str) -> bool:
+def has_trait(op: Op | ir.Value, name: str) -> bool:
     """Whether `op` has the C++ trait `name`, such as "Commutative" or "Elementwise"."""
     if native.has_trait(op, name):
         return True
-    check_kind_exists("trait", name)
+    check_kind_exists("trait", name, op.context)
     return False
 
 
-def implements(op: Op, name: str) -> bool:
+def implements(op: Op | ir.Value, name: str) -> bool:
     """Whether `op` has the C++ interface `name`, such as "LoopLikeOpInterface"."""
     if native.has_interface(op, name):
         return True
-    check_kind_exists("interface", name)
+    check_kind_exists("interface", name, op.context)
     return False
 
 
@@ -88,7 +104,7 @@ def enum_value(attribute: ir.Attribute, kind: type[EnumT]) -> EnumT:
     `op.predicate == arith.CmpIPredicate.eq` is always false, as it compares an attribute with an
     integer. Write `enum_value(op.predicate, arith.CmpIPredicate) == arith.CmpIPredicate.eq`.
     """
-    members = {str(member): member for member in kind.__members__.values()}
+    members = {**kind.__members__, **{str(member): member for member in kind}}
     try:
         if isinstance(attribute, ir.IntegerAttr):
             return kind(attribute.value)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeAlias
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.rewrite.queries import producer
+from shapetools.rewrite.queries import Kind, producer
 from shapetools.source.contexts import Op
 
-Replacement = ir.Value | Op | Sequence[ir.Value] | None
+Replacement: TypeAlias = ir.Value | Op | Sequence[ir.Value] | None
 """What a pattern returns."""
 
 
@@ -26,7 +26,9 @@ class Rewriter:
     def __init__(self, edits: native.Edits) -> None:
         self._edits = edits
 
-    producer = staticmethod(producer)
+    def producer(self, value: ir.Value, kind: Kind = None) -> Any:
+        """`shapetools.producer`: the op of that kind that defines `value`, or None."""
+        return producer(value, kind)
 
     def decline(self, reason: str = "") -> Replacement:
         """Says why the pattern does not apply. Return its result."""
@@ -149,4 +151,4 @@ class Rewriter:
 
 
 def _owner(op: Op | ir.Value) -> Op:
-    return op.owner if isinstance(op, ir.OpResult) else op  # type: ignore[return-value]
+    return op.owner if isinstance(op, ir.OpResult) else op

@@ -1,6 +1,5 @@
 """Which ops a pattern or a folder is offered."""
 
-import functools
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
@@ -20,6 +19,7 @@ _COMMON_NAMES = {
     " OffsetSizeAndStrideOpInterface RegionBranchOpInterface ReifyRankedShapedTypeOpInterface"
     " SymbolOpInterface TilingInterface ViewLikeOpInterface linalg::LinalgOp",
 }
+_existing_kinds: set[tuple[str, str]] = set()
 
 
 class _OpKind:
@@ -81,17 +81,18 @@ def op_names(roots: Iterable[_Checked], context: ir.Context, registered: set[str
     for root in roots:
         if isinstance(root, str):
             if root not in registered:
-                _check_unloaded_op(root, context)
+                check_op_exists(root, context)
             names.append(root)
         else:
             found = _ops_of_kind(root._kind, root.name, context)
             if not found:
-                check_kind_exists(root._kind, root.name)
+                check_kind_exists(root._kind, root.name, context)
             names += found
     return list(dict.fromkeys(names))
 
 
-def _check_unloaded_op(name: str, context: ir.Context) -> None:
+def check_op_exists(name: str, context: ir.Context) -> None:
+    """A mistyped name would silently match nothing. It need not be loaded in `context`."""
     known = native.registered_ops(reference_context())
     dialect, dot, _ = name.partition(".")
     is_foreign = dot and not any(op.startswith(f"{dialect}.") for op in known)
@@ -104,10 +105,14 @@ def _ops_of_kind(kind: str, name: str, context: ir.Context) -> list[str]:
     return find(context, name)
 
 
-@functools.cache
-def check_kind_exists(kind: str, name: str) -> None:
+def check_kind_exists(kind: str, name: str, context: ir.Context) -> None:
     """A mistyped name would silently match nothing."""
-    if _ops_of_kind(kind, name, reference_context()):
+    if (
+        (kind, name) in _existing_kinds
+        or _ops_of_kind(kind, name, context)
+        or _ops_of_kind(kind, name, reference_context())
+    ):
+        _existing_kinds.add((kind, name))
         return
     other = "interface" if kind == "trait" else "trait"
     hint = suggestion(name, _COMMON_NAMES[kind].split())

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlir import ir
 
@@ -16,7 +16,7 @@ from shapetools.source.diagnostics import origin_of
 if TYPE_CHECKING:
     from shapetools.rewrite.pattern_set import PatternSet
 
-Folded = ir.Value | ir.Attribute | ir.OpView | Sequence[ir.Value | ir.Attribute] | None
+Folded: TypeAlias = ir.Value | ir.Attribute | ir.OpView | Sequence[ir.Value | ir.Attribute] | None
 """What a folder returns."""
 
 # Upstream keeps benefits in 16 bits, and the two highest mean "a folder" and "never".

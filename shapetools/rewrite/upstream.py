@@ -26,6 +26,11 @@ def folder_name(op_name: str) -> str:
     return f"fold<{op_name}>"
 
 
+def folded_op(name: str) -> str | None:
+    """The op whose folder has this name, if it is that of a folder."""
+    return name[5:-1] if name.startswith("fold<") and name.endswith(">") else None
+
+
 def canonicalizations(context: ir.Context) -> list[UpstreamRule]:
     return sorted({UpstreamRule(*names) for names in native.list_canonicalizations(context)})
 

@@ -3,13 +3,14 @@
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 
-Op = ir.Operation | ir.OpView
+Op: TypeAlias = ir.Operation | ir.OpView
 
 
 def new_context() -> ir.Context:

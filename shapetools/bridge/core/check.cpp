@@ -215,7 +215,7 @@ void Transaction::check() {
   // The verifier of the op around it has a say on the end of a block.
   auto noteSurroundings = [&](Operation *op) {
     if (op->getBlock() &&
-        (!op->getNextNode() || (isTerminator(op) && !erased.contains(op))))
+        (!op->getNextNode() || (!erased.contains(op) && isTerminator(op))))
       reshaped.insert(op->getParentOp());
     touchedSymbol |= isa<SymbolOpInterface>(op);
   };

@@ -51,7 +51,7 @@ Driver::Rules::Folder Driver::Rules::folderOf(OperationName op) {
 
 namespace {
 
-/// A rewrite of a rewrite of ... this long, plus a bit for each op, is a loop.
+/// A rewrite of a rewrite of ... this long, plus one for each op, is a loop.
 constexpr int64_t lineageLimit = 10000;
 constexpr uint16_t foldBenefit = 65534;
 
@@ -116,7 +116,7 @@ private:
   RunResult result;
   std::vector<RunResult::Count> counts;
   bool halted = false;
-  int64_t attempts = 0, applications = 0, maxGeneration = lineageLimit;
+  int64_t attempts = 0, applications = 0, scopeSize = 0;
 
   // The attempt under way. `root` is null once the op has been erased.
   Operation *root = nullptr;
@@ -185,15 +185,18 @@ void Run::noteApplication(size_t rule, int64_t generation) {
   ++counts[rule].applied;
   recentRules[applications++ % recentRules.size()] = rule;
   result.changed = true;
+  if (options.maxRewrites >= 0 || applications < lineageLimit)
+    return;
+  // A run that has not yet rewritten each op twice is spared the bookkeeping.
+  if (scopeSize == 0)
+    scope->walk([&](Operation *) { ++scopeSize; });
+  if (applications < 2 * scopeSize)
+    return;
   if (root)
     generations[root] = generation;
   for (Operation *op : inserted)
     generations[op] = generation;
-  if (generation < maxGeneration || options.maxRewrites >= 0)
-    return;
-  if (maxGeneration == lineageLimit)
-    scope->walk([&](Operation *) { ++maxGeneration; });
-  else
+  if (generation > lineageLimit + scopeSize)
     blameRecentRules();
 }
 
@@ -387,7 +390,9 @@ Driver::Driver(MLIRContext *context, std::vector<PythonRule> python,
       auto isIn = [&](const std::set<std::string> &names) {
         return names.count(name.base) || names.count(name.qualified);
       };
-      if ((chosen.allPatterns || isIn(chosen.on)) && !isIn(chosen.off))
+      if (isIn(chosen.off))
+        turnedOff.insert({name.base, name.qualified});
+      else if (chosen.allPatterns || isIn(chosen.on))
         patterns.add(UpstreamPattern::wrap(pattern, rules->add(name.shown()),
                                            faultOf(name.qualified)));
     }

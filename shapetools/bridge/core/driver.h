@@ -71,6 +71,9 @@ public:
   ~Driver();
   RunResult run(Operation *scope, const RunOptions &options);
 
+  /// Both names of each upstream pattern that `selection.off` turned off.
+  std::set<std::string> turnedOff;
+
   struct Rules;
 
 private:

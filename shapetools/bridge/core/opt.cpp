@@ -30,7 +30,7 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
         !entry.second->ArgStr.starts_with("help"))
       entry.second->setHiddenFlag(cl::Hidden);
 
-  // LLVM keeps pointers to its options and their texts.
+  // LLVM keeps pointers to its options, their texts and the arguments.
   static cl::OptionCategory category("shapetools options");
   static cl::opt<std::string> input(cl::Positional, cl::desc("[FILE]"),
                                     cl::init("-"));
@@ -51,7 +51,7 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
   registerCLIOptions("shapetools opt", optDialects());
 
   std::vector<const char *> argv{"shapetools opt"};
-  for (const std::string &argument : arguments)
+  for (const std::string &argument : *new std::vector(std::move(arguments)))
     argv.push_back(argument.c_str());
   std::string errors;
   llvm::raw_string_ostream stream(errors);

@@ -20,16 +20,20 @@ struct TypeIDByName : detail::FallbackTypeIDResolver {
 /// it, and that need not be the compiler that builds this file.
 class TraitID {
 public:
-  explicit TraitID(const std::string &name)
-      : gcc(TypeIDByName::get(name + "<mlir::TypeID::get<" + name +
-                              ">()::Empty>")),
-        clang(TypeIDByName::get(name + "<Empty>")) {}
-  bool isOn(OperationName op) const {
-    return op.hasTrait(gcc) || op.hasTrait(clang);
+  TraitID(const std::string &name, MLIRContext *context) {
+    static const bool byGCC =
+        OperationName("builtin.module", context)
+            .hasTrait(asGCC("mlir::OpTrait::SymbolTable"));
+    id = byGCC ? asGCC(name) : TypeIDByName::get(name + "<Empty>");
   }
+  bool isOn(OperationName op) const { return op.hasTrait(id); }
 
 private:
-  TypeID gcc, clang;
+  static TypeID asGCC(const std::string &name) {
+    return TypeIDByName::get(name + "<mlir::TypeID::get<" + name +
+                             ">()::Empty>");
+  }
+  TypeID id;
 };
 
 } // namespace
@@ -40,7 +44,7 @@ bool hasTrait(OperationName op, StringRef trait) {
   if (candidates.empty())
     for (const char *prefix :
          {"mlir::OpTrait::", "mlir::OpTrait::Is", "mlir::", ""})
-      candidates.emplace_back(prefix + trait.str());
+      candidates.emplace_back(prefix + trait.str(), op.getContext());
   return llvm::any_of(candidates, [&](TraitID id) { return id.isOn(op); });
 }
 
@@ -55,17 +59,18 @@ bool hasInterface(OperationName op, StringRef interface) {
 }
 
 bool isConstantLike(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::ConstantLike");
+  static const TraitID trait("mlir::OpTrait::ConstantLike", op->getContext());
   return op->getNumOperands() == 0 && trait.isOn(op->getName());
 }
 
 bool isIsolated(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::IsIsolatedFromAbove");
+  static const TraitID trait("mlir::OpTrait::IsIsolatedFromAbove",
+                             op->getContext());
   return trait.isOn(op->getName());
 }
 
 bool isTerminator(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::IsTerminator");
+  static const TraitID trait("mlir::OpTrait::IsTerminator", op->getContext());
   return trait.isOn(op->getName());
 }
 

@@ -45,9 +45,25 @@ nb::object constantInts(Value value) {
   return integers;
 }
 
-Operation *producerOf(Value value, std::optional<std::string> name) {
+bool isOfKind(StringRef name, nb::handle kind) {
+  if (nb::isinstance<nb::tuple>(kind))
+    return llvm::any_of(nb::borrow<nb::tuple>(kind),
+                        [&](nb::handle one) { return isOfKind(name, one); });
+  static nb::handle key = PyUnicode_InternFromString("OPERATION_NAME");
+  nb::object wanted =
+      kind.is_type() ? nb::getattr(kind, key, kind) : nb::borrow(kind);
+  if (!nb::isinstance<nb::str>(wanted))
+    reject(kind,
+           "an op class, an op name, a tuple of them, a Trait or an Interface");
+  return name == nb::borrow<nb::str>(wanted).c_str();
+}
+
+/// A miss makes no Python object, and so imports no dialect's module.
+Operation *producerOf(Value value, nb::handle kind) {
   Operation *op = value.getDefiningOp();
-  return op && (!name || op->getName().getStringRef() == *name) ? op : nullptr;
+  return op && (kind.is_none() || isOfKind(op->getName().getStringRef(), kind))
+             ? op
+             : nullptr;
 }
 
 bool valueDominates(Value value, Operation *op) {

@@ -12,7 +12,7 @@ using Frame = py::PyThreadContextEntry;
 struct RootHandles {
   explicit RootHandles(Operation *root)
       : root(root), name(root->getName()), block(root->getBlock()),
-        location(root->getLoc()), op(refOf(root)), view(op->createOpView()),
+        location(root->getLoc()), op(refOf(root)), view(viewOf(op)),
         frame(Frame::FrameKind::InsertionPoint, op->getContext().getObject(),
               nb::cast(py::PyInsertionPoint(op)), toPython(location)) {}
 
@@ -133,15 +133,6 @@ std::vector<OpFoldResult> foldResultsOf(nb::handle object, Operation *root) {
   return results;
 }
 
-bool wasDestroyed(py::PyOperation &op) {
-  try {
-    op.checkValid();
-    return false;
-  } catch (const std::runtime_error &) {
-    return true;
-  }
-}
-
 /// Calls `function` with the official builders set to insert before the root.
 bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
               Edits &edits, Transaction &transaction) {
@@ -190,7 +181,16 @@ nb::object exceptionObjectOf(std::exception_ptr thrown) {
   try {
     std::rethrow_exception(thrown);
   } catch (const nb::python_error &error) {
-    return nb::borrow(error.value());
+    // Before Python 3.12, the value may be no more than the message so far.
+    PyObject *type = nb::borrow(error.type()).release().ptr();
+    PyObject *value = nb::borrow(error.value()).release().ptr();
+    PyObject *traceback = error.traceback().release().ptr();
+    PyErr_NormalizeException(&type, &value, &traceback);
+    if (traceback)
+      PyException_SetTraceback(value, traceback);
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    return nb::steal(value);
   } catch (const std::exception &error) {
     return nb::module_::import_("shapetools.errors")
         .attr("UsageError")(toPython(std::string(error.what())));
@@ -246,8 +246,8 @@ struct PythonDriver {
     options.fail = [&](std::exception_ptr thrown) {
       try {
         onError(exceptionObjectOf(thrown));
-      } catch (const nb::python_error &) {
-        // A second Ctrl-C. The run is ending already.
+      } catch (nb::python_error &error) {
+        error.discard_as_unraisable("while a failed rewrite was described");
       }
     };
     if (!monitor.is_none())
@@ -354,6 +354,8 @@ void bindRewriting(nb::module_ &module) {
              new (self) PythonDriver(context, rules,
                                      {allPatterns, allFolders, on, off});
            })
+      .def("turned_off",
+           [](PythonDriver &self) { return self.driver->turnedOff; })
       .def("run", &PythonDriver::run, "scope"_a, "options"_a, "rewriter"_a,
            "edits"_a, "on_error"_a, "monitor"_a.none());
 

@@ -10,7 +10,7 @@
 namespace shapetools {
 namespace {
 
-StringRef viewOf(const nb::bytes &bytes) {
+StringRef bytesOf(const nb::bytes &bytes) {
   return {bytes.c_str(), bytes.size()};
 }
 
@@ -26,12 +26,18 @@ PassBody bodyOf(nb::object function) {
   return [function = share(std::move(function))](Operation *op) {
     nb::gil_scoped_acquire gil;
     Location location = op->getLoc();
+    py::PyOperationRef handle = refOf(op);
+    bool succeeded = false;
     try {
-      return nb::cast<bool>((*function)(refOf(op).getObject()));
+      succeeded = nb::cast<bool>((*function)(handle.getObject()));
     } catch (const std::exception &error) {
       emitError(location) << error.what();
-      return false;
     }
+    // The pass manager would go on to read the freed op.
+    if (wasDestroyed(*handle.get()))
+      llvm::report_fatal_error("a pass may not erase the op that it runs on; "
+                               "run it on the parent op instead");
+    return succeeded;
   };
 }
 
@@ -64,7 +70,7 @@ nb::tuple runPythonOpt(nb::bytes content, nb::bytes name, bool toStandardOutput,
                        nb::callable prepare) {
   std::exception_ptr thrown;
   OptResult result =
-      runOpt(viewOf(content), viewOf(name), toStandardOutput,
+      runOpt(bytesOf(content), bytesOf(name), toStandardOutput,
              [&](MLIRContext *context, std::string pipeline) {
                try {
                  prepare(refOf(context).getObject(), toPython(pipeline));
@@ -83,7 +89,7 @@ nb::dict parseFlags(std::vector<nb::bytes> arguments, std::string overview,
                     std::vector<Flag> extra, py::PyDialectRegistry &dialects) {
   std::vector<std::string> raw;
   for (const nb::bytes &argument : arguments)
-    raw.push_back(viewOf(argument).str());
+    raw.push_back(bytesOf(argument).str());
   nb::dict parsed;
   for (auto &[name, values] :
        parseOptFlags(raw, overview, extra, *unwrap(dialects.get()))) {
@@ -103,13 +109,13 @@ void bindTools(nb::module_ &module) {
       .def("parse_module",
            [](nb::handle context, nb::bytes content, nb::bytes name) {
              Operation *op = parseModule(from<MLIRContext *>(context),
-                                         viewOf(content), viewOf(name));
+                                         bytesOf(content), bytesOf(name));
              return py::PyModule::forModule(mlirModuleFromOperation(wrap(op)))
                  .releaseObject();
            })
       .def("find_deep_nesting",
            [](nb::bytes text, size_t limit) {
-             return findDeepNesting(viewOf(text), limit);
+             return findDeepNesting(bytesOf(text), limit);
            })
       .def("print_unhandled_diagnostics", converted(printUnhandledDiagnostics))
       .def("emit_warning", converted(+[](Location at, std::string message) {

@@ -3,6 +3,13 @@
 // whole pattern does.
 #pragma once
 
+// MLIR's headers need assertions on, under which nanobind would check for the
+// GIL at each change of a reference count.
+#define NDEBUG
+#include <nanobind/nanobind.h>
+#undef NDEBUG
+#include <cassert>
+
 #include "mlir/Bindings/Python/IRCore.h"
 
 #include "../core/reconfigure.h"
@@ -51,6 +58,10 @@ template <typename T> struct From {
 template <typename T> T from(nb::handle object) {
   return From<T>::python(object);
 }
+
+template <> struct From<nb::handle> {
+  static nb::handle python(nb::handle object) { return object; }
+};
 
 /// Builders return results, so a result stands for its op.
 template <> struct From<Operation *> {
@@ -118,6 +129,16 @@ inline py::PyBlock refOf(Block *block) {
   return {refOf(block->getParentOp()), wrap(block)};
 }
 
+/// Whether Python has erased the op through this very handle.
+inline bool wasDestroyed(py::PyOperation &op) {
+  try {
+    op.checkValid();
+    return false;
+  } catch (const std::runtime_error &) {
+    return true;
+  }
+}
+
 template <typename T> nb::object toPython(T value) {
   return nb::cast(std::move(value));
 }
@@ -125,8 +146,17 @@ template <typename T> nb::object toPython(T value) {
 inline nb::object toPython(const std::string &text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
+/// createOpView, without its two calls by name into Python.
+inline nb::object viewOf(py::PyOperationRef op) {
+  auto type = py::PyGlobals::get().lookupOperationClass(
+      unwrap(op->get())->getName().getStringRef());
+  nb::object view = nb::inst_alloc(type ? *type : nb::type<py::PyOpView>());
+  new (nb::inst_ptr<py::PyOpView>(view)) py::PyOpView(op.getObject());
+  nb::inst_mark_ready(view);
+  return view;
+}
 inline nb::object toPython(Operation *op) {
-  return op ? refOf(op)->createOpView() : nb::none();
+  return op ? viewOf(refOf(op)) : nb::none();
 }
 inline nb::object toPython(Block *block) { return nb::cast(refOf(block)); }
 inline nb::object toPython(Value value) {

@@ -1,0 +1,3 @@
+import shapetools
+
+shapetools.configure_lit(config)  # noqa: F821

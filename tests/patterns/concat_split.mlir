@@ -1,0 +1,43 @@
+// RUN: shapetools opt %s --shape-canonicalize --verify-rewrites | FileCheck %s
+
+// CHECK-LABEL: func @constants_with_dynamic_results
+//   CHECK-DAG:   %[[HEAD:.+]] = shape.const_shape [7, 0] : tensor<2xindex>
+//   CHECK-DAG:   %[[TAIL:.+]] = shape.const_shape [1] : !shape.shape
+//       CHECK:   %[[CAST:.+]] = tensor.cast %[[HEAD]]
+//  CHECK-NEXT:   return %[[CAST]], %[[TAIL]]
+func.func @constants_with_dynamic_results() -> (tensor<?xindex>, !shape.shape) {
+  %a = shape.const_shape [7] : tensor<1xindex>
+  %b = shape.const_shape [0, 1] : tensor<2xindex>
+  %at = arith.constant -1 : index
+  %joined = shape.concat %a, %b : tensor<1xindex>, tensor<2xindex> -> tensor<?xindex>
+  %head, %tail = "shape.split_at"(%joined, %at) : (tensor<?xindex>, index) -> (tensor<?xindex>, !shape.shape)
+  return %head, %tail : tensor<?xindex>, !shape.shape
+}
+
+// CHECK-LABEL: func @rejoined_tensors
+//  CHECK-NEXT:   return %arg0
+func.func @rejoined_tensors(%s: tensor<?xindex>, %at: index) -> tensor<?xindex> {
+  %head, %tail = "shape.split_at"(%s, %at) : (tensor<?xindex>, index) -> (tensor<?xindex>, tensor<?xindex>)
+  %joined = shape.concat %head, %tail : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  return %joined : tensor<?xindex>
+}
+
+// CHECK-LABEL: func @rejoined_shapes_may_be_an_error
+//  CHECK-NEXT:   shape.split_at
+func.func @rejoined_shapes_may_be_an_error(%s: !shape.shape, %at: index) -> !shape.shape {
+  %head, %tail = "shape.split_at"(%s, %at) : (!shape.shape, index) -> (!shape.shape, !shape.shape)
+  %joined = shape.concat %head, %tail : !shape.shape, !shape.shape -> !shape.shape
+  return %joined : !shape.shape
+}
+
+// CHECK-LABEL: func @split_at_the_seam_and_beside_it
+//       CHECK:   %[[BESIDE:.+]], %{{.+}} = "shape.split_at"(%{{.+}}, %c2)
+//  CHECK-NEXT:   return %arg0, %arg1, %[[BESIDE]]
+func.func @split_at_the_seam_and_beside_it(%a: tensor<?xindex>, %b: tensor<2xindex>) -> (tensor<?xindex>, tensor<2xindex>, tensor<?xindex>) {
+  %seam = arith.constant -2 : index
+  %two = arith.constant 2 : index
+  %joined = shape.concat %a, %b : tensor<?xindex>, tensor<2xindex> -> tensor<?xindex>
+  %head, %tail = "shape.split_at"(%joined, %seam) : (tensor<?xindex>, index) -> (tensor<?xindex>, tensor<2xindex>)
+  %beside:2 = "shape.split_at"(%joined, %two) : (tensor<?xindex>, index) -> (tensor<?xindex>, tensor<?xindex>)
+  return %head, %tail, %beside#0 : tensor<?xindex>, tensor<2xindex>, tensor<?xindex>
+}
