@@ -1,3 +1,4 @@
 import shapetools
 
 shapetools.configure_lit(config)  # noqa: F821
+config.excludes.add("models")  # noqa: F821

@@ -1,0 +1,91 @@
+"""Runs the examples in the README and the docs.
+
+A block whose first line is a comment with a file name is that file. Other Python blocks run, in
+order, as one script for each page. In a console block, `...` stands for any output.
+"""
+
+import doctest
+import json
+import os
+import re
+import sys
+
+import pytest
+
+import shapetools
+from semantics.interpreter import agrees, call
+from shapetools.patterns import CANONICALIZATIONS
+from shapetools.toolchain import find_tool
+from support.helpers import ROOT, SHAPETOOLS, run
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def blocks_of(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.M | re.S)
+
+
+def write_or_compare(name, text, folder):
+    if name.startswith("examples/"):
+        assert (ROOT / name).read_text() == text.partition("\n")[2]
+    else:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_of_a_page(page, tmp_path):
+    for name in ("ci", "examples"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    path = f"{SHAPETOOLS.parent}{os.pathsep}{os.environ['PATH']}"
+    here = {"cwd": tmp_path, "env": {**os.environ, "PATH": path}}
+    script = ""
+    for language, text in blocks_of(page):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|mlir))\n", text):
+            write_or_compare(named[1], text, tmp_path)
+        elif language == "python":
+            script += text
+        elif language == "console":
+            for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                result = run("bash", "-o", "pipefail", "-c", f"({command}) 2>&1", **here)
+                output = result.stdout.rstrip() + "\n"
+                assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), (
+                    output
+                )
+                assert result.returncode == 0
+        else:
+            assert language == "sh" or page.name == "upstream-faults.md", "see the tests below"
+    result = run(sys.executable, "-c", script, **here)
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_first_command_simplifies_the_model():
+    first, second = (line.split("#")[0].split() for line in blocks_of(PAGES[0])[0][1].splitlines())
+    result = run(*first, cwd=ROOT)
+    assert 0 < result.stdout.count("shape.") < (ROOT / first[2]).read_text().count("shape.")
+    assert second == ["ci/test"]
+
+
+@pytest.mark.parametrize("text", [text for _, text in blocks_of(DOCS / "upstream-faults.md")])
+def test_a_documented_fault_is_stocks_and_not_ours(text):
+    arguments, expected = map(json.loads, re.match(r"// call: (.*) -> (.*)", text).groups())
+    assert agrees(expected, call(shapetools.parse(text), arguments))
+    stock = run(find_tool("mlir-opt"), "--canonicalize", stdin=text)
+    assert stock.returncode or not agrees(expected, call(shapetools.parse(stock.stdout), arguments))
+    for patterns in (CANONICALIZATIONS, ()):
+        module = shapetools.parse(text)
+        shapetools.apply_patterns(module, patterns, canonicalize=True)
+        assert module.operation.verify()
+        assert agrees(expected, call(module, arguments))
+
+
+def test_every_rule_is_in_the_table_as_its_docstring_has_it():
+    rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", (DOCS / "shape-library.md").read_text(), re.M)
+    assert rows == [(rule.name, " ".join(rule.__doc__.split())) for rule in CANONICALIZATIONS]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
