@@ -50,6 +50,9 @@ def set_up() -> None:
     # Without isolation, MLIR is not installed a second time and a rebuild is incremental.
     build = ["--no-build-isolation", "--no-deps", "--config-settings=build-dir=build/bridge"]
     step("compiling the bridge, which takes a minute or two", *pip, *build, "--editable", ROOT)
+    # The editable install also puts the checkout's parent, and all that is in it, on the path.
+    for paths in VENV.glob("lib/*/site-packages/*shapetools.pth"):
+        paths.write_text(paths.read_text().replace(f"\n{ROOT.parent}\n", "\n"))
     STAMP.write_text(str(ROOT))
     os.utime(STAMP, (started, started))  # A file edited meanwhile is built next time.
 

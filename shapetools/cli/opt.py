@@ -12,6 +12,7 @@ from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.passes.loading import load, load_plugins, providing
 from shapetools.passes.opt import run_opt
+from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
 from shapetools.rewrite.rules import defined_names
@@ -51,7 +52,7 @@ def run(arguments: list[str]) -> int:
     if _may_need_plugins(arguments):
         load_plugins()
     sources = _sources_to_load(arguments)
-    loaded = PatternSet(load(source) for source in sources)
+    loaded = PatternSet(_load(source) for source in dict.fromkeys(sources))
     flags = _parse_flags(arguments)
     if flags.get("load", []) != sources:
         raise UsageError("--load cannot come from a response file")
@@ -98,6 +99,17 @@ def _sources_to_load(arguments: list[str]) -> list[str]:
     if "" in sources:
         raise UsageError("--load needs a .py file or the name of a module")
     return sources
+
+
+def _load(source: str) -> PatternSet:
+    passes = len(registered)
+    patterns = load(source)
+    if not patterns and len(registered) == passes:
+        warning = (
+            f"'{source}' has no @pattern, @fold or PatternSet at its top level, and adds no pass"
+        )
+        print(f"shapetools: warning: {warning}", file=sys.stderr)
+    return patterns
 
 
 def _parse_flags(arguments: list[str]) -> dict[str, list[str]]:

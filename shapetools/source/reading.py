@@ -20,7 +20,7 @@ def parse(
 ) -> ir.Module:
     """Reads and verifies a module. A `str` or `bytes` is the IR itself, and a path is a file.
 
-    Without a `context` it makes a new, single-threaded one with every upstream dialect.
+    Without a `context`, given or current, it makes a single-threaded one with every dialect.
     """
     if isinstance(source, os.PathLike):
         name = os.fspath(source)
@@ -33,7 +33,8 @@ def parse(
     content = prepare(data, name)
     try:
         with last_words():
-            return native.parse_module(context or new_context(), content, os.fsencode(name))
+            context = context or ir.Context.current or new_context()
+            return native.parse_module(context, content, os.fsencode(name))
     except UsageError as error:
         is_file_name = isinstance(source, str) and source.endswith((".mlir", ".mlirbc"))
         hint = "\nnote: a str is read as IR; pass a pathlib.Path to read a file"

@@ -63,6 +63,12 @@ def test_a_file_that_fails_to_load_shows_its_own_traceback(tmp_path):
     assert result.returncode == 1
 
 
+def test_a_file_that_adds_nothing_gets_a_warning(tmp_path):
+    (tmp_path / "undecorated.py").write_text("def rule(op, rewriter): pass\n")
+    result = opt("--load", "undecorated.py", "--apply-patterns", cwd=tmp_path)
+    assert (result.returncode, "has no @pattern" in result.stderr) == (0, True)
+
+
 def test_a_module_is_loaded_and_may_import_its_neighbours(tmp_path):
     (tmp_path / "patterns.py").write_text("from neighbour import drop\n")
     (tmp_path / "neighbour.py").write_text(

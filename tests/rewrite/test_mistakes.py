@@ -351,6 +351,20 @@ def test_a_pattern_that_never_settles(rule):
     assert module.operation.verify()
 
 
+def test_edits_that_go_in_circles_are_noticed_early():
+    calls = []
+
+    @pattern(func.FuncOp)
+    def toggles(op, rewriter):
+        calls.append(None)
+        with rewriter.modify(op):
+            op.attributes["odd"] = ir.BoolAttr.get(len(calls) % 2 == 1)
+
+    with pytest.raises(RewriteError, match="'toggles' never settles"):
+        apply_patterns(parse(ADD), toggles)
+    assert len(calls) < 300
+
+
 def test_two_patterns_that_undo_each_other_are_both_named():
     with pytest.raises(RewriteError, match=r"'add_to_sub' and pattern 'sub_to_add' never settle"):
         apply_patterns(parse(ADD), add_to_sub | sub_to_add, fold=False)

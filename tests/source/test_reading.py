@@ -58,6 +58,8 @@ def test_bytecode_and_a_given_context():
     context = ir.Context()
     module = parse(bytecode.getvalue(), context=context)
     assert (str(module), module.context) == (str(parse(ADD)), context)
+    with context:
+        assert parse(ADD).context is context
 
 
 def test_a_syntax_error_shows_the_line(tmp_path):

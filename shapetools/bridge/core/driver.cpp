@@ -81,6 +81,7 @@ public:
 
 private:
   void noteApplication(size_t rule, int64_t generation);
+  bool editsInCircles();
   void blameRecentRules();
 
   void hear(Operation *op) {
@@ -125,6 +126,10 @@ private:
 
   /// How many rewrites lie between the input and each op.
   DenseMap<Operation *, int64_t> generations;
+  /// How many applications in a row have kept the same root, and left what.
+  Operation *lastEdited = nullptr;
+  uint64_t streak = 0;
+  std::vector<OperationFingerPrint> states;
   std::array<size_t, 256> recentRules;
   std::optional<std::pair<OperationName, Location>> lastRoot;
 };
@@ -185,7 +190,11 @@ void Run::noteApplication(size_t rule, int64_t generation) {
   ++counts[rule].applied;
   recentRules[applications++ % recentRules.size()] = rule;
   result.changed = true;
-  if (options.maxRewrites >= 0 || applications < lineageLimit)
+  if (options.maxRewrites >= 0)
+    return;
+  if (editsInCircles())
+    return blameRecentRules();
+  if (applications < lineageLimit)
     return;
   // A run that has not yet rewritten each op twice is spared the bookkeeping.
   if (scopeSize == 0)
@@ -198,6 +207,20 @@ void Run::noteApplication(size_t rule, int64_t generation) {
     generations[op] = generation;
   if (generation > lineageLimit + scopeSize)
     blameRecentRules();
+}
+
+/// Each edit to a large op has all of it verified, so a loop of those would
+/// take minutes to reach the limit. It shows sooner as IR that comes back.
+bool Run::editsInCircles() {
+  streak = root && root == lastEdited ? streak + 1 : 0;
+  lastEdited = root;
+  constexpr uint64_t patience = 256, window = 16;
+  if (streak < patience || streak - llvm::bit_floor(streak) >= window) {
+    states.clear();
+    return false;
+  }
+  states.emplace_back(topLevelOf(scope));
+  return llvm::count(states, states.back()) > 1;
 }
 
 void Run::blameRecentRules() {
