@@ -7,24 +7,29 @@ out, which is cheap. For a function that makes its own, it must search the IR af
 import contextlib
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
+from weakref import WeakSet
 
 from mlir import ir
 
 # Their functions insert only where they are told to.
 _TRUSTED = ("mlir.", "shapetools.rewrite.", "shapetools.bridge.", "builtins")
 
+# Rules share their helpers, so each is read once.
+_cleared: WeakSet[FunctionType] = WeakSet()
+
 
 def makes_insertion_points(function: object) -> bool:
     """Whether `function`, or a helper that it names, names `ir.InsertionPoint`."""
-    pending, seen = [function], set()
+    pending, seen = [function], dict[int, object]()
     while pending:
         item = pending.pop()
         if item is ir.InsertionPoint or isinstance(item, ir.InsertionPoint):
             return True
         module = getattr(item, "__module__", None) or ""
         if callable(item) and id(item) not in seen and not module.startswith(_TRUSTED):
-            seen.add(id(item))
-            pending += _named_by(item)
+            seen[id(item)] = item
+            pending += (named for named in _named_by(item) if named is not None)
+    _cleared.update(item for item in seen.values() if isinstance(item, FunctionType))
     return False
 
 
@@ -34,7 +39,7 @@ def _named_by(item: object) -> Iterator[object]:
     elif not isinstance(item, FunctionType):
         yield type(item)
         yield from (getattr(item, name, None) for name in ("__wrapped__", "func", "__func__"))
-    else:
+    elif item not in _cleared:
         names = _names_in(item.__code__)
         if "InsertionPoint" in names:
             yield ir.InsertionPoint
@@ -44,7 +49,7 @@ def _named_by(item: object) -> Iterator[object]:
                 named.append(cell.cell_contents)
         yield from named
         for module in named:
-            if isinstance(module, ModuleType):
+            if isinstance(module, ModuleType) and not module.__name__.startswith(_TRUSTED):
                 yield from (vars(module).get(name) for name in names)
 
 
