@@ -7,7 +7,7 @@ from shapetools import PatternSet, Replacement, Rewriter, ShapeType, pattern, pr
 from shapetools.patterns.support.building import can_hold, can_read, read_extent, shape_from
 from shapetools.patterns.support.extents import (
     ONE,
-    STATIC,
+    SHORT_REACH,
     Extent,
     any_may_be_error,
     candidates_for,
@@ -16,6 +16,7 @@ from shapetools.patterns.support.extents import (
     ranked_extents,
     static_length,
     static_sizes,
+    surviving,
     uncast,
 )
 from shapetools.patterns.support.facts import (
@@ -71,8 +72,16 @@ def includes(other: ir.Value, value: ir.Value, assumed: list[ir.OpView]) -> bool
     """Whether `other` is `value`, or a broadcast in which `value` took part."""
     if same_source(other, value) or assumed_equal(other, value, assumed):
         return True
-    inner = producer(uncast(other), shape.BroadcastOp)
-    return inner is not None and is_among(value, list(inner.shapes))
+    return takes_part(value, other, SHORT_REACH)
+
+
+def takes_part(value: ir.Value, result: ir.Value, reach: int) -> bool:
+    inner = producer(uncast(result), shape.BroadcastOp)
+    if inner is None:
+        return False
+    if is_among(value, list(inner.shapes)):
+        return True
+    return reach > 0 and any(takes_part(value, operand, reach - 1) for operand in inner.shapes)
 
 
 def covers(other: list[Extent] | None, extents: list[Extent] | None, rank_matters: bool) -> bool:
@@ -152,10 +161,9 @@ def broadcast_decided_extents(op: shape.BroadcastOp, rewriter: Rewriter) -> Repl
     suppliers = []
     for back in range(rank):
         candidates = candidates_for(shapes, back)
-        static = [extent for extent in candidates if extent[0] == STATIC]
         # An extent tensor cannot hold an error, so a mismatch is undefined and may be ruled out.
-        if len(static) == 1 and not isinstance(op.result.type, ShapeType):
-            candidates = static
+        if not isinstance(op.result.type, ShapeType):
+            candidates = surviving(candidates)
         if len(candidates) > 1:
             return rewriter.decline("two extents meet of which either may be 1")
         supplier = supplier_of(candidates[0], back, operands, shapes) if candidates else -1

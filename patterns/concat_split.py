@@ -1,17 +1,24 @@
 """`shape.concat` and `shape.split_at`, which undo each other."""
 
+from mlir import ir
 from mlir.dialects import shape
 
 from shapetools import PatternSet, Replacement, Rewriter, ShapeType, constant_int, pattern
 from shapetools.patterns.support.building import (
     can_convert,
     can_hold,
+    can_read,
     constant_shape,
     convert_shape,
+    read_extent,
+    shape_from,
 )
 from shapetools.patterns.support.extents import (
+    STATIC,
+    Extent,
     any_may_be_error,
     extents_of,
+    may_be_error,
     static_sizes,
     uncast,
 )
@@ -31,15 +38,41 @@ def concat_constants(op: shape.ConcatOp, rewriter: Rewriter) -> Replacement:
 
 
 @pattern(shape.SplitAtOp)
-def split_constant(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
-    """split_at([4, 5, 6], -1)  ->  [4, 5], [6], in any types"""
-    sizes, at = static_sizes(op.operand), constant_int(op.index)
-    if sizes is None or at is None or not -len(sizes) <= at <= len(sizes):
-        return rewriter.decline("the operands are not constants in range")
-    head, tail = sizes[:at], sizes[at:]
-    if not can_hold(op.head.type, len(head)) or not can_hold(op.tail.type, len(tail)):
+def split_known_extents(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
+    """split_at([%m, 5, 6], -1)  ->  [%m, 5], [6], in any types"""
+    extents, at = extents_of(op.operand), constant_int(op.index)
+    if extents is None or at is None or not -len(extents) <= at <= len(extents):
+        return rewriter.decline("the position is not known to be in range")
+    if may_be_error(op.operand) or not all(can_read(op.operand, extent) for extent in extents):
+        return rewriter.decline("the shape may be an error, or its extents are not known")
+    cut = at + len(extents) if at < 0 else at
+    if not can_hold(op.head.type, cut) or not can_hold(op.tail.type, len(extents) - cut):
         return rewriter.decline("a result has another length than its part")
-    return [constant_shape(head, op.head.type), constant_shape(tail, op.tail.type)]
+    return [
+        part_of(op.operand, extents, 0, cut, op.head.type),
+        part_of(op.operand, extents, cut, len(extents), op.tail.type),
+    ]
+
+
+def part_of(
+    value: ir.Value, extents: list[Extent], start: int, end: int, type: ir.Type
+) -> ir.Value:
+    if all(kind == STATIC for kind, _, _ in extents[start:end]):
+        return constant_shape([size for _, _, size in extents[start:end]], type)
+    index = ir.IndexType.get()
+    return shape_from(
+        [read_extent(value, at, extents[at], index) for at in range(start, end)], type
+    )
+
+
+@pattern(shape.SplitAtOp)
+def split_at_the_start(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
+    """split_at(%s, 0)  ->  [], %s"""
+    if constant_int(op.index) != 0 or may_be_error(op.operand):
+        return rewriter.decline("the position is not 0, or the shape may be an error")
+    if not can_hold(op.head.type, 0) or not can_convert(op.operand, op.tail.type):
+        return rewriter.decline("a result has another length than its part")
+    return [constant_shape([], op.head.type), convert_shape(op.operand, op.tail.type)]
 
 
 @pattern(shape.ConcatOp)
@@ -75,4 +108,6 @@ def split_of_concat(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
     return [convert_shape(concat.lhs, op.head.type), convert_shape(concat.rhs, op.tail.type)]
 
 
-RULES = PatternSet(concat_constants, split_constant, concat_of_split, split_of_concat)
+RULES = PatternSet(
+    concat_constants, concat_of_split, split_of_concat, split_known_extents, split_at_the_start
+)

@@ -15,16 +15,25 @@ from shapetools import (
     pattern,
 )
 from shapetools.patterns.support.building import can_read, constant_size, read_extent
-from shapetools.patterns.support.extents import ONE, STATIC, extents_of, may_be_error, uncast
+from shapetools.patterns.support.extents import (
+    ONE,
+    STATIC,
+    any_may_be_error,
+    extents_of,
+    may_be_error,
+    static_length,
+    uncast,
+)
 
 
 @fold(shape.RankOp)
 def known_rank(op: shape.RankOp, constants: Constants) -> Folded:
     """rank(%s : tensor<3xindex>)  ->  3"""
     extents = extents_of(op.shape)
-    if extents is None or may_be_error(op.shape):
+    rank = static_length(op.shape.type) if extents is None else len(extents)
+    if rank is None or may_be_error(op.shape):
         return None
-    return ir.IntegerAttr.get(ir.IndexType.get(), len(extents))
+    return ir.IntegerAttr.get(ir.IndexType.get(), rank)
 
 
 @fold(shape.GetExtentOp, replaces=True)
@@ -42,7 +51,12 @@ def extent_at_known_position(op: shape.GetExtentOp, rewriter: Rewriter) -> Repla
     extents, position = extents_of(op.shape), constant_int(op.dim)
     if extents is None or position is None or not 0 <= position < len(extents):
         return rewriter.decline("the position is not known to be in range")
-    if may_be_error(op.shape):
+    # An error in the extent itself comes along with it.
+    listed = rewriter.producer(op.shape, shape.FromExtentsOp)
+    others = [op.shape]
+    if listed is not None:
+        others = [extent for at, extent in enumerate(listed.extents) if at != position]
+    if any_may_be_error(others):
         return rewriter.decline("the shape may be an error")
     if not can_read(op.shape, extents[position]):
         return rewriter.decline("the extent is known only as an element of the shape")

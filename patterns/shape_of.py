@@ -35,7 +35,10 @@ def count_of_static_reshape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacem
     source_type = reshape.source.type
     if not isinstance(source_type, ir.RankedTensorType) or not source_type.has_static_shape:
         return rewriter.decline("the source of the reshape is not static")
-    counts = [use.owner for use in op.result.uses if isinstance(use.owner, shape.NumElementsOp)]
+    users = [use.owner for use in op.result.uses]
+    for cast in [user for user in users if isinstance(user, tensor.CastOp)]:
+        users += [use.owner for use in cast.dest.uses]
+    counts = [user for user in users if isinstance(user, shape.NumElementsOp)]
     if not counts:
         return rewriter.decline("nothing counts the elements")
     elements = 1
@@ -68,16 +71,16 @@ def shape_of_reshape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
 
 @pattern(shape.ShapeOfOp)
 def shape_of_cast(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
-    """shape_of(tensor.cast(%t))  ->  shape_of(%t), if the cast only forgets"""
-    cast = rewriter.producer(op.arg, tensor.CastOp)
+    """shape_of(cast(%t))  ->  shape_of(%t), if the cast only forgets"""
+    cast = rewriter.producer(op.arg, (tensor.CastOp, "memref.cast"))
     if cast is None:
         return rewriter.decline("the operand is not a cast")
     source_type, cast_type = cast.source.type, cast.dest.type
-    if not isinstance(source_type, ir.RankedTensorType):
+    if not source_type.has_rank:
         return rewriter.decline("the source of the cast is unranked")
     if not can_hold(op.result.type, source_type.rank):
         return rewriter.decline("the result has another length than the rank")
-    if isinstance(cast_type, ir.RankedTensorType):
+    if cast_type.has_rank:
         for before, after in zip(source_type.shape, cast_type.shape, strict=True):
             if before < 0 <= after:
                 return rewriter.decline("the cast makes an extent static")

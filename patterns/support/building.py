@@ -4,7 +4,14 @@ from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
 from shapetools import ShapeType, SizeType, extent_tensor_type, producer
-from shapetools.patterns.support.extents import DIM, STATIC, Extent, static_length, uncast
+from shapetools.patterns.support.extents import (
+    ELEMENT,
+    STATIC,
+    VALUE,
+    Extent,
+    static_length,
+    uncast,
+)
 
 
 def can_hold(type: ir.Type, length: int | None) -> bool:
@@ -57,7 +64,7 @@ def shape_from(extents: list[ir.Value], type: ir.Type) -> ir.Value:
 
 def can_read(value: ir.Value, extent: Extent) -> bool:
     """Whether this extent of the shape `value` can be had without the shape."""
-    return extent[0] in (STATIC, DIM) or list_of_extents(value) is not None
+    return extent[0] != ELEMENT or list_of_extents(value) is not None
 
 
 def list_of_extents(value: ir.Value) -> ir.OpView | None:
@@ -72,6 +79,8 @@ def read_extent(value: ir.Value, position: int, extent: Extent, type: ir.Type) -
     listed = list_of_extents(value)
     if listed is not None:
         return convert_size(listed.operands[position], type)
+    if kind == VALUE:
+        return convert_size(source, type)
     index = arith.constant(ir.IndexType.get(), number)
     if source is not None and isinstance(source.type, ir.RankedTensorType):
         return convert_size(tensor.dim(source, index), type)

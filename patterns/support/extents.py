@@ -7,6 +7,10 @@ from shapetools import ShapeType, SizeType, ValueShapeType, constant_int, consta
 
 # How many producers to look through. It keeps each match cheap, and ends cycles in graph regions.
 REACH = 6
+# The same, where every operand is followed.
+SHORT_REACH = 2
+# A longer tensor of indices is data, and listing its elements would take for ever.
+MAX_RANK = 1024
 
 # An extent is a kind, a source and a number. Extents that compare equal are equal at run time.
 STATIC = 0  # The number.
@@ -72,7 +76,7 @@ def static_length(type: ir.Type) -> int | None:
     return None
 
 
-def extents_of(value: ir.Value) -> list[Extent] | None:
+def extents_of(value: ir.Value, reach: int = SHORT_REACH) -> list[Extent] | None:
     """The extents that a shape has unless it is an error, or None if its rank is unknown."""
     source = uncast(value)
     op = producer(source, (shape.ShapeOfOp, tensor.FromElementsOp, shape.FromExtentsOp))
@@ -86,6 +90,11 @@ def extents_of(value: ir.Value) -> list[Extent] | None:
             ]
     if isinstance(op, (tensor.FromElementsOp, shape.FromExtentsOp)):
         return [extent_of_scalar(operand) for operand in op.operands]
+    length = static_length(source.type)
+    if length is None:
+        length = static_length(value.type)
+    if length is not None and length > MAX_RANK:
+        return None
     sizes = constant_ints(source)
     if sizes is not None:
         # Upstream's tests write an unknown extent as a negative constant.
@@ -93,12 +102,28 @@ def extents_of(value: ir.Value) -> list[Extent] | None:
             (STATIC, None, size) if size >= 0 else (ELEMENT, source, position)
             for position, size in enumerate(sizes)
         ]
-    length = static_length(value.type)
-    if length is None:
-        length = static_length(source.type)
-    if length is None:
-        return None
+    combined = combined_extents(source, reach - 1) if reach > 0 else None
+    if combined is not None or length is None:
+        return combined
     return [(ELEMENT, source, position) for position in range(length)]
+
+
+def combined_extents(value: ir.Value, reach: int) -> list[Extent] | None:
+    """The extents of a concatenation or a broadcast of shapes whose ranks are known."""
+    op = producer(value, (shape.ConcatOp, shape.BroadcastOp))
+    if op is None:
+        return None
+    shapes = ranked_extents(list(op.operands), reach)
+    if not shapes or len(shapes) < len(op.operands):
+        return None
+    if isinstance(op, shape.ConcatOp):
+        return shapes[0] + shapes[1]
+    rank = max(len(extents) for extents in shapes)
+    result: list[Extent] = []
+    for position in range(rank):
+        candidates = surviving(candidates_for(shapes, rank - 1 - position))
+        result.append((ELEMENT, value, position) if len(candidates) > 1 else [*candidates, ONE][0])
+    return result
 
 
 def extent_of_scalar(value: ir.Value) -> Extent:
@@ -136,7 +161,13 @@ def candidates_for(shapes: list[list[Extent]], from_the_right: int) -> list[Exte
     return candidates
 
 
-def ranked_extents(values: list[ir.Value]) -> list[list[Extent]]:
+def surviving(candidates: list[Extent]) -> list[Extent]:
+    """If the broadcast succeeds, a static extent other than 1 is its result."""
+    static = [extent for extent in candidates if extent[0] == STATIC]
+    return static if len(static) == 1 else candidates
+
+
+def ranked_extents(values: list[ir.Value], reach: int = SHORT_REACH) -> list[list[Extent]]:
     """The extents of those of the shapes whose rank is known."""
-    shapes = [extents_of(value) for value in values]
+    shapes = [extents_of(value, reach) for value in values]
     return [extents for extents in shapes if extents is not None]

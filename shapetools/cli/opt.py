@@ -57,7 +57,10 @@ def run(arguments: list[str]) -> int:
     if flags.get("load", []) != sources:
         raise UsageError("--load cannot come from a response file")
     if "only" in flags:
-        loaded = loaded.only(*_names(flags["only"]))
+        try:
+            loaded = loaded.only(*_names(flags["only"]))
+        except UsageError as error:
+            raise UsageError(f"--only picks from what --load brought in, and {error}") from None
     if "list-patterns" in flags:
         upstream = upstream_patterns() | upstream_folders()
         print(*sorted(defined_names), *upstream.names, sep="\n")

@@ -55,7 +55,10 @@ def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Locati
         titles = " and ".join(map(_title, culprits))
         cause = f"{titles} never settle: they keep undoing each other, last on '{op_name}'"
     place = native.place_of(location)
-    notes = [*_definitions(culprits), "note: if this much rewriting is meant, set max_rewrites"]
+    notes = [
+        *_definitions(culprits),
+        "note: if this much rewriting is meant, set max_rewrites (max-num-rewrites in a pass)",
+    ]
     return RewriteError(
         f"{cause}; the rewrite does not converge", place, source_excerpt(place), notes
     )

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from mlir import ir
 
 from shapetools.bridge import native
+from shapetools.errors import UsageError
 from shapetools.rewrite.queries import Kind, producer
 from shapetools.source.contexts import Op
 
@@ -76,7 +77,10 @@ class Rewriter:
         return self._watch(ir.InsertionPoint.at_block_begin(block))
 
     def at_end(self, block: ir.Block) -> ir.InsertionPoint:
-        """The insertion point at the end of `block`, which must have no terminator yet."""
+        """The insertion point at the end of `block`, whose terminator is missing or erased."""
+        terminator = self._edits.erased_terminator(block)
+        if terminator is not None:
+            return self.before(terminator)
         return self._watch(ir.InsertionPoint(block))
 
     def _watch(self, point: ir.InsertionPoint) -> ir.InsertionPoint:
@@ -124,7 +128,7 @@ class Rewriter:
 
     def inline_block(self, block: ir.Block, before: Op, arguments: Iterable[ir.Value] = ()) -> None:
         """Moves the ops of `block`, its terminator too, before an op, and erases the block."""
-        self._edits.inline_block(block, ir.InsertionPoint(before), arguments)
+        self._edits.inline_block(block, ir.InsertionPoint(_owner(before)), arguments)
 
     def merge_blocks(
         self, block: ir.Block, into: ir.Block, arguments: Iterable[ir.Value] = ()
@@ -151,4 +155,11 @@ class Rewriter:
 
 
 def _owner(op: Op | ir.Value) -> Op:
-    return op.owner if isinstance(op, ir.OpResult) else op
+    """An op to insert next to."""
+    found = producer(op) if isinstance(op, ir.Value) else op
+    if not isinstance(found, ir.Operation | ir.OpView):
+        hint = "; use rewriter.at_start(block)" if isinstance(op, ir.Value | ir.Block) else ""
+        raise UsageError(f"expected an op, but got {type(op).__name__}{hint}")
+    if found.operation.parent is None:
+        raise UsageError(f"nothing can be inserted next to the top-level '{found.operation.name}'")
+    return found

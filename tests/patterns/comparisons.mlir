@@ -53,3 +53,25 @@ func.func @extrema_need_equal_ranks() -> (!shape.shape, !shape.shape) {
   %error = shape.max %a, %c : !shape.shape, !shape.shape -> !shape.shape
   return %least, %error : !shape.shape, !shape.shape
 }
+
+// CHECK-LABEL: func @broadcasts_commute
+//       CHECK:   return %true
+func.func @broadcasts_commute(%a: !shape.shape, %b: !shape.shape) -> i1 {
+  %ab = shape.broadcast %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %ba = shape.broadcast %b, %a : !shape.shape, !shape.shape -> !shape.shape
+  %equal = shape.shape_eq %ab, %ba : !shape.shape, !shape.shape
+  return %equal : i1
+}
+
+// CHECK-LABEL: func @a_required_test_is_a_fact
+//       CHECK:   shape.cstr_require
+//       CHECK:     shape.assuming_yield %arg0
+func.func @a_required_test_is_a_fact(%a: !shape.shape, %b: !shape.shape) -> !shape.shape {
+  %equal = shape.shape_eq %b, %a : !shape.shape, !shape.shape
+  %w = shape.cstr_require %equal, "the shapes differ"
+  %r = shape.assuming %w -> !shape.shape {
+    %met = shape.meet %a, %b : !shape.shape, !shape.shape -> !shape.shape
+    shape.assuming_yield %met : !shape.shape
+  }
+  return %r : !shape.shape
+}

@@ -41,3 +41,25 @@ func.func @split_at_the_seam_and_beside_it(%a: tensor<?xindex>, %b: tensor<2xind
   %beside:2 = "shape.split_at"(%joined, %two) : (tensor<?xindex>, index) -> (tensor<?xindex>, tensor<?xindex>)
   return %head, %tail, %beside#0 : tensor<?xindex>, tensor<2xindex>, tensor<?xindex>
 }
+
+// CHECK-LABEL: func @static_tail_of_a_dynamic_shape
+//       CHECK:   %[[TAIL:.+]] = shape.const_shape [4, 8]
+//       CHECK:   %[[ROWS:.+]] = tensor.dim %arg0, %c0
+//  CHECK-NEXT:   %[[HEAD:.+]] = tensor.from_elements %[[ROWS]]
+//  CHECK-NEXT:   return %[[HEAD]], %[[TAIL]]
+func.func @static_tail_of_a_dynamic_shape(%x: tensor<?x4x8xf32>) -> (tensor<1xindex>, tensor<2xindex>) {
+  %at = arith.constant -2 : index
+  %s = shape.shape_of %x : tensor<?x4x8xf32> -> tensor<3xindex>
+  %head, %tail = "shape.split_at"(%s, %at) : (tensor<3xindex>, index) -> (tensor<1xindex>, tensor<2xindex>)
+  return %head, %tail : tensor<1xindex>, tensor<2xindex>
+}
+
+// CHECK-LABEL: func @split_at_zero_unless_an_error_must_reach_the_head
+//       CHECK:   %[[HEAD:.+]], %{{.+}} = "shape.split_at"(%arg1
+//  CHECK-NEXT:   return %arg0, %[[HEAD]]
+func.func @split_at_zero_unless_an_error_must_reach_the_head(%t: tensor<?xindex>, %s: !shape.shape) -> (tensor<?xindex>, !shape.shape) {
+  %zero = arith.constant 0 : index
+  %a:2 = "shape.split_at"(%t, %zero) : (tensor<?xindex>, index) -> (tensor<?xindex>, tensor<?xindex>)
+  %b:2 = "shape.split_at"(%s, %zero) : (!shape.shape, index) -> (!shape.shape, !shape.shape)
+  return %a#1, %b#0 : tensor<?xindex>, !shape.shape
+}

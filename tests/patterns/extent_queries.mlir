@@ -58,3 +58,31 @@ func.func @counts(%n: index) -> (index, index, index) {
   %c = shape.num_elements %square : tensor<2xindex> -> index
   return %a, %b, %c : index, index, index
 }
+
+// CHECK-LABEL: func @through_concat_and_broadcast
+//   CHECK-NOT:   shape.
+//       CHECK:   return %c5, %c8
+func.func @through_concat_and_broadcast(%a: tensor<3xindex>, %x: tensor<?x8xf32>, %b: tensor<2xindex>) -> (index, index) {
+  %four = arith.constant 4 : index
+  %s = shape.shape_of %x : tensor<?x8xf32> -> tensor<2xindex>
+  %wide = shape.broadcast %s, %b : tensor<2xindex>, tensor<2xindex> -> tensor<?xindex>
+  %joined = shape.concat %a, %wide : tensor<3xindex>, tensor<?xindex> -> tensor<?xindex>
+  %rank = shape.rank %joined : tensor<?xindex> -> index
+  %last = shape.get_extent %joined, %four : tensor<?xindex>, index -> index
+  return %rank, %last : index, index
+}
+
+// CHECK-LABEL: func @a_huge_rank_costs_no_more
+//       CHECK:   return %c1000000000
+func.func @a_huge_rank_costs_no_more(%a: tensor<1000000000xindex>) -> index {
+  %rank = shape.rank %a : tensor<1000000000xindex> -> index
+  return %rank : index
+}
+
+// CHECK-LABEL: func @the_length_of_a_scalable_vector
+//       CHECK:   shape.dim
+func.func @the_length_of_a_scalable_vector(%v: vector<[4]xf32>) -> index {
+  %zero = arith.constant 0 : index
+  %length = shape.dim %v, %zero : vector<[4]xf32>, index -> index
+  return %length : index
+}

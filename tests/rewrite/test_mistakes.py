@@ -158,6 +158,35 @@ def edits_without_modify(op, rewriter):
     op.operands[0] = arith.subi(op.rhs, op.rhs)
 
 
+@mistake("erased behind the rewriter's back")
+def detaches_the_op(op, rewriter):
+    op.operation.detach_from_parent()
+
+
+@mistake("the replacement is a value of 'arith.muli' .*, which is erased")
+def returns_a_value_of_a_replaced_op(op, rewriter):
+    rewriter.replace(op.lhs.owner, op.rhs)
+    return op.lhs
+
+
+@mistake("the changed 'func.func' does not verify")
+def changes_arguments_but_not_the_signature(op, rewriter):
+    block = op.operation.block
+    with rewriter.modify(block.owner):
+        block.arguments[0].set_type(ir.IndexType.get())
+        rewriter.set_operands(op, [op.lhs, block.add_argument(op.result.type, op.location)])
+
+
+@mistake("next to the top-level 'builtin.module'")
+def builds_next_to_the_module(op, rewriter):
+    rewriter.after(op.operation.parent.parent)
+
+
+@mistake("got BlockArgument; use rewriter.at_start")
+def builds_after_an_argument(op, rewriter):
+    rewriter.after(op.rhs)
+
+
 @mistake("raised ZeroDivisionError")
 def raises_after_everything(op, rewriter):
     new = arith.subi(op.lhs, op.rhs)

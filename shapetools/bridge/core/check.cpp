@@ -4,6 +4,7 @@
 #include "queries.h"
 
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Verifier.h"
 
 namespace shapetools {
 namespace {
@@ -18,6 +19,32 @@ struct UnindexedSymbols : SymbolTableCollection {
 
 /// Deeper regions overflow the stack in upstream's recursive walks.
 constexpr int maxRegionDepth = 1024;
+
+void require(Operation *op, const char *what,
+             function_ref<LogicalResult()> verifier) {
+  std::string error = errorFrom(op->getContext(), verifier);
+  if (!error.empty())
+    throw Mistake(what, " '", op->getName(), "' does not verify: ", error);
+}
+
+void checkSymbolUses(Operation *op, const char *what) {
+  if (auto user = dyn_cast<SymbolUserOpInterface>(op)) {
+    UnindexedSymbols symbols;
+    require(op, what, [&] { return user.verifySymbolUses(symbols); });
+  }
+}
+
+/// Some ops care where they are or what defines their operands, the affine ones
+/// above all. What is inside them has not changed.
+void checkInvariants(Operation *op, const char *what) {
+  require(op, what, [&] {
+    OperationName name = op->getName();
+    bool hasBounds =
+        op->getNumRegions() && name.getDialectNamespace() == "affine";
+    return failure(failed(name.verifyInvariants(op)) ||
+                   (hasBounds && failed(name.verifyRegionInvariants(op))));
+  });
+}
 
 } // namespace
 
@@ -107,9 +134,13 @@ bool Transaction::staysAvailable(Value value, Operation *hoistedOp) const {
 }
 
 void Transaction::checkNothingErasedIsUsed() {
-  for (auto &[op, values] : replaced)
-    for (Value value : values) {
+  for (auto entry = replaced.begin(); entry != replaced.end(); ++entry)
+    for (Value value : entry->second) {
       Operation *producer = value.getDefiningOp();
+      // As in C++, uses move on if the replacement is itself replaced later.
+      if (auto next = replaced.find(producer);
+          next != replaced.end() && next > entry)
+        continue;
       if (producer && isErased(producer))
         throw Mistake("the replacement is a value of ", describe(producer),
                       ", which is erased");
@@ -148,9 +179,7 @@ void Transaction::checkNothingErasedIsUsed() {
 
 void Transaction::checkVerifies(Operation *op, const char *what,
                                 bool recursively) {
-  std::string error = verifierError(op, recursively);
-  if (!error.empty())
-    throw Mistake(what, " '", op->getName(), "' does not verify: ", error);
+  require(op, what, [&] { return verify(op, recursively); });
 }
 
 void Transaction::checkNewOp(Operation *outermost) {
@@ -170,24 +199,7 @@ void Transaction::checkNewOp(Operation *outermost) {
                       " deep; does the pattern match its own result?");
   });
   checkVerifies(outermost, "the new", /*recursively=*/true);
-  outermost->walk([&](Operation *op) {
-    auto user = dyn_cast<SymbolUserOpInterface>(op);
-    if (!user)
-      return;
-    UnindexedSymbols symbols;
-    std::string error = errorFrom(
-        op->getContext(), [&] { return user.verifySymbolUses(symbols); });
-    if (!error.empty())
-      throw Mistake("the new '", op->getName(), "' does not verify: ", error);
-  });
-}
-
-/// Some ops care where they are, but what is inside has not changed.
-static void checkMovedOp(Operation *op) {
-  std::string error = errorFrom(
-      op->getContext(), [&] { return op->getName().verifyInvariants(op); });
-  if (!error.empty())
-    throw Mistake("the moved '", op->getName(), "' does not verify: ", error);
+  outermost->walk([&](Operation *op) { checkSymbolUses(op, "the new"); });
 }
 
 void Transaction::checkOperands(Operation *outermost,
@@ -200,7 +212,7 @@ void Transaction::checkOperands(Operation *outermost,
           isAvailable(use.get(), op, dominance))
         continue;
       if (use.get().getDefiningOp() == op)
-        throw Mistake("the new '", op->getName(),
+        throw Mistake("'", op->getName(),
                       "' uses the result that it "
                       "replaces, so it does not dominate that use");
       throw Mistake("operand ", use.getOperandNumber(), " of ", describe(op),
@@ -219,6 +231,13 @@ void Transaction::check() {
       reshaped.insert(op->getParentOp());
     touchedSymbol |= isa<SymbolOpInterface>(op);
   };
+  // The users of a result whose type has changed are as good as changed.
+  SmallVector<Operation *, 2> retyped;
+  for (auto &[op, before] : modified)
+    if (before->typesDiffer())
+      llvm::append_range(retyped, op->getUsers());
+  for (Operation *user : retyped)
+    modify(user);
   SmallVector<Operation *, 8> touched(built.ops.begin(), built.ops.end());
   llvm::append_range(touched, moved);
   llvm::append_range(touched, llvm::make_first_range(modified));
@@ -233,17 +252,14 @@ void Transaction::check() {
 
   Preview preview(*this);
   for (Operation *op : touched)
-    if (built.ops.contains(op))
+    if (built.ops.contains(op)) {
       checkNewOp(op);
-    else if (modified.count(op))
+    } else if (modified.count(op)) {
       checkVerifies(op, "the changed", /*recursively=*/true);
-    else
-      checkMovedOp(op);
-  for (auto &[op, before] : modified)
-    if (before->typesDiffer())
-      for (Operation *user : op->getUsers())
-        if (!isErased(user))
-          checkVerifies(user, "the user", /*recursively=*/false);
+      checkSymbolUses(op, "the changed");
+    } else {
+      checkInvariants(op, "the moved");
+    }
 
   DominanceInfo dominance;
   for (auto [use, result] : preview.redirected) {
@@ -273,6 +289,10 @@ void Transaction::check() {
                       " does not dominate its use "
                       "by ",
                       describe(use.getOwner()));
+  Operation *lastUser = nullptr;
+  for (OpOperand *use : llvm::make_first_range(preview.redirected))
+    if (use->getOwner() != lastUser && !isErased(lastUser = use->getOwner()))
+      checkInvariants(lastUser, "with the replacement, its user");
   for (Operation *op : reshaped)
     checkVerifies(op, "the enclosing", /*recursively=*/true);
 }

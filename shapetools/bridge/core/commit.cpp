@@ -9,7 +9,11 @@ static const char *const changedBehindBack =
 
 Transaction::Transaction(Operation *root, const Setting &setting,
                          Census *census)
-    : root(root), setting(setting), rootBefore(root), built(root, census) {}
+    : root(root), setting(setting), rootBefore(root),
+      rootWasUsed(!root->use_empty()), built(root, census),
+      rootProducers(llvm::map_range(root->getOperands(), [](Value operand) {
+        return operand.getDefiningOp();
+      })) {}
 
 Transaction::~Transaction() = default;
 
@@ -20,6 +24,10 @@ bool Transaction::finishPattern(std::optional<Values> values) {
     throw Mistake(changedBehindBack);
   for (Operation *op : llvm::make_first_range(modified))
     changedExisting |= !built.covers(op);
+  if (rootWasUsed && root->use_empty() && modified.empty())
+    throw Mistake(
+        "the uses of the op were replaced behind the rewriter's back; "
+        "return the new value, or call rewriter.replace_uses");
 
   if (declined && values)
     throw Mistake("it declined (\"", *declined,
@@ -35,10 +43,13 @@ bool Transaction::finishPattern(std::optional<Values> values) {
   bool erasesExisting =
       llvm::any_of(erased, [&](Operation *op) { return !built.covers(op); }) ||
       !erasedBlocks.empty();
-  if (!declined && (changedExisting || erasesExisting)) {
+  if (!declined && (changedExisting || erasesExisting || addedSymbol)) {
     check();
     return true;
   }
+  if (!declined && !built.ops.empty())
+    declined = "it returned None and changed no existing op, so the ops that "
+               "it built were discarded";
   if (!discardNewOps())
     throw Mistake(changedBehindBack);
   return false;
@@ -87,12 +98,8 @@ void Transaction::commit(PatternRewriter &rewriter) {
       op->walk<WalkOrder::PreOrder>(announce);
     llvm::for_each(moved, announce);
   }
-  for (auto &[op, before] : modified) {
+  for (Operation *op : llvm::make_first_range(modified))
     rewriter.modifyOpInPlace(op, [] {});
-    if (before->typesDiffer())
-      for (Operation *user : op->getUsers())
-        rewriter.modifyOpInPlace(user, [] {});
-  }
   for (auto &[op, values] : replaced)
     rewriter.replaceAllOpUsesWith(op, values);
 
@@ -158,9 +165,21 @@ void Transaction::rollBack() {
   } catch (const Mistake &) {
     // The first mistake is the one to report.
   }
+  // An operand that was erased behind the rewriter's back cannot come back.
+  DenseSet<Operation *> alive{nullptr};
+  topLevelOf(root)->walk([&](Operation *op) { alive.insert(op); });
+  if (!llvm::all_of(rootProducers,
+                    [&](Operation *op) { return alive.contains(op); }))
+    return;
   modified.erase(root);
   rootBefore.restore();
   discardNewOps();
+  // Only now are new arguments unused, and blocks of new ops gone.
+  topLevelOf(root)->walk([&](Block *block) {
+    for (auto &[edited, undo] : undoArguments)
+      if (edited == block)
+        undo();
+  });
 }
 
 } // namespace shapetools

@@ -53,6 +53,9 @@ namespace {
 
 /// A rewrite of a rewrite of ... this long, plus one for each op, is a loop.
 constexpr int64_t lineageLimit = 10000;
+/// What a step counts for whose cost grows with the IR, as the IR does with it.
+constexpr int64_t costlyGenerations = 16;
+constexpr int64_t growthAllowance = 100000, growthFactor = 20;
 constexpr uint16_t foldBenefit = 65534;
 
 /// One run of a driver. Every attempt at a rule goes through `attempt`.
@@ -82,6 +85,7 @@ public:
 private:
   void noteApplication(size_t rule, int64_t generation);
   bool editsInCircles();
+  bool explodes();
   void blameRecentRules();
 
   void hear(Operation *op) {
@@ -117,11 +121,13 @@ private:
   RunResult result;
   std::vector<RunResult::Count> counts;
   bool halted = false;
-  int64_t attempts = 0, applications = 0, scopeSize = 0;
+  int64_t attempts = 0, applications = 0, firstSize = 0, lastSize = 0,
+          insertedSinceCount = 0;
 
   // The attempt under way. `root` is null once the op has been erased.
   Operation *root = nullptr;
   SmallVector<Operation *> inserted;
+  bool costly = false;
   std::string reason;
 
   /// How many rewrites lie between the input and each op.
@@ -145,6 +151,7 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
                     isPython ? StringRef(rules.python[rule].origin) : "", op);
   root = op;
   inserted.clear();
+  costly = false;
   bool applied = false;
   try {
     if (++attempts % 1024 == 0)
@@ -154,7 +161,7 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
       halted = result.stopped = true;
       return failure();
     }
-    int64_t generation = generations.lookup(op) + 1;
+    int64_t generation = generations.lookup(op);
     using Clock = std::chrono::steady_clock;
     bool timed = isPython || options.observer;
     auto start = timed ? Clock::now() : Clock::time_point();
@@ -192,21 +199,30 @@ void Run::noteApplication(size_t rule, int64_t generation) {
   result.changed = true;
   if (options.maxRewrites >= 0)
     return;
-  if (editsInCircles())
+  if (editsInCircles() || explodes())
     return blameRecentRules();
-  if (applications < lineageLimit)
-    return;
   // A run that has not yet rewritten each op twice is spared the bookkeeping.
-  if (scopeSize == 0)
-    scope->walk([&](Operation *) { ++scopeSize; });
-  if (applications < 2 * scopeSize)
+  if (!costly && applications < std::max(lineageLimit, 2 * firstSize))
     return;
+  generation += costly ? costlyGenerations : 1;
   if (root)
     generations[root] = generation;
   for (Operation *op : inserted)
     generations[op] = generation;
-  if (generation > lineageLimit + scopeSize)
+  if (generation > lineageLimit + firstSize)
     blameRecentRules();
+}
+
+/// IR that doubles at each step fills the memory long before any count is high.
+bool Run::explodes() {
+  insertedSinceCount += inserted.size();
+  if (firstSize && insertedSinceCount < lastSize + lineageLimit)
+    return false;
+  insertedSinceCount = lastSize = 0;
+  scope->walk([&](Operation *) { ++lastSize; });
+  if (!firstSize)
+    firstSize = lastSize;
+  return lastSize > growthAllowance + growthFactor * firstSize;
 }
 
 /// Each edit to a large op has all of it verified, so a loop of those would
@@ -266,6 +282,7 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
     reason.clear();
     if (transaction.touchedSymbol)
       result.symbolEditors.insert(rule);
+    costly = transaction.grewAtACost();
     transaction.commit(rewriter);
     return true;
   });

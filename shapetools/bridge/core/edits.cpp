@@ -15,6 +15,21 @@ static Region::iterator positionOf(Region *region, Block *before) {
   return before ? before->getIterator() : region->end();
 }
 
+/// Takes back new and retyped arguments. An erased one is gone for good.
+static std::function<void()> argumentRestorer(Block *block) {
+  auto before = llvm::to_vector(block->getArguments());
+  auto types = llvm::to_vector(block->getArgumentTypes());
+  return [=] {
+    if (!llvm::equal(before, block->getArguments().take_front(before.size())))
+      return;
+    for (auto [argument, type] : llvm::zip(block->getArguments(), types))
+      argument.setType(type);
+    block->eraseArguments([&](BlockArgument argument) {
+      return !llvm::is_contained(before, argument) && argument.use_empty();
+    });
+  };
+}
+
 /// An upstream rewriter that reports to the transaction instead of the driver.
 class Transaction::Recorder : RewriterBase::Listener, public IRRewriter {
 public:
@@ -141,11 +156,21 @@ void Transaction::eraseBlock(Block *block) {
   reshaped.insert(block->getParentOp());
 }
 
+Operation *Transaction::erasedTerminator(Block *block) {
+  Operation *last = block->empty() ? nullptr : &block->back();
+  return last && erased.contains(last) && isTerminator(last) ? last : nullptr;
+}
+
 void Transaction::modify(Operation *op) {
   requireInScope(op);
   auto &copy = modified[op];
-  if (!copy)
-    copy = std::make_unique<OpCopy>(op);
+  if (copy)
+    return;
+  copy = std::make_unique<OpCopy>(op);
+  for (Region &region : op->getRegions())
+    if (!region.empty())
+      undoArguments.emplace_back(&region.front(),
+                                 argumentRestorer(&region.front()));
 }
 
 void Transaction::setOperands(Operation *op, Values values) {
@@ -162,7 +187,10 @@ void Transaction::replaceUses(Value from, Value to,
                               std::vector<bool> selected) {
   requireLive(from);
   requireLive(to);
-  if (from.getType() != to.getType())
+  // The type may just have been changed in place, with `to` casting it back.
+  Operation *owner = from.getDefiningOp();
+  if (from.getType() != to.getType() &&
+      !modified.count(owner ? owner : from.getParentBlock()->getParentOp()))
     throw Mistake("uses of a value of type ", from.getType(),
                   " are given one of type ", to.getType());
   if (from == to)
@@ -310,6 +338,7 @@ std::string Transaction::addSymbol(Operation *op) {
     unique = concat(name.getValue(), "_", suffix);
   SymbolTable::setSymbolName(op, unique);
   moveOp(op, body, body->findAncestorOpInBlock(*root));
+  addedSymbol = true;
   return unique;
 }
 

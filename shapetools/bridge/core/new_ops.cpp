@@ -60,7 +60,7 @@ void NewOps::collect() {
       if (!op) {
         rebase();
         throw Mistake("an op was moved or erased behind the rewriter's back; "
-                      "use rewriter.move_before or rewriter.erase");
+                      "use rewriter.move or rewriter.erase");
       }
       found.push_back(op);
     }

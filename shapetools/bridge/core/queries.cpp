@@ -115,6 +115,11 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
 bool isPureOp(Operation *op) { return isPure(op); }
 
 std::vector<int64_t> destinationPositions(Operation *op) {
+  // The interface trusts the op's segment sizes, which an edit may have broken.
+  std::string error = errorFrom(
+      op->getContext(), [&] { return op->getName().verifyInvariants(op); });
+  if (!error.empty())
+    throw Mistake(describe(op), " does not verify: ", error);
   std::vector<int64_t> positions;
   if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
     for (OpOperand &init : destinationStyle.getDpsInitsMutable())

@@ -35,6 +35,7 @@ public:
   void replace(Operation *op, Values values);
   void erase(Operation *op);
   void eraseBlock(Block *block);
+  Operation *erasedTerminator(Block *block);
   void modify(Operation *op);
   void setOperands(Operation *op, Values values);
   void replaceUses(Value from, Value to, std::vector<bool> selected);
@@ -59,6 +60,10 @@ public:
   void rollBack();
 
   bool isErased(Operation *op) const;
+  /// Whether it built something, and checking took more than a look at that.
+  bool grewAtACost() const {
+    return !built.ops.empty() && (addedSymbol || !reshaped.empty());
+  }
 
   Operation *const root;
   std::optional<std::string> declined;
@@ -91,7 +96,9 @@ private:
 
   const Setting &setting;
   OpCopy rootBefore;
+  const bool rootWasUsed;
   NewOps built;
+  const SmallVector<Operation *, 4> rootProducers;
   llvm::SmallMapVector<Operation *, Values, 2> replaced;
   llvm::SmallSetVector<Operation *, 2> erased, moved;
   llvm::SmallSetVector<Block *, 2> erasedBlocks, newBlocks, movedBlocks;
@@ -99,11 +106,13 @@ private:
   /// Ops whose blocks or terminators changed.
   llvm::SmallSetVector<Operation *, 2> reshaped;
   std::vector<std::function<void()>> undoMoves;
+  std::vector<std::pair<Block *, std::function<void()>>> undoArguments;
   /// The moves that took an op from inside the root to directly before it,
   /// numbered in order.
   DenseMap<Operation *, size_t> hoisted;
   /// An op or block that was there before the call has been changed or moved.
   bool changedExisting = false;
+  bool addedSymbol = false;
 };
 
 } // namespace shapetools

@@ -29,10 +29,16 @@ bool hasNoPlainOperands(Operation *op) {
   return op->getNumOperands() == 0 || hasOddConstant(op);
 }
 
+bool takesScalableVector(Operation *op) {
+  auto vector = dyn_cast<VectorType>(op->getOperand(0).getType());
+  return vector && vector.isScalable();
+}
+
 bool mayHaveErrorOperand(Operation *op) {
   return llvm::any_of(op->getOperands(), [](Value operand) {
     if (auto shapeOf = operand.getDefiningOp<shape::ShapeOfOp>())
-      return !isa<ShapedType>(shapeOf.getArg().getType());
+      return !isa<ShapedType>(shapeOf.getArg().getType()) ||
+             takesScalableVector(shapeOf);
     return isa<shape::ShapeType>(operand.getType()) && !constantOf(operand);
   });
 }
@@ -107,8 +113,9 @@ bool castsBetweenLengths(Operation *op) {
          failed(verifyCompatibleShape(op->getOperand(0).getType(), type));
 }
 
-bool returnsShapeType(Operation *op) {
-  return isa<shape::ShapeType>(op->getResult(0).getType());
+bool hasNoConstantExtentTensor(Operation *op) {
+  return isa<shape::ShapeType>(op->getResult(0).getType()) ||
+         takesScalableVector(op);
 }
 
 bool returnsEncoding(Operation *op) {
@@ -155,6 +162,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("fold<shape.concat>", hasOddConstant)
       .Case("fold<shape.cstr_broadcastable>", mayDropError)
       .Case("fold<shape.cstr_require>", isNotKnownToPass)
+      .Case("fold<shape.dim>", takesScalableVector)
       .Case("fold<shape.div>", roundsUpToZero)
       .Case("fold<shape.from_extents>", hasOddConstant)
       .Case("fold<shape.get_extent>", hasNegativePosition)
@@ -184,7 +192,8 @@ FaultTest faultOf(StringRef rule) {
       .Case("RemoveEmptyShapeOperandsPattern<shape.cstr_broadcastable>",
             leavesOneOperand)
       .Case("ShapeOfFromReshape<shape.shape_of>", needsTwoCasts)
-      .Case("ShapeOfOpToConstShapeOp<shape.shape_of>", returnsShapeType)
+      .Case("ShapeOfOpToConstShapeOp<shape.shape_of>",
+            hasNoConstantExtentTensor)
       .Case("SizeToIndexToSizeCanonicalization<shape.index_to_size>",
             startsFromIndex)
       .Case("TensorCastConstShape<tensor.cast>", returnsEncoding)

@@ -146,6 +146,9 @@ bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
   stack.push_back(edits.handles->frame);
   edits.transaction = &transaction;
 
+  Block *block = root->getBlock();
+  Operation *next = root->getNextNode();
+  bool detached = false;
   nb::object returned;
   {
     UnknownOps tolerated(edits.reconfigurable, UnknownOps::Tolerated);
@@ -155,10 +158,17 @@ bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
       while (stack.size() > depth)
         stack.pop_back();
       transaction.rootDestroyed = wasDestroyed(*op.get());
+      // Left detached, the op would be freed with its handle.
+      detached = !transaction.rootDestroyed && !op->isAttached();
+      if (detached) {
+        block->getOperations().insert(next ? next->getIterator() : block->end(),
+                                      root);
+        op->setAttached();
+      }
     });
     returned = isFolder ? function(view) : function(view, rewriter);
   }
-  if (transaction.rootDestroyed)
+  if (transaction.rootDestroyed || detached)
     throw Mistake("the op was erased behind the rewriter's back; use "
                   "rewriter.erase(op)");
 
@@ -292,6 +302,7 @@ void bindEdits(nb::module_ &module) {
              edits.active().replace(from<Operation *>(given[0]),
                                     replacementOf(given[1]));
            })
+      .def("erased_terminator", edit(&Transaction::erasedTerminator))
       .def("erase", edit(&Transaction::erase))
       .def("erase_block", edit(&Transaction::eraseBlock))
       .def("modify", edit(&Transaction::modify))

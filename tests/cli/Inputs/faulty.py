@@ -19,7 +19,7 @@ def raises(op, rewriter):
 
 @pattern(arith.AddIOp)
 def edits_the_user(op, rewriter):
-    op.result.replace_all_uses_with(op.lhs)
+    next(op.result.uses).owner.attributes["seen"] = ir.UnitAttr.get()
 
 
 @pattern(arith.AddIOp)
