@@ -146,6 +146,14 @@ bool hasNoTensorDim(Operation *op) {
   return !tensor || (tensor.hasRank() && tensor.getRank() == 0);
 }
 
+/// The length of a shape may well change from one iteration to the next.
+bool carriesCastShape(Operation *op) {
+  return llvm::any_of(op->getOperands(), [](Value operand) {
+    return shape::isExtentTensorType(operand.getType()) &&
+           operand.getDefiningOp<tensor::CastOp>();
+  });
+}
+
 bool joinsOtherBlocks(Operation *op) {
   return llvm::any_of(op->getOperands(), [&](Value witness) {
     return witness.getParentBlock() != op->getBlock();
@@ -185,6 +193,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("CstrBroadcastableEqOps<shape.cstr_broadcastable>",
             mayHaveErrorOperand)
       .Case("ExtractFromShapeOfExtentTensor<tensor.extract>", hasNoTensorDim)
+      .Case("ForOpTensorCastFolder<scf.for>", carriesCastShape)
       .Case("RemoveDuplicateOperandsPattern<shape.cstr_broadcastable>",
             repeatsOneOperand)
       .Case("RemoveEmptyShapeOperandsPattern<shape.broadcast>",
