@@ -16,6 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PEERS = HERE.parents[1] / "shared" / "peers"
+SHAPETOOLS = Path(sys.executable).with_name("shapetools")
 Measure = Callable[[], float]
 
 
@@ -80,7 +81,7 @@ def main() -> None:
         row(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target)
 
     with tempfile.NamedTemporaryFile(suffix=".mlir") as empty:
-        opt = partial(wall_time, Path(sys.executable).with_name("shapetools"), "opt", empty.name)
+        opt = partial(wall_time, SHAPETOOLS, "opt", empty.name)
         script = "import sys; from mlir import ir; ir.Module.parseFile(sys.argv[1], ir.Context())"
         bare = partial(wall_time, sys.executable, "-c", script, empty.name)
         row(
@@ -90,6 +91,13 @@ def main() -> None:
             "≤ 1.3",
             runs=4 * runs,
         )
+
+    model = PEERS.parent / "models" / "gpt2" / "model.mlir"
+    library, stock = (
+        partial(wall_time, SHAPETOOLS, "opt", model, flag)
+        for flag in ("--shape-canonicalize", "--canonicalize")
+    )
+    row("`gpt2`, the whole command: `--shape-canonicalize` ÷ `--canonicalize`", library, stock, "")
 
     for what, name, size in (
         ("pattern", "chain", 10_000),

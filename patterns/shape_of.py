@@ -13,6 +13,8 @@ from shapetools.patterns.support.building import (
     shape_from,
 )
 
+ELEMENTWISE = Trait("Elementwise")
+
 
 @pattern(shape.ShapeOfOp, replaces="ShapeOfOpToConstShapeOp")
 def shape_of_static(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
@@ -103,7 +105,7 @@ def shape_of_elementwise(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement
 
 
 def operand_of_same_shape(value: ir.Value, rewriter: Rewriter) -> ir.Value | None:
-    op = rewriter.producer(value, Trait("Elementwise"))
+    op = rewriter.producer(value, ELEMENTWISE)
     if op is None:
         return None
     # A select on a scalar condition chooses between tensors whose shapes may differ.

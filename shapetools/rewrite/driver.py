@@ -59,8 +59,9 @@ def apply_patterns(
         raise UsageError(f"region_simplify is one of {_LEVELS}, not {region_simplify!r}")
     if walk and (canonicalize or _has_upstream_patterns(patterns)):
         raise UsageError("upstream's patterns may erase any op, which a single walk cannot follow")
-    # A pass manager has verified its input. Upstream's rules abort on invalid IR.
-    if pass_cache.get() is None and (problem := native.verifier_error(op)):
+    # Upstream's rules abort on invalid IR. A pass manager has verified its input already.
+    runs_upstream = fold or canonicalize or not all(isinstance(m, Rule) for m in patterns)
+    if runs_upstream and pass_cache.get() is None and (problem := native.verifier_error(op)):
         raise UsageError(f"the IR to be rewritten does not verify: {problem}")
     monitor = current_monitor()
     if monitor:

@@ -28,16 +28,10 @@ def producer(value: ir.Value, kind: Kind = None) -> ir.OpView | None:
     """
     if isinstance(kind, (Trait, Interface)):
         test = has_trait if isinstance(kind, Trait) else implements
-        return (
-            native.producer(value, None) if _is_result(value) and test(value, kind.name) else None
-        )
+        if isinstance(value, ir.BlockArgument) or not test(value, kind.name):
+            return None
+        kind = None
     return native.producer(value, kind)
-
-
-def _is_result(value: ir.Value) -> bool:
-    if type(value) is ir.Value:
-        value = value.maybe_downcast()
-    return isinstance(value, ir.OpResult)
 
 
 def constant_attribute(value: ir.Value) -> ir.Attribute | None:

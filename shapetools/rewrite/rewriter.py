@@ -29,7 +29,8 @@ class Rewriter:
 
     def producer(self, value: ir.Value, kind: Kind = None) -> Any:
         """`shapetools.producer`: the op of that kind that defines `value`, or None."""
-        return producer(value, kind)
+        # Most patterns start here, so a plain op class is spared the second call.
+        return native.producer(value, kind) if isinstance(kind, type) else producer(value, kind)
 
     def decline(self, reason: str = "") -> Replacement:
         """Says why the pattern does not apply. Return its result."""

@@ -46,6 +46,13 @@ void checkInvariants(Operation *op, const char *what) {
   });
 }
 
+/// The verifiers of the commonest dialects look only at their operands' types.
+bool mayInspectProducers(Operation *op) {
+  static constexpr StringLiteral indifferent[] = {"arith", "func", "linalg",
+                                                  "math",  "scf",  "shape"};
+  return !llvm::is_contained(indifferent, op->getName().getDialectNamespace());
+}
+
 } // namespace
 
 /// Shows the IR as it will be once the pending changes have been made.
@@ -291,8 +298,10 @@ void Transaction::check() {
                       describe(use.getOwner()));
   Operation *lastUser = nullptr;
   for (OpOperand *use : llvm::make_first_range(preview.redirected))
-    if (use->getOwner() != lastUser && !isErased(lastUser = use->getOwner()))
-      checkInvariants(lastUser, "with the replacement, its user");
+    if (Operation *user = use->getOwner();
+        user != std::exchange(lastUser, user) && mayInspectProducers(user) &&
+        !isErased(user))
+      checkInvariants(user, "with the replacement, its user");
   for (Operation *op : reshaped)
     checkVerifies(op, "the enclosing", /*recursively=*/true);
 }
