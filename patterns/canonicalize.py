@@ -32,7 +32,7 @@ CANONICALIZATIONS = PatternSet(
 """The library's rules, to be applied with `canonicalize=True`."""
 
 
-@register_pass("shape-canonicalize")
+@register_pass("shape-canonicalize", dialects=["arith", "shape", "tensor"])
 def shape_canonicalize(
     op: ir.Operation,
     *,

@@ -83,11 +83,13 @@ def run(arguments: list[str]) -> int:
 
 def _may_need_plugins(arguments: list[str]) -> bool:
     """Looking for plug-ins takes a quarter as long as all the rest of a short run."""
-    names = (item.lstrip("-").partition("=")[0] for item in arguments if item[:1] in "-@")
-    return any(
-        name and not native.is_pass_or_pipeline(name) and not _STOCK_FLAGS.fullmatch(name)
-        for name in names
-    ) or any(item.startswith("-") and "=" in item and "pipeline" in item for item in arguments)
+    for flag in (item for item in arguments if item.startswith(("-", "@")) and item != "-"):
+        name = flag.lstrip("-").partition("=")[0]
+        is_stock = native.is_pass_or_pipeline(name) or _STOCK_FLAGS.fullmatch(name)
+        # Some stock passes run other passes by name.
+        if not is_stock or "pipeline" in flag or "transform" in flag:
+            return True
+    return False
 
 
 def _sources_to_load(arguments: list[str]) -> list[str]:

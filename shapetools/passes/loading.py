@@ -10,6 +10,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from types import ModuleType
 
+from mlir import ir
+
+from shapetools.bridge import native
 from shapetools.errors import PlacedError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule
@@ -31,6 +34,12 @@ def providing(patterns: PatternSet) -> Iterator[None]:
         yield
     finally:
         _loaded.reset(token)
+
+
+def load_dialects_for_patterns(context: ir.Context) -> None:
+    """A pass declares the dialects of its own patterns, and cannot know those of loaded ones."""
+    if loaded_patterns() and native.may_reconfigure_contexts():
+        context.load_all_available_dialects()
 
 
 def load(source: str) -> PatternSet:

@@ -7,6 +7,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import PlacedError, UsageError
+from shapetools.passes.loading import load_dialects_for_patterns
 from shapetools.passes.pipelines import explain, involves_python
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import current_monitor
@@ -26,6 +27,8 @@ def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | N
     def prepare(context: ir.Context, pipeline: str) -> None:
         if monitor or involves_python(pipeline):
             context.enable_multithreading(False)
+        if involves_python(pipeline):
+            load_dialects_for_patterns(context)
         if monitor:
             native.observe_stock_passes(context, monitor)
 

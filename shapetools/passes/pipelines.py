@@ -9,7 +9,12 @@ from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.errors import PassError, UsageError, suggestion
-from shapetools.passes.loading import load_plugins, loaded_patterns, providing
+from shapetools.passes.loading import (
+    load_dialects_for_patterns,
+    load_plugins,
+    loaded_patterns,
+    providing,
+)
 from shapetools.passes.registry import registered
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import Monitor, current_monitor
@@ -47,6 +52,7 @@ def run_pipeline(
         stack.enter_context(
             providing(loaded_patterns() if patterns is None else PatternSet(patterns))
         )
+        load_dialects_for_patterns(op.context)
         if monitor or involves_python(str(manager)):
             stack.enter_context(single_threaded(op.context))
         if monitor:

@@ -147,7 +147,7 @@ def _check_anchor(anchor: object) -> str:
 
 def _check_dialects(dialects: Iterable[str]) -> list[str]:
     names = [dialects] if isinstance(dialects, str) else list(dialects)
-    known = {op.partition(".")[0] for op in native.registered_ops(reference_context())}
+    known = native.dialects_in(ir.get_dialect_registry())
     for name in names:
         if name not in known:
             raise UsageError(f"there is no dialect {name!r}{suggestion(str(name), known)}")

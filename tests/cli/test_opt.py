@@ -69,6 +69,15 @@ def test_a_file_that_adds_nothing_gets_a_warning(tmp_path):
     assert (result.returncode, "has no @pattern" in result.stderr) == (0, True)
 
 
+def test_a_loaded_pattern_may_build_ops_of_a_dialect_that_the_input_lacks(tmp_path):
+    (tmp_path / "absolute.py").write_text(
+        "import shapetools\nfrom mlir.dialects import math\n"
+        "rule = shapetools.pattern('arith.addi')(lambda op, _: math.absi(op.operands[0]))\n"
+    )
+    result = opt("--load", "absolute.py", "--shape-canonicalize", stdin=ADD, cwd=tmp_path)
+    assert "math.absi" in result.stdout
+
+
 def test_a_module_is_loaded_and_may_import_its_neighbours(tmp_path):
     (tmp_path / "patterns.py").write_text("from neighbour import drop\n")
     (tmp_path / "neighbour.py").write_text(

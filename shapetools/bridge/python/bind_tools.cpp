@@ -129,6 +129,11 @@ void bindTools(nb::module_ &module) {
            }))
       .def("may_reconfigure_contexts", mayReconfigureContexts)
       .def("allows_unknown_ops", converted(allowsUnknownOps))
+      .def("dialects_in",
+           [](py::PyDialectRegistry &registry) {
+             auto names = unwrap(registry.get())->getDialectNames();
+             return std::vector<std::string>(names.begin(), names.end());
+           })
       .def("define_pass", definePythonPass, "name"_a, "description"_a,
            "origin"_a, "anchor"_a.none(), "dialects"_a.none(), "options"_a,
            "instantiate"_a)
