@@ -3,9 +3,18 @@
 from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
-from shapetools import PatternSet, Replacement, Rewriter, ShapeType, pattern, producer
+from shapetools import (
+    PatternSet,
+    Replacement,
+    Rewriter,
+    ShapeType,
+    constant_ints,
+    pattern,
+    producer,
+)
 from shapetools.patterns.support.building import can_hold, can_read, read_extent, shape_from
 from shapetools.patterns.support.extents import (
+    MAX_RANK,
     ONE,
     SHORT_REACH,
     Extent,
@@ -15,7 +24,6 @@ from shapetools.patterns.support.extents import (
     may_be_error,
     ranked_extents,
     static_length,
-    static_sizes,
     surviving,
     uncast,
 )
@@ -124,8 +132,9 @@ def merge_constant_operands(op: shape.BroadcastOp, rewriter: Rewriter) -> Replac
     merged: list[int] = []
     others = []
     for operand in op.shapes:
-        sizes = static_sizes(operand)
-        result = None if sizes is None else broadcast_sizes(merged, sizes)
+        is_short = (static_length(operand.type) or 0) <= MAX_RANK
+        sizes = constant_ints(operand) if is_short else None
+        result = None if sizes is None or min([0, *sizes]) < 0 else broadcast_sizes(merged, sizes)
         if result is None:
             others.append(operand)
         else:
