@@ -159,6 +159,23 @@ def test_benefit_then_order_decides():
         assert names_in(module) == [winner, "func.return"]
 
 
+@pytest.mark.parametrize("keep", [False, True])
+def test_each_call_builds_at_its_own_op_and_location(keep):
+    kept = []
+
+    @pattern(Trait("Commutative"))
+    def to_sub(op, rewriter):
+        if keep:
+            kept.append(ir.Location.current)
+        return arith.subi(op.lhs, op.rhs)
+
+    module = parse(ADD + ADD.replace("@f", "@g"))
+    apply_patterns(module, to_sub, fold=False)
+    lines = [op.location.start_line for op in ops_in(module, "arith.subi")]
+    assert lines == [2, 3, 4, 8, 9, 10]
+    assert [location.start_line for location in kept] == (lines if keep else [])
+
+
 def test_direction():
     seen = []
     apply_patterns(parse(ADD), recording(Trait("Commutative"), seen), top_down=False)

@@ -8,35 +8,52 @@ namespace {
 
 using Frame = py::PyThreadContextEntry;
 
-/// What a rule is given. Several rules in a row are tried on the same op.
+/// What a rule is given. Making these objects would be a good part of a call,
+/// so each serves again if it still fits and the rule has not kept it.
 struct RootHandles {
-  explicit RootHandles(Operation *root)
-      : root(root), name(root->getName()), block(root->getBlock()),
-        location(root->getLoc()), op(refOf(root)), view(viewOf(op)),
-        frame(Frame::FrameKind::InsertionPoint, op->getContext().getObject(),
-              nb::cast(py::PyInsertionPoint(op)), toPython(location)) {}
+  void pointAt(Operation *root) {
+    // They hold no more than this, so they fit a new op at the old address.
+    bool sameBlock = root->getBlock() == block && root->getParentOp() == parent;
+    if (!op || unwrap((*op)->get()) != root || root->getName() != name) {
+      if (!context)
+        context.emplace(refOf(root->getContext()));
+      op.emplace(py::PyOperation::forOperation(*context, wrap(root)));
+      view = viewOf(*op);
+      name = root->getName();
+    }
+    if (sameBlock && isOursAlone(point))
+      nb::inst_ptr<py::PyInsertionPoint>(point)->getRefOperation().emplace(*op);
+    else
+      point = nb::cast(py::PyInsertionPoint(*op));
+    block = root->getBlock();
+    parent = root->getParentOp();
 
-  /// They hold nothing but these, so they also fit a new op at the old address.
-  bool fit(Operation *other) const {
-    return other == root && other->getName() == name &&
-           other->getBlock() == block && other->getParentOp() == parent &&
-           other->getLoc() == location;
+    if (!isOursAlone(location)) {
+      location = toPython(root->getLoc());
+      return;
+    }
+    auto *reused = nb::inst_ptr<py::PyLocation>(location);
+    std::destroy_at(reused); // It cannot be assigned to.
+    new (reused) py::PyLocation(*context, wrap(root->getLoc()));
   }
 
-  Operation *root, *parent = root->getParentOp();
-  OperationName name;
-  Block *block;
-  Location location;
-  py::PyOperationRef op;
-  nb::object view;
-  Frame frame;
+  static bool isOursAlone(nb::handle object) {
+    return object && Py_REFCNT(object.ptr()) == 1;
+  }
+
+  std::optional<py::PyMlirContextRef> context;
+  std::optional<py::PyOperationRef> op;
+  nb::object view, point, location;
+  std::optional<OperationName> name;
+  Block *block = nullptr;
+  Operation *parent = nullptr;
 };
 
 /// The native half of a Rewriter. It works only while its pattern runs.
 struct Edits {
   Transaction *transaction = nullptr;
   std::vector<nb::object> insertionPoints;
-  std::optional<RootHandles> handles;
+  RootHandles handles;
   MLIRContext *reconfigurable = nullptr;
 
   Transaction &active() {
@@ -56,6 +73,7 @@ struct Edits {
     };
     for (Frame &frame : Frame::getStack())
       follow(frame.getInsertionPoint());
+    handles.block = nullptr; // Its point may be in another block now.
     for (nb::handle point : insertionPoints)
       follow(as<py::PyInsertionPoint>(point));
   }
@@ -137,13 +155,15 @@ std::vector<OpFoldResult> foldResultsOf(nb::handle object, Operation *root) {
 bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
               Edits &edits, Transaction &transaction) {
   Operation *root = transaction.root;
-  if (!edits.handles || !edits.handles->fit(root))
-    edits.handles.emplace(root);
-  py::PyOperationRef op = edits.handles->op;
-  nb::object view = edits.handles->view;
+  RootHandles &handles = edits.handles;
+  handles.pointAt(root);
+  py::PyOperationRef op = *handles.op;
+  nb::handle view = handles.view;
   std::vector<Frame> &stack = Frame::getStack();
   size_t depth = stack.size();
-  stack.push_back(edits.handles->frame);
+  stack.emplace_back(Frame::FrameKind::InsertionPoint,
+                     handles.context->getObject(), handles.point,
+                     handles.location);
   edits.transaction = &transaction;
 
   Block *block = root->getBlock();
@@ -180,7 +200,7 @@ bool callRule(nb::handle function, bool isFolder, nb::handle rewriter,
     applied = isFolder ? transaction.finishFold(foldResultsOf(returned, root))
                        : transaction.finishPattern(replacementOf(returned));
   if (applied)
-    edits.handles.reset();
+    handles.op.reset();
   // A handle that was kept then raises, and does not read freed memory.
   if (applied && transaction.isErased(root))
     op->setInvalid();
@@ -267,7 +287,6 @@ struct PythonDriver {
       edits.reconfigurable = from<MLIRContext *>(context);
     UnknownOps refused(edits.reconfigurable, UnknownOps::Refused);
     RunResult result = driver->run(from<Operation *>(scope), options);
-    edits.handles.reset();
     nb::list counts;
     for (auto &[rule, name, count] : result.counts)
       counts.append(nb::make_tuple(rule, name, count.tried, count.applied,
