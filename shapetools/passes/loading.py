@@ -5,8 +5,7 @@ import importlib
 import os
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from types import ModuleType
 
@@ -16,6 +15,7 @@ from shapetools.bridge import native
 from shapetools.errors import PlacedError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule
+from shapetools.scoping import assigned
 from shapetools.source.diagnostics import summary_of, users_line
 
 _NOTHING = PatternSet()
@@ -27,13 +27,8 @@ def loaded_patterns() -> PatternSet:
     return _loaded.get()
 
 
-@contextmanager
-def providing(patterns: PatternSet) -> Iterator[None]:
-    token = _loaded.set(patterns)
-    try:
-        yield
-    finally:
-        _loaded.reset(token)
+def providing(patterns: PatternSet) -> AbstractContextManager[None]:
+    return assigned(_loaded, patterns)
 
 
 def load_dialects_for_patterns(context: ir.Context) -> None:

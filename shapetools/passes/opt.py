@@ -25,9 +25,10 @@ def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | N
     monitor = current_monitor()
 
     def prepare(context: ir.Context, pipeline: str) -> None:
-        if monitor or involves_python(pipeline):
+        has_python = involves_python(pipeline)
+        if monitor or has_python:
             context.enable_multithreading(False)
-        if involves_python(pipeline):
+        if has_python:
             load_dialects_for_patterns(context)
         if monitor:
             native.observe_stock_passes(context, monitor)

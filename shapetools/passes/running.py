@@ -1,7 +1,7 @@
 """Calls a Python pass, and gets its failure out past the pass manager."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import PassError, PlacedError, ShapetoolsError
 from shapetools.rewrite.compiling import Compiled, pass_cache
+from shapetools.scoping import assigned
 from shapetools.source.diagnostics import (
     release_handles,
     source_excerpt,
@@ -22,14 +23,9 @@ Receiver = Callable[[BaseException, ir.Context], None]
 _receiver: ContextVar[Receiver | None] = ContextVar("receiver", default=None)
 
 
-@contextmanager
-def failures_to(receiver: Receiver) -> Iterator[None]:
+def failures_to(receiver: Receiver) -> AbstractContextManager[None]:
     """Without a receiver, as in a plain PassManager, a failure becomes an error diagnostic."""
-    token = _receiver.set(receiver)
-    try:
-        yield
-    finally:
-        _receiver.reset(token)
+    return assigned(_receiver, receiver)
 
 
 class PythonPass(NamedTuple):
@@ -45,16 +41,12 @@ class PythonPass(NamedTuple):
         self, op: ir.Operation, options: Mapping[str, object], cache: dict[object, Compiled]
     ) -> bool:
         receiver, location, op_name = _receiver.get(), op.location, op.name
-        outer_receiver, outer_cache = _receiver.set(None), pass_cache.set(cache)
         try:
-            with op.context, location:
+            with assigned(_receiver, None), assigned(pass_cache, cache), op.context, location:
                 self.function(op, **options)
             return True
         except BaseException as raised:
             error = self._describe(raised, op_name, native.place_of(location))
-        finally:
-            _receiver.reset(outer_receiver)
-            pass_cache.reset(outer_cache)
         if receiver:
             receiver(error, location.context)
         else:

@@ -15,6 +15,7 @@ from shapetools.rewrite import failures, upstream
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule, defined_names
 from shapetools.rewrite.statistics import Statistics
+from shapetools.scoping import assigned
 
 _MAX_DIFF_LINES = 24
 _monitor: ContextVar["Monitor | None"] = ContextVar("monitor", default=None)
@@ -45,11 +46,8 @@ def debug_rewrites(
     why, disable = ([names] if isinstance(names, str) else list(names) for names in (why, disable))
     upstream.check_names([*why, *disable], defined_names)
     monitor = Monitor(trace, why, verify, stop_after, disable, fold_remarks, file or sys.stderr)
-    token = _monitor.set(monitor)
-    try:
+    with assigned(_monitor, monitor):
         yield monitor.statistics
-    finally:
-        _monitor.reset(token)
     monitor.report_untried()
 
 

@@ -1,7 +1,7 @@
 """`apply_patterns`: upstream's greedy and walk drivers, on Python rules and upstream's own."""
 
 from contextlib import nullcontext
-from typing import Literal
+from typing import Literal, get_args
 
 from mlir import ir
 
@@ -19,7 +19,7 @@ from shapetools.source.contexts import Op, operation_of
 from shapetools.source.last_words import last_words
 
 RegionSimplify = Literal["disabled", "normal", "aggressive"]
-_LEVELS = ("disabled", "normal", "aggressive")
+_LEVELS = get_args(RegionSimplify)
 _NO_LIMIT = -1
 
 

@@ -47,10 +47,10 @@ class Interface(_OpKind):
 
 
 Root = str | type | Trait | Interface
-_Checked = str | Trait | Interface
+CheckedRoot = str | Trait | Interface
 
 
-def check_roots(given: Iterable[Root | Sequence[Root]]) -> tuple[_Checked, ...] | None:
+def check_roots(given: Iterable[Root | Sequence[Root]]) -> tuple[CheckedRoot, ...] | None:
     """Op names, traits and interfaces, or None for any op."""
     flat = [root for item in given for root in (item if isinstance(item, list | tuple) else [item])]
     if not flat:
@@ -60,7 +60,7 @@ def check_roots(given: Iterable[Root | Sequence[Root]]) -> tuple[_Checked, ...] 
     return tuple(_check_root(root) for root in flat)
 
 
-def _check_root(root: object) -> _Checked:
+def _check_root(root: object) -> CheckedRoot:
     if isinstance(root, str | Trait | Interface):
         return root
     if isinstance(root, type) and issubclass(root, ir.OpView):
@@ -75,7 +75,7 @@ def _check_root(root: object) -> _Checked:
     )
 
 
-def op_names(roots: Iterable[_Checked], context: ir.Context, registered: set[str]) -> list[str]:
+def op_names(roots: Iterable[CheckedRoot], context: ir.Context, registered: set[str]) -> list[str]:
     """The ops that `roots` stand for in a context that has loaded the ops `registered`."""
     names: list[str] = []
     for root in roots:

@@ -10,7 +10,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.rewrite.reach import makes_insertion_points
-from shapetools.rewrite.roots import Root, check_roots
+from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
 from shapetools.source.diagnostics import origin_of
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Rule:
         self,
         function: Callable[..., object],
         kind: str,
-        roots: Iterable[Root | Sequence[Root]],
+        roots: tuple[CheckedRoot, ...] | None,
         benefit: int,
         replaces: tuple[str, ...] | bool,
     ) -> None:
@@ -42,7 +42,7 @@ class Rule:
         self.kind = kind
         self.name: str = getattr(function, "__name__", type(function).__name__)
         self.origin = origin_of(function)
-        self.roots = check_roots(roots)
+        self.roots = roots
         self.benefit = benefit
         self.replaces = replaces
         self._check_signature()
@@ -91,13 +91,13 @@ def pattern(
     A root is an op class, an op name, a `Trait`, an `Interface`, or `ir.Operation` for any op.
     Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
     """
-    check_roots(roots)
+    checked = check_roots(roots)
     if not isinstance(benefit, int) or not 0 <= benefit <= _MAX_BENEFIT:
         raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
     if isinstance(replaces, bool):
         raise UsageError("@pattern takes the name of the upstream pattern that it replaces")
     replaced = (replaces,) if isinstance(replaces, str) else tuple(replaces or ())
-    return lambda function: Rule(function, "pattern", roots, benefit, replaced)
+    return lambda function: Rule(function, "pattern", checked, benefit, replaced)
 
 
 def fold(
@@ -107,10 +107,10 @@ def fold(
 
     It runs before upstream's folder, which `replaces=True` turns off.
     """
-    check_roots(roots)
+    checked = check_roots(roots)
     if not isinstance(replaces, bool):
         raise UsageError("@fold takes replaces=True, since an op has only one upstream folder")
-    return lambda function: Rule(function, "folder", roots, 0, replaces)
+    return lambda function: Rule(function, "folder", checked, 0, replaces)
 
 
 class Constants:

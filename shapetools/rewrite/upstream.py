@@ -40,14 +40,10 @@ def folders(context: ir.Context) -> list[UpstreamRule]:
     return [UpstreamRule(name, name, name) for name in names]
 
 
-def names_in(context: ir.Context) -> set[str]:
-    patterns = {name for names in native.list_canonicalizations(context) for name in names}
-    return patterns.union(map(folder_name, native.registered_ops(context)))
-
-
 @functools.cache
 def all_names() -> frozenset[str]:
-    return frozenset(names_in(reference_context()))
+    rules = canonicalizations(reference_context()) + folders(reference_context())
+    return frozenset(name for rule in rules for name in rule)
 
 
 def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:

@@ -184,9 +184,8 @@ void Transaction::checkNothingErasedIsUsed() {
   }
 }
 
-void Transaction::checkVerifies(Operation *op, const char *what,
-                                bool recursively) {
-  require(op, what, [&] { return verify(op, recursively); });
+void Transaction::checkVerifies(Operation *op, const char *what) {
+  require(op, what, [&] { return verify(op); });
 }
 
 void Transaction::checkNewOp(Operation *outermost) {
@@ -205,7 +204,7 @@ void Transaction::checkNewOp(Operation *outermost) {
         throw Mistake("regions are now nested more than ", maxRegionDepth,
                       " deep; does the pattern match its own result?");
   });
-  checkVerifies(outermost, "the new", /*recursively=*/true);
+  checkVerifies(outermost, "the new");
   outermost->walk([&](Operation *op) { checkSymbolUses(op, "the new"); });
 }
 
@@ -262,7 +261,7 @@ void Transaction::check() {
     if (built.ops.contains(op)) {
       checkNewOp(op);
     } else if (modified.count(op)) {
-      checkVerifies(op, "the changed", /*recursively=*/true);
+      checkVerifies(op, "the changed");
       checkSymbolUses(op, "the changed");
     } else {
       checkInvariants(op, "the moved");
@@ -303,7 +302,7 @@ void Transaction::check() {
         !isErased(user))
       checkInvariants(user, "with the replacement, its user");
   for (Operation *op : reshaped)
-    checkVerifies(op, "the enclosing", /*recursively=*/true);
+    checkVerifies(op, "the enclosing");
 }
 
 } // namespace shapetools

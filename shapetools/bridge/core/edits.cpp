@@ -233,7 +233,7 @@ Values Transaction::foldNew(Operation *op) {
   built.collect();
   if (!built.covers(op) || !op->use_empty())
     throw Mistake("create_or_fold needs a builder that makes a new op");
-  checkVerifies(op, "the new", /*recursively=*/true);
+  checkVerifies(op, "the new");
   Fold fold = setting.fold(op);
   if (fold.kind == Fold::InPlace)
     fold = setting.fold(op);

@@ -87,7 +87,7 @@ private:
   // check.cpp
   void check();
   void checkNothingErasedIsUsed();
-  void checkVerifies(Operation *op, const char *what, bool recursively);
+  void checkVerifies(Operation *op, const char *what);
   void checkNewOp(Operation *op);
   void checkOperands(Operation *op, DominanceInfo &dominance);
   bool wasAvailableAtRoot(Value value) const;
