@@ -158,7 +158,7 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
       options.poll();
     if (applications == options.maxRewrites ||
         (options.observer && !options.observer->begin(name, op))) {
-      halted = result.stopped = true;
+      halted = true;
       return failure();
     }
     int64_t generation = generations.lookup(op);

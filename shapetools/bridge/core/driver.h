@@ -55,7 +55,7 @@ struct RunResult {
   };
   /// Python rules come first, in the order given.
   std::vector<std::tuple<size_t, std::string, Count>> counts;
-  bool converged = true, changed = false, stopped = false;
+  bool converged = true, changed = false;
   /// The rules that changed a symbol.
   std::set<size_t> symbolEditors;
   /// The rule that failed, or those that do not settle, and where.

@@ -15,6 +15,11 @@ static Region::iterator positionOf(Region *region, Block *before) {
   return before ? before->getIterator() : region->end();
 }
 
+static void requireInRegion(Block *before, Region *region) {
+  if (before && before->getParent() != region)
+    throw Mistake("`before` is a block of another region");
+}
+
 /// Takes back new and retyped arguments. An erased one is gone for good.
 static std::function<void()> argumentRestorer(Block *block) {
   auto before = llvm::to_vector(block->getArguments());
@@ -257,8 +262,7 @@ void Transaction::moveOp(Operation *op, Block *block, Operation *anchor) {
 
 Block *Transaction::createBlock(Region *region, Block *before, Types types) {
   requireReshapable(region->getParentOp());
-  if (before && before->getParent() != region)
-    throw Mistake("`before` is a block of another region");
+  requireInRegion(before, region);
   SmallVector<Location> locations(types.size(), root->getLoc());
   Block *block = Recorder(*this).createBlock(region, positionOf(region, before),
                                              types, locations);
@@ -281,8 +285,7 @@ void Transaction::moveBlock(Block *block, Region *region, Block *before) {
   requireLive(block);
   requireReshapable(block->getParentOp());
   requireReshapable(region->getParentOp());
-  if (before && before->getParent() != region)
-    throw Mistake("`before` is a block of another region");
+  requireInRegion(before, region);
   if (block->findAncestorOpInBlock(*region->getParentOp()))
     throw Mistake("a block cannot be moved into itself");
   if (block != before)

@@ -222,8 +222,7 @@ nb::object exceptionObjectOf(std::exception_ptr thrown) {
     Py_XDECREF(traceback);
     return nb::steal(value);
   } catch (const std::exception &error) {
-    return nb::module_::import_("shapetools.errors")
-        .attr("UsageError")(toPython(std::string(error.what())));
+    return usageErrorOf(error);
   }
 }
 

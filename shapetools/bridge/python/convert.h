@@ -209,4 +209,10 @@ auto converted(Result (*function)(Parameters...)) {
   };
 }
 
+inline nb::object usageErrorOf(const std::exception &error) {
+  nb::object type =
+      nb::module_::import_("shapetools.errors").attr("UsageError");
+  return type(toPython(std::string(error.what())));
+}
+
 } // namespace shapetools

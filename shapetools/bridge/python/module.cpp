@@ -8,16 +8,15 @@ NB_MODULE(_native, module) {
         "shapetools was built with another nanobind ABI than the MLIR "
         "bindings; reinstall it with the versions that its pyproject.toml "
         "pins");
-  nb::register_exception_translator([](const std::exception_ptr &thrown,
-                                       void *) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const Mistake &mistake) {
-      nb::object type =
-          nb::module_::import_("shapetools.errors").attr("UsageError");
-      PyErr_SetObject(type.ptr(), toPython(std::string(mistake.what())).ptr());
-    }
-  });
+  nb::register_exception_translator(
+      [](const std::exception_ptr &thrown, void *) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Mistake &mistake) {
+          nb::object error = usageErrorOf(mistake);
+          PyErr_SetObject(error.type().ptr(), error.ptr());
+        }
+      });
   bindQueries(module);
   bindRewriting(module);
   bindTools(module);
