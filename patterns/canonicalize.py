@@ -57,7 +57,7 @@ def shape_canonicalize(
         apply_patterns(op, assuming.keep_known_failure, fold=False, walk=True)
     statistics = apply_patterns(
         op,
-        (loaded_patterns() | CANONICALIZATIONS).without(*disable_patterns),
+        (loaded_patterns().rewrites | CANONICALIZATIONS).without(*disable_patterns),
         canonicalize=True,
         top_down=top_down,
         region_simplify=region_simplify,

@@ -1,6 +1,28 @@
 """Write MLIR rewrites in Python, and run them in MLIR's own drivers."""
 
-from shapetools.errors import ParseError, PassError, RewriteError, ShapetoolsError, UsageError
+from shapetools.conversion.driver import (
+    apply_analysis_conversion,
+    apply_full_conversion,
+    apply_partial_conversion,
+)
+from shapetools.conversion.listening import ConversionEvent
+from shapetools.conversion.patterns import (
+    Adaptor,
+    Converted,
+    conversion_pattern,
+    upstream_conversions,
+)
+from shapetools.conversion.rewriter import ConversionRewriter
+from shapetools.conversion.target import ConversionTarget
+from shapetools.conversion.types import TypeConverter
+from shapetools.errors import (
+    ConversionError,
+    ParseError,
+    PassError,
+    RewriteError,
+    ShapetoolsError,
+    UsageError,
+)
 from shapetools.lit_config import configure_lit
 from shapetools.passes.loading import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
@@ -40,7 +62,13 @@ from shapetools.source.reading import parse
 __version__ = "0.1.0"
 
 __all__ = [
+    "Adaptor",
     "Constants",
+    "ConversionError",
+    "ConversionEvent",
+    "ConversionRewriter",
+    "ConversionTarget",
+    "Converted",
     "Folded",
     "Interface",
     "ParseError",
@@ -54,15 +82,20 @@ __all__ = [
     "SizeType",
     "Statistics",
     "Trait",
+    "TypeConverter",
     "UsageError",
     "ValueShapeType",
     "WitnessType",
+    "apply_analysis_conversion",
+    "apply_full_conversion",
+    "apply_partial_conversion",
     "apply_patterns",
     "configure_lit",
     "constant_attribute",
     "constant_float",
     "constant_int",
     "constant_ints",
+    "conversion_pattern",
     "debug_rewrites",
     "destination_positions",
     "dominates",
@@ -82,6 +115,7 @@ __all__ = [
     "producer",
     "register_pass",
     "run_pipeline",
+    "upstream_conversions",
     "upstream_folders",
     "upstream_patterns",
 ]

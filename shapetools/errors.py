@@ -36,6 +36,10 @@ class RewriteError(PlacedError):
     """A pattern or a folder went wrong. What it raised, if anything, is the `__cause__`."""
 
 
+class ConversionError(RewriteError):
+    """A dialect conversion failed, or one of its callbacks went wrong. The IR is as it was."""
+
+
 class PassError(PlacedError):
     """A pass failed. What it raised, if anything, is the `__cause__`."""
 

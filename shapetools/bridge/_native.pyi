@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from mlir import ir
 from mlir.passmanager import PassManager
@@ -15,6 +15,26 @@ class _Report(TypedDict):
     location: ir.Location | None
     op_name: str
     op_text: str
+
+# The name, the location, and the operand and result types as text.
+_Mention: TypeAlias = tuple[str, ir.Location, str, str]
+# The op, what the target says of it, and each rule tried: its number, its reason for declining,
+# and the op for which it was rolled back.
+_Refusal: TypeAlias = tuple[_Mention, str, list[tuple[int, str, _Refusal | None]]]
+
+class _Failure(TypedDict):
+    kind: Literal["raised", "illegal", "needs-rollback", "no-materialization", "invalid"]
+    op: _Mention
+    message: str
+    culprits: list[int]
+    refusal: _Refusal | None
+    notes: list[tuple[ir.Location, str]]
+    restored: bool
+
+class _ConversionReport(TypedDict):
+    counts: list[tuple[str, int, int, float]]
+    legalizable: list[ir.OpView]
+    failure: _Failure | None
 
 class Edits:
     def decline(self, reason: str, /) -> None: ...
@@ -48,6 +68,29 @@ class Edits:
         self, block: ir.Block, region: ir.Region, before: ir.Block | None, /
     ) -> None: ...
 
+class GreedyEdits(Edits): ...
+
+class ConversionEdits(Edits):
+    def replace_all_uses(self, old: ir.Value, new: object, /) -> None: ...
+    def converted(self, values: Iterable[ir.Value], /) -> list[list[ir.Value]]: ...
+    def convert_block(
+        self,
+        block: ir.Block,
+        prepend: Sequence[ir.Type],
+        arguments: Sequence[tuple[list[ir.Type], list[ir.Value]]],
+        append: Sequence[ir.Type],
+        /,
+    ) -> ir.Block: ...
+
+def convert(
+    scope: _Op,
+    plan: dict[str, object],
+    edits: ConversionEdits,
+    on_error: Callable[[BaseException], None],
+    monitor: object | None,
+) -> _ConversionReport: ...
+def list_conversions(context: ir.Context, /) -> list[tuple[str, str, str, str]]: ...
+
 class Driver:
     def __init__(
         self,
@@ -66,7 +109,7 @@ class Driver:
         scope: _Op,
         options: dict[str, int],
         rewriter: object,
-        edits: Edits,
+        edits: GreedyEdits,
         on_error: Callable[[BaseException], None],
         monitor: object | None,
     ) -> _Report: ...

@@ -199,7 +199,7 @@ def _applying(patterns: Callable[[], PatternSet]) -> Callable[..., None]:
     return apply
 
 
-_apply_loaded = _applying(loaded_patterns)
+_apply_loaded = _applying(lambda: loaded_patterns().rewrites)
 _define(
     PythonPass("apply-patterns", origin_of(_apply_loaded), _apply_loaded),
     __name__,

@@ -40,6 +40,11 @@ def compile_patterns(
 
 
 def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool) -> Compiled:
+    for member in patterns.conversions:
+        raise UsageError(
+            f"'{member.name}' is a conversion pattern, and so runs only in a conversion;"
+            " a set's .rewrites leaves it out"
+        )
     rules = [member for member in patterns if isinstance(member, Rule)]
     chosen = [member for member in patterns if not isinstance(member, Rule)]
     on = {member.qualified for member in chosen}

@@ -1,5 +1,6 @@
 """Watches each attempt at a pattern or folder: traces, reasons, counts and verification."""
 
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,8 @@ from shapetools.rewrite.statistics import Statistics
 from shapetools.scoping import assigned
 
 _MAX_DIFF_LINES = 24
+# What a conversion notes on its own casts.
+_CAST_MARKERS = re.compile(r' \{__kind__ = "\w+"(, __pure_type_conversion__)?\}')
 _monitor: ContextVar["Monitor | None"] = ContextVar("monitor", default=None)
 
 
@@ -80,13 +83,19 @@ class Monitor:
         # The rules of our own driver while it runs. None means a stock pass, whose driver tells
         # us nothing, so that only the snapshot shows whether a pattern applied.
         self._python_rules: set[str] | None = None
+        # IR that is being converted need not verify, and cannot be left half done.
+        self._converting = False
         self._stock_error: BaseException | None = None
         self._rule = self._op_name = ""
         self._started = 0.0
 
     @property
+    def _verifies(self) -> bool:
+        return self._verify and not self._converting
+
+    @property
     def snapshot(self) -> native.Snapshot | None:
-        needed = self._trace or self._verify or self._python_rules is None
+        needed = self._trace or self._verifies or self._python_rules is None
         return self._snapshot if needed else None
 
     def restrict(self, patterns: PatternSet) -> PatternSet:
@@ -106,6 +115,17 @@ class Monitor:
         finally:
             self._python_rules = None
 
+    @contextmanager
+    def watching_conversion(self) -> Iterator["Monitor | None"]:
+        if self._python_rules is not None:
+            yield None
+            return
+        self._python_rules, self._converting = set(), True
+        try:
+            yield self
+        finally:
+            self._python_rules, self._converting = None, False
+
     def add(self, statistics: Statistics) -> None:
         for name, count in statistics.items():
             self.statistics._add(name, *count)
@@ -119,7 +139,8 @@ class Monitor:
 
     def begin(self, rule: str, location: ir.Location, op_name: str) -> bool:
         is_stock = self._python_rules is None
-        if self._applications == self._stop_after or self._stock_error:
+        has_stopped = self._stop_after is not None and self._applications >= self._stop_after
+        if not self._converting and (has_stopped or self._stock_error):
             return False
         if is_stock and _matches(self._disable, rule, op_name):
             return False
@@ -149,8 +170,8 @@ class Monitor:
         if applied and self._trace:
             self._print_diff(lines)
         if self._why:
-            self._explain(applied, reason)
-        if not self._verify:
+            self._explain("applied" if applied else f"declined: {reason or 'no reason given'}")
+        if not self._verifies:
             return
         if is_python and unannounced:
             raise UsageError(f"it {unannounced} behind the rewriter's back")
@@ -160,6 +181,17 @@ class Monitor:
         elif problem:
             raise UsageError(f"the IR no longer verifies: {problem}")
 
+    def undone(self, rule: str, location: ir.Location, op_name: str, reason: str) -> None:
+        """A conversion has rolled an application back."""
+        self._rule, self._location, self._op_name = rule, location, op_name
+        outcome = f"was rolled back: of its work, {reason}"
+        if self._trace:
+            self._snapshot.update()
+            print(
+                f"{rule} on '{op_name}' at {native.place_of(location)} {outcome}", file=self._file
+            )
+        self._explain(outcome)
+
     def _fail_stock(self, culprit: str, problem: str) -> None:
         if problem:
             caught = failures.Caught(UsageError(f"the IR no longer verifies: {problem}"))
@@ -168,7 +200,7 @@ class Monitor:
     def _print_diff(self, lines: list[tuple[str, str]]) -> None:
         place = native.place_of(self._location)
         diff = [
-            f"{sign} {text}"
+            f"{sign} {_CAST_MARKERS.sub('', text)}"
             for before, after in lines
             for sign, text in (("-", before), ("+", after))
             if text
@@ -178,12 +210,11 @@ class Monitor:
         heading = f"[{self._applications}] {self._rule} on '{self._op_name}' at {place}"
         print(heading, *diff, sep="\n", file=self._file)
 
-    def _explain(self, applied: bool, reason: str) -> None:
+    def _explain(self, outcome: str) -> None:
         names = _matches(self._why, self._rule, self._op_name)
         if not names:
             return
         self._untried -= names
-        outcome = "applied" if applied else f"declined: {reason or 'no reason given'}"
         line = f"{native.place_of(self._location)}: {self._rule} on '{self._op_name}' {outcome}"
         # The driver comes back to an op until nothing changes any more.
         if line not in self._explained:

@@ -79,7 +79,7 @@ def apply_patterns(
         patterns, op.context, canonicalize=bool(canonicalize), fold=bool(fold)
     )
 
-    edits = native.Edits()
+    edits = native.GreedyEdits()
     caught: list[failures.Caught] = []
     with last_words(), monitor.watching(op, rules) if monitor else nullcontext() as observer:
         report = driver.run(

@@ -6,11 +6,11 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import RewriteError, UsageError
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import Callback, Rule
 from shapetools.source.diagnostics import release_handles, source_excerpt, summary_of, users_line
 
-Culprit = Rule | str
-"""A Python rule, or the name of one of upstream's."""
+Culprit = Callback | str
+"""A Python function, or the name of one of upstream's."""
 
 
 class Caught:
@@ -28,9 +28,9 @@ def rule_failed(
     caught: Caught, culprit: Culprit, op_name: str, location: ir.Location, op_text: str = ""
 ) -> BaseException:
     place = native.place_of(location)
-    subject = f"{_title(culprit)} on '{op_name}'"
+    subject = f"{title_of(culprit)} on '{op_name}'"
     if not isinstance(caught.error, Exception):
-        origin = f" ({caught.line or culprit.origin})" if isinstance(culprit, Rule) else ""
+        origin = f" ({caught.line or culprit.origin})" if isinstance(culprit, Callback) else ""
         where = f"in {subject} at {place}{origin}"
         if isinstance(caught.error, KeyboardInterrupt):
             caught.error.args = (f"interrupted {where}",)
@@ -38,7 +38,7 @@ def rule_failed(
             caught.error.add_note(where)
         return caught.error
 
-    notes = _definitions([culprit])
+    notes = definitions_of([culprit])
     if caught.line:
         notes.append(f"{caught.line}: note: it went wrong here")
     error = RewriteError(
@@ -50,13 +50,13 @@ def rule_failed(
 
 def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Location) -> RewriteError:
     if len(culprits) == 1:
-        cause = f"{_title(culprits[0])} never settles: it keeps applying, last to '{op_name}'"
+        cause = f"{title_of(culprits[0])} never settles: it keeps applying, last to '{op_name}'"
     else:
-        titles = " and ".join(map(_title, culprits))
+        titles = " and ".join(map(title_of, culprits))
         cause = f"{titles} never settle: they keep undoing each other, last on '{op_name}'"
     place = native.place_of(location)
     notes = [
-        *_definitions(culprits),
+        *definitions_of(culprits),
         "note: if this much rewriting is meant, set max_rewrites (max-num-rewrites in a pass)",
     ]
     return RewriteError(
@@ -65,20 +65,20 @@ def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Locati
 
 
 def broke_symbols(culprits: Sequence[Rule], op: ir.Operation, problem: str) -> RewriteError:
-    titles = " or ".join(map(_title, culprits))
+    titles = " or ".join(map(title_of, culprits))
     message = f"{titles} changed a symbol, and the IR no longer verifies: {problem}"
-    return RewriteError(message, native.place_of(op.location), notes=_definitions(culprits))
+    return RewriteError(message, native.place_of(op.location), notes=definitions_of(culprits))
 
 
-def _title(culprit: Culprit) -> str:
-    if isinstance(culprit, Rule):
+def title_of(culprit: Culprit) -> str:
+    if isinstance(culprit, Callback):
         return f"{culprit.kind} '{culprit.name}'"
     return f"upstream's '{culprit}'"
 
 
-def _definitions(culprits: Sequence[Culprit]) -> list[str]:
+def definitions_of(culprits: Sequence[Culprit]) -> list[str]:
     return [
-        f"{culprit.origin}: note: {_title(culprit)} is defined here"
+        f"{culprit.origin}: note: {title_of(culprit)} is defined here"
         for culprit in culprits
-        if isinstance(culprit, Rule)
+        if isinstance(culprit, Callback)
     ]

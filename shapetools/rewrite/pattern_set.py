@@ -5,8 +5,8 @@ from typing import Union
 
 from shapetools.errors import UsageError, suggestion
 from shapetools.rewrite import upstream
-from shapetools.rewrite.rules import Rule, defined_names
-from shapetools.rewrite.upstream import UpstreamRule
+from shapetools.rewrite.rules import CONVERSION, Rule, defined_names
+from shapetools.rewrite.upstream import UpstreamConversion, UpstreamRule
 from shapetools.source.contexts import reference_context
 
 Member = Rule | UpstreamRule
@@ -35,6 +35,16 @@ class PatternSet:
     def names(self) -> list[str]:
         """The names of the members, as traces and statistics show them."""
         return list(dict.fromkeys(member.name for member in self._members))
+
+    @property
+    def conversions(self) -> "PatternSet":
+        """The conversion patterns."""
+        return self._with(filter(_is_conversion, self._members))
+
+    @property
+    def rewrites(self) -> "PatternSet":
+        """All but the conversion patterns: what `apply_patterns` can take."""
+        return self._with(m for m in self._members if not _is_conversion(m))
 
     def only(self, *names: str) -> "PatternSet":
         """The members with these names."""
@@ -99,6 +109,12 @@ def upstream_folders(*names: str) -> PatternSet:
     return everything.only(*names) if names else everything
 
 
+def _is_conversion(member: Member) -> bool:
+    if isinstance(member, Rule):
+        return member.kind == CONVERSION
+    return isinstance(member, UpstreamConversion)
+
+
 def _names_of(member: Member) -> set[str]:
     return {member.name} if isinstance(member, Rule) else set(member)
 
@@ -113,7 +129,11 @@ def _gather(patterns: object, members: dict[Member, None], off: set[str]) -> Non
         for item in patterns:
             _gather(item, members, off)
     else:
-        hint = "; decorate it with @pattern or @fold" if callable(patterns) else ""
+        hint = (
+            "; decorate it with @pattern, @fold or @conversion_pattern"
+            if callable(patterns)
+            else ""
+        )
         if isinstance(patterns, str):
             hint = "; upstream_patterns(name) gives one of upstream's"
         raise UsageError(f"{patterns!r} is not a pattern or a folder{hint}")

@@ -39,7 +39,7 @@ class Rewriter:
 
     # Replacing and editing
 
-    def replace(self, op: Op | ir.Value, replacement: ir.Value | Op | Iterable[ir.Value]) -> None:
+    def replace(self, op: Op | ir.Value, replacement: ir.Value | Op | Iterable[Any]) -> None:
         """Gives the uses of `op` to one value for each of its results, and erases it."""
         self._edits.replace(op, replacement)
 
@@ -127,13 +127,11 @@ class Rewriter:
         """Moves `op` and all that follows it into a new block, which it gives."""
         return self._edits.split_block(op)
 
-    def inline_block(self, block: ir.Block, before: Op, arguments: Iterable[ir.Value] = ()) -> None:
+    def inline_block(self, block: ir.Block, before: Op, arguments: Iterable[Any] = ()) -> None:
         """Moves the ops of `block`, its terminator too, before an op, and erases the block."""
         self._edits.inline_block(block, ir.InsertionPoint(_owner(before)), arguments)
 
-    def merge_blocks(
-        self, block: ir.Block, into: ir.Block, arguments: Iterable[ir.Value] = ()
-    ) -> None:
+    def merge_blocks(self, block: ir.Block, into: ir.Block, arguments: Iterable[Any] = ()) -> None:
         """Moves the ops of `block` to the end of another, and erases it."""
         self._edits.inline_block(block, ir.InsertionPoint(into), arguments)
 

@@ -1,6 +1,6 @@
 """Which ops a pattern or a folder is offered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import ClassVar
 
 from mlir import ir
@@ -75,7 +75,9 @@ def _check_root(root: object) -> CheckedRoot:
     )
 
 
-def op_names(roots: Iterable[CheckedRoot], context: ir.Context, registered: set[str]) -> list[str]:
+def op_names(
+    roots: Iterable[CheckedRoot], context: ir.Context, registered: Container[str]
+) -> list[str]:
     """The ops that `roots` stand for in a context that has loaded the ops `registered`."""
     names: list[str] = []
     for root in roots:
@@ -98,6 +100,15 @@ def check_op_exists(name: str, context: ir.Context) -> None:
     is_foreign = dot and not any(op.startswith(f"{dialect}.") for op in known)
     if name not in known and not (is_foreign and native.allows_unknown_ops(context)):
         raise UsageError(f"there is no op '{name}'{suggestion(name, known)}")
+
+
+def check_dialect_exists(name: str, context: ir.Context) -> None:
+    """A mistyped name would silently match nothing. It need not be loaded in `context`."""
+    known = native.dialects_in(ir.get_dialect_registry())
+    if name in (*known, "builtin") or native.allows_unknown_ops(context):
+        return
+    if not any(op.startswith(f"{name}.") for op in native.registered_ops(context)):
+        raise UsageError(f"there is no dialect {name!r}{suggestion(name, known)}")
 
 
 def _ops_of_kind(kind: str, name: str, context: ir.Context) -> list[str]:

@@ -26,7 +26,50 @@ defined_names: set[str] = set()
 """Of every Python rule so far, so that a mistyped name in a debugging flag is noticed."""
 
 
-class Rule:
+CONVERSION = "conversion pattern"
+_PARAMETERS = {
+    "pattern": ("op", "rewriter"),
+    "folder": ("op", "constants"),
+    CONVERSION: ("op", "adaptor", "type_converter", "rewriter"),
+}
+
+
+class Callback:
+    """A user's function that a driver calls, as messages name it."""
+
+    def __init__(
+        self, function: Callable[..., object], kind: str, parameters: tuple[str, ...]
+    ) -> None:
+        self.function = function
+        self.kind = kind
+        self.name: str = getattr(function, "__name__", type(function).__name__)
+        self.origin = origin_of(function)
+        self._check_signature(parameters)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name} at {self.origin}>"
+
+    def _check_signature(self, parameters: tuple[str, ...]) -> None:
+        function = self.function
+        if not isinstance(function, FunctionType):
+            if not callable(function):
+                raise UsageError(f"a {self.kind} is a function, not {function!r}")
+            return
+        import inspect
+
+        try:
+            inspect.signature(function).bind(*parameters)
+        except TypeError:
+            count = {1: "one argument", 2: "two arguments", 4: "four arguments"}[len(parameters)]
+            raise self.mistake(f"it must take {count}, ({', '.join(parameters)})") from None
+        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+            raise self.mistake("it must be a plain function that returns")
+
+    def mistake(self, message: object) -> UsageError:
+        return UsageError(f"{self.kind} '{self.name}' at {self.origin}: {message}")
+
+
+class Rule(Callback):
     """A decorated pattern or folder. It can still be called, and joined with `|`."""
 
     def __init__(
@@ -38,14 +81,10 @@ class Rule:
         replaces: tuple[str, ...] | bool,
     ) -> None:
         functools.update_wrapper(self, function, updated=())
-        self.function = function
-        self.kind = kind
-        self.name: str = getattr(function, "__name__", type(function).__name__)
-        self.origin = origin_of(function)
+        super().__init__(function, kind, _PARAMETERS[kind])
         self.roots = roots
         self.benefit = benefit
         self.replaces = replaces
-        self._check_signature()
         defined_names.add(self.name)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -56,31 +95,14 @@ class Rule:
 
         return PatternSet(self, other)
 
-    def __repr__(self) -> str:
-        return f"<{self.kind} {self.name} at {self.origin}>"
-
-    def _check_signature(self) -> None:
-        function = self.function
-        if not isinstance(function, FunctionType):
-            if not callable(function):
-                raise UsageError(f"a {self.kind} is a function, not {function!r}")
-            return
-        import inspect
-
-        second = "rewriter" if self.kind == "pattern" else "constants"
-        try:
-            inspect.signature(function).bind(None, None)
-        except TypeError:
-            raise self.mistake(f"it must take two arguments, (op, {second})") from None
-        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
-            raise self.mistake("it must be a plain function that returns")
-
-    def mistake(self, message: object) -> UsageError:
-        return UsageError(f"{self.kind} '{self.name}' at {self.origin}: {message}")
-
     @functools.cached_property
     def makes_insertion_points(self) -> bool:
         return makes_insertion_points(self.function)
+
+
+def check_benefit(benefit: int) -> None:
+    if not isinstance(benefit, int) or not 0 <= benefit <= _MAX_BENEFIT:
+        raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
 
 
 def pattern(
@@ -92,8 +114,7 @@ def pattern(
     Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
     """
     checked = check_roots(roots)
-    if not isinstance(benefit, int) or not 0 <= benefit <= _MAX_BENEFIT:
-        raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
+    check_benefit(benefit)
     if isinstance(replaces, bool):
         raise UsageError("@pattern takes the name of the upstream pattern that it replaces")
     replaced = (replaces,) if isinstance(replaces, str) else tuple(replaces or ())

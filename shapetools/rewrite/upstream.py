@@ -1,4 +1,4 @@
-"""The names of upstream's canonicalization patterns and folders."""
+"""The names of upstream's patterns and folders."""
 
 import functools
 from collections.abc import Iterable
@@ -22,6 +22,10 @@ class UpstreamRule(NamedTuple):
     """`Name<root.op>`."""
 
 
+class UpstreamConversion(UpstreamRule):
+    """One that is written for a dialect conversion."""
+
+
 def folder_name(op_name: str) -> str:
     return f"fold<{op_name}>"
 
@@ -41,8 +45,18 @@ def folders(context: ir.Context) -> list[UpstreamRule]:
 
 
 @functools.cache
+def conversions() -> dict[str, list[UpstreamConversion]]:
+    """By the pass that runs them. The structural patterns are under the empty name."""
+    sets: dict[str, list[UpstreamConversion]] = {}
+    for set_name, *names in native.list_conversions(reference_context()):
+        sets.setdefault(set_name, []).append(UpstreamConversion(*names))
+    return sets
+
+
+@functools.cache
 def all_names() -> frozenset[str]:
     rules = canonicalizations(reference_context()) + folders(reference_context())
+    rules += [rule for rules in conversions().values() for rule in rules]
     return frozenset(name for rule in rules for name in rule)
 
 

@@ -7,11 +7,14 @@ Ops run in order, and the first failed constraint or undefined op decides the ca
 is an ordinary value, and fails the call only if it reaches a result.
 """
 
+import itertools
+
 from semantics import shape_ops, standard_ops
 from semantics.values import (
     ERROR,
     POISON,
     AssertionFailed,
+    Tensor,
     UndefinedBehaviour,
     defined_if,
     extents,
@@ -23,7 +26,15 @@ from semantics.values import (
 )
 
 RULES = shape_ops.RULES | standard_ops.RULES
-TERMINATORS = {"func.return", "scf.yield", "shape.assuming_yield", "shape.return", "shape.yield"}
+TERMINATORS = {
+    "func.return",
+    "scf.condition",
+    "tensor.yield",
+    "scf.yield",
+    "shape.assuming_yield",
+    "shape.return",
+    "shape.yield",
+}
 
 
 def call(module, args, entry="main"):
@@ -73,6 +84,20 @@ def find_function(module, name):
     raise LookupError(f"no function @{name}")
 
 
+def jump(op, operands):
+    """The successor that a branch of the cf dialect takes, and its arguments."""
+    taken = 0
+    if op.name != "cf.br":
+        selector, *operands = operands
+        defined_if(selector is not POISON)
+        if op.name == "cf.cond_br":
+            taken = 0 if selector else 1
+        elif selector in (cases := list(op.attributes["case_values"])):
+            taken = cases.index(selector) + 1
+    counts = [len(block.arguments) for block in op.successors]
+    return op.successors[taken], operands[sum(counts[:taken]) :][: counts[taken]]
+
+
 class Frame:
     """The values of one function activation, and the ops that direct control."""
 
@@ -81,6 +106,12 @@ class Frame:
         self.values = {}
         self.control_rules = {
             "func.call": self.call,
+            "func.call_indirect": lambda op, callee, *arguments: self.enter(callee, arguments),
+            "func.constant": lambda op: op.attributes["value"].value,
+            "scf.execute_region": lambda op: self.run(op.regions[0]),
+            "scf.index_switch": self.switch,
+            "scf.while": self.repeat,
+            "tensor.generate": self.generate,
             "scf.for": self.loop,
             "scf.if": self.branch,
             "shape.assuming": self.assuming,
@@ -88,16 +119,24 @@ class Frame:
         }
 
     def run(self, region, arguments=()):
-        """Runs a single-block region and returns what it yields."""
+        """Runs a region and returns what it yields."""
         if len(region.blocks) == 0:
             return []
         block = region.blocks[0]
+        while block is not None:
+            block, arguments = self.run_block(block, arguments)
+        return arguments
+
+    def run_block(self, block, arguments):
+        """Returns the next block, or None at the region's end, and the values passed on."""
         self.values.update(zip(block.arguments, arguments, strict=True))
         for view in block.operations:
             op = view.operation
             operands = [self.values[operand] for operand in op.operands]
             if op.name in TERMINATORS:
-                return operands
+                return None, operands
+            if len(op.successors):
+                return jump(op, operands)
             outcome = self.apply(op, operands)
             results = outcome if isinstance(outcome, list) else [outcome]
             for result, value in zip(op.results, results, strict=True):
@@ -113,8 +152,26 @@ class Frame:
         return RULES[op.name](op, *operands)
 
     def call(self, op, *arguments):
-        callee = find_function(self.module, op.attributes["callee"].value)
-        return Frame(self.module).run(callee.regions[0], arguments)
+        return self.enter(op.attributes["callee"].value, arguments)
+
+    def enter(self, name, arguments):
+        return Frame(self.module).run(find_function(self.module, name).regions[0], arguments)
+
+    def switch(self, op, selector):
+        cases = list(op.attributes["cases"])
+        return self.run(op.regions[cases.index(selector) + 1 if selector in cases else 0])
+
+    def repeat(self, op, *carried):
+        while True:
+            goes_on, *carried = self.run(op.regions[0], carried)
+            if not goes_on:
+                return carried
+            carried = self.run(op.regions[1], carried)
+
+    def generate(self, op, *sizes):
+        shape = standard_ops.fill_dynamic(op.result.type.shape, sizes)
+        positions = itertools.product(*map(range, shape))
+        return Tensor(shape, tuple(self.run(op.regions[0], at)[0] for at in positions))
 
     def branch(self, op, condition):
         defined_if(condition is not POISON)

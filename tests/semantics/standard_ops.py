@@ -167,7 +167,14 @@ def from_elements(op, *elements):
     return Tensor(tuple(op.result.type.shape), elements)
 
 
-@rule("tensor.cast", "memref.cast")
+@rule("tensor.concat")
+def concat(op, *vectors):
+    if any(len(vector.shape) != 1 for vector in vectors):
+        raise NotImplementedError("tensor.concat above rank 1")
+    return Tensor.of([element for vector in vectors for element in vector.elements])
+
+
+@rule("tensor.bitcast", "tensor.cast", "memref.cast")
 def cast(op, tensor):
     return tensor
 

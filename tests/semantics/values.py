@@ -100,7 +100,7 @@ def has_shape(type_, shape):
 def fit(value, type_):
     """Stores a value in a type. It is undefined behaviour if the type cannot hold it."""
     name = str(type_)
-    if value is POISON or name == "!shape.witness":
+    if value is POISON or name == "!shape.witness" or isinstance(type_, ir.FunctionType):
         return value
     if value is ERROR:
         defined_if(name in (SHAPE, SIZE, VALUE_SHAPE))

@@ -27,6 +27,10 @@ void require(Operation *op, const char *what,
     throw Mistake(what, " '", op->getName(), "' does not verify: ", error);
 }
 
+void checkVerifies(Operation *op, const char *what) {
+  require(op, what, [&] { return verify(op); });
+}
+
 void checkSymbolUses(Operation *op, const char *what) {
   if (auto user = dyn_cast<SymbolUserOpInterface>(op)) {
     UnindexedSymbols symbols;
@@ -93,15 +97,6 @@ private:
   SmallVector<std::tuple<Operation *, Block *, Operation *>, 2> ops;
   SmallVector<std::tuple<Block *, Region *, Block *>, 1> blocks;
 };
-
-bool Transaction::isErased(Operation *op) const {
-  return op && (erased.contains(op) || isErased(op->getBlock()));
-}
-
-bool Transaction::isErased(Block *block) const {
-  return block &&
-         (erasedBlocks.contains(block) || isErased(block->getParentOp()));
-}
 
 /// A short cut past dominance, which can cost a walk over the whole block:
 /// what the root was computed from is available where the root is.
@@ -184,10 +179,6 @@ void Transaction::checkNothingErasedIsUsed() {
   }
 }
 
-void Transaction::checkVerifies(Operation *op, const char *what) {
-  require(op, what, [&] { return verify(op); });
-}
-
 void Transaction::checkNewOp(Operation *outermost) {
   outermost->walk([&](Operation *op) {
     MLIRContext *context = root->getContext();
@@ -229,6 +220,8 @@ void Transaction::checkOperands(Operation *outermost,
 
 void Transaction::check() {
   checkNothingErasedIsUsed();
+  for (Block *block : erasedBlocks)
+    reshaped.insert(block->getParentOp());
 
   // The verifier of the op around it has a say on the end of a block.
   auto noteSurroundings = [&](Operation *op) {

@@ -3,14 +3,9 @@
 
 namespace shapetools {
 
-static const char *const changedBehindBack =
-    "the IR was changed behind the rewriter's back; edit an op inside `with "
-    "rewriter.modify(op):`";
-
 Transaction::Transaction(Operation *root, const Setting &setting,
                          Census *census)
-    : root(root), setting(setting), rootBefore(root),
-      rootWasUsed(!root->use_empty()), built(root, census),
+    : Editor(root, setting, census),
       rootProducers(llvm::map_range(root->getOperands(), [](Value operand) {
         return operand.getDefiningOp();
       })) {}
@@ -25,14 +20,10 @@ bool Transaction::finishPattern(std::optional<Values> values) {
   for (Operation *op : llvm::make_first_range(modified))
     changedExisting |= !built.covers(op);
   if (rootWasUsed && root->use_empty() && modified.empty())
-    throw Mistake(
-        "the uses of the op were replaced behind the rewriter's back; "
-        "return the new value, or call rewriter.replace_uses");
+    throw Mistake(replacedBehindBack);
 
-  if (declined && values)
-    throw Mistake("it declined (\"", *declined,
-                  "\") and then returned a "
-                  "replacement; write `return rewriter.decline(...)`");
+  if (values)
+    requireNotDeclined();
   if (declined && changedExisting)
     throw Mistake("it declined (\"", *declined,
                   "\") after changing or moving "
@@ -48,34 +39,16 @@ bool Transaction::finishPattern(std::optional<Values> values) {
     return true;
   }
   if (!declined && !built.ops.empty())
-    declined = "it returned None and changed no existing op, so the ops that "
-               "it built were discarded";
+    declined = builtInVain;
   if (!discardNewOps())
     throw Mistake(changedBehindBack);
   return false;
 }
 
 bool Transaction::finishFold(std::optional<std::vector<OpFoldResult>> results) {
-  built.collect();
-  built.collectStrays();
-  if (!built.ops.empty())
-    throw Mistake("a folder may not build ops, but it built '",
-                  built.ops.front()->getName(),
-                  "'; return an attribute, or write a @pattern");
-  bool edited = rootBefore.differs();
-  if (!results) {
-    if (edited)
-      throw Mistake("it edited the op and then declined by returning None; "
-                    "return the op after an edit in place");
+  Fold fold = foldOf(std::move(results));
+  if (fold.kind == Fold::Nothing)
     return false;
-  }
-  if (results->empty() && !edited)
-    throw Mistake("it returned the op itself, which means a fold in place, but "
-                  "changed nothing; return None to decline");
-
-  Fold fold = settleFold(root, *results, rootBefore);
-  if (!fold.problem.empty())
-    throw Mistake(fold.problem);
   built.collect();
   if (fold.kind == Fold::InPlace)
     modify(root);

@@ -370,20 +370,6 @@ struct UpstreamPattern : RewritePattern {
       : RewritePattern(root..., pattern->getBenefit(), pattern->getContext()),
         inner(std::move(pattern)), rule(rule), fault(fault) {}
 
-  static std::unique_ptr<RewritePattern>
-  wrap(std::unique_ptr<RewritePattern> &pattern, size_t rule, FaultTest fault) {
-    auto make = [&](auto... root) {
-      return std::make_unique<UpstreamPattern>(pattern, rule, fault, root...);
-    };
-    if (auto name = pattern->getRootKind())
-      return make(name->getStringRef());
-    if (auto interface = pattern->getRootInterfaceID())
-      return make(MatchInterfaceOpTypeTag(), *interface);
-    if (auto trait = pattern->getRootTraitID())
-      return make(MatchTraitOpTypeTag(), *trait);
-    return make(MatchAnyOpTypeTag());
-  }
-
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
     return Run::current->attempt(rule, "pattern", op, [&] {
@@ -433,8 +419,8 @@ Driver::Driver(MLIRContext *context, std::vector<PythonRule> python,
       if (isIn(chosen.off))
         turnedOff.insert({name.base, name.qualified});
       else if (chosen.allPatterns || isIn(chosen.on))
-        patterns.add(UpstreamPattern::wrap(pattern, rules->add(name.shown()),
-                                           faultOf(name.qualified)));
+        patterns.add(wrapPattern<UpstreamPattern>(
+            pattern, rules->add(name.shown()), faultOf(name.qualified)));
     }
   }
   rules->frozen = std::move(patterns);
@@ -447,16 +433,8 @@ RunResult Driver::run(Operation *scope, const RunOptions &options) {
     throw Mistake("the greedy driver needs an op that is isolated from above, "
                   "such as a module or a function, not ",
                   describe(scope));
-  if (isBeingRewritten(scope))
-    throw Mistake("a pattern cannot start a driver on the IR that it rewrites");
+  Rewriting rewriting(scope);
   return Run(*rules, scope, options).drive();
-}
-
-bool isBeingRewritten(Operation *op) {
-  for (Run *run = Run::current; run; run = run->outer)
-    if (topLevelOf(run->scope) == topLevelOf(op))
-      return true;
-  return false;
 }
 
 void observeStockPasses(MLIRContext *context,

@@ -25,11 +25,15 @@ struct UpstreamSelection {
   std::set<std::string> on, off;
 };
 
-/// Told of each attempt at a rule, for the debugging aids. Both may throw.
+/// Told of each attempt at a rule, for the debugging aids. Each may throw.
 struct Observer {
   /// False stops the run.
   std::function<bool(const std::string &rule, Operation *)> begin;
   std::function<void(bool applied, const std::string &reason)> end;
+  /// A conversion has rolled back what it applied.
+  std::function<void(const std::string &rule, Operation *,
+                     const std::string &reason)>
+      undone;
   Snapshot *snapshot;
 };
 
@@ -79,9 +83,6 @@ public:
 private:
   std::unique_ptr<Rules> rules;
 };
-
-/// Whether a driver on this thread is at work on the IR around `op`.
-bool isBeingRewritten(Operation *op);
 
 /// Shows `observer` the patterns that stock passes try; null ends that.
 /// Its callbacks must not throw.

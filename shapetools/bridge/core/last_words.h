@@ -16,8 +16,11 @@ class Activity {
 public:
   /// `origin` is the "file:line" of Python code, and empty for upstream's C++.
   Activity(const char *kind, StringRef name, StringRef origin, Operation *op)
-      : kind(kind), name(name), origin(origin), opName(op->getName()),
-        location(op->getLoc()), outer(current) {
+      : Activity(kind, name, origin, op->getName(), op->getLoc()) {}
+  Activity(const char *kind, StringRef name, StringRef origin,
+           OperationName opName, Location location)
+      : kind(kind), name(name), origin(origin), opName(opName),
+        location(location), outer(current) {
     current = this;
   }
   Activity(const Activity &) = delete;

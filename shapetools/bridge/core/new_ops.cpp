@@ -19,8 +19,16 @@ void Census::refresh() {
   if (known.empty())
     unwalked.insert(scope);
   for (Operation *op : unwalked)
-    op->walk([&](Operation *nested) { known.insert(nested); });
+    op->walk([&](Operation *nested) {
+      // A conversion frees its casts without notice.
+      if (!isPendingCast(nested))
+        known.insert(nested);
+    });
   unwalked.clear();
+}
+
+bool Census::knows(Operation *op) const {
+  return known.contains(op) || isPendingCast(op);
 }
 
 void Census::inserted(Operation *op) {
@@ -34,7 +42,8 @@ void Census::erased(Operation *op) {
 }
 
 NewOps::NewOps(Operation *root, Census *census) : root(root), census(census) {
-  watch(root->getBlock(), root);
+  if (root->getBlock())
+    watch(root->getBlock(), root);
   if (census) {
     census->refresh();
     accountedFor = creationCounter(root->getContext()) + 1;
@@ -91,22 +100,20 @@ void NewOps::add(Operation *op) {
 void NewOps::collectStrays() {
   if (!census)
     return;
-  int64_t missing = creationCounter(root->getContext()) - accountedFor;
+  int64_t missing = creationCounter(root->getContext()) - accountedFor++;
   for (Operation *op : ops)
     if (!covers(op->getParentOp()))
       missing -= countUnknown(op);
 
   // Outward from the root, and into no other function.
-  for (Operation *inner = root; inner && missing > 0 && inner != census->scope;
-       inner = inner->getParentOp()) {
-    Operation *outer = inner->getParentOp();
-    if (!outer)
-      break;
+  for (Operation *inner = nullptr, *outer = root;
+       outer && missing > 0 && inner != census->scope;
+       inner = outer, outer = outer->getParentOp()) {
     outer->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (op == outer)
         return WalkResult::advance();
       if (census->knows(op)) {
-        bool skip = op != root && (op == inner || isIsolated(op));
+        bool skip = op == inner || isIsolated(op);
         return skip ? WalkResult::skip() : WalkResult::advance();
       }
       if (ops.insert(op))
@@ -114,7 +121,6 @@ void NewOps::collectStrays() {
       return missing > 0 ? WalkResult::skip() : WalkResult::interrupt();
     });
   }
-  census = nullptr;
 }
 
 bool NewOps::covers(Operation *op) const {

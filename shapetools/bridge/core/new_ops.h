@@ -16,7 +16,7 @@ public:
   void refresh();
   void inserted(Operation *op);
   void erased(Operation *op);
-  bool knows(Operation *op) const { return known.contains(op); }
+  bool knows(Operation *op) const;
 
   Operation *const scope;
 

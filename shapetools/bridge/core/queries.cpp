@@ -74,6 +74,11 @@ bool isTerminator(Operation *op) {
   return trait.isOn(op->getName());
 }
 
+bool isPendingCast(Operation *op) {
+  return op->getName().getStringRef() == "builtin.unrealized_conversion_cast" &&
+         op->hasAttr(pendingCastKind);
+}
+
 Attribute constantOf(Value value) {
   Operation *op = value.getDefiningOp();
   SmallVector<OpFoldResult, 1> results;

@@ -95,6 +95,8 @@ Snapshot::Changes Snapshot::update() {
   size_t position = 0, oldPosition = 0, unheardPosition = 0;
   ++visit;
   top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (hidden.contains(op))
+      return WalkResult::skip();
     Entry now{shallowHash(op), position += 2, visit, op->getName(), {}};
     auto [found, isNew] = entries.try_emplace(op, now);
     Entry &entry = found->second;
@@ -116,6 +118,7 @@ Snapshot::Changes Snapshot::update() {
     if (!isNew)
       oldPosition = entry.position;
     entry = std::move(now);
+    return WalkResult::advance();
   });
   for (auto &[op, entry] : llvm::make_early_inc_range(entries))
     if (entry.visit != visit) {

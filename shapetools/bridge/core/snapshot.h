@@ -32,6 +32,9 @@ public:
   void hear(Operation *op) { heard.insert(op); }
   bool hasHeardAnything() const { return !heard.empty(); }
 
+  /// Ops that a conversion has replaced, but keeps in the IR for a rollback.
+  DenseSet<Operation *> hidden;
+
 private:
   struct Entry {
     llvm::hash_code hash;

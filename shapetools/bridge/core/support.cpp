@@ -2,6 +2,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
+#include "llvm/Support/InterleavedRange.h"
 
 namespace shapetools {
 
@@ -22,12 +23,18 @@ std::string printBriefly(Operation *op) {
   return concat(OpWithFlags(op, flags.elideLargeElementsAttrs()));
 }
 
-std::string errorFrom(MLIRContext *context,
-                      function_ref<LogicalResult()> check) {
+std::string listOf(TypeRange types) {
+  return concat("(", llvm::interleaved(types), ")");
+}
+
+std::string errorFrom(MLIRContext *context, function_ref<LogicalResult()> check,
+                      LocationAttr *where) {
   std::string error;
   ScopedDiagnosticHandler capture(context, [&](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return failure();
+    if (error.empty() && where)
+      *where = diagnostic.getLocation();
     if (error.empty())
       error = diagnostic.str();
     return success();
@@ -45,6 +52,22 @@ Operation *topLevelOf(Operation *op) {
   while (Operation *parent = op->getParentOp())
     op = parent;
   return op;
+}
+
+static thread_local SmallVector<Operation *, 2> rewrittenScopes;
+
+Rewriting::Rewriting(Operation *scope) {
+  if (isBeingRewritten(scope))
+    throw Mistake("a pattern cannot start a driver on the IR that it rewrites");
+  rewrittenScopes.push_back(scope);
+}
+
+Rewriting::~Rewriting() { rewrittenScopes.pop_back(); }
+
+bool isBeingRewritten(Operation *op) {
+  return llvm::any_of(rewrittenScopes, [&](Operation *scope) {
+    return topLevelOf(scope) == topLevelOf(op);
+  });
 }
 
 } // namespace shapetools

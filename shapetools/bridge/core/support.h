@@ -32,13 +32,25 @@ std::string describe(Operation *op);
 /// The op as one line of IR, without its regions.
 std::string printBriefly(Operation *op);
 
+/// "(f32, i1)".
+std::string listOf(TypeRange types);
+
 /// The first error that `check` emits if it fails, or else the empty string.
-std::string errorFrom(MLIRContext *context,
-                      function_ref<LogicalResult()> check);
+std::string errorFrom(MLIRContext *context, function_ref<LogicalResult()> check,
+                      LocationAttr *where = nullptr);
 
 /// Why `op` does not verify, or the empty string if it does.
 std::string verifierError(Operation *op, bool recursively = true);
 
 Operation *topLevelOf(Operation *op);
+
+/// Says that a driver is at work on the IR around `scope`, while it lives.
+class Rewriting {
+public:
+  /// It is a Mistake if another is.
+  explicit Rewriting(Operation *scope);
+  ~Rewriting();
+};
+bool isBeingRewritten(Operation *op);
 
 } // namespace shapetools

@@ -19,6 +19,27 @@ struct UpstreamName {
   const std::string &shown() const { return isTemplate ? qualified : base; }
 };
 
+/// A `Wrapper(pattern, arguments..., root...)`, with the root of `pattern`.
+template <typename Wrapper, typename... Arguments>
+std::unique_ptr<RewritePattern>
+wrapPattern(std::unique_ptr<RewritePattern> &pattern,
+            Arguments &&...arguments) {
+  auto make = [&](auto... root) {
+    return std::make_unique<Wrapper>(pattern, arguments..., root...);
+  };
+  struct Tags : Pattern {
+    using Pattern::MatchAnyOpTypeTag, Pattern::MatchInterfaceOpTypeTag,
+        Pattern::MatchTraitOpTypeTag;
+  };
+  if (auto name = pattern->getRootKind())
+    return make(name->getStringRef());
+  if (auto interface = pattern->getRootInterfaceID())
+    return make(typename Tags::MatchInterfaceOpTypeTag(), *interface);
+  if (auto trait = pattern->getRootTraitID())
+    return make(typename Tags::MatchTraitOpTypeTag(), *trait);
+  return make(typename Tags::MatchAnyOpTypeTag());
+}
+
 /// What stock `canonicalize` would run in `context`.
 RewritePatternSet canonicalizationsOf(MLIRContext *context);
 

@@ -24,6 +24,8 @@ namespace shapetools {
 namespace nb = nanobind;
 namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 
+void bindConversion(nb::module_ &);
+void bindEdits(nb::module_ &);
 void bindQueries(nb::module_ &);
 void bindRewriting(nb::module_ &);
 void bindTools(nb::module_ &);

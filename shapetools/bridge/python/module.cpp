@@ -18,6 +18,8 @@ NB_MODULE(_native, module) {
         }
       });
   bindQueries(module);
+  bindEdits(module);
   bindRewriting(module);
+  bindConversion(module);
   bindTools(module);
 }

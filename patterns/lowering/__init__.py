@@ -1,0 +1,1 @@
+"""The conversion patterns of `shape-lower`, one topic a file."""

@@ -1,0 +1,57 @@
+// The rewriter's methods that are the same in every driver.
+#include "calling.h"
+
+namespace shapetools {
+
+static Block *optionalBlock(nb::handle object) {
+  return object.is_none() ? nullptr : from<Block *>(object);
+}
+
+void bindEdits(nb::module_ &module) {
+  nb::class_<Edits>(module, "Edits")
+      .def("decline",
+           [](Edits &edits, std::string reason) {
+             edits.active().decline(std::move(reason));
+           })
+      .def("erased_terminator", edit(&Editor::erasedTerminator))
+      .def("erase", edit(&Editor::erase))
+      .def("erase_block", edit(&Editor::eraseBlock))
+      .def("modify", edit(&Editor::modify))
+      .def("set_operands", edit(&Editor::setOperands))
+      .def("fold_new", edit(&Editor::foldNew))
+      .def("split_block", edit(&Editor::splitBlock, /*moves=*/true))
+      .def("add_symbol", edit(&Editor::addSymbol, /*moves=*/true))
+      .def("watch",
+           [](Edits &edits, nb::object point) {
+             auto [block, anchor] = placeOfPoint(point);
+             edits.active().watch(block, anchor);
+             edits.insertionPoints.push_back(point);
+           })
+      .def("clone",
+           [](Edits &edits, nb::args given) {
+             auto [block, anchor] = placeOfPoint(given[3]);
+             return toPython(edits.active().clone(
+                 from<Operation *>(given[0]),
+                 from<std::optional<Values>>(given[1]),
+                 from<std::optional<Types>>(given[2]), block, anchor));
+           })
+      .def("move",
+           [](Edits &edits, nb::args given) {
+             auto [block, anchor] = placeOfPoint(given[1]);
+             edits.active().moveOp(from<Operation *>(given[0]), block, anchor);
+             edits.followMoves();
+           })
+      .def("create_block",
+           [](Edits &edits, nb::args given) {
+             return toPython(edits.active().createBlock(
+                 from<Region *>(given[0]), optionalBlock(given[1]),
+                 from<Types>(given[2])));
+           })
+      .def("move_block", [](Edits &edits, nb::args given) {
+        edits.active().moveBlock(from<Block *>(given[0]),
+                                 from<Region *>(given[1]),
+                                 optionalBlock(given[2]));
+      });
+}
+
+} // namespace shapetools

@@ -1,0 +1,1 @@
+"""Dialect conversion: type converters, targets, conversion patterns and the driver."""

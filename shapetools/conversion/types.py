@@ -1,0 +1,133 @@
+"""`TypeConverter`: what each type becomes, and how to get from one form to the other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from mlir import ir
+
+from shapetools.errors import UsageError
+from shapetools.rewrite.queries import implements
+from shapetools.rewrite.rules import Callback
+from shapetools.source.contexts import Op
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+
+class TypeConverter:
+    """Rules from a type to none, one or several. It belongs to no context.
+
+    The rule added last is tried first. A type that no rule claims stays as it is.
+    """
+
+    def __init__(self) -> None:
+        self._rules: list[Callback] = []
+        self._sources: list[Callback] = []
+        self._targets: list[Callback] = []
+
+    def add_conversion(self, rule: FunctionT) -> FunctionT:
+        """Adds `rule(type)`, which gives a type, a list of any number, or None to decline."""
+        self._rules.append(Callback(rule, "type rule", ("type",)))
+        return rule
+
+    def add_source_materialization(self, build: FunctionT) -> FunctionT:
+        """Adds `build(type, values)`, which makes a value of the old type from the new values.
+
+        It serves the users that are not converted, and gives None to decline.
+        """
+        self._sources.append(Callback(build, "source materialization", ("type", "values")))
+        return build
+
+    def add_target_materialization(self, build: FunctionT) -> FunctionT:
+        """Adds `build(types, values)`, which makes a value of each of the new types.
+
+        It serves converted users of what is not converted, and gives None to decline.
+        """
+        self._targets.append(Callback(build, "target materialization", ("types", "values")))
+        return build
+
+    def convert_type(self, type: ir.Type) -> Any:
+        """The type that `type` becomes, or a list if it does not become exactly one."""
+        converted = self.convert_types([type])
+        return converted[0] if len(converted) == 1 else converted
+
+    def convert_types(self, types: Iterable[ir.Type]) -> list[ir.Type]:
+        """All that these types become, in one flat list."""
+        if not isinstance(types, Iterable) and not hasattr(types, "__getitem__"):
+            raise UsageError(f"expected a list of types, but got {types!r}")
+        return [part for type in types for part in self._convert(type)]
+
+    def is_legal(
+        self, subject: ir.Type | ir.Value | Op | ir.Block | ir.Region | Sequence[Any]
+    ) -> bool:
+        """Whether the types of `subject` stay as they are.
+
+        Those of an op are its operands and results, and for a function its signature. Those of a
+        block or a region are the arguments.
+        """
+        return all(self._convert(type) == [type] for type in _types_of(subject))
+
+    def is_legal_throughout(self, op: Op) -> bool:
+        """`is_legal(op)`, and so are the arguments of its regions and its type attributes."""
+        attributes = op.operation.attributes
+        held = [attributes[position].attr for position in range(len(attributes))]
+        types = [attribute.value for attribute in held if isinstance(attribute, ir.TypeAttr)]
+        entries = [region.blocks[0] for region in op.operation.regions if len(region.blocks)]
+        return self.is_legal([op, *entries, *types])
+
+    def is_signature_legal(self, type: ir.FunctionType) -> bool:
+        """Whether the inputs and results of a function type stay as they are."""
+        return self.is_legal([*type.inputs, *type.results])
+
+    def _convert(self, type: ir.Type) -> list[ir.Type]:
+        if not isinstance(type, ir.Type):
+            hint = "; use its .type" if isinstance(type, ir.Value) else ""
+            raise UsageError(f"expected a type, but got {type.__class__.__name__}{hint}")
+        with type.context, ir.Location.unknown():
+            for rule in reversed(self._rules):
+                answer = rule.function(type)
+                try:
+                    converted = as_types(answer)
+                except UsageError as error:
+                    raise rule.mistake(error) from None
+                if converted is not None:
+                    return converted
+        return [type]
+
+
+def as_types(answer: object) -> list[ir.Type] | None:
+    """What a type rule returned, as a list that is not the rule's own."""
+    if answer is None:
+        return None
+    types = list(answer) if isinstance(answer, list | tuple) else [answer]
+    if not all(isinstance(type, ir.Type) for type in types):
+        raise UsageError(f"expected a type, a list of types or None, but got {answer!r}")
+    return types
+
+
+def _types_of(subject: Any) -> list[ir.Type]:
+    if isinstance(subject, ir.Type):
+        return [subject]
+    if isinstance(subject, ir.Value):
+        return [subject.type]
+    if isinstance(subject, ir.Block):
+        return _types_of(subject.arguments)
+    if isinstance(subject, ir.Region):
+        return _types_of(subject.blocks)
+    if isinstance(subject, ir.Operation | ir.OpView):
+        op, signature = subject.operation, signature_of(subject)
+        declared = [] if signature is None else [*signature.inputs, *signature.results]
+        return [*_types_of(op.operands), *_types_of(op.results), *declared]
+    if isinstance(subject, str) or not (
+        isinstance(subject, Iterable) or hasattr(subject, "__getitem__")
+    ):
+        raise UsageError(f"expected a type, value, op, block, region or list, but got {subject!r}")
+    return [type for item in subject for type in _types_of(item)]
+
+
+def signature_of(op: Op) -> ir.FunctionType | None:
+    """The type of a function, or None for any other op."""
+    attributes = op.operation.attributes
+    if "function_type" not in attributes or not implements(op, "FunctionOpInterface"):
+        return None
+    type = attributes["function_type"].value
+    return type if isinstance(type, ir.FunctionType) else None
