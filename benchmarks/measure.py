@@ -1,9 +1,10 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is `pattern`, for the workload's own rewrite as a Python pattern, or the name of a pass.
+WHAT is `pattern`, for the workload's own rewrite as a Python pattern, or a pipeline.
 """
 
 import contextlib
+import importlib
 import json
 import sys
 import time
@@ -16,7 +17,7 @@ from shapetools import Replacement, Rewriter, apply_patterns, parse, pattern, ru
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 sys.dont_write_bytecode = True
-sys.path.append(str(SHARED / "peers"))
+sys.path += [str(SHARED / "peers"), str(Path(__file__).resolve().parents[1] / "examples")]
 
 
 @pattern(arith.AddIOp)
@@ -56,12 +57,29 @@ func.func @f(%v0: tensor<?x1xf32>, %row: tensor<1xindex>) -> tensor<?x1xf32> {{
 LAYER = "(tensor<?x1xf32>, tensor<2xindex>, index) -> tensor<?x1xf32>"
 
 
+def complex_functions(size: int) -> str:
+    """Functions that each add, loop and call the one before, all on complex numbers."""
+    importlib.import_module("complex_to_pairs")  # It registers its pass.
+    return "".join(
+        f"""func.func @f{i}(%z: complex<f32>, %n: index) -> complex<f32> {{
+  %r = scf.for %i = %n to %n step %n iter_args(%a = %z) -> complex<f32> {{
+    %sum = complex.add %a, %z : complex<f32>
+    scf.yield %sum : complex<f32>
+  }}
+  %last = call @f{max(i - 1, 0)}(%r, %n) : (complex<f32>, index) -> complex<f32>
+  return %last : complex<f32>
+}}
+"""
+        for i in range(size)
+    )
+
+
 def workload(name: str, size: int) -> str:
     from rewrite_workloads import WORKLOADS
 
     if name == "gpt2":
         return (SHARED / "models" / name / "model.mlir").read_text()
-    return {**WORKLOADS, "layers": guarded_chain}[name](size)
+    return {**WORKLOADS, "layers": guarded_chain, "pairs": complex_functions}[name](size)
 
 
 def rewrite(what: str, name: str, module: ir.Module) -> None:

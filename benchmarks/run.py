@@ -1,4 +1,4 @@
-"""Measures shapetools beside its peers in one run, and prints the table of docs/performance.md.
+"""Measures shapetools beside its peers in one run, and prints the tables of docs/performance.md.
 
 It needs the peers and models of `../shared`, and `pip install xdsl` for the rows on xDSL.
 """
@@ -48,15 +48,17 @@ def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, un
     print(f"| {what} | {figures} | {first / second:.2f} | {target} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5, help="how many runs of each to take")
-    runs = parser.parse_args().runs
-    if not PEERS.is_dir():
-        sys.exit(f"the peers are missing: there is no {PEERS}")
-    row = partial(compare, runs=runs, unit="ms")
-    print("| what | measured | ratio | target |\n|---|---|---|---|")
+def scaling(what: str, name: str, size: int, runs: int) -> None:
+    label = f"`{name}` {10 * size:,} ÷ {size:,}, " + (
+        "a pattern" if what == "pattern" else f"`{what}`"
+    )
+    for field, unit, kind in (("seconds", "ms", "time"), ("kib", "MiB", "memory")):
+        large, small = ours(what, name, 10 * size, field), ours(what, name, size, field)
+        compare(f"{label}: {kind}", large, small, "≤ 12", runs if unit == "ms" else 1, unit)
 
+
+def rewriting(runs: int) -> None:
+    row = partial(compare, runs=runs, unit="ms")
     for name, size in (("chain", 100_000), ("shape", 10_000)):
         python = ours("pattern", name, size)
         official = peer("rewrite_official.py", name, size)
@@ -99,29 +101,41 @@ def main() -> None:
     )
     row("`gpt2`, the whole command: `--shape-canonicalize` ÷ `--canonicalize`", library, stock, "")
 
-    for what, name, size in (
-        ("pattern", "chain", 10_000),
-        ("pattern", "shape", 10_000),
-        ("shape-canonicalize", "shape", 2_000),
-        ("shape-canonicalize", "layers", 1_000),
-    ):
-        label = f"`{name}` {10 * size:,} ÷ {size:,}, " + (
-            "a pattern" if what == "pattern" else f"`{what}`"
-        )
-        for field, unit, kind in (("seconds", "ms", "time"), ("kib", "MiB", "memory")):
-            large, small = ours(what, name, 10 * size, field), ours(what, name, size, field)
-            row(
-                f"{label}: {kind}",
-                large,
-                small,
-                "≤ 12",
-                unit=unit,
-                runs=runs if unit == "ms" else 1,
-            )
+    scaling("pattern", "chain", 10_000, runs)
+    scaling("pattern", "shape", 10_000, runs)
+    scaling("shape-canonicalize", "shape", 2_000, runs)
+    scaling("shape-canonicalize", "layers", 1_000, runs)
 
     readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", 20, "repeated")
     label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"
     compare(label, lambda: readings["after"], lambda: readings["before"], "no growth", 1, "MiB")
+
+
+def conversion(runs: int) -> None:
+    passes = ["convert-shape-to-std", "convert-shape-constraints"]
+    for first, second in (passes, passes[::-1]):
+        lower, stock = ours("shape-lower", "gpt2", 1), ours(f"{first},{second}", "gpt2", 1)
+        compare(f"`gpt2`: `shape-lower` ÷ `{first},{second}`", lower, stock, "≤ 5", runs, "ms")
+    scaling("complex-to-pairs", "pairs", 5_000, runs)
+    scaling("complex-to-pairs{rollback=false}", "pairs", 5_000, runs)
+    scaling("shape-lower", "layers", 1_000, runs)
+
+
+GROUPS = {"rewriting": rewriting, "conversion": conversion}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5, help="how many runs of each to take")
+    parser.add_argument("--only", choices=GROUPS, help="measure one group")
+    arguments = parser.parse_args()
+    if not PEERS.is_dir():
+        sys.exit(f"the peers are missing: there is no {PEERS}")
+    for name, measure in GROUPS.items():
+        if arguments.only in (None, name):
+            print(f"\n## {name.capitalize()}\n")
+            print("| what | measured | ratio | target |\n|---|---|---|---|")
+            measure(arguments.runs)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from shapetools.patterns.lowering import (
     sizes,
     value_shapes,
 )
+from shapetools.patterns.lowering.cleanup import extract_through_casts
 from shapetools.patterns.lowering.converter import shape_type_converter
 
 LOWERINGS = PatternSet(
@@ -63,4 +64,4 @@ def shape_lower(op: ir.Operation, *, drop_constraints: bool = False, cleanup: bo
         op, target, patterns, types, structural=True, folding_mode="after_patterns"
     )
     if cleanup:
-        apply_patterns(op, region_simplify="disabled")
+        apply_patterns(op, extract_through_casts, region_simplify="disabled")

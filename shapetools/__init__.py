@@ -44,7 +44,7 @@ from shapetools.rewrite.queries import (
     lookup_symbol,
     producer,
 )
-from shapetools.rewrite.rewriter import Replacement, Rewriter
+from shapetools.rewrite.rewriter import Replacement, Rewriter, at_end
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.rewrite.rules import Constants, Folded, fold, pattern
 from shapetools.rewrite.shape_types import (
@@ -90,6 +90,7 @@ __all__ = [
     "apply_full_conversion",
     "apply_partial_conversion",
     "apply_patterns",
+    "at_end",
     "configure_lit",
     "constant_attribute",
     "constant_float",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from mlir import ir
 from mlir.dialects import scf, tensor
 
-from shapetools import extent_tensor_type
+from shapetools import at_end, extent_tensor_type
 from shapetools.patterns.lowering.scalars import Flag, Index, value_of
 
 
@@ -19,9 +19,9 @@ def branch(
         return list(if_true if condition else otherwise())
     values = [value_of(scalar) for scalar in if_true]
     op = scf.IfOp(condition, [value.type for value in values], has_else=True)
-    with ir.InsertionPoint(op.then_block):
+    with at_end(op.then_block):
         scf.yield_(values)
-    with ir.InsertionPoint(op.else_block):
+    with at_end(op.else_block):
         scf.yield_([value_of(scalar) for scalar in otherwise()])
     return list(op.results)
 
@@ -31,7 +31,7 @@ def accumulate(
 ) -> ir.Value:
     """`step(position, so_far)` for each position in `range(count)`."""
     loop = scf.ForOp(value_of(0), value_of(count), value_of(1), [value_of(initial)])
-    with ir.InsertionPoint(loop.body):
+    with at_end(loop.body):
         scf.yield_([value_of(step(*loop.body.arguments))])
     return loop.result
 
@@ -40,6 +40,6 @@ def generate(length: Index, element: Callable[[ir.Value], Index]) -> ir.Value:
     """The `tensor<?xindex>` of `element(position)` for each position in `range(length)`."""
     op = tensor.GenerateOp(extent_tensor_type(), [value_of(length)])
     body = op.body.blocks.append(ir.IndexType.get())
-    with ir.InsertionPoint(body):
+    with at_end(body):
         tensor.yield_(value_of(element(body.arguments[0])))
     return op.result

@@ -56,7 +56,8 @@ def lower_div(
     lhs, rhs = read_size(adaptor.lhs), read_size(adaptor.rhs)
     error = any_of(lhs.error, rhs.error)
     # An error is passed on whatever the divisor is, so that must not trap.
-    divisor = select(error, 1, rhs.number)
+    is_safe = isinstance(rhs.number, int) and rhs.number > 0
+    divisor = rhs.number if is_safe else select(error, 1, rhs.number)
     # A size is never negative, which spares the rounding.
     divide = arith.divui if isinstance(op.result.type, SizeType) else arith.floordivsi
     quotient = divide(value_of(lhs.number), value_of(divisor))

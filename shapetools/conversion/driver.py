@@ -91,6 +91,8 @@ def _convert(
     types: TypeConverter | None,
     options: Options,
 ) -> tuple[Statistics, list[ir.OpView]]:
+    if not isinstance(target, ConversionTarget):
+        raise UsageError(f"expected a ConversionTarget, but got {type(target).__name__}")
     op, patterns = operation_of(root), PatternSet(patterns)
     monitor = current_monitor()
     plan = _plan(
@@ -133,8 +135,6 @@ def _plan(
     types: TypeConverter | None,
     options: Options,
 ) -> Plan:
-    if not isinstance(target, ConversionTarget):
-        raise UsageError(f"expected a ConversionTarget, but got {type(target).__name__}")
     if not isinstance(types, TypeConverter | None):
         raise UsageError(f"expected a TypeConverter or None, but got {type(types).__name__}")
     for name in options.keys() - Options.__optional_keys__:

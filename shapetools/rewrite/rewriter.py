@@ -153,6 +153,12 @@ class Rewriter:
         self._edits.erase_block(block)
 
 
+def at_end(block: ir.Block) -> ir.InsertionPoint:
+    """`rewriter.at_end(block)`, for a helper that is not given the rewriter."""
+    edits = native.running_edits()
+    return ir.InsertionPoint(block) if edits is None else Rewriter(edits).at_end(block)
+
+
 def _owner(op: Op | ir.Value) -> Op:
     """An op to insert next to."""
     found = producer(op) if isinstance(op, ir.Value) else op

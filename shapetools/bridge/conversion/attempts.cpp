@@ -84,7 +84,6 @@ auto ConversionRun::withStep(const Conversion::Rule &rule, Operation *op,
   auto probe = [&](Operation *other) { return wasReplaced(other); };
   Editor::Setting setting{ledger->scope, /*walking=*/false, foldNew};
   Step::Surroundings surroundings{rule.usesConverter ? converter() : nullptr,
-                                  !conversion.targetMaterializations.empty(),
                                   probe};
   Mention mention(op);
   Step step(op, setting, rule.makesInsertionPoints ? &ledger->census : nullptr,
@@ -267,10 +266,12 @@ LogicalResult ConversionRun::giveUp(Operation *op) {
   if (hasFailed() && !rollsBack())
     return success();
   // The driver is about to roll back.
-  if (maker)
+  if (maker) {
+    maker->rollingBack = true;
     ledger->undoTo(maker->journalMark);
-  else if (hasFailed())
+  } else if (hasFailed()) {
     ledger->releaseBlocks();
+  }
   return failure();
 }
 
@@ -279,7 +280,10 @@ void ConversionRun::notifyPatternBegin(const Pattern &pattern, Operation *op) {
 }
 
 void ConversionRun::notifyPatternEnd(const Pattern &, LogicalResult status) {
+  if (std::exchange(endsAgain, false))
+    return;
   Frame frame = std::move(frames.back());
+  endsAgain = frame.rollingBack;
   frames.pop_back();
   std::vector<Refusal::Attempt> &tried = triedBelow(frames.size());
   if (succeeded(status)) {

@@ -93,6 +93,12 @@ bool Ledger::leadsTo(ValueRange values, Value goal) const {
   });
 }
 
+void Ledger::noteDropped(Value result, size_t rule) {
+  std::pair key(result.getLoc(), result.getType());
+  droppers[key] = rule;
+  onUndo([=] { droppers.erase(key); });
+}
+
 void Ledger::noteMisfit(Value first, size_t rule, std::string what) {
   misfits[first] = {rule, std::move(what)};
   onUndo([=] { misfits.erase(first); });

@@ -45,10 +45,14 @@ public:
   /// A rule replaced a value with one of types that the converter would not.
   void noteMisfit(Value first, size_t rule, std::string what);
 
+  /// A rule replaced a result with nothing. A cast for it has its location.
+  void noteDropped(Value result, size_t rule);
+
   Operation *const scope;
   const bool rollback;
   Census census;
   DenseMap<Value, std::pair<size_t, std::string>> misfits;
+  DenseMap<std::pair<Location, Type>, size_t> droppers;
   /// Ops that were put outside the scope, such as new symbols.
   llvm::SmallSetVector<Operation *, 2> escaped;
 

@@ -14,13 +14,30 @@ static Operation *userOf(Operation *cast) {
   return cast;
 }
 
-void ConversionRun::resolveCasts() {
+static SmallVector<Operation *> pendingCastsIn(Operation *scope) {
   SmallVector<Operation *> casts;
-  scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  scope->walk([&](Operation *op) {
     if (isPendingCast(op))
       casts.push_back(op);
   });
-  for (Operation *cast : casts) {
+  return casts;
+}
+
+/// With rollback on, a dropped result that a pattern has asked for ends up as
+/// two casts of each other. It is meant to be a cast of nothing.
+static void breakCircle(Operation *cast) {
+  Operation *source =
+      cast->getNumOperands() ? cast->getOperand(0).getDefiningOp() : nullptr;
+  if (source && source != cast && isPendingCast(source) &&
+      llvm::equal(source->getOperands(), cast->getResults())) {
+    source->setOperands({});
+    source->moveBefore(cast);
+  }
+}
+
+void ConversionRun::resolveCasts() {
+  llvm::for_each(pendingCastsIn(scope), breakCircle);
+  for (Operation *cast : pendingCastsIn(scope)) {
     if (!conversion.buildsMaterializations) {
       cast->removeAttr(pendingCastKind);
       notifyOperationInserted(cast, /*from=*/{});
@@ -89,7 +106,12 @@ void ConversionRun::explainCast(Operation *cast) {
   Operation *user = userOf(cast);
   std::string what;
   if (cast->getNumOperands() == 0) {
-    what = "a value that was dropped or erased";
+    auto dropper =
+        ledger->droppers.find({cast->getLoc(), cast->getResult(0).getType()});
+    what = dropper == ledger->droppers.end()
+               ? "a value that was dropped or erased"
+               : concat("a value that pattern '", rules[dropper->second].first,
+                        "' dropped or erased");
   } else if (Value first = cast->getOperand(0);
              auto argument = dyn_cast<BlockArgument>(first)) {
     what = concat("argument ", argument.getArgNumber(), " of ",

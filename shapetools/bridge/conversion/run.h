@@ -43,7 +43,7 @@ private:
     size_t journalMark, eventCount;
     /// Nothing for a folder that found nothing to do.
     std::optional<size_t> rule = {};
-    bool applied = false;
+    bool applied = false, rollingBack = false;
     std::string reason = {};
     /// What has been tried on the op that it is having legalized.
     std::vector<Refusal::Attempt> tried = {};
@@ -114,6 +114,8 @@ private:
   std::optional<Ledger> ledger;
   std::deque<Frame> frames;
   std::vector<Refusal::Attempt> triedAtTop;
+  /// The driver ends a pattern twice if it rolls it back.
+  bool endsAgain = false;
   Attempt *current = nullptr;
   /// The op that the driver is at, for an error in a type rule.
   Mention latest;

@@ -200,8 +200,7 @@ void Step::checkFit(OpResult result, const Values &group) {
              result.getOwner()->getName(), "' is replaced with ",
              listOf(ValueRange(group)), ", but ", result.getType(),
              " converts to ", listOf(wanted));
-  if (wanted.size() > 1 && wanted.size() != given.size() &&
-      !surroundings.hasTargetMaterializations)
+  if (wanted.size() > 1 && wanted.size() != given.size())
     throw Mistake("the wrong number of replacement values: ", misfit);
   ledger.noteMisfit(group.front(), attempt.rule, std::move(misfit));
 }

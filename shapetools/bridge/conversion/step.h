@@ -27,7 +27,6 @@ class Step final : public Editor {
 public:
   struct Surroundings {
     const TypeConverter *converter;
-    bool hasTargetMaterializations;
     /// With rollback on, a replaced op stays in the IR until the end.
     function_ref<bool(Operation *)> wasReplaced;
   };
@@ -74,6 +73,7 @@ private:
   void replaceArgument(Value argument, const Values &replacement);
 
   Values resolve(Value origin, const Values &values, size_t depth = 0);
+  void checkNoCircle(Value origin, const Values &values, size_t depth = 0);
   void checkErasures();
   void finishModifications();
   void commit();

@@ -66,6 +66,14 @@ Values Step::resolve(Value origin, const Values &values, size_t depth) {
   return resolved;
 }
 
+void Step::checkNoCircle(Value origin, const Values &values, size_t depth) {
+  if (depth > pending.size() || ledger.leadsTo(values, origin))
+    throw Mistake("values are replaced with each other, in a circle");
+  for (Value value : values)
+    if (auto *next = pending.find(value); next != pending.end())
+      checkNoCircle(origin, next->second, depth + 1);
+}
+
 /// The driver casts for the users of an erased op, but not for those of what is
 /// inside it.
 void Step::checkErasures() {
@@ -97,6 +105,7 @@ void Step::checkErasures() {
 
   for (auto &[old, values] : pending) {
     values = resolve(old, values);
+    checkNoCircle(old, values);
     for (Value value : values)
       if (Operation *producer = value.getDefiningOp();
           producer ? isErased(producer) : isErased(value.getParentBlock()))
@@ -128,8 +137,6 @@ void Step::commit() {
       replaceArgument(old, values);
   for (auto &[old, values] : pending)
     if (!erased.contains(old.getDefiningOp())) {
-      if (ledger.leadsTo(values, old))
-        throw Mistake("values are replaced with each other, in a circle");
       rewriter.replaceAllUsesWith(old, ValueRange(values));
       ledger.noteRedirected(old, values);
     }
@@ -156,6 +163,8 @@ void Step::commit() {
     for (Value result : op->getResults()) {
       groups.push_back(llvm::to_vector(pending.lookup(result)));
       hasValues |= !groups.back().empty();
+      if (groups.back().empty() && !result.use_empty())
+        ledger.noteDropped(result, attempt.rule);
     }
     ledger.noteReplaced(op, /*withNothing=*/!hasValues);
     // The rewriter looks at its insertion point, which may have been erased.

@@ -113,7 +113,7 @@ void NewOps::collectStrays() {
       if (op == outer)
         return WalkResult::advance();
       if (census->knows(op)) {
-        bool skip = op == inner || isIsolated(op);
+        bool skip = op == inner || !op->getNumRegions() || isIsolated(op);
         return skip ? WalkResult::skip() : WalkResult::advance();
       }
       if (ops.insert(op))

@@ -95,8 +95,19 @@ Snapshot::Changes Snapshot::update() {
   size_t position = 0, oldPosition = 0, unheardPosition = 0;
   ++visit;
   top->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (hidden.contains(op))
+    if (hidden.contains(op)) {
+      // Their entries stay, as they may come back.
+      op->walk([&](Operation *nested) {
+        auto found = entries.find(nested);
+        if (found == entries.end())
+          return;
+        Entry &entry = found->second;
+        entry.visit = visit;
+        if (!std::exchange(entry.isHidden, true))
+          changed.emplace_back(entry.position, nullptr, entry.line);
+      });
       return WalkResult::skip();
+    }
     Entry now{shallowHash(op), position += 2, visit, op->getName(), {}};
     auto [found, isNew] = entries.try_emplace(op, now);
     Entry &entry = found->second;

@@ -41,6 +41,7 @@ private:
     size_t position, visit;
     OperationName name;
     std::string line;
+    bool isHidden = false;
   };
   bool wasHeard(Operation *op) const;
   std::string print(Operation *op, AsmState &state);

@@ -8,6 +8,8 @@ static Block *optionalBlock(nb::handle object) {
 }
 
 void bindEdits(nb::module_ &module) {
+  module.def(
+      "running_edits", [] { return Edits::running; }, nb::rv_policy::reference);
   nb::class_<Edits>(module, "Edits")
       .def("decline",
            [](Edits &edits, std::string reason) {

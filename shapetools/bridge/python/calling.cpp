@@ -1,6 +1,7 @@
 #include "calling.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace shapetools {
 
@@ -83,6 +84,7 @@ nb::object callRule(Edits &edits, Editor &editor,
   nb::object returned = callBefore(edits, root, [&] {
     py::PyOperationRef op = *edits.handles.op;
     edits.editor = &editor;
+    llvm::SaveAndRestore running(Edits::running, &edits);
     auto leave = llvm::scope_exit([&] {
       edits.editor = nullptr;
       edits.insertionPoints.clear();

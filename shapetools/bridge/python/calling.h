@@ -54,6 +54,8 @@ struct RootHandles {
 
 /// The native half of a Rewriter. It works only while its pattern runs.
 struct Edits {
+  /// Those of the rule that is running on this thread.
+  static inline thread_local Edits *running = nullptr;
   Editor *editor = nullptr;
   std::vector<nb::object> insertionPoints;
   RootHandles handles;
