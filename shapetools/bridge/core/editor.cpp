@@ -63,13 +63,11 @@ void Editor::requireRemovable(Operation *op) {
   built.collect();
   if (built.covers(op))
     return;
-  if (op == setting.scope)
-    throw Mistake(
-        describe(op),
-        " is what the driver runs on, and so can only be edited in place");
   if (!setting.scope->isProperAncestor(op))
     throw Mistake(describe(op), " is not inside the '",
-                  setting.scope->getName(), "' that the driver runs on");
+                  setting.scope->getName(), "' that the driver runs on",
+                  op == setting.scope ? ", which can only be edited in place"
+                                      : "");
   if (!setting.walking || root->isAncestor(op))
     return;
   Operation *sibling = op->getBlock()->findAncestorOpInBlock(*root);
