@@ -1,9 +1,11 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is `pattern`, for the workload's own rewrite as a Python pattern, or a pipeline.
+WHAT is a pipeline, or the workload's own rewrite: as a Python `pattern`, in `pdl`, or in PDL with
+one Python `native`.
 """
 
 import contextlib
+import functools
 import importlib
 import json
 import sys
@@ -13,7 +15,17 @@ from pathlib import Path
 from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
-from shapetools import Replacement, Rewriter, apply_patterns, parse, pattern, run_pipeline
+from shapetools import (
+    PatternSet,
+    Replacement,
+    Rewriter,
+    apply_patterns,
+    load_pdl,
+    native_rewrite,
+    parse,
+    pattern,
+    run_pipeline,
+)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 sys.dont_write_bytecode = True
@@ -31,6 +43,37 @@ def shape_of_reshape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     if reshape is None:
         return rewriter.decline("the operand is not a reshape")
     return reshape.shape
+
+
+@native_rewrite
+def subtract(rewriter: Rewriter, lhs: ir.Value, rhs: ir.Value) -> ir.OpView:
+    return arith.SubIOp(lhs, rhs)
+
+
+@native_rewrite
+def shape_operand(rewriter: Rewriter, reshape: ir.OpView) -> ir.Value:
+    return reshape.shape
+
+
+WITH_NATIVE = {
+    "chain": """Rewrite subtract(a: Value, b: Value) -> Op;
+        Pattern => replace op<arith.addi>(a: Value, b: Value) with subtract(a, b);""",
+    "shape": """Rewrite shape_operand(reshape: Op) -> Value;
+        Pattern {
+          let reshape = op<tensor.reshape>;
+          replace op<shape.shape_of>(reshape.0) with shape_operand(reshape);
+        }""",
+}
+OWN_REWRITES = ("pattern", "pdl", "native")
+
+
+@functools.cache
+def own_rewrite(what: str, name: str) -> PatternSet:
+    from rewrite_pdl import PATTERNS
+
+    if what == "pattern":
+        return PatternSet(add_to_sub if name == "chain" else shape_of_reshape)
+    return load_pdl((PATTERNS if what == "pdl" else WITH_NATIVE)[name], [subtract, shape_operand])
 
 
 def guarded_chain(size: int) -> str:
@@ -83,11 +126,11 @@ def workload(name: str, size: int) -> str:
 
 
 def rewrite(what: str, name: str, module: ir.Module) -> None:
-    if what != "pattern":
+    if what not in OWN_REWRITES:
         run_pipeline(module, what)
         return
     # As the peers do: top-down, with folding, constant CSE and region simplification off.
-    rule = add_to_sub if name == "chain" else shape_of_reshape
+    rule = own_rewrite(what, name)
     apply_patterns(module, rule, fold=False, cse_constants=False, region_simplify="disabled")
 
 
@@ -105,7 +148,7 @@ def once(what: str, name: str, size: int) -> dict[str, float]:
     rewrite(what, name, module)
     seconds = time.perf_counter() - start
     peak = memory("VmHWM") - baseline
-    if what == "pattern":
+    if what in OWN_REWRITES:
         from rewrite_workloads import report
 
         with contextlib.redirect_stdout(None):

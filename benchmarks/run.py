@@ -6,6 +6,7 @@ It needs the peers and models of `../shared`, and `pip install xdsl` for the row
 import argparse
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -121,19 +122,40 @@ def conversion(runs: int) -> None:
     scaling("shape-lower", "layers", 1_000, runs)
 
 
-GROUPS = {"rewriting": rewriting, "conversion": conversion}
+def pdl(runs: int) -> None:
+    row = partial(compare, runs=runs, unit="ms")
+    for name, size in (("chain", 100_000), ("shape", 10_000)):
+        plain, official = ours("pdl", name, size), peer("rewrite_pdl.py", name, size)
+        row(f"`{name}` {size:,}: PDL ÷ the bindings' own PDL", plain, official, "≤ 1.1")
+        native, python = ours("native", name, size), ours("pattern", name, size)
+        row(f"`{name}` {size:,}: PDL with a native ÷ a Python pattern", native, python, "≤ 1.3")
+
+    rules = HERE.parent / "pdl" / "shape_rules.pdll"
+    command = (SHAPETOOLS, "opt", os.devnull, "--load", rules, "--apply-patterns")
+
+    def first_start() -> float:
+        with tempfile.TemporaryDirectory() as cache:
+            return wall_time("env", f"XDG_CACHE_HOME={cache}", *command)
+
+    later_start = partial(wall_time, *command)
+    row("PDLL with ODS, the whole command: a later start ÷ the first", later_start, first_start, "")
+
+
+GROUPS = {"Rewriting": rewriting, "Conversion": conversion, "PDL": pdl}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="how many runs of each to take")
-    parser.add_argument("--only", choices=GROUPS, help="measure one group")
+    parser.add_argument(
+        "--only", choices=[name.lower() for name in GROUPS], help="measure one group"
+    )
     arguments = parser.parse_args()
     if not PEERS.is_dir():
         sys.exit(f"the peers are missing: there is no {PEERS}")
     for name, measure in GROUPS.items():
-        if arguments.only in (None, name):
-            print(f"\n## {name.capitalize()}\n")
+        if arguments.only in (None, name.lower()):
+            print(f"\n## {name}\n")
             print("| what | measured | ratio | target |\n|---|---|---|---|")
             measure(arguments.runs)
 

@@ -8,7 +8,8 @@ is_fresh() {
   # An environment stops working when its checkout is moved or copied.
   [[ -f $stamp && -x $venv/bin/python && $(<"$stamp") == "$root" ]] || return 1
   local input
-  for input in "$root"/{pyproject.toml,CMakeLists.txt} "$root"/shapetools/bridge/*/*.{cpp,h}; do
+  for input in "$root"/{pyproject.toml,CMakeLists.txt} "$root"/shapetools/bridge/*/*.{cpp,h} \
+    "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
     [[ $input -nt $stamp ]] && return 1
   done
   return 0

@@ -38,12 +38,13 @@ def constant(op, adaptor, type_converter, rewriter):
     return arith.constant(type_converter.convert_type(op.result.type), op.literal_value)
 
 
-@conversion_pattern(arith.IndexCastOp, benefit=2)
+@conversion_pattern(arith.IndexCastOp, arith.IndexCastUIOp, benefit=2)
 def cast(op, adaptor, type_converter, rewriter):
     value, type = adaptor.in_, type_converter.convert_type(op.result.type)
     if value.type == type:
         return value
-    return (arith.trunci if type.width < value.type.width else arith.extsi)(type, value)
+    extend = arith.extsi if isinstance(op, arith.IndexCastOp) else arith.extui
+    return (arith.trunci if type.width < value.type.width else extend)(type, value)
 
 
 @conversion_pattern(Trait("Elementwise"))

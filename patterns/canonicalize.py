@@ -17,6 +17,7 @@ from shapetools.patterns import (
     shape_of,
     sizes,
 )
+from shapetools.pdl.precompiled import rules_in
 
 CANONICALIZATIONS = PatternSet(
     assuming.RULES,
@@ -28,6 +29,7 @@ CANONICALIZATIONS = PatternSet(
     extent_queries.RULES,
     shape_of.RULES,
     sizes.RULES,
+    rules_in("shape_rules"),
 )
 """The library's rules, to be applied with `canonicalize=True`."""
 

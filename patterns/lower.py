@@ -24,7 +24,11 @@ from shapetools.patterns.lowering import (
     sizes,
     value_shapes,
 )
-from shapetools.patterns.lowering.cleanup import extract_through_casts
+from shapetools.patterns.lowering.cleanup import (
+    dropping_unchanged_values,
+    extract_through_casts,
+    hide_rank_from_loop,
+)
 from shapetools.patterns.lowering.converter import shape_type_converter
 
 LOWERINGS = PatternSet(
@@ -60,8 +64,13 @@ def shape_lower(op: ir.Operation, *, drop_constraints: bool = False, cleanup: bo
 
     checks = constraints.DROPPING if drop_constraints else constraints.CHECKING
     patterns = loaded_patterns().conversions | LOWERINGS | checks
-    apply_full_conversion(
+    statistics = apply_full_conversion(
         op, target, patterns, types, structural=True, folding_mode="after_patterns"
     )
     if cleanup:
-        apply_patterns(op, extract_through_casts, region_simplify="disabled")
+        rules = PatternSet(extract_through_casts)
+        # Looking up upstream's patterns takes longer than lowering a small module.
+        if any(name.endswith("OpTypes") and count.applied for name, count in statistics.items()):
+            rules |= dropping_unchanged_values()
+        apply_patterns(op, rules, region_simplify="disabled")
+    apply_patterns(op, hide_rank_from_loop, fold=False, walk=True)

@@ -30,6 +30,8 @@ from shapetools.passes.registry import register_pass
 from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
+from shapetools.rewrite.pdl.loading import compile_pdll, load_pdl
+from shapetools.rewrite.pdl.natives import native_constraint, native_rewrite
 from shapetools.rewrite.queries import (
     constant_attribute,
     constant_float,
@@ -91,6 +93,7 @@ __all__ = [
     "apply_partial_conversion",
     "apply_patterns",
     "at_end",
+    "compile_pdll",
     "configure_lit",
     "constant_attribute",
     "constant_float",
@@ -109,8 +112,11 @@ __all__ = [
     "implements",
     "is_extent_tensor",
     "is_pure",
+    "load_pdl",
     "loaded_patterns",
     "lookup_symbol",
+    "native_constraint",
+    "native_rewrite",
     "parse",
     "pattern",
     "producer",

@@ -1,5 +1,7 @@
 """Ops of other dialects that pass shapes along, and that no structural pattern converts."""
 
+import functools
+
 from mlir import ir
 from mlir.dialects import arith, func
 
@@ -8,18 +10,36 @@ from shapetools import (
     ConversionRewriter,
     Converted,
     PatternSet,
+    ShapeType,
     TypeConverter,
     conversion_pattern,
 )
 from shapetools.patterns.lowering.control import branch
+from shapetools.patterns.lowering.extents import pairwise
+from shapetools.patterns.lowering.parts import Shape, read_shape, shape_parts
+from shapetools.patterns.lowering.scalars import select
 
 
 @conversion_pattern(arith.SelectOp, one_to_n=True)
 def lower_select(
     op: arith.SelectOp, adaptor: Adaptor, types: TypeConverter, rewriter: ConversionRewriter
 ) -> Converted:
-    # Not a select of each part: one of tensors may be taken for an elementwise op.
-    return [branch(adaptor.condition[0], adaptor.true_value, lambda: adaptor.false_value)]
+    (condition,), chosen, other = adaptor.condition, adaptor.true_value, adaptor.false_value
+    if isinstance(op.result.type, ShapeType):
+        lhs, rhs = read_shape(chosen), read_shape(other)
+        if (
+            isinstance(lhs.extents, list)
+            and isinstance(rhs.extents, list)
+            and len(lhs.extents) == len(rhs.extents)
+        ):
+            extents = pairwise(lhs.extents, rhs.extents, functools.partial(select, condition))
+            return [
+                shape_parts(Shape(extents, select(condition, lhs.error, rhs.error)), op.result.type)
+            ]
+    if not any(isinstance(part.type, ir.ShapedType) for part in chosen):
+        return [[select(condition, *pair) for pair in zip(chosen, other, strict=True)]]
+    # A select of tensors may be taken for an elementwise op.
+    return [branch(condition, chosen, lambda: other)]
 
 
 @conversion_pattern("ub.poison", one_to_n=True)
@@ -42,10 +62,8 @@ def lower_function_constant(
 def lower_indirect_call(
     op: func.CallIndirectOp, adaptor: Adaptor, types: TypeConverter, rewriter: ConversionRewriter
 ) -> Converted:
-    (callee,), arguments = (
-        adaptor.callee,
-        [part for parts in adaptor.callee_operands for part in parts],
-    )
+    (callee,) = adaptor.callee
+    arguments = [part for parts in adaptor.callee_operands for part in parts]
     return func.CallIndirectOp(callee.type.results, callee, arguments)
 
 

@@ -1,9 +1,24 @@
-"""What upstream's folders leave of the shapes that the lowering has built."""
+"""What follows the conversion."""
 
-from mlir.dialects import tensor
+import functools
 
-from shapetools import Constants, Folded, constant_int, fold, producer
-from shapetools.patterns.support.extents import uncast
+from mlir import ir
+from mlir.dialects import scf, tensor
+
+from shapetools import (
+    Constants,
+    Folded,
+    PatternSet,
+    Replacement,
+    Rewriter,
+    constant_int,
+    fold,
+    is_extent_tensor,
+    pattern,
+    producer,
+    upstream_patterns,
+)
+from shapetools.patterns.support.extents import static_length, uncast
 
 
 @fold(tensor.ExtractOp)
@@ -18,3 +33,45 @@ def extract_through_casts(op: tensor.ExtractOp, constants: Constants) -> Folded:
     if listed is None or position is None or not 0 <= position < len(listed.elements):
         return None
     return listed.elements[position]
+
+
+@functools.cache
+def dropping_unchanged_values() -> PatternSet:
+    """Upstream's patterns that take a flag out of a loop or a branch that never sets it."""
+    return upstream_patterns(
+        "MakeRegionBranchOpSuccessorInputsDead",
+        "RemoveDeadRegionBranchOpSuccessorInputs",
+        "ReplaceIfYieldWithConditionOrValue",
+    )
+
+
+@pattern(scf.ForOp)
+def hide_rank_from_loop(op: scf.ForOp, rewriter: Rewriter) -> Replacement:
+    """Stock `canonicalize` takes a loop to keep the static rank that its shape starts with."""
+    yielded = op.body.operations[len(op.body.operations) - 1].operands
+    operands = list(op.operands)
+    first = len(operands) - len(yielded)
+    for position, carried in enumerate(op.inner_iter_args):
+        initial = operands[first + position]
+        if may_change_rank(initial, carried, yielded[position]):
+            screen = scf.ExecuteRegionOp([initial.type], no_inline=True)
+            with rewriter.at_end(rewriter.create_block(screen.region)):
+                # A value from outside would be forwarded, so it is made again here.
+                scf.yield_([rewriter.clone(producer(initial)).result])
+            operands[first + position] = screen.result
+    if operands == list(op.operands):
+        return rewriter.decline("no shape that it carries starts with a rank that may change")
+    rewriter.set_operands(op, operands)
+    return None
+
+
+def may_change_rank(initial: ir.Value, carried: ir.Value, yielded: ir.Value) -> bool:
+    if not is_extent_tensor(initial.type) or producer(initial, tensor.CastOp) is None:
+        return False
+    rank = static_length(uncast(initial).type)
+    is_dynamic = static_length(initial.type) is None
+    return (
+        is_dynamic
+        and yielded != carried
+        and rank not in (None, static_length(uncast(yielded).type))
+    )

@@ -1,6 +1,7 @@
 """What the types of the shape dialect become."""
 
 import functools
+import re
 
 from mlir import ir
 
@@ -14,6 +15,8 @@ from shapetools import (
     extent_tensor_type,
 )
 from shapetools.patterns.lowering.value_shapes import payload_types
+
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 
 
 def shape_type_converter(root: ir.Operation) -> TypeConverter:
@@ -37,7 +40,7 @@ def shape_type_converter(root: ir.Operation) -> TypeConverter:
                 types.convert_types(type.inputs), types.convert_types(type.results)
             )
         # The bindings can look into few of the types that hold others.
-        if "!shape." in str(type):
+        if "!shape." in _STRING.sub("", str(type)):
             raise UsageError(f"{type} cannot be lowered, as it holds a type of the shape dialect")
         return None
 

@@ -17,7 +17,7 @@ from shapetools.patterns.lowering.scalars import (
     minimum,
     value_of,
 )
-from shapetools.patterns.support.extents import MAX_RANK, is_vector_of_extents, static_length
+from shapetools.patterns.support.extents import MAX_RANK, REACH, is_vector_of_extents, static_length
 
 Extents: TypeAlias = list[Index] | ir.Value
 
@@ -25,7 +25,10 @@ Extents: TypeAlias = list[Index] | ir.Value
 def elements_of(vector: ir.Value) -> Extents:
     """A shape of static rank is built from scalars, which this finds again."""
     source, length = vector, static_length(vector.type)
-    while (cast := producer(source, tensor.CastOp)) and is_vector_of_extents(cast.source.type):
+    for _ in range(REACH):
+        cast = producer(source, tensor.CastOp)
+        if cast is None or not is_vector_of_extents(cast.source.type):
+            break
         source = cast.source
         length = static_length(source.type) if length is None else length
     if length is None or length > MAX_RANK:
@@ -46,6 +49,8 @@ def tensor_of(extents: Extents, type: ir.Type | None = None) -> ir.Value:
         extents = tensor.from_elements(extent_tensor_type(len(elements)), elements)
     if extents.type == type:
         return extents
+    if (cast := producer(extents, tensor.CastOp)) and cast.source.type == type:
+        return cast.source
     # If the shape cannot have that type, the program is undefined, but must still be valid.
     if not is_vector_of_extents(type):
         extents = tensor.cast(ir.UnrankedTensorType.get(ir.IndexType.get()), extents)

@@ -11,6 +11,7 @@ from shapetools import (
     TypeConverter,
     ValueShapeType,
     conversion_pattern,
+    producer,
 )
 from shapetools.patterns.lowering.control import generate
 from shapetools.patterns.lowering.extent_queries import pick, read_extent
@@ -52,6 +53,8 @@ def lower_dim(
 
 
 def dims_of(value: ir.Value) -> Extents:
+    cast = None if value.type.has_rank else producer(value, ("tensor.cast", "memref.cast"))
+    value = value if cast is None else cast.operands[0]
     if value.type.has_rank:
         return ranked_dims_of(value)
     return generate(dynamic_rank_of(value), lambda at: dim_of(value, at))

@@ -51,6 +51,8 @@ from shapetools.patterns.lowering.shape_of import dims_of, dynamic_rank_of
 from shapetools.patterns.support.extents import MAX_RANK, static_length
 
 PAYLOADS = ERROR + 1
+# How many with_shape ops to look through.
+SIGHT = 32
 
 
 def payload_types(root: ir.Operation) -> list[ir.Type]:
@@ -79,14 +81,12 @@ def unranked(type: ir.Type) -> ir.Type | None:
 
 def held_value(pair: ir.Value) -> ir.Value | None:
     """The value in a pair, if it is in sight. Anything but a pair holds itself."""
-    seen = set()
-    while isinstance(pair.type, ValueShapeType):
+    for _ in range(SIGHT):
         source = producer(pair, shape.WithOp)
-        if source is None or pair in seen:
-            return None
-        seen.add(pair)
+        if source is None:
+            break
         pair = source.operand
-    return pair
+    return None if isinstance(pair.type, ValueShapeType) else pair
 
 
 def value_for(reader: ir.OpView, parts: Parts) -> ir.Value | None:

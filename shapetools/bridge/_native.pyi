@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from mlir import ir
 from mlir.passmanager import PassManager
@@ -37,6 +37,11 @@ class _ConversionReport(TypedDict):
     failure: _Failure | None
 
 class Edits:
+    @property
+    def failed_native(self) -> Any: ...
+    def move_to(self, point: ir.InsertionPoint, /) -> None: ...
+    def adapted(self, values: Iterable[ir.Value], /) -> list[ir.Value]: ...
+    def adapted_types(self, types: Iterable[ir.Type], /) -> list[ir.Type]: ...
     def decline(self, reason: str, /) -> None: ...
     def replace(self, op: _Op, replacement: object, /) -> None: ...
     def erase(self, op: _Op, /) -> None: ...
@@ -95,8 +100,10 @@ class Driver:
     def __init__(
         self,
         context: ir.Context,
-        # The function, name, origin, roots, benefit, is_folder and makes_insertion_points.
-        rules: list[tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool]],
+        # The function, name, origin, roots, benefit, is_folder, makes_insertion_points and PDL.
+        rules: Sequence[
+            tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool, object]
+        ],
         all_patterns: bool,
         all_folders: bool,
         on: set[str],

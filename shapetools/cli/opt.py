@@ -10,11 +10,11 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.passes.loading import load, load_plugins, providing
+from shapetools.passes.loading import load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import debug_rewrites
-from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
+from shapetools.rewrite.pattern_set import upstream_folders, upstream_patterns
 from shapetools.rewrite.rules import defined_names
 from shapetools.rewrite.statistics import Statistics
 from shapetools.source.reading import prepare, read_file
@@ -37,7 +37,8 @@ _DEBUG_FLAGS = [
     ("fold-remarks", "Emit a remark where an upstream folder gives the wrong type", ""),
 ]
 _FLAGS = [
-    ("load", "Load patterns, folders and passes from a .py file or a module", "source"),
+    ("load", "Load rules, natives and passes from a .py, .pdll or PDL file, or a module", "source"),
+    ("I", "Look here too for what PDLL includes", "folder"),
     ("only", "Of the loaded patterns and folders, run only these", "names"),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
     *_DEBUG_FLAGS,
@@ -51,11 +52,15 @@ def run(arguments: list[str]) -> int:
     # Passes must be registered before the flags are read, since each pass is a flag.
     if _may_need_plugins(arguments):
         load_plugins()
-    sources = _sources_to_load(arguments)
-    loaded = PatternSet(_load(source) for source in dict.fromkeys(sources))
+    early = {name: _values_of(name, arguments) for name in ("load", "I")}
+    loaded, idle = load_all(early["load"], early["I"], lambda: len(registered))
+    for source in idle:
+        lacks = "has no @pattern, @fold or PatternSet at its top level, and adds no pass or native"
+        print(f"shapetools: warning: '{source}' {lacks}", file=sys.stderr)
     flags = _parse_flags(arguments)
-    if flags.get("load", []) != sources:
-        raise UsageError("--load cannot come from a response file")
+    for name, values in early.items():
+        if flags.get(name, []) != values:
+            raise UsageError(f"--{name} cannot come from a response file")
     if "only" in flags:
         try:
             loaded = loaded.only(*_names(flags["only"]))
@@ -92,29 +97,20 @@ def _may_need_plugins(arguments: list[str]) -> bool:
     return False
 
 
-def _sources_to_load(arguments: list[str]) -> list[str]:
-    sources = []
+def _values_of(name: str, arguments: list[str]) -> list[str]:
+    """For the flags that are needed before LLVM's parser can run."""
+    values = []
     rest = iter(arguments)
     for argument in rest:
         flag, equals, value = argument.partition("=")
         if argument == "--":
             break
-        if flag in ("-load", "--load"):
-            sources.append(value if equals else next(rest, ""))
-    if "" in sources:
-        raise UsageError("--load needs a .py file or the name of a module")
-    return sources
-
-
-def _load(source: str) -> PatternSet:
-    passes = len(registered)
-    patterns = load(source)
-    if not patterns and len(registered) == passes:
-        warning = (
-            f"'{source}' has no @pattern, @fold or PatternSet at its top level, and adds no pass"
-        )
-        print(f"shapetools: warning: {warning}", file=sys.stderr)
-    return patterns
+        if flag in (f"-{name}", f"--{name}"):
+            values.append(value if equals else next(rest, ""))
+    if "" in values:
+        needed = "a file or the name of a module" if name == "load" else "a folder"
+        raise UsageError(f"--{name} needs {needed}")
+    return values
 
 
 def _parse_flags(arguments: list[str]) -> dict[str, list[str]]:

@@ -109,7 +109,7 @@ def _convert(
             op,
             {**plan.fields, "mode": mode},
             plan.edits,
-            lambda error: caught.append(Caught(error)),
+            lambda error: caught.append(Caught(error, plan.edits.failed_native)),
             observer,
         )
 

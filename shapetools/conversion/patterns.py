@@ -85,7 +85,8 @@ class Adaptor:
         if not isinstance(accessor, property) or accessor.fget is None:
             raise AttributeError(f"'{self._op.operation.name}' has no operand '{name}'")
         found = accessor.fget(_WithOperands(self._op, self.operands))
-        if isinstance(found, ir.Value) and found in self._op.operation.results:
+        is_result = isinstance(found, ir.Value) and found in self._op.operation.results
+        if is_result and found not in self.operands:
             raise AttributeError(f"'{name}' is a result, and an adaptor has only the operands")
         return found
 

@@ -78,7 +78,7 @@ class Plan:
             callback, lambda *event: listener(ConversionEvent(*event))
         )
 
-    def _number(self, callback: Callback, call: Callable[..., object]) -> int:
+    def _number(self, callback: Callback, call: object) -> int:
         self.callbacks.append(callback)
         self.fields["callbacks"].append((call, callback.kind, callback.name, callback.origin))
         return len(self.callbacks) - 1
@@ -119,6 +119,9 @@ class Plan:
             number = self._number(
                 rule, lambda op, operands: function(op, Adaptor(op, operands), types, rewriter)
             )
+        elif rule.specification:
+            # Its natives are called in its place, with this rewriter.
+            kind, number = _REWRITE, self._number(rule, rewriter)
         elif rule.kind == "folder":
             kind, number = _FOLDER, self._number(rule, lambda op: function(op, Constants(op)))
         else:
@@ -132,6 +135,7 @@ class Plan:
                 use_converter,
                 recursive,
                 rule.makes_insertion_points,
+                rule.specification,
             )
         )
 

@@ -5,19 +5,25 @@ import importlib
 import os
 import sys
 import warnings
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import PlacedError, ShapetoolsError, UsageError
+from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.pdl.loading import load_pdl
+from shapetools.rewrite.pdl.natives import Native
 from shapetools.rewrite.rules import Rule
 from shapetools.scoping import assigned
 from shapetools.source.diagnostics import summary_of, users_line
 
+_PDL_SUFFIXES = (".pdll", ".mlir", ".mlirbc")
 _NOTHING = PatternSet()
 _loaded: ContextVar[PatternSet] = ContextVar("loaded", default=_NOTHING)
 
@@ -37,22 +43,62 @@ def load_dialects_for_patterns(context: ir.Context) -> None:
         context.load_all_available_dialects()
 
 
-def load(source: str) -> PatternSet:
-    """Runs a `.py` file or imports a module, and gives the rules and sets at its top level."""
+class Loaded(NamedTuple):
+    patterns: PatternSet
+    idle: list[str]
+    """The sources that brought in nothing at all."""
+
+
+def load_all(
+    sources: Iterable[str], include_dirs: Sequence[str], count_passes: Callable[[], int]
+) -> Loaded:
+    """Python comes first, in order, so that every PDL file has the natives of all of it."""
+    sources = list(dict.fromkeys(sources))
+    found: dict[str, PatternSet] = {}
+    natives = _natives_among(item for plugin in load_plugins() for item in vars(plugin).values())
+    idle = []
+    for source in sources:
+        if not source.lower().endswith(_PDL_SUFFIXES):
+            passes, items = count_passes(), list(vars(_load_python(source)).values())
+            found[source] = PatternSet(
+                item for item in items if isinstance(item, Rule | PatternSet)
+            )
+            own = _natives_among(items)
+            natives |= own
+            if not found[source] and not own and count_passes() == passes:
+                idle.append(source)
+    for source in sources:
+        if source not in found:
+            if not os.path.isfile(source):
+                raise UsageError(f"cannot load '{source}': there is no such file")
+            found[source] = load_pdl(Path(source), natives.values(), include_dirs=include_dirs)
+    return Loaded(PatternSet(found[source] for source in sources), idle)
+
+
+def _natives_among(items: Iterable[object]) -> dict[tuple[str, bool], Native]:
+    return {(item.name, item.is_constraint): item for item in items if isinstance(item, Native)}
+
+
+def _load_python(source: str) -> ModuleType:
+    """Runs a `.py` file, or imports a module."""
     is_file = source.endswith(".py") or os.sep in source or os.path.isfile(source)
     if is_file and not os.path.isfile(source):
         raise UsageError(f"cannot load '{source}': there is no such file")
     if is_file and not source.endswith(".py"):
-        raise UsageError(f"cannot load '{source}': expected a .py file or the name of a module")
+        raise UsageError(
+            f"cannot load '{source}': expected a .py, .pdll or .mlir file, or a module"
+        )
     try:
         module = _run_file(source) if is_file else _import(source)
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):
             raise UsageError(f"cannot load '{source}': there is no such file or module") from None
+        if isinstance(error, ParseError):
+            raise
         if isinstance(error, ShapetoolsError):
             raise PlacedError(str(error), users_line(error.__traceback__) or source) from None
         raise PlacedError(f"cannot load '{source}': {summary_of(error)}") from error
-    return PatternSet(item for item in vars(module).values() if isinstance(item, Rule | PatternSet))
+    return module
 
 
 def _import(name: str) -> ModuleType:
@@ -82,15 +128,19 @@ def _run_file(path: str) -> ModuleType:
 
 
 @functools.cache
-def load_plugins() -> None:
+def load_plugins() -> list[ModuleType]:
     """Imports what the entry-point group `shapetools.plugins` names, which registers passes."""
     from importlib.metadata import entry_points
 
+    modules = []
     for entry in entry_points(group="shapetools.plugins"):
         try:
             plugin = entry.load()
             if callable(plugin):
                 plugin()
+            elif isinstance(plugin, ModuleType):
+                modules.append(plugin)
         except Exception as error:
             message = f"the shapetools plug-in '{entry.value}' failed: {summary_of(error)}"
             warnings.warn(message, stacklevel=1)
+    return modules

@@ -22,7 +22,7 @@ BodyT = TypeVar("BodyT")
 
 # Every pass is also a flag of `shapetools opt`, and LLVM aborts on two flags of one name.
 _FLAG_NAMES = re.compile(
-    r"[op]|load|trace|why|only|stop-after|disable-pattern|pattern-statistics|fold-remarks"
+    r"[opI]|load|trace|why|only|stop-after|disable-pattern|pattern-statistics|fold-remarks"
     r"|pass-pipeline|split-input-file|output-split-marker|allow-unregistered-dialect|irdl-file"
     r"|run-reproducer|show-dialects|no-implicit-module|dump-pass-pipeline|list-passes"
     r"|list-patterns|verify-(diagnostics|each|roundtrip|rewrites)|load-(pass|dialect)-plugin"

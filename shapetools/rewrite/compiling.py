@@ -69,6 +69,7 @@ def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold
                 rule.benefit,
                 is_folder,
                 rule.makes_insertion_points,
+                rule.specification,
             )
         )
     driver = native.Driver(context, specifications, canonicalize, fold, on, off)

@@ -87,7 +87,7 @@ def apply_patterns(
             options,
             Rewriter(edits),
             edits,
-            lambda error: caught.append(failures.Caught(error)),
+            lambda error: caught.append(failures.Caught(error, edits.failed_native)),
             observer,
         )
 

@@ -16,9 +16,11 @@ Culprit = Callback | str
 class Caught:
     """The exception that ended a run, read while the ops that it mentions still exist."""
 
-    def __init__(self, error: BaseException) -> None:
+    def __init__(self, error: BaseException, native: Callback | None = None) -> None:
         release_handles(error)
         self.error = error
+        self.native = native
+        """The one that was running, if it was a PDL pattern."""
         self.is_mistake = isinstance(error, UsageError)
         self.message = str(error) if self.is_mistake else f"raised {summary_of(error)}"
         self.line = users_line(error.__traceback__)
@@ -29,6 +31,8 @@ def rule_failed(
 ) -> BaseException:
     place = native.place_of(location)
     subject = f"{title_of(culprit)} on '{op_name}'"
+    if caught.native:
+        subject = f"{title_of(caught.native)} of {subject}"
     if not isinstance(caught.error, Exception):
         origin = f" ({caught.line or culprit.origin})" if isinstance(culprit, Callback) else ""
         where = f"in {subject} at {place}{origin}"
@@ -38,7 +42,11 @@ def rule_failed(
             caught.error.add_note(where)
         return caught.error
 
-    notes = definitions_of([culprit])
+    # What a PDL pattern does wrong may be the doing of any of its natives.
+    natives = (
+        culprit.specification[1] if isinstance(culprit, Rule) and culprit.specification else ()
+    )
+    notes = definitions_of([culprit, *([caught.native] if caught.native else natives)])
     if caught.line:
         notes.append(f"{caught.line}: note: it went wrong here")
     error = RewriteError(

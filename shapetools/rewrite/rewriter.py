@@ -84,6 +84,10 @@ class Rewriter:
             return self.before(terminator)
         return self._watch(ir.InsertionPoint(block))
 
+    def set_insertion_point(self, point: ir.InsertionPoint) -> None:
+        """Has the builders insert there from now on, and in a PDL rule all that follows."""
+        self._edits.move_to(point)
+
     def _watch(self, point: ir.InsertionPoint) -> ir.InsertionPoint:
         self._edits.watch(point)
         return point

@@ -26,7 +26,7 @@ defined_names: set[str] = set()
 """Of every Python rule so far, so that a mistyped name in a debugging flag is noticed."""
 
 
-CONVERSION = "conversion pattern"
+CONVERSION, PDL = "conversion pattern", "PDL pattern"
 _PARAMETERS = {
     "pattern": ("op", "rewriter"),
     "folder": ("op", "constants"),
@@ -38,7 +38,7 @@ class Callback:
     """A user's function that a driver calls, as messages name it."""
 
     def __init__(
-        self, function: Callable[..., object], kind: str, parameters: tuple[str, ...]
+        self, function: Callable[..., object], kind: str, parameters: tuple[str, ...] | None = None
     ) -> None:
         self.function = function
         self.kind = kind
@@ -49,7 +49,7 @@ class Callback:
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name} at {self.origin}>"
 
-    def _check_signature(self, parameters: tuple[str, ...]) -> None:
+    def _check_signature(self, parameters: tuple[str, ...] | None) -> None:
         function = self.function
         if not isinstance(function, FunctionType):
             if not callable(function):
@@ -58,8 +58,10 @@ class Callback:
         import inspect
 
         try:
-            inspect.signature(function).bind(*parameters)
+            if parameters is not None:
+                inspect.signature(function).bind(*parameters)
         except TypeError:
+            assert parameters is not None
             count = {1: "one argument", 2: "two arguments", 4: "four arguments"}[len(parameters)]
             raise self.mistake(f"it must take {count}, ({', '.join(parameters)})") from None
         if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
@@ -71,6 +73,9 @@ class Callback:
 
 class Rule(Callback):
     """A decorated pattern or folder. It can still be called, and joined with `|`."""
+
+    specification: tuple[str, Sequence[Callback]] | None = None
+    """The text and the natives of a PDL pattern, which has these in place of a function."""
 
     def __init__(
         self,

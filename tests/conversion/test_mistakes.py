@@ -69,6 +69,7 @@ MISTAKES = {
     "is replaced or erased twice": lambda op, a, r: r.replace(op, [a.lhs]) or [a.rhs],
     "replaced with itself": lambda op, a, r: op,
     "expected a value or a list of values": lambda op, a, r: [None],
+    "Block": lambda op, a, r: op.operation.block,
     "but got int": lambda op, a, r: 3,
     "and then returned a replacement": lambda op, a, r: r.decline("no") or [a.lhs],
     "in a region that is not around": lambda op, a, r: [[inner(op).result, inner(op, 1).result]],

@@ -257,7 +257,9 @@ def test_a_pattern_is_applied_to_its_own_work_only_if_it_says_so(rollback):
     endless = conversion_pattern(shape.AssumingAllOp, recursive=True)(
         lambda op, a, t, rewriter: rewriter.clone(op)
     )
-    assert "never settles" in failure_of(text, endless, **options)
+    assert "'<lambda>' on 'shape.assuming_all': it never settles" in failure_of(
+        text, endless, **options
+    )
 
 
 CONSTANTS = """func.func @f() -> i32 {
@@ -291,6 +293,17 @@ def test_folding_modes(mode, patterns, expected, rollback):
         allow_rollback=rollback,
     )
     assert names_in(module) == ["arith.constant", expected, "func.return"]
+
+
+@both_ways
+def test_a_folder_sees_what_its_operands_were_folded_to(rollback):
+    text = CONSTANTS.replace(
+        "  return %sum", "  %square = arith.muli %sum, %sum : i32\n  return %square"
+    )
+    module = convert(
+        text, (), target=target_without(arith.AddIOp, arith.MulIOp), allow_rollback=rollback
+    )
+    assert "return %c16_i32" in str(module)
 
 
 def test_never_folding_means_never():

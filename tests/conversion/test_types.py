@@ -4,7 +4,7 @@ import pytest
 from mlir import ir
 from mlir.dialects import arith, complex
 
-from shapetools import TypeConverter, UsageError, parse
+from shapetools import ConversionError, TypeConverter, UsageError, parse
 from support.helpers import names_in, ops_in
 from support.pairs import SUM, add, both_ways, convert, failure_of, pair_types
 
@@ -171,8 +171,33 @@ def test_handles_to_ops_that_were_not_replaced_outlive_a_late_failure():
     module = parse(AROUND_EXP)
     function, exp = module.body.operations[0], ops_in(module, "complex.exp")[0]
     before = str(function), str(exp)
-    with pytest.raises(Exception, match="restored from a copy"):
+    with pytest.raises(ConversionError, match="restored from a copy"):
         convert(module)
     assert (str(function), str(exp)) == before
     convert(module, types=pair_types(materializations=True))
     assert len(function.arguments) == 2
+
+
+@both_ways
+def test_blocks_that_were_not_converted_outlive_a_failure(rollback):
+    module = parse("func.func @plain(%x: f32) { return }\n" + AROUND_EXP)
+    body, argument = module.body, module.body.operations[0].arguments[0]
+    with pytest.raises(ConversionError, match="restored from a copy"):
+        convert(module, allow_rollback=rollback)
+    assert len(body.operations) == 2 and argument == body.operations[0].arguments[0]
+
+
+def test_a_value_is_materialized_once_with_rollback_on_or_off():
+    text, types = AROUND_EXP.replace("%exp, %z", "%exp, %exp"), pair_types(materializations=True)
+    module = convert(text, types=types, allow_rollback=False)
+    assert names_in(module).count("complex.re") == 1 and str(module) == str(
+        convert(text, types=types)
+    )
+
+
+def test_a_materialization_that_gives_its_own_cast():
+    types = pair_types(materializations=True)
+    types.add_source_materialization(
+        lambda type, values: next(use.owner for use in values[0].uses if "cast" in use.owner.name)
+    )
+    assert "the very cast that it is to replace" in failure_of(AROUND_EXP, add, types)

@@ -27,7 +27,7 @@ def blocks_of(page):
 
 
 def write_or_compare(name, text, folder):
-    if name.startswith("examples/"):
+    if name.startswith(("examples/", "pdl/")):
         assert (ROOT / name).read_text() == text.partition("\n")[2]
     else:
         (folder / name).parent.mkdir(exist_ok=True)
@@ -36,13 +36,13 @@ def write_or_compare(name, text, folder):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page(page, tmp_path):
-    for name in ("ci", "examples"):
+    for name in ("ci", "examples", "pdl"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = f"{SHAPETOOLS.parent}{os.pathsep}{os.environ['PATH']}"
     here = {"cwd": tmp_path, "env": {**os.environ, "PATH": path}}
     script = ""
     for language, text in blocks_of(page):
-        if named := re.match(r"(?:#|//) (\S+\.(?:py|mlir))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|mlir|pdll))\n", text):
             write_or_compare(named[1], text, tmp_path)
         elif language == "python":
             script += text
@@ -82,7 +82,10 @@ def test_a_documented_fault_is_stocks_and_not_ours(text):
 
 def test_every_rule_is_in_the_table_as_its_docstring_has_it():
     rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", (DOCS / "shape-library.md").read_text(), re.M)
-    assert rows == [(rule.name, " ".join(rule.__doc__.split())) for rule in CANONICALIZATIONS]
+    pdll = (ROOT / "pdl" / "shape_rules.pdll").read_text()
+    comments = {name: text for text, name in re.findall(r"// (.*)\nPattern (\w+)", pdll)}
+    described = [(rule.name, rule.__doc__ or comments[rule.name]) for rule in CANONICALIZATIONS]
+    assert rows == [(name, " ".join(text.split())) for name, text in described]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

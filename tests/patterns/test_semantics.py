@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from mlir import ir
@@ -74,10 +75,11 @@ def test_shape_of_reshape_for_every_pairing(element, length, result, context):
 def test_each_rule_fires_in_the_lit_file_of_its_topic(context):
     applied = {}
     for rule in CANONICALIZATIONS:
-        topic = rule.function.__module__.rpartition(".")[2]
+        source = Path(rule.origin.rpartition(":")[0])
+        topic = Path("pdl" if source.suffix == ".pdll" else "patterns", f"{source.stem}.mlir")
         if topic not in applied:
             with debug_rewrites() as applied[topic]:
-                module = parse(ROOT / "tests" / "patterns" / f"{topic}.mlir", context=context)
+                module = parse(ROOT / "tests" / topic, context=context)
                 run_pipeline(module, "shape-canonicalize")
         assert applied[topic][rule.name].applied, rule
 

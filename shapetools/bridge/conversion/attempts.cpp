@@ -3,6 +3,7 @@
 
 #include "../core/last_words.h"
 #include "../core/queries.h"
+#include "look_up.h"
 #include "structural.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -37,7 +38,9 @@ LogicalResult ConversionRun::attempt(size_t rule, Operation *op,
   try {
     if (++attempts % 1024 == 0)
       calls.poll();
-    if (frames.size() > maxPatternDepth)
+    auto isSame = [&](Frame &outer) { return outer.pattern == frame.pattern; };
+    bool isOwnWork = llvm::any_of(llvm::drop_end(frames), isSame);
+    if (isOwnWork && frames.size() > maxPatternDepth)
       throw Mistake(
           "it never settles: patterns have been applied to each other's work ",
           maxPatternDepth, " times over");
@@ -45,9 +48,7 @@ LogicalResult ConversionRun::attempt(size_t rule, Operation *op,
       calls.observer->begin(name, op);
     auto start = std::chrono::steady_clock::now();
     ledger->shelterOperandsOf(op);
-    if (!recursive && llvm::any_of(llvm::drop_end(frames), [&](Frame &outer) {
-          return outer.pattern == frame.pattern;
-        }))
+    if (isOwnWork && !recursive)
       attempt.reason = concat("the op is its own work",
                               isPython ? ", which takes recursive=True" : "");
     else
@@ -114,6 +115,23 @@ bool ConversionRun::applyPython(const Conversion::Rule &rule, Operation *op,
   });
 }
 
+bool ConversionRun::applyPdl(const Conversion::Rule &rule, PdlPattern &pattern,
+                             Operation *op) {
+  if (!op->getBlock()) {
+    current->reason =
+        "the op that the conversion runs on can only be edited in place";
+    return false;
+  }
+  return withStep(rule, op, [&](Step &step) {
+    auto editor = [&]() -> Editor & { return step; };
+    if (pattern.run(op, calls.natives.at(rule.callback), editor,
+                    /*driver=*/nullptr) == PdlPattern::Edited)
+      return step.finish(std::nullopt);
+    current->reason = pattern.reason();
+    return false;
+  });
+}
+
 bool ConversionRun::applyUpstream(const RewritePattern &pattern,
                                   bool isStructural, Operation *op,
                                   Attempt &attempt) {
@@ -174,6 +192,14 @@ bool ConversionRun::fold(const Conversion::Rule *python, Operation *op,
                          Attempt &attempt) {
   ConversionPatternRewriter &rewriter = attempt.rewriter;
   OpCopy before(op);
+  // As with rollback off, a folder sees what its operands have been folded to.
+  if (conversion.rollback)
+    for (auto [operand, latest] :
+         llvm::zip(op->getOpOperands(),
+                   lookUp(op->getOperands(), /*converter=*/nullptr, rewriter)))
+      if (latest.size() == 1 && latest[0] != operand.get() &&
+          latest[0].getType() == operand.get().getType())
+        operand.set(latest[0]);
   Fold fold;
   bool isLegal = false;
   for (int folds = 0; folds < maxFoldsInPlace && !isLegal; ++folds) {

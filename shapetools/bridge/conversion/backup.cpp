@@ -28,17 +28,38 @@ static void become(Operation *op, Operation *twin) {
     region.takeBody(body);
 }
 
+static void become(Block *block, Block *twin) {
+  block->clear();
+  block->getOperations().splice(block->end(), twin->getOperations());
+  for (auto [argument, other] :
+       llvm::zip(block->getArguments(), twin->getArguments())) {
+    argument.setType(other.getType());
+    argument.setLoc(other.getLoc());
+    other.replaceAllUsesWith(argument);
+  }
+  twin->replaceAllUsesWith(block);
+}
+
 Backup::Backup(Operation *scope) : scope(scope), copy(scope->clone()) {
   scope->walk([&](Operation *op) { originals.push_back(op); });
+  scope->walk([&](Block *block) { originalBlocks.push_back(block); });
 }
 
 bool Backup::isIntact() {
+  auto lacksOperand = [](Operation *op) {
+    return llvm::is_contained(op->getOperands(), Value())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  if (scope->walk(lacksOperand).wasInterrupted())
+    return false;
   return OperationEquivalence::isEquivalentTo(scope, *copy,
                                               OperationEquivalence::None);
 }
 
 void Backup::restore(ArrayRef<Operation *> escaped) {
-  DenseSet<Operation *> alive;
+  DenseSet<void *> alive, aliveBlocks;
+  scope->walk([&](Block *block) { aliveBlocks.insert(block); });
   scope->walk([&](Operation *op) { alive.insert(op); });
   scope->dropAllReferences();
   for (Operation *op : escaped)
@@ -55,6 +76,22 @@ void Backup::restore(ArrayRef<Operation *> escaped) {
       survivors.emplace_back(op, twin);
     }
   });
+  std::vector<std::pair<Block *, Block *>> survivingBlocks;
+  auto originalBlock = originalBlocks.begin();
+  copy.get()->walk([&](Block *twin) {
+    Block *block = *originalBlock++;
+    if (aliveBlocks.contains(block) &&
+        block->getNumArguments() == twin->getNumArguments()) {
+      block->getParent()->getBlocks().remove(block);
+      survivingBlocks.emplace_back(block, twin);
+    }
+  });
+
+  for (auto [block, twin] : survivingBlocks) {
+    become(block, twin);
+    block->insertBefore(twin);
+    twin->erase();
+  }
   for (auto [op, twin] : survivors) {
     become(op, twin);
     twin->getBlock()->getOperations().insert(twin->getIterator(), op);

@@ -15,8 +15,8 @@ public:
   explicit Backup(Operation *scope);
 
   bool isIntact();
-  /// Ops that still exist are put back themselves, so their handles stay good.
-  /// `escaped` are those that have been put outside the scope.
+  /// Ops and blocks that still exist are put back themselves, so their handles
+  /// stay good. `escaped` are those that have been put outside the scope.
   void restore(ArrayRef<Operation *> escaped);
 
 private:
@@ -24,6 +24,7 @@ private:
   OwningOpRef<Operation *> copy;
   /// In the order of a walk of the copy. Some may have been freed.
   std::vector<Operation *> originals;
+  std::vector<Block *> originalBlocks;
 };
 
 } // namespace shapetools

@@ -6,6 +6,8 @@
 #include "events.h"
 #include "step.h"
 
+#include <map>
+
 namespace shapetools {
 
 /// What to convert, and how. Python's functions go by number, in `callbacks`.
@@ -21,6 +23,7 @@ struct Conversion {
     std::optional<std::vector<std::string>> roots;
     int benefit;
     bool usesConverter, recursive, makesInsertionPoints;
+    std::optional<PdlSource> pdl;
   };
   struct Legality {
     enum Subject { Op, Dialect, Unknown } subject;
@@ -56,6 +59,8 @@ struct ConversionCalls {
   std::function<std::optional<Values>(size_t, Operation *cast, bool isSource)>
       materialization;
   std::function<void(size_t, const Event &)> listener;
+  /// Those of each PDL pattern.
+  std::map<size_t, NativeCalls> natives;
   /// Throws on Ctrl-C.
   std::function<void()> poll;
   /// Takes the exception that ends the run, while its handles are still good.

@@ -35,8 +35,31 @@ static void breakCircle(Operation *cast) {
   }
 }
 
+/// With rollback off, the driver casts a value anew for each user.
+static void mergeEqualCasts(Operation *scope) {
+  DenseMap<Value, SmallVector<Operation *, 1>> castsOf;
+  for (Operation *cast : pendingCastsIn(scope)) {
+    if (cast->getNumOperands() == 0)
+      continue;
+    auto &earlier = castsOf[cast->getOperand(0)];
+    auto equal = llvm::find_if(earlier, [&](Operation *other) {
+      return other->getBlock() == cast->getBlock() &&
+             other->getAttrDictionary() == cast->getAttrDictionary() &&
+             llvm::equal(other->getOperands(), cast->getOperands()) &&
+             llvm::equal(other->getResultTypes(), cast->getResultTypes());
+    });
+    if (equal == earlier.end()) {
+      earlier.push_back(cast);
+      continue;
+    }
+    cast->replaceAllUsesWith(*equal);
+    cast->erase();
+  }
+}
+
 void ConversionRun::resolveCasts() {
   llvm::for_each(pendingCastsIn(scope), breakCircle);
+  mergeEqualCasts(scope);
   for (Operation *cast : pendingCastsIn(scope)) {
     if (!conversion.buildsMaterializations) {
       cast->removeAttr(pendingCastKind);
@@ -77,6 +100,10 @@ bool ConversionRun::materialize(Operation *cast, size_t callback,
           !scope->isAncestor(value.getParentBlock()->getParentOp()))
         throw Mistake(
             "it gave a value that is not part of the IR being converted");
+    if (llvm::any_of(*values, [&](Value value) {
+          return value.getDefiningOp() == cast;
+        }))
+      throw Mistake("it gave the very cast that it is to replace");
     for (Operation *op : built.ops)
       if (std::string error = verifierError(op); !error.empty())
         throw Mistake("the new '", op->getName(), "' does not verify: ", error);

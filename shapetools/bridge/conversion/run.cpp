@@ -60,7 +60,8 @@ ConversionResult ConversionRun::run() {
           &ConversionRun::tellListener})
       if (!hasFailed())
         (this->*stage)();
-    if (hasFailed() && !(rolledBack && backup.isIntact())) {
+    if (hasFailed() &&
+        !((rolledBack || ledger->escaped.empty()) && backup.isIntact())) {
       result.failure->restored = true;
       backup.restore(rolledBack ? ArrayRef<Operation *>()
                                 : ledger->escaped.getArrayRef());

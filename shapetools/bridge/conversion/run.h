@@ -24,6 +24,8 @@ public:
                         bool recursive, Body body);
   bool applyPython(const Conversion::Rule &rule, Operation *op,
                    ArrayRef<ValueRange> operands);
+  bool applyPdl(const Conversion::Rule &rule, PdlPattern &pattern,
+                Operation *op);
   bool applyUpstream(const RewritePattern &pattern, bool isStructural,
                      Operation *op, Attempt &attempt);
   LogicalResult applyFolder(const Conversion::Rule *python, Operation *op,

@@ -202,12 +202,17 @@ void ConversionRun::addPatterns(RewritePatternSet &patterns,
     if (isFolder && conversion.folding == Conversion::Never)
       continue;
     auto remapping = std::make_shared<PythonConversion>(*this, rule, context);
-    auto call = [this, &rule, remapping](Operation *op,
-                                         PatternRewriter &rewriter) {
+    auto pdl = rule.pdl
+                   ? std::make_shared<PdlPattern>(*rule.pdl, /*converts=*/true)
+                   : nullptr;
+    auto call = [this, &rule, remapping, pdl](Operation *op,
+                                              PatternRewriter &rewriter) {
       if (rule.kind == rule.Folder)
         return applyFolder(&rule, op, rewriter);
       return attempt(
           rule.callback, op, rewriter, rule.recursive, [&](Attempt &) {
+            if (pdl)
+              return applyPdl(rule, *pdl, op);
             return rule.kind == rule.Rewrite
                        ? applyPython(rule, op, {})
                        : succeeded(remapping->matchAndRewrite(op, rewriter));

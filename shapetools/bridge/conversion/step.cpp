@@ -2,26 +2,10 @@
 #include "step.h"
 
 #include "../core/queries.h"
+#include "look_up.h"
 
 namespace shapetools {
 namespace {
-
-/// The only public way to the 1:N values for an op's operands.
-struct OperandReader : ConversionPattern {
-  OperandReader(const TypeConverter *converter, MLIRContext *context,
-                Values &values)
-      : ConversionPattern(MatchAnyOpTypeTag(), 0, context), values(values) {
-    typeConverter = converter;
-  }
-  using ConversionPattern::matchAndRewrite;
-  LogicalResult matchAndRewrite(Operation *, ArrayRef<ValueRange> operands,
-                                ConversionPatternRewriter &) const override {
-    for (ValueRange operand : operands)
-      llvm::append_range(values, operand);
-    return success();
-  }
-  Values &values;
-};
 
 bool isVisibleIn(Value value, Region *region) {
   for (; region && region != value.getParentRegion();
@@ -264,39 +248,46 @@ Groups Step::converted(Values values) {
     Values parts =
         formerArguments.count(value) ? resolve(value, {value}) : Values{value};
     edit([&](RewriterBase &) {
-      OpBuilder nowhere(root->getContext());
-      OwningOpRef<UnrealizedConversionCastOp> user =
-          UnrealizedConversionCastOp::create(nowhere, root->getLoc(),
-                                             TypeRange(), parts);
-      OperandReader reader(surroundings.converter, root->getContext(),
-                           groups.emplace_back());
-      if (failed(reader.matchAndRewrite(
-              *user, static_cast<PatternRewriter &>(rewriter))))
-        throw Mistake(value.getType(), " could not be converted");
+      Values &group = groups.emplace_back();
+      for (Values &part : lookUp(parts, surroundings.converter, rewriter))
+        llvm::append_range(group, part);
     });
   }
   return groups;
 }
 
-Groups Step::resultsFor(Operation *op, Operation *replacement) const {
+Values Step::adapted(ValueRange values) {
+  Values flat;
+  for (Values &group : converted({values.begin(), values.end()}))
+    llvm::append_range(flat, group);
+  return flat;
+}
+
+Types Step::adaptedTypes(TypeRange types) {
+  SmallVector<Type> converted;
+  if (!surroundings.converter ||
+      failed(surroundings.converter->convertTypes(types, converted)))
+    return Editor::adaptedTypes(types);
+  return {converted.begin(), converted.end()};
+}
+
+Groups Step::groupsFor(Operation *op, ValueRange values) {
   Groups groups;
-  auto next = replacement->result_begin();
-  SmallVector<Type> types;
-  if (surroundings.converter &&
-      succeeded(surroundings.converter->convertTypes(
-          TypeRange(op->getResultTypes()), types)) &&
-      llvm::equal(types, replacement->getResultTypes())) {
-    for (Type type : op->getResultTypes()) {
-      types.clear();
-      (void)surroundings.converter->convertType(type, types);
-      groups.emplace_back(next, next + types.size());
-      next += types.size();
-    }
+  if (!llvm::equal(adaptedTypes(op->getResultTypes()), values.getTypes())) {
+    for (Value value : values)
+      groups.push_back({value});
     return groups;
   }
-  for (Value result : replacement->getResults())
-    groups.push_back({result});
+  for (Type type : op->getResultTypes()) {
+    ValueRange group = values.take_front(adaptedTypes(type).size());
+    groups.emplace_back(group.begin(), group.end());
+    values = values.drop_front(group.size());
+  }
   return groups;
+}
+
+void Step::replace(Operation *op, Values values) {
+  replace(op, groupsFor(op, values));
 }
 
 } // namespace shapetools

@@ -36,12 +36,15 @@ public:
   // step.cpp
   void modify(Operation *op) override;
   void replace(Operation *op, Groups groups);
+  void replace(Operation *op, Values values) override;
   void replaceUses(Value from, Values to);
   void replaceSomeUses(Value from, Value to, std::vector<bool> selected);
   /// What an adaptor would hold for these values.
   Groups converted(Values values);
-  /// The results of `replacement`, in a group for each result of `op`.
-  Groups resultsFor(Operation *op, Operation *replacement) const;
+  Values adapted(ValueRange values) override;
+  Types adaptedTypes(TypeRange types) override;
+  /// `values` in a group for each result of `op`, as their types convert.
+  Groups groupsFor(Operation *op, ValueRange values);
 
   // step_blocks.cpp
   void inlineBlock(Block *source, Block *block, Operation *anchor,
@@ -76,6 +79,7 @@ private:
   void checkNoCircle(Value origin, const Values &values, size_t depth = 0);
   void checkErasures();
   void finishModifications();
+  SmallVector<Value> latest(const Values &values);
   void commit();
   void discard();
 

@@ -2,6 +2,7 @@
 #include "step.h"
 
 #include "../core/queries.h"
+#include "look_up.h"
 
 namespace shapetools {
 
@@ -125,6 +126,20 @@ void Step::finishModifications() {
   modified.clear();
 }
 
+/// The driver follows replacements of replacements anew for each use, which is
+/// quadratic where a value is handed on from op to op.
+SmallVector<Value> Step::latest(const Values &values) {
+  auto isNew = [&](Value value) {
+    return attempt.newOps.contains(value.getDefiningOp());
+  };
+  if (!ledger.rollback || llvm::all_of(values, isNew))
+    return llvm::to_vector(values);
+  SmallVector<Value> flat;
+  for (Values &group : lookUp(values, /*converter=*/nullptr, rewriter))
+    llvm::append_range(flat, group);
+  return flat;
+}
+
 void Step::commit() {
   // The driver takes the root for legal unless it hears of it.
   if (!isErased(root) && !modified.contains(root))
@@ -161,7 +176,7 @@ void Step::commit() {
     SmallVector<SmallVector<Value>> groups;
     bool hasValues = replaced.contains(op);
     for (Value result : op->getResults()) {
-      groups.push_back(llvm::to_vector(pending.lookup(result)));
+      groups.push_back(latest(pending.lookup(result)));
       hasValues |= !groups.back().empty();
       if (groups.back().empty() && !result.use_empty())
         ledger.noteDropped(result, attempt.rule);

@@ -27,6 +27,8 @@ struct Driver::Rules {
   Folder folderOf(OperationName op);
 
   std::vector<PythonRule> python;
+  /// For each of those, null unless it is a PDL pattern.
+  std::vector<std::unique_ptr<PdlPattern>> pdl;
   UpstreamSelection selection;
   /// Of every rule, by number. The Python ones come first.
   std::deque<std::string> names;
@@ -163,7 +165,7 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
     }
     int64_t generation = generations.lookup(op);
     using Clock = std::chrono::steady_clock;
-    bool timed = isPython || options.observer;
+    bool timed = (isPython && !rules.pdl[rule]) || options.observer;
     auto start = timed ? Clock::now() : Clock::time_point();
     applied = body();
 
@@ -263,27 +265,42 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
       return folds ? foldUpstream(created, folder.fault) : Fold();
     };
     Transaction::Setting setting{scope, options.walk, fold};
-    Transaction transaction(op, setting,
-                            python.makesInsertionPoints ? &census : nullptr);
+    std::optional<Transaction> transaction;
+    auto start = [&]() -> Transaction & {
+      return transaction.emplace(
+          op, setting, python.makesInsertionPoints ? &census : nullptr);
+    };
     try {
-      if (!options.call(rule, transaction)) {
-        if (transaction.declined)
-          reason = std::move(*transaction.declined);
+      bool applied;
+      if (PdlPattern *pdl = rules.pdl[rule].get()) {
+        auto outcome = pdl->run(op, options.natives[rule], start, &rewriter);
+        if (outcome == PdlPattern::NoMatch && options.observer)
+          reason = pdl->reason();
+        if (outcome != PdlPattern::Edited)
+          return outcome == PdlPattern::Applied;
+        applied = transaction->finishPattern(std::nullopt);
+      } else {
+        applied = options.call(rule, start());
+      }
+      if (!applied) {
+        if (transaction->declined)
+          reason = std::move(*transaction->declined);
         return false;
       }
     } catch (...) {
       options.fail(std::current_exception());
       halted = true;
-      transaction.rollBack();
-      if (transaction.rootDestroyed)
+      if (transaction)
+        transaction->rollBack();
+      if (transaction && transaction->rootDestroyed)
         root = nullptr;
       throw;
     }
     reason.clear();
-    if (transaction.touchedSymbol)
+    if (transaction->touchedSymbol)
       result.symbolEditors.insert(rule);
-    costly = transaction.grewAtACost();
-    transaction.commit(rewriter);
+    costly = transaction->grewAtACost();
+    transaction->commit(rewriter);
     return true;
   });
 }
@@ -395,6 +412,9 @@ Driver::Driver(MLIRContext *context, std::vector<PythonRule> python,
   RewritePatternSet patterns(context);
   for (const PythonRule &rule : rules->python) {
     size_t number = rules->add(rule.name);
+    rules->pdl.push_back(
+        rule.pdl ? std::make_unique<PdlPattern>(*rule.pdl, /*converts=*/false)
+                 : nullptr);
     auto add = [&](auto root) {
       patterns.add<PythonPattern>(
           root, number, rule.isFolder ? foldBenefit : rule.benefit, context);

@@ -1,6 +1,7 @@
 // Runs Python rules and upstream's together in upstream's rewrite drivers.
 #pragma once
 
+#include "../pdl/pdl.h"
 #include "snapshot.h"
 #include "transaction.h"
 
@@ -17,6 +18,8 @@ struct PythonRule {
   bool isFolder;
   /// The function may build at insertion points that the rewriter never saw.
   bool makesInsertionPoints;
+  /// If it is a PDL pattern, which has no function of its own.
+  std::optional<PdlSource> pdl;
 };
 
 /// Which of upstream's rules run. A name is "Name" or "Name<root.op>".
@@ -45,6 +48,8 @@ struct RunOptions {
   int64_t maxIterations, maxRewrites;
   /// Runs Python rule number `rule`, and finishes the transaction.
   std::function<bool(size_t rule, Transaction &)> call;
+  /// For each Python rule, of which only the PDL patterns use them.
+  std::vector<NativeCalls> natives;
   /// Throws on Ctrl-C.
   std::function<void()> poll;
   /// Takes the exception that ends the run, while its handles are still good.

@@ -144,6 +144,11 @@ Operation *Editor::clone(Operation *op, std::optional<Values> operands,
   return copy;
 }
 
+void Editor::adopt(Operation *op) {
+  built.collect();
+  built.add(op);
+}
+
 Values Editor::foldNew(Operation *op) {
   requireInScope(op);
   built.collect();

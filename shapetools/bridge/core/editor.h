@@ -29,6 +29,7 @@ public:
   virtual ~Editor() = default;
 
   void decline(std::string reason);
+  virtual void replace(Operation *op, Values values) = 0;
   void erase(Operation *op);
   void eraseBlock(Block *block);
   Operation *erasedTerminator(Block *block);
@@ -43,6 +44,16 @@ public:
   Block *splitBlock(Operation *op);
   void moveBlock(Block *block, Region *region, Block *before);
   std::string addSymbol(Operation *op);
+
+  /// Takes on an op that was built in C++.
+  void adopt(Operation *op);
+  /// What these are in a conversion, in one flat list.
+  virtual Values adapted(ValueRange values) {
+    return {values.begin(), values.end()};
+  }
+  virtual Types adaptedTypes(TypeRange types) {
+    return {types.begin(), types.end()};
+  }
 
   /// Checks what a folder returned. Empty `results` is a fold in place.
   Fold foldOf(std::optional<std::vector<OpFoldResult>> results);

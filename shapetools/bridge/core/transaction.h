@@ -18,7 +18,7 @@ public:
   ~Transaction() override;
 
   // edits.cpp
-  void replace(Operation *op, Values values);
+  void replace(Operation *op, Values values) override;
   void modify(Operation *op) override;
   void replaceUses(Value from, Value to, std::vector<bool> selected);
   void inlineBlock(Block *source, Block *block, Operation *anchor,

@@ -160,10 +160,19 @@ bool joinsOtherBlocks(Operation *op) {
   });
 }
 
+/// Their values are `i1` attributes, though a witness is no `i1`.
+bool choosesBetweenConstantWitnesses(Operation *op) {
+  return isa<shape::WitnessType>(op->getResult(0).getType()) &&
+         constantOf(op->getOperand(1)) && constantOf(op->getOperand(2)) &&
+         !constantOf(op->getOperand(0)) &&
+         op->getOperand(1) != op->getOperand(2);
+}
+
 } // namespace
 
 FaultTest faultOf(StringRef rule) {
   return llvm::StringSwitch<FaultTest>(rule)
+      .Case("fold<arith.select>", choosesBetweenConstantWitnesses)
       .Case("fold<shape.any>", mayDropError)
       .Case("fold<shape.assuming_all>", hasOddConstant)
       .Case("fold<shape.broadcast>", hasNoPlainOperands)
@@ -200,6 +209,7 @@ FaultTest faultOf(StringRef rule) {
             mistypesEmptyShape)
       .Case("RemoveEmptyShapeOperandsPattern<shape.cstr_broadcastable>",
             leavesOneOperand)
+      .Case("SelectI1ToNot<arith.select>", choosesBetweenConstantWitnesses)
       .Case("ShapeOfFromReshape<shape.shape_of>", needsTwoCasts)
       .Case("ShapeOfOpToConstShapeOp<shape.shape_of>",
             hasNoConstantExtentTensor)

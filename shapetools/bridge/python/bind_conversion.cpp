@@ -1,4 +1,4 @@
-#include "calling.h"
+#include "natives.h"
 
 #include "../conversion/conversion.h"
 #include "../conversion/upstream_sets.h"
@@ -9,11 +9,6 @@ namespace shapetools {
 namespace {
 
 struct ConversionEdits : Edits {};
-
-bool isList(nb::handle object) {
-  return !nb::isinstance<nb::str>(object) && !as<py::PyValue>(object) &&
-         nb::isinstance<nb::iterable>(object);
-}
 
 /// A value, the results of an op, or a list of values.
 Values groupOf(nb::handle object) {
@@ -33,20 +28,11 @@ Groups groupsOf(nb::handle list) {
 }
 
 Groups replacementsOf(nb::handle object, Operation *op, Step &step) {
-  bool isOp = as<py::PyOperationBase>(object);
-  if (!isOp && isList(object) && !as<py::PyOpResultList>(object))
-    return groupsOf(object);
-  Values values = replacementOf(object);
   // A builder gives its op as the op, its result or the list of its results.
-  Operation *owner = isOp             ? from<Operation *>(object)
-                     : values.empty() ? nullptr
-                                      : values.front().getDefiningOp();
-  if (owner && llvm::equal(values, owner->getResults()))
-    return step.resultsFor(op, owner);
-  Groups groups;
-  for (Value value : values)
-    groups.push_back({value});
-  return groups;
+  if (!as<py::PyOperationBase>(object) && isList(object) &&
+      !as<py::PyOpResultList>(object))
+    return groupsOf(object);
+  return step.groupsFor(op, replacementOf(object));
 }
 
 Signature signatureOf(nb::handle prepended, nb::handle arguments,
@@ -80,7 +66,7 @@ Conversion conversionOf(nb::dict plan) {
         {from<size_t>(rule[0]), enumOf<Conversion::Rule::Kind>(rule[1]),
          from<std::optional<std::vector<std::string>>>(rule[2]),
          from<int>(rule[3]), from<bool>(rule[4]), from<bool>(rule[5]),
-         from<bool>(rule[6])});
+         from<bool>(rule[6]), pdlSourceOf(rule[7])});
   for (nb::handle rule : plan["target"])
     conversion.target.push_back({enumOf<Conversion::Legality::Subject>(rule[0]),
                                  from<std::string>(rule[1]),
@@ -98,27 +84,6 @@ Conversion conversionOf(nb::dict plan) {
   return conversion;
 }
 
-template <typename Range> nb::object listOfHandles(Range range) {
-  nb::list list;
-  for (auto item : range)
-    list.append(toPython(item));
-  return list;
-}
-
-/// Runs `call` with a context and a location, but no place to build.
-template <typename Call> auto callAt(Location location, Call call) {
-  std::vector<Frame> &stack = Frame::getStack();
-  size_t depth = stack.size();
-  stack.emplace_back(Frame::FrameKind::Location,
-                     refOf(location.getContext()).getObject(), nb::object(),
-                     toPython(location));
-  auto leave = llvm::scope_exit([&] {
-    while (stack.size() > depth)
-      stack.pop_back();
-  });
-  return call();
-}
-
 ConversionCalls callsInto(const std::vector<nb::object> &functions,
                           Edits &edits, Location place) {
   ConversionCalls calls;
@@ -128,15 +93,18 @@ ConversionCalls callsInto(const std::vector<nb::object> &functions,
     for (ValueRange values : operands)
       adapted.append(rule.kind == rule.OneToN ? listOfHandles(values)
                                               : toPython(values.front()));
-    nb::object returned = callRule(edits, step, [&](nb::handle op) {
-      return functions[rule.callback](op, adapted);
+    std::optional<Groups> groups;
+    // Kept to the end: it may be all that holds a detached op alive.
+    nb::object kept = callRule(edits, step, [&](nb::handle op) {
+      nb::object returned = functions[rule.callback](op, adapted);
+      // Here, as a generator builds only while it is read.
+      if (!returned.is_none())
+        groups = replacementsOf(returned, step.root, step);
+      return returned;
     });
     // Asked first: with rollback off, the op is freed when the step finishes.
-    bool erasesRoot = !returned.is_none() || step.isErased(step.root);
-    bool applied = step.finish(
-        returned.is_none()
-            ? std::nullopt
-            : std::optional(replacementsOf(returned, step.root, step)));
+    bool erasesRoot = groups || step.isErased(step.root);
+    bool applied = step.finish(std::move(groups));
     releaseRoot(edits, applied && erasesRoot);
     return applied;
   };
@@ -161,16 +129,20 @@ ConversionCalls callsInto(const std::vector<nb::object> &functions,
     return from<std::optional<bool>>(callAt(
         op->getLoc(), [&] { return functions[callback](toPython(op)); }));
   };
-  calls.materialization = [&](size_t callback, Operation *cast,
-                              bool isSource) -> std::optional<Values> {
+  calls.materialization =
+      [&, kept = nb::object()](size_t callback, Operation *cast,
+                               bool isSource) mutable -> std::optional<Values> {
     nb::object wanted = isSource ? toPython(cast->getResult(0).getType())
                                  : listOfHandles(cast->getResultTypes());
-    nb::object returned = callBefore(edits, cast, [&] {
-      return functions[callback](wanted, listOfHandles(cast->getOperands()));
+    std::optional<Values> values;
+    kept = callBefore(edits, cast, [&] {
+      nb::object returned =
+          functions[callback](wanted, listOfHandles(cast->getOperands()));
+      if (!returned.is_none())
+        values = groupOf(returned);
+      return returned;
     });
-    if (returned.is_none())
-      return std::nullopt;
-    return groupOf(returned);
+    return values;
   };
   calls.listener = [&](size_t callback, const Event &event) {
     callAt(event.location, [&] {
@@ -228,6 +200,10 @@ nb::dict runConversion(nb::handle target, nb::dict plan, ConversionEdits &edits,
   for (nb::handle callback : plan["callbacks"])
     functions.emplace_back(callback[0]);
   ConversionCalls calls = callsInto(functions, edits, scope->getLoc());
+  for (nb::handle rule : plan["rules"])
+    if (!rule[7].is_none())
+      calls.natives[from<size_t>(rule[0])] =
+          nativeCallsOf(rule[7], functions[from<size_t>(rule[0])], edits);
   calls.fail = [&](std::exception_ptr thrown) {
     reportFailure(onError, thrown);
   };

@@ -16,6 +16,14 @@ void bindEdits(nb::module_ &module) {
              edits.active().decline(std::move(reason));
            })
       .def("erased_terminator", edit(&Editor::erasedTerminator))
+      .def("adapted",
+           [](Edits &edits, nb::handle values) {
+             return toPython(edits.active().adapted(from<Values>(values)));
+           })
+      .def("adapted_types",
+           [](Edits &edits, nb::handle types) {
+             return toPython(edits.active().adaptedTypes(from<Types>(types)));
+           })
       .def("erase", edit(&Editor::erase))
       .def("erase_block", edit(&Editor::eraseBlock))
       .def("modify", edit(&Editor::modify))
@@ -29,6 +37,17 @@ void bindEdits(nb::module_ &module) {
              edits.active().watch(block, anchor);
              edits.insertionPoints.push_back(point);
            })
+      .def("move_to",
+           [](Edits &edits, nb::object point) {
+             auto [block, anchor] = placeOfPoint(point);
+             edits.active().watch(block, anchor);
+             edits.moveTo(point);
+           })
+      .def_prop_ro("failed_native",
+                   [](Edits &edits) {
+                     return edits.failedNative ? edits.failedNative
+                                               : nb::none();
+                   })
       .def("clone",
            [](Edits &edits, nb::args given) {
              auto [block, anchor] = placeOfPoint(given[3]);

@@ -1,4 +1,4 @@
-#include "calling.h"
+#include "natives.h"
 
 namespace shapetools {
 namespace {
@@ -34,7 +34,8 @@ struct PythonDriver {
       specs.push_back({from<std::string>(rule[1]), from<std::string>(rule[2]),
                        from<std::optional<std::vector<std::string>>>(rule[3]),
                        from<int>(rule[4]), from<bool>(rule[5]),
-                       from<bool>(rule[6])});
+                       from<bool>(rule[6]), pdlSourceOf(rule[7])});
+      patterns.emplace_back(rule[7]);
     }
     driver.emplace(from<MLIRContext *>(context), std::move(specs),
                    std::move(selection));
@@ -54,6 +55,8 @@ struct PythonDriver {
       auto &[function, isFolder] = functions[rule];
       return applyRule(function, isFolder, rewriter, edits, transaction);
     };
+    for (nb::handle specification : patterns)
+      options.natives.push_back(nativeCallsOf(specification, rewriter, edits));
     options.poll = pollSignals;
     options.fail = [&](std::exception_ptr thrown) {
       reportFailure(onError, thrown);
@@ -84,6 +87,8 @@ struct PythonDriver {
 
   nb::object context;
   std::vector<std::pair<nb::object, bool>> functions;
+  /// The specification of each rule that is a PDL pattern.
+  std::vector<nb::object> patterns;
   std::optional<Driver> driver;
 };
 

@@ -23,7 +23,7 @@ Values replacementOf(nb::handle object) {
       throw Mistake("the replacement '", op->getName(), "' is not in a block");
     return {op->result_begin(), op->result_end()};
   }
-  if (nb::isinstance<nb::str>(object) || !nb::isinstance<nb::iterable>(object))
+  if (!isList(object))
     reject(object, "a value, an op, a list of values or None as replacement");
   return from<Values>(object);
 }
@@ -63,7 +63,7 @@ nb::object callBefore(Edits &edits, Operation *op,
   RootHandles &handles = edits.handles;
   handles.pointAt(op);
   std::vector<Frame> &stack = Frame::getStack();
-  size_t depth = stack.size();
+  size_t depth = edits.frame = stack.size();
   stack.emplace_back(Frame::FrameKind::InsertionPoint,
                      handles.context->getObject(), handles.point,
                      handles.location);
@@ -88,6 +88,7 @@ nb::object callRule(Edits &edits, Editor &editor,
     auto leave = llvm::scope_exit([&] {
       edits.editor = nullptr;
       edits.insertionPoints.clear();
+      edits.chosenPoint.reset();
       editor.rootDestroyed = wasDestroyed(*op.get());
       // Left detached, the op would be freed with its handle.
       detached = !editor.rootDestroyed && !op->isAttached();

@@ -5,6 +5,8 @@
 
 #include "../core/driver.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 namespace shapetools {
 
 using Frame = py::PyThreadContextEntry;
@@ -60,6 +62,17 @@ struct Edits {
   std::vector<nb::object> insertionPoints;
   RootHandles handles;
   MLIRContext *reconfigurable = nullptr;
+  /// Where on the bindings' stack the rule's own insertion point is.
+  size_t frame = 0;
+  nb::object chosenPoint, failedNative;
+
+  /// Has the builders insert at `point` for the rest of the rule.
+  void moveTo(nb::object point) {
+    Frame::getStack()[frame] =
+        Frame(Frame::FrameKind::InsertionPoint, handles.context->getObject(),
+              point, handles.location);
+    chosenPoint = std::move(point);
+  }
 
   template <typename Kind = Editor> Kind &active() {
     if (!editor)
@@ -97,6 +110,32 @@ auto edit(Result (Kind::*method)(Parameters...), bool moves = false) {
       edits.followMoves();
     return result;
   };
+}
+
+inline bool isList(nb::handle object) {
+  return !nb::isinstance<nb::str>(object) && !as<py::PyValue>(object) &&
+         !as<py::PyBlock>(object) && nb::isinstance<nb::iterable>(object);
+}
+
+template <typename Range> nb::object listOfHandles(Range range) {
+  nb::list list;
+  for (auto item : range)
+    list.append(toPython(item));
+  return list;
+}
+
+/// Runs `call` with a context and a location, but no place to build.
+template <typename Call> auto callAt(Location location, Call call) {
+  std::vector<Frame> &stack = Frame::getStack();
+  size_t depth = stack.size();
+  stack.emplace_back(Frame::FrameKind::Location,
+                     refOf(location.getContext()).getObject(), nb::object(),
+                     toPython(location));
+  auto leave = llvm::scope_exit([&] {
+    while (stack.size() > depth)
+      stack.pop_back();
+  });
+  return call();
 }
 
 /// Where an InsertionPoint inserts: before `anchor`, or at the end of `block`.

@@ -64,3 +64,16 @@ func.func @scalable_vector(%v: vector<2x[4]xf32>) -> index {
   %extent = shape.dim %v, %one : vector<2x[4]xf32>, index -> index
   return %extent : index
 }
+
+// CHECK-LABEL: func @rank_is_seen_through_a_cast_and_a_select
+//       CHECK:   %[[ROWS:.+]] = tensor.dim %arg0, %c0
+//       CHECK:   %[[CHOSEN:.+]] = arith.select %arg1, %[[ROWS]], %c5
+//  CHECK-NEXT:   arith.muli %[[CHOSEN]], %c2
+func.func @rank_is_seen_through_a_cast_and_a_select(%x: tensor<?x2xf32>, %which: i1) -> !shape.size {
+  %blob = tensor.cast %x : tensor<?x2xf32> to tensor<*xf32>
+  %own = shape.shape_of %blob : tensor<*xf32> -> !shape.shape
+  %fixed = shape.const_shape [5, 2] : !shape.shape
+  %chosen = arith.select %which, %own, %fixed : !shape.shape
+  %count = shape.num_elements %chosen : !shape.shape -> !shape.size
+  return %count : !shape.size
+}

@@ -147,6 +147,16 @@ PASSED_ALONG = {
       case 0 { scf.yield %s : !shape.shape }
       default { scf.yield %r : !shape.shape }
       return %t : !shape.shape""",
+    "loop that changes a static rank": """
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %first = shape.const_shape [2, 3] : !shape.shape
+      %fits = shape.is_broadcastable %s, %first : !shape.shape, !shape.shape
+      %n = arith.index_castui %fits : i1 to index
+      %r = scf.for %i = %zero to %n step %one iter_args(%a = %first) -> !shape.shape {
+        scf.yield %s : !shape.shape
+      }
+      return %r : !shape.shape""",
     "indirect call": """
       %f = func.constant @twice : (!shape.shape) -> !shape.shape
       %r = func.call_indirect %f(%s) : (!shape.shape) -> !shape.shape
@@ -161,12 +171,12 @@ PASSED_ALONG = {
       %yes = shape.const_witness true
       %no = shape.const_witness false
       %w = arith.select %same, %no, %yes : !shape.witness
-      func.call @guarded(%w) : (!shape.witness) -> ()
-      return %s : !shape.shape
+      %r = func.call @guarded(%w, %s) : (!shape.witness, !shape.shape) -> !shape.shape
+      return %r : !shape.shape
     }
-    func.func @guarded(%w: !shape.witness) {
-      shape.assuming %w { }
-      return""",
+    func.func @guarded(%w: !shape.witness, %s: !shape.shape) -> !shape.shape {
+      %r = shape.assuming %w -> !shape.shape { shape.assuming_yield %s : !shape.shape }
+      return %r : !shape.shape""",
     "nested reduce with a check": """
       %fixed = shape.const_shape [1, 2] : !shape.shape
       %maybe = shape.meet %fixed, %fixed : !shape.shape, !shape.shape -> !shape.shape
@@ -222,7 +232,7 @@ PASSED_ALONG = {
 @pytest.mark.parametrize("body", PASSED_ALONG.values(), ids=PASSED_ALONG)
 def test_shapes_are_passed_along(body, context):
     text = f"func.func @main(%s: !shape.shape) -> !shape.shape {{{body}\n}}"
-    assert assert_keeps_meaning(text, SHAPES, context) == len(SHAPES)
+    assert assert_keeps_meaning(text, SHAPES, context, PIPELINES) == len(SHAPES)
 
 
 @pytest.mark.parametrize("length", ["2", "?"])

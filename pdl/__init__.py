@@ -1,0 +1,75 @@
+"""Natives that PDL rules keep needing. `load_pdl(..., natives=shapetools.pdl)` takes them all."""
+
+from shapetools.pdl.constants import constant_value, is_constant, is_constant_int
+from shapetools.pdl.ods import (
+    is_any_shape_or_size,
+    is_extent_tensor,
+    is_index,
+    is_shape,
+    is_shape_or_extent_tensor,
+    is_shape_or_size,
+    is_size,
+    is_size_or_index,
+    is_value_shape,
+    is_witness,
+)
+from shapetools.pdl.ranges import (
+    all_have_type,
+    convert_index_to_i32,
+    get_tensor_sizes,
+    has_length,
+    map_op,
+    reverse,
+    types_of,
+    value_at,
+)
+from shapetools.pdl.symbols import declare_function
+from shapetools.pdl.types import (
+    element_type_of,
+    has_rank,
+    has_static_shape,
+    is_ranked_tensor,
+    is_unranked_tensor,
+    rank_of,
+    static_extent,
+    static_shape,
+    type_of,
+)
+from shapetools.pdl.uses import has_one_use, is_unused, use_count
+
+__all__ = [
+    "all_have_type",
+    "constant_value",
+    "convert_index_to_i32",
+    "declare_function",
+    "element_type_of",
+    "get_tensor_sizes",
+    "has_length",
+    "has_one_use",
+    "has_rank",
+    "has_static_shape",
+    "is_any_shape_or_size",
+    "is_constant",
+    "is_constant_int",
+    "is_extent_tensor",
+    "is_index",
+    "is_ranked_tensor",
+    "is_shape",
+    "is_shape_or_extent_tensor",
+    "is_shape_or_size",
+    "is_size",
+    "is_size_or_index",
+    "is_unranked_tensor",
+    "is_unused",
+    "is_value_shape",
+    "is_witness",
+    "map_op",
+    "rank_of",
+    "reverse",
+    "static_extent",
+    "static_shape",
+    "type_of",
+    "types_of",
+    "use_count",
+    "value_at",
+]

@@ -1,0 +1,23 @@
+"""How often a value is used."""
+
+from itertools import islice
+
+from mlir import ir
+
+from shapetools import native_constraint
+from shapetools.pdl.types import index_attribute
+
+
+@native_constraint
+def is_unused(value: ir.Value) -> bool:
+    return next(value.uses, None) is None
+
+
+@native_constraint
+def has_one_use(value: ir.Value) -> bool:
+    return len(list(islice(value.uses, 2))) == 1
+
+
+@native_constraint
+def use_count(value: ir.Value) -> ir.Attribute:
+    return index_attribute(sum(1 for _ in value.uses))

@@ -1,0 +1,1 @@
+"""PDL and PDLL patterns, and their natives in Python."""
