@@ -104,6 +104,7 @@ private:
   void notifyOperationErased(Operation *op) override {
     hear(op);
     census.erased(op);
+    --growth;
     generations.erase(op);
     if (op == root)
       root = nullptr;
@@ -123,8 +124,9 @@ private:
   RunResult result;
   std::vector<RunResult::Count> counts;
   bool halted = false;
-  int64_t attempts = 0, applications = 0, firstSize = 0, lastSize = 0,
-          insertedSinceCount = 0;
+  int64_t attempts = 0, applications = 0, firstSize = 0, lastSize = 0;
+  /// Ops inserted, less those erased, since the last count.
+  int64_t growth = 0;
 
   // The attempt under way. `root` is null once the op has been erased.
   Operation *root = nullptr;
@@ -204,7 +206,8 @@ void Run::noteApplication(size_t rule, int64_t generation) {
   if (editsInCircles() || explodes())
     return blameRecentRules();
   // A run that has not yet rewritten each op twice is spared the bookkeeping.
-  if (!costly && applications < std::max(lineageLimit, 2 * firstSize))
+  if (!firstSize ||
+      (!costly && applications < std::max(lineageLimit, 2 * firstSize)))
     return;
   generation += costly ? costlyGenerations : 1;
   if (root)
@@ -217,13 +220,16 @@ void Run::noteApplication(size_t rule, int64_t generation) {
 
 /// IR that doubles at each step fills the memory long before any count is high.
 bool Run::explodes() {
-  insertedSinceCount += inserted.size();
-  if (firstSize && insertedSinceCount < lastSize + lineageLimit)
+  growth += inserted.size();
+  // Counting costs a tenth of a PDL run, so a run that only shrinks never does.
+  if (firstSize ? growth < lastSize + lineageLimit
+                : !costly && applications + growth < lineageLimit)
     return false;
-  insertedSinceCount = lastSize = 0;
+  lastSize = 0;
   scope->walk([&](Operation *) { ++lastSize; });
   if (!firstSize)
-    firstSize = lastSize;
+    firstSize = std::max<int64_t>(1, lastSize - growth);
+  growth = 0;
   return lastSize > growthAllowance + growthFactor * firstSize;
 }
 
