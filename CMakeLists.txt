@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(shapetools LANGUAGES CXX)
+project(shapetools LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -37,6 +37,11 @@ foreach(part ${MLIR_PARTS})
   target_include_directories(${part} SYSTEM PUBLIC "${MLIR_INCLUDE}" "${LLVM_INCLUDE}")
 endforeach()
 
+# What compiled programs call. The same files go into each library that `compile` emits.
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS shapetools/runtime/support/*.c)
+add_library(support OBJECT ${SUPPORT_SOURCES})
+target_compile_options(support PRIVATE -Wall -fvisibility=hidden)
+
 # The part that sees Python. It shares the bindings' nanobind domain, and so their classes.
 file(GLOB PYTHON_SOURCES CONFIGURE_DEPENDS shapetools/bridge/python/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_DOMAIN mlir ${PYTHON_SOURCES})
@@ -60,6 +65,8 @@ link_member(Support ToolUtilities)
 link_member(ControlFlowTransforms StructuralTypeConversions)
 target_link_libraries(_native PRIVATE
   ${MLIR_PARTS}
+  support
+  ${CMAKE_DL_LIBS}
   "${BINDINGS}/libMLIRPythonCAPI.so"
   "${BINDINGS}/libMLIRPythonSupport-mlir.so"
   "${LLVM_LIBRARY}"

@@ -45,7 +45,8 @@ def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, un
     pairs = [(top(), bottom()) for _ in range(runs)]
     first, second = map(min, zip(*pairs, strict=True))
     scale = 1e3 if unit == "ms" else 1 / 1024
-    figures = f"{first * scale:,.1f} ÷ {second * scale:,.1f} {unit}"
+    digits = 1 if second * scale >= 1 else 3
+    figures = f"{first * scale:,.{digits}f} ÷ {second * scale:,.{digits}f} {unit}"
     print(f"| {what} | {figures} | {first / second:.2f} | {target} |", flush=True)
 
 
@@ -141,7 +142,21 @@ def pdl(runs: int) -> None:
     row("PDLL with ODS, the whole command: a later start ÷ the first", later_start, first_start, "")
 
 
-GROUPS = {"Rewriting": rewriting, "Conversion": conversion, "PDL": pdl}
+def running(runs: int) -> None:
+    call = min(output_of(HERE / "calls.py")["seconds"] for _ in range(runs))
+    print(f"| a call of `arith.negf` on 4 floats | {call * 1e6:.1f} µs | | ≤ 10 µs |")
+    for model in sorted((PEERS.parent / "models").glob("*/model.mlir")):
+        our = output_of(HERE / "calls.py", model.parent)
+        stock = output_of(PEERS / "run_stock.py", model.parent)
+        label = f"`{model.parent.name}`, `compile` ÷ stock"
+        for what, first, second in (
+            ("compiling", our["compile"], stock["pipeline_s"] + stock["jit_s"]),
+            ("a call", our["seconds"], stock["run_ms"] / 1e3),
+        ):
+            compare(f"{label}: {what}", partial(float, first), partial(float, second), "", 1, "ms")
+
+
+GROUPS = {"Rewriting": rewriting, "Conversion": conversion, "PDL": pdl, "Running": running}
 
 
 def main() -> None:

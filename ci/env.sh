@@ -9,7 +9,7 @@ is_fresh() {
   [[ -f $stamp && -x $venv/bin/python && $(<"$stamp") == "$root" ]] || return 1
   local input
   for input in "$root"/{pyproject.toml,CMakeLists.txt} "$root"/shapetools/bridge/*/*.{cpp,h} \
-    "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
+    "$root"/shapetools/runtime/support/*.[ch] "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
     [[ $input -nt $stamp ]] && return 1
   done
   return 0

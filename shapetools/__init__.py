@@ -1,5 +1,8 @@
 """Write MLIR rewrites in Python, and run them in MLIR's own drivers."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from shapetools.conversion.driver import (
     apply_analysis_conversion,
     apply_full_conversion,
@@ -16,6 +19,7 @@ from shapetools.conversion.rewriter import ConversionRewriter
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
 from shapetools.errors import (
+    ConstraintError,
     ConversionError,
     ParseError,
     PassError,
@@ -61,11 +65,33 @@ from shapetools.rewrite.statistics import Statistics
 from shapetools.source.diagnostics import emit_remark, emit_warning
 from shapetools.source.reading import parse
 
+if TYPE_CHECKING:
+    from shapetools.runtime.emitting import emit
+    from shapetools.runtime.pipeline import Pipeline
+    from shapetools.runtime.program import Program, compile
+    from shapetools.runtime.stages import default_pipeline
+else:
+    # The runtime imports NumPy and a dozen dialects, which `shapetools opt` should not wait for.
+    _IN_RUNTIME = {
+        "Pipeline": "pipeline",
+        "Program": "program",
+        "compile": "program",
+        "default_pipeline": "stages",
+        "emit": "emitting",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _IN_RUNTIME:
+            raise AttributeError(f"module 'shapetools' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"shapetools.runtime.{_IN_RUNTIME[name]}"), name)
+
+
 __version__ = "0.1.0"
 
 __all__ = [
     "Adaptor",
     "Constants",
+    "ConstraintError",
     "ConversionError",
     "ConversionEvent",
     "ConversionRewriter",
@@ -76,6 +102,8 @@ __all__ = [
     "ParseError",
     "PassError",
     "PatternSet",
+    "Pipeline",
+    "Program",
     "Replacement",
     "RewriteError",
     "Rewriter",
@@ -93,6 +121,7 @@ __all__ = [
     "apply_partial_conversion",
     "apply_patterns",
     "at_end",
+    "compile",
     "compile_pdll",
     "configure_lit",
     "constant_attribute",
@@ -101,8 +130,10 @@ __all__ = [
     "constant_ints",
     "conversion_pattern",
     "debug_rewrites",
+    "default_pipeline",
     "destination_positions",
     "dominates",
+    "emit",
     "emit_remark",
     "emit_warning",
     "enum_value",

@@ -44,6 +44,10 @@ class PassError(PlacedError):
     """A pass failed. What it raised, if anything, is the `__cause__`."""
 
 
+class ConstraintError(PlacedError):
+    """A compiled program was given inputs that fail one of its checks. It can be called again."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     import difflib  # Only errors pay for this import.

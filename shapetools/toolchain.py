@@ -1,6 +1,7 @@
 """Where the MLIR and LLVM programs are. No other module knows which build is in use."""
 
 import os
+import sys
 
 import mlir.ir
 
@@ -22,3 +23,16 @@ def find_tool(name: str) -> str | None:
     import shutil
 
     return shutil.which(name, path=os.pathsep.join(tool_directories())) or shutil.which(name)
+
+
+def runner_library() -> str:
+    """What `vector.print` calls."""
+    return os.path.join(os.path.dirname(tool_directories()[0]), "lib", "libmlir_c_runner_utils.so")
+
+
+def find_libdevice() -> str | None:
+    """NVIDIA's math library, which is linked into the kernels that need it."""
+    toolkits = [os.path.join(folder, "nvidia", "cuda_nvcc") for folder in sys.path]
+    toolkits += [os.environ.get("CUDA_HOME") or "/usr/local/cuda"]
+    paths = (os.path.join(root, "nvvm", "libdevice", "libdevice.10.bc") for root in toolkits)
+    return next(filter(os.path.isfile, paths), None)

@@ -197,3 +197,22 @@ def run_opt(
     prepare: Callable[[ir.Context, str], None],
     /,
 ) -> tuple[bool, bytes, str]: ...
+
+# Running
+class CompiledEntry:
+    def __init__(
+        self,
+        address: int,
+        # The rank or -1, the size of an element, and whether it may be written.
+        arguments: list[tuple[int, int, bool]],
+        results: list[tuple[int, int, bool]],
+        target: str,
+        /,
+    ) -> None: ...
+    def call(
+        self, arrays: list[Any], /
+    ) -> list[tuple[Any, list[int]]] | tuple[int, bytes, bytes]: ...
+
+def support_symbols() -> dict[str, int]: ...
+def cuda_problem() -> str | None: ...
+def emulated_traffic() -> tuple[int, int]: ...

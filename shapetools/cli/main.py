@@ -9,7 +9,11 @@ from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageErr
 from shapetools.passes.opt import INTERRUPTED
 from shapetools.source.diagnostics import users_traceback
 
-_COMMANDS = {"opt": "mlir-opt, with Python patterns and passes inside"}
+_COMMANDS = {
+    "opt": "mlir-opt, with Python patterns and passes inside",
+    "run": "compile a function and call it",
+    "compile": "compile a function to MLIR, LLVM IR, PTX or a shared library",
+}
 _FAILED, _WRONG_USAGE = 1, 2
 
 
@@ -50,5 +54,5 @@ def _run(arguments: list[str]) -> int:
 
 
 def _usage() -> str:
-    commands = "".join(f"\n  {name:<8}{summary}" for name, summary in _COMMANDS.items())
+    commands = "".join(f"\n  {name:<9}{summary}" for name, summary in _COMMANDS.items())
     return f"usage: shapetools COMMAND [--help] ...\n\ncommands:{commands}"

@@ -67,6 +67,11 @@ def run_pipeline(
         raise failures[0]
 
 
+def check_pipeline(pipeline: str, op: ir.Operation) -> None:
+    """Raises what `run_pipeline` would for wrong text."""
+    _parse(pipeline, op)
+
+
 def involves_python(pipeline: str) -> bool:
     # A transform script can run any pass by name.
     words = re.findall(r"[\w-]+", pipeline)

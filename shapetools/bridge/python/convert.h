@@ -29,6 +29,7 @@ void bindEdits(nb::module_ &);
 void bindQueries(nb::module_ &);
 void bindRewriting(nb::module_ &);
 void bindTools(nb::module_ &);
+void bindRunning(nb::module_ &);
 
 /// The object as a T, or null if it is something else.
 template <typename T> T *as(nb::handle object) {

@@ -22,4 +22,5 @@ NB_MODULE(_native, module) {
   bindRewriting(module);
   bindConversion(module);
   bindTools(module);
+  bindRunning(module);
 }

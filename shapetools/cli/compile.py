@@ -1,0 +1,27 @@
+"""`shapetools compile`."""
+
+from typing import get_args
+
+from shapetools.cli.compiling import Parser, module_of, options_of, pipeline_of
+from shapetools.errors import UsageError
+from shapetools.runtime.emitting import Format, emit
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("compile", "Compile a function ahead of time.")
+    parser.add_argument("--emit", default="mlir", choices=get_args(Format), help="(default: mlir)")
+    parser.add_argument("--stop-after", metavar="STAGE", help="give the IR after this stage")
+    parser.add_argument("-o", default="-", metavar="OUT", help="(default: standard output)")
+    flags = parser.parse_args(arguments)
+    pipeline = pipeline_of(flags)
+    if flags.stop_after is not None:
+        pipeline, whole = pipeline.stop_after(flags.stop_after), pipeline
+        if flags.emit != "mlir" and pipeline != whole:
+            raise UsageError(f"--emit {flags.emit} needs every stage; --stop-after gives MLIR")
+    if flags.print_pipeline:
+        print(pipeline)
+        return 0
+    output = None if flags.o == "-" else flags.o
+    text = emit(module_of(flags), flags.emit, output, **options_of(flags, pipeline))
+    print(text or "", end="")
+    return 0

@@ -1,0 +1,78 @@
+"""The flags that `shapetools run` and `shapetools compile` share."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+from mlir import ir
+
+from shapetools.errors import UsageError
+from shapetools.passes.loading import load_all, load_plugins
+from shapetools.passes.registry import registered
+from shapetools.runtime.pipeline import Pipeline
+from shapetools.runtime.stages import Target, default_pipeline
+from shapetools.source.reading import parse
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str) -> None:
+        super().__init__(f"shapetools {command}", description=description, allow_abbrev=False)
+        add = self.add_argument
+        add("file", metavar="FILE", nargs="?", help="the IR, or - for standard input")
+        add("--entry", default="main", metavar="NAME", help="the function (default: main)")
+        add("--target", default="cpu", choices=get_args(Target))
+        add("--chip", default="sm_80", help="the oldest GPU to run on (default: sm_80)")
+        add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
+        add = self.add_argument_group("the pipeline").add_argument
+        add("--print-pipeline", action="store_true", help="print the stages, and exit")
+        add(
+            "--load",
+            action="append",
+            default=[],
+            metavar="X",
+            help="patterns or passes, as for opt",
+        )
+        add("-I", action="append", default=[], metavar="DIR", help="a folder for PDLL's includes")
+        for edit, does in (("replace", "in place of its own"), ("extend", "after its own")):
+            add(
+                f"--{edit}-stage",
+                action="append",
+                dest="edits",
+                type=lambda text, edit=edit: (edit, text),
+                metavar="STAGE=PASSES",
+                help=f"run these passes in a stage, {does}",
+            )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
+
+
+def pipeline_of(flags: argparse.Namespace) -> Pipeline:
+    pipeline = default_pipeline(flags.target, opt_level=flags.opt_level, chip=flags.chip)
+    for edit, text in flags.edits or ():
+        stage, equals, passes = text.partition("=")
+        if not equals:
+            raise UsageError(f"--{edit}-stage takes STAGE=PASSES, such as simplify=cse")
+        pipeline = getattr(pipeline, edit)(stage, passes)
+    return pipeline
+
+
+def options_of(flags: argparse.Namespace, pipeline: Pipeline) -> dict[str, Any]:
+    """The keywords for `compile` or `emit`."""
+    load_plugins()
+    return {
+        "target": flags.target,
+        "entry": flags.entry,
+        "opt_level": flags.opt_level,
+        "pipeline": pipeline,
+        "patterns": load_all(flags.load, flags.I, lambda: len(registered)).patterns,
+    }
+
+
+def module_of(flags: argparse.Namespace) -> ir.Module:
+    if flags.file is None:
+        raise UsageError("name a file of IR, or - for standard input")
+    if flags.file == "-" and sys.stdin is not None:
+        return parse(sys.stdin.buffer.read())
+    return parse(Path(flags.file))

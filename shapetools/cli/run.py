@@ -1,0 +1,42 @@
+"""`shapetools run`."""
+
+import signal
+
+from shapetools.bridge import native
+from shapetools.cli.compiling import Parser, module_of, options_of, pipeline_of
+from shapetools.errors import ShapetoolsError
+from shapetools.runtime.exchange import from_json, parse_json, read_npz, to_json, write_npz
+from shapetools.runtime.program import check_arguments, compile
+from shapetools.runtime.signature import find_entry, signature_of
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("run", "Compile a function, call it, and print its results as JSON.")
+    given = parser.add_mutually_exclusive_group()
+    given.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
+    given.add_argument("--input", metavar="IN.npz", help="the arguments, as in0, in1, ...")
+    parser.add_argument("--output", metavar="OUT.npz", help="write the results, as out0, ...")
+    parser.add_argument("--threads", type=int, metavar="N", help="use at most so many threads")
+    flags = parser.parse_args(arguments)
+    pipeline = pipeline_of(flags)
+    if flags.print_pipeline:
+        print(pipeline)
+        return 0
+
+    # All that can be found wrong before a long compilation, is.
+    module = module_of(flags)
+    signature = signature_of(find_entry(module.operation, flags.entry))
+    values = read_npz(flags.input) if flags.input else from_json(parse_json(flags.args), signature)
+    check_arguments(signature, values)
+    if flags.target == "gpu" and (problem := native.cuda_problem()):
+        raise ShapetoolsError(f"{problem}; --target gpu-emulated needs none")
+
+    program = compile(module, threads=flags.threads, **options_of(flags, pipeline))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for the call.
+    returned = program(*values)
+    results = [returned] if len(signature.results) == 1 else returned or []
+    if flags.output:
+        write_npz(flags.output, results)
+    else:
+        print(to_json(results))
+    return 0

@@ -1,0 +1,1 @@
+"""Pipelines to CPU and GPU code, and the boundary with NumPy."""

@@ -1,0 +1,138 @@
+"""Between what Python passes or gets, and the contiguous arrays of compiled code."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shapetools.errors import UsageError
+from shapetools.runtime.signature import Slot
+
+Array: TypeAlias = NDArray[Any]
+_KINDS_WITHIN = {"b": "b", "i": "iu", "u": "iu", "V": "iu", "f": "iuf", "c": "iufc"}
+
+
+def sender(slot: Slot) -> Callable[[object], Array]:
+    """Gives a function that checks an argument, and copies it only if it must."""
+    dtype, rank = np.dtype(slot.dtype), slot.rank
+    static = [(axis, size) for axis, size in enumerate(slot.shape or ()) if size is not None]
+    has_limits = slot.bits not in (0, 8 * slot.item_size) or slot.kind in ("shape", "size")
+
+    def send(value: Any) -> Array:
+        array = (
+            value if type(value) is np.ndarray and value.dtype == dtype else _convert(value, slot)
+        )
+        if array.ndim != rank and rank >= 0:
+            raise UsageError(f"{slot} needs rank {rank}, but got the shape {array.shape}")
+        for axis, size in static:
+            if array.shape[axis] != size:
+                raise UsageError(
+                    f"{slot} needs extent {axis} to be {size}, but got the shape {array.shape}"
+                )
+        if has_limits and array.size and dtype.kind != "V":
+            _check_range(array, slot)
+        flags = array.flags
+        is_usable = (
+            flags.c_contiguous and flags.aligned and (flags.writeable or slot.kind != "memref")
+        )
+        return array if is_usable and dtype.kind != "V" else np.array(array, order="C")
+
+    return send
+
+
+def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
+    dtype, is_scalar = np.dtype(slot.dtype), slot.kind in ("scalar", "size")
+    is_odd = slot.bits not in (0, 8, 16, 32, 64)
+
+    def receive(memory: Any, shape: list[int]) -> Any:
+        array = np.ndarray(shape, dtype, memory)
+        if is_odd:
+            array = extended(array, slot)
+        return array[()] if is_scalar else array
+
+    return receive
+
+
+def extended(array: Array, slot: Slot) -> Array:
+    """Compiled code leaves anything in the bits above an integer's width."""
+    if array.dtype.kind == "V":
+        numbers = [int.from_bytes(item.tobytes(), "little") for item in array.flat]
+        return _objects([_wrapped(number, slot) for number in numbers], array.shape)
+    spare = 8 * slot.item_size - slot.bits if slot.bits else 0
+    if spare:
+        array <<= spare
+        array >>= spare
+    return array
+
+
+def _objects(items: list[Any], shape: tuple[int, ...]) -> Array:
+    return np.array(items, object).reshape(shape)
+
+
+def _wrapped(number: int, slot: Slot) -> int:
+    half = 0 if slot.signedness == "unsigned" else 1 << slot.bits - 1
+    return (number + half) % (1 << slot.bits) - half
+
+
+def _check_range(array: Array, slot: Slot) -> None:
+    """A signless integer may be given as signed or as unsigned."""
+    is_natural = slot.signedness == "unsigned" or slot.kind in ("shape", "size")
+    low = 0 if is_natural else -(1 << slot.bits - 1)
+    high = (1 << slot.bits - (slot.signedness == "signed")) - 1
+    for number in (int(array.min()), int(array.max())):
+        if not low <= number <= high:
+            raise UsageError(f"{slot} takes numbers from {low} to {high}, but got {number}")
+
+
+def _convert(value: Any, slot: Slot) -> Array:
+    """An array must have the right dtype. Numbers and lists of them have none."""
+    dtype = np.dtype(slot.dtype)
+    if slot.kind == "memref" and not isinstance(value, np.ndarray):
+        raise UsageError(f"{slot} needs a NumPy array, but got {type(value).__name__}")
+    if isinstance(value, np.ma.MaskedArray):
+        raise UsageError(f"{slot} cannot take a masked array")
+    if isinstance(value, int | float | complex | list | tuple | range | np.generic):
+        return from_numbers(value, slot)
+    if not hasattr(value, "__array__"):
+        raise UsageError(f"{slot} needs an array or numbers, but got {type(value).__name__}")
+    array = np.asarray(value)
+    if dtype.kind == "V" and array.dtype == object:
+        return from_numbers(array, slot)
+    if array.dtype.newbyteorder("=") != dtype:
+        wanted = "object, holding Python's integers" if dtype.kind == "V" else dtype
+        raise UsageError(f"{slot} needs the dtype {wanted}, but got {array.dtype}")
+    return array.astype(dtype, copy=False)
+
+
+def from_numbers(value: Any, slot: Slot) -> Array:
+    dtype = np.dtype(slot.dtype)
+    if type(value) is int and slot.bits == 64 and 0 <= value < 2**63:
+        return np.array(value, dtype)
+    try:
+        items = np.array(value, object)
+    except ValueError as error:
+        raise UsageError(f"{slot} got lists that make no array: {error}") from None
+    for item in items.flat:
+        if _kind_of(item) not in _KINDS_WITHIN[dtype.kind]:
+            wanted = {"b": "bools", "f": "real numbers", "c": "numbers"}.get(dtype.kind, "integers")
+            raise UsageError(f"{slot} needs {wanted}, but got {item!r}")
+    if not slot.bits or not items.size:
+        try:
+            return items.astype(dtype) if items.size else np.empty(items.shape, dtype)
+        except OverflowError as error:
+            raise UsageError(f"{slot} cannot hold a number: {error}") from None
+    _check_range(items, slot)
+    numbers = [_wrapped(int(item), slot) for item in items.flat]
+    if dtype.kind != "V":
+        return np.array(numbers, dtype).reshape(items.shape)
+    data = b"".join(
+        (one % 256**slot.item_size).to_bytes(slot.item_size, "little") for one in numbers
+    )
+    return np.frombuffer(data, dtype).reshape(items.shape)
+
+
+def _kind_of(item: object) -> str:
+    if isinstance(item, np.generic):
+        return item.dtype.kind
+    return {bool: "b", int: "i", float: "f", complex: "c"}.get(type(item), "?")

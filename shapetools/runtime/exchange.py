@@ -1,0 +1,92 @@
+"""Arguments and results as JSON and as .npz files."""
+
+import io
+import json
+import math
+import zipfile
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.runtime.arrays import Array, from_numbers
+from shapetools.runtime.program import wrong_count
+from shapetools.runtime.signature import Signature, Slot
+from shapetools.source.reading import read_file
+from shapetools.source.writing import write_file
+
+
+def parse_json(text: str) -> list[Any]:
+    try:
+        values = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"the arguments are not JSON: {error}") from None
+    if not isinstance(values, list):
+        raise UsageError("the arguments must be a JSON list, with one item for each")
+    return values
+
+
+def from_json(values: list[Any], signature: Signature) -> list[Array]:
+    if len(values) != len(signature.arguments):
+        raise wrong_count(signature.entry, signature.arguments, len(values))
+    return [_array_of(value, slot) for value, slot in zip(values, signature.arguments, strict=True)]
+
+
+def _array_of(value: Any, slot: Slot) -> Array:
+    if isinstance(value, dict):
+        try:
+            (shape,) = value.values()
+            if "shape" in value and isinstance(shape, list):
+                return np.zeros(shape, slot.dtype)
+        except (ValueError, TypeError, MemoryError):
+            pass
+        raise UsageError(f'{slot} got {json.dumps(value)}; zeros are {{"shape": [2, 3]}}')
+    array = from_numbers(_with_complex(value) if "complex" in slot.dtype else value, slot)
+    # An empty list cannot show the extents below it.
+    if array.size == 0 and slot.shape is not None and array.ndim < slot.rank:
+        return array.reshape(*array.shape, *(size or 0 for size in slot.shape[array.ndim :]))
+    return array
+
+
+def _with_complex(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_with_complex(item) for item in value]
+    try:
+        return complex(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def to_json(results: Sequence[Any]) -> str:
+    return json.dumps([_plain(np.asarray(result)) for result in results], default=_complex_text)
+
+
+def _plain(array: Array) -> Any:
+    hides_extents = math.prod(array.shape[:-1]) == 0
+    return {"shape": array.shape} if hides_extents else array.tolist()
+
+
+def _complex_text(number: complex) -> str:
+    return str(number).strip("()")
+
+
+def read_npz(path: str) -> list[Array]:
+    """`in0`, `in1` and so on. Other keys, such as expected outputs, are passed over."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(read_file(path))) as file:
+            count = sum(key[:2] == "in" and key[2:].isdecimal() for key in file.files)
+            if missing := [at for at in range(count) if f"in{at}" not in file.files]:
+                raise UsageError(f"'{path}' has no array 'in{missing[0]}'")
+            return [file[f"in{at}"] for at in range(count)]
+    except (ValueError, OSError, EOFError, zipfile.BadZipFile) as error:
+        raise ShapetoolsError(f"cannot read '{path}' as an .npz file: {error}") from None
+
+
+def write_npz(path: str, results: Sequence[Any]) -> None:
+    arrays: dict[str, Any] = {f"out{at}": np.asarray(one) for at, one in enumerate(results)}
+    if any(array.dtype == object for array in arrays.values()):
+        raise ShapetoolsError("an .npz file cannot hold integers of over 64 bits")
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    write_file(path, content.getvalue())

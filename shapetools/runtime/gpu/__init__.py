@@ -1,0 +1,1 @@
+"""The passes that turn parallel loops into kernels and their launches."""

@@ -1,0 +1,65 @@
+"""Gives each kernel's stub its body, now that memrefs have been taken apart into scalars."""
+
+from mlir import ir
+
+from shapetools.runtime.editing import add_string, add_symbols, symbol_of, top_level
+from shapetools.runtime.gpu.emulation import thread_function
+from shapetools.runtime.gpu.kernels import USES
+from shapetools.runtime.gpu.ptx import PTX
+from shapetools.runtime.steps.linking import unpacking
+
+_LAUNCH = "(!llvm.ptr, !llvm.ptr, i64, i64, !llvm.ptr, !llvm.ptr)"
+
+
+def define_launches(module: ir.Operation) -> None:
+    is_emulated = PTX not in ir.SymbolTable(module)
+    texts = [f"llvm.func @shapetools_launch{_LAUNCH}", f"llvm.mlir.global @{PTX}() : i8"]
+    stubs = [function for function in top_level(module, "llvm.func") if USES in function.attributes]
+    for stub in stubs:
+        name, types = symbol_of(stub), _parameter_types(stub)[2:]
+        # A memref has two pointers, of which a kernel uses the second.
+        letters = iter("".join(f".{letter}" for letter in stub.attributes[USES].value))
+        uses = "".join(next(letters) if type == "!llvm.ptr" else "." for type in types)
+        stub.erase()
+        add_string(module, f"{name}_name", name.encode())
+        add_string(module, f"{name}_uses", uses.encode())
+        code = f"{name}_unpack" if is_emulated else PTX
+        if is_emulated:
+            texts.append(unpacking(code, thread_function(name), types, by_address=True))
+        texts.append(_stub(name, types, code))
+    if stubs:
+        add_symbols(module, "\n".join(texts))
+        if is_emulated:
+            ir.SymbolTable(module)[PTX].erase()
+
+
+def _parameter_types(function: ir.OpView) -> list[str]:
+    """The bindings cannot look into an LLVM function type."""
+    listed = str(function.attributes["function_type"].value).partition("(")[2].rpartition(")")[0]
+    types = ir.TupleType.parse(
+        f"tuple<{listed.replace('ptr', '!llvm.ptr').replace('struct', '!llvm.struct')}>"
+    )
+    return [str(types.get_type(position)) for position in range(types.num_types)]
+
+
+def _stub(name: str, types: list[str], code: str) -> str:
+    parameters = "".join(f", %value{at}: {type}" for at, type in enumerate(types))
+    stores = "\n".join(
+        f"""%slot{at} = llvm.getelementptr %values[{at}] : (!llvm.ptr) -> !llvm.ptr, i128
+            llvm.store %value{at}, %slot{at} : {type}, !llvm.ptr"""
+        for at, type in enumerate(types)
+    )
+    return f"""
+        llvm.mlir.global @{name}_name() : i8
+        llvm.mlir.global @{name}_uses() : i8
+        llvm.func @{name}(%blocks: i64, %threads: i64{parameters}) attributes {{no_inline}} {{
+          %count = llvm.mlir.constant({len(types)} : i64) : i64
+          %values = llvm.alloca %count x i128 {{alignment = 16}} : (i64) -> !llvm.ptr
+          {stores}
+          %code = llvm.mlir.addressof @{code} : !llvm.ptr
+          %name = llvm.mlir.addressof @{name}_name : !llvm.ptr
+          %uses = llvm.mlir.addressof @{name}_uses : !llvm.ptr
+          llvm.call @shapetools_launch(%code, %name, %blocks, %threads, %uses, %values)
+            : {_LAUNCH} -> ()
+          llvm.return
+        }}"""

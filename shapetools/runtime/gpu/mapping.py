@@ -1,0 +1,134 @@
+"""Chooses the loops that become kernels, and spreads each over a flat grid.
+
+Upstream's mapping gives each loop an axis of the grid, of which two hold only 65,535 blocks.
+"""
+
+import math
+
+from mlir import ir
+from mlir.dialects import arith, gpu, memref, scf
+
+from shapetools.errors import ShapetoolsError
+from shapetools.runtime.editing import before, body_of, is_inside, ops_in, refusal, replace
+from shapetools.runtime.steps.buffers import to_linalg_copy
+from shapetools.runtime.steps.extents import (
+    Index,
+    add,
+    at_least,
+    known,
+    maximum,
+    minimum,
+    multiply,
+    product,
+    subtract,
+    value_of,
+)
+
+_DEVICE_DIALECTS = {"arith", "complex", "index", "math", "scf", "ub"}
+_DEVICE_OPS = {
+    f"memref.{name}"
+    for name in ("cast", "dim", "extract_strided_metadata", "load", "reinterpret_cast", "store")
+}
+_HOST_OPS = {"math.ipowi"}
+_SHAPE_SIZED = 8
+"""A buffer of at most so many integers holds a shape, by all appearances."""
+
+
+def copy_on_device(module: ir.Operation) -> None:
+    for op in ops_in(module):
+        if op.operation.name.startswith("gpu."):
+            raise refusal(op, "the GPU targets make their own kernels, and cannot take gpu ops")
+        if isinstance(op, memref.CopyOp):
+            to_linalg_copy(op)
+        elif isinstance(op, memref.AllocaOp):
+            # The runtime knows the size only of what it has allocated.
+            with before(op):
+                replace(op, [memref.alloc(op.result.type, op.dynamicSizes, op.symbolOperands)])
+
+
+def map_to_gpu(module: ir.Operation, threads: int, max_blocks: int) -> None:
+    if not (1 <= threads <= 1024 and 1 <= max_blocks < 2**31):
+        raise ShapetoolsError("a block has 1 to 1024 threads, and a grid 1 to 2^31 - 1 blocks")
+    chosen = []
+
+    def choose(op: ir.Operation) -> ir.WalkResult:
+        if op.name == "scf.parallel" and _suits_the_device(op.opview):
+            chosen.append(op.opview)
+            return ir.WalkResult.SKIP
+        return ir.WalkResult.ADVANCE
+
+    module.walk(choose, ir.WalkOrder.PRE_ORDER)
+    for loop in chosen:
+        with before(loop):
+            _launch(loop, threads, max_blocks)
+        replace(loop)
+
+
+def _suits_the_device(loop: scf.ParallelOp) -> bool:
+    """Checks, calls, allocations and the computation of shapes stay on the host."""
+    written = []
+    for op in ops_in(loop):
+        name = op.operation.name
+        if name in _HOST_OPS or not (name in _DEVICE_OPS or name.split(".")[0] in _DEVICE_DIALECTS):
+            return False
+        if not all(_can_be_passed(value.type) or is_inside(value, loop) for value in op.operands):
+            return False
+        if isinstance(op, memref.StoreOp):
+            written.append(op.memref.type)
+    return not loop.results and not all(map(_holds_a_shape, written))
+
+
+def _can_be_passed(type: ir.Type) -> bool:
+    if isinstance(type, ir.IntegerType):
+        return bool(type.width <= 64)
+    return isinstance(type, ir.MemRefType | ir.IndexType | ir.FloatType | ir.ComplexType)
+
+
+def _holds_a_shape(type: ir.MemRefType) -> bool:
+    if isinstance(type.element_type, ir.IndexType) and type.rank <= 1:
+        return True
+    is_small = type.has_static_shape and math.prod(type.shape) <= _SHAPE_SIZED
+    return bool(is_small and type.rank <= 1 and isinstance(type.element_type, ir.IntegerType))
+
+
+def _divide_up(number: Index, divisor: Index) -> Index:
+    if divisor == 1:
+        return number
+    return arith.divui(value_of(add(number, subtract(divisor, 1))), value_of(divisor))
+
+
+def _launch(loop: scf.ParallelOp, threads: int, max_blocks: int) -> None:
+    starts, ends, steps = (
+        [known(value) for value in part] for part in (loop.lowerBound, loop.upperBound, loop.step)
+    )
+    counts = [
+        _divide_up(maximum(end if start == 0 else subtract(end, start), 0), step)
+        for start, end, step in zip(starts, ends, steps, strict=True)
+    ]
+    total = product(counts)
+    # CUDA refuses an empty grid.
+    guard = scf.IfOp(value_of(at_least(total, 1)))
+    with ir.InsertionPoint(guard.then_block):
+        one, blocks = value_of(1), value_of(minimum(_divide_up(total, threads), max_blocks))
+        launch = gpu.LaunchOp((blocks, one, one), (value_of(threads), one, one))
+        scf.YieldOp([])
+
+    with ir.InsertionPoint(body_of(launch)):
+        block, _, _, thread, _, _, blocks, _, _, block_size, _, _ = body_of(launch).arguments
+        first = arith.addi(arith.muli(block, block_size), thread)
+        share = scf.ForOp(first, value_of(total), arith.muli(blocks, block_size))
+        gpu.TerminatorOp()
+
+    with ir.InsertionPoint(share.body):
+        # Neighbouring threads take neighbouring elements.
+        rest = share.induction_variable
+        for axis in reversed(range(len(counts))):
+            index, count = rest, value_of(counts[axis])
+            if axis:
+                index, rest = arith.remui(rest, count), arith.divui(rest, count)
+            if (starts[axis], steps[axis]) != (0, 1):
+                index = add(starts[axis], multiply(index, steps[axis]))
+            body_of(loop).arguments[axis].replace_all_uses_with(index)
+        end = scf.YieldOp([])
+    for op in list(body_of(loop).operations)[:-1]:
+        op.move_before(end)

@@ -1,0 +1,110 @@
+"""Takes a copy of the user's IR through a pipeline."""
+
+import os
+import re
+import shlex
+import tempfile
+from typing import NamedTuple, TypeAlias
+
+from mlir import ir
+
+import shapetools.runtime.passes  # noqa: F401  It registers them.
+from shapetools.errors import PlacedError, UsageError
+from shapetools.passes.loading import load_plugins, loaded_patterns
+from shapetools.passes.pipelines import check_pipeline, run_pipeline
+from shapetools.passes.registry import registered
+from shapetools.rewrite.pattern_set import Patterns, PatternSet
+from shapetools.runtime.editing import refusal
+from shapetools.runtime.pipeline import Pipeline
+from shapetools.runtime.progress import Progress
+from shapetools.runtime.signature import Signature, find_entry, signature_of
+from shapetools.runtime.steps.entry import select_entry
+from shapetools.source.contexts import new_context
+from shapetools.source.reading import parse
+
+Source: TypeAlias = ir.Module | str | bytes | os.PathLike[str]
+
+
+class Lowered(NamedTuple):
+    module: ir.Module
+    signature: Signature
+
+
+def lower(
+    source: Source, entry: str, pipeline: Pipeline, patterns: Patterns | None, progress: Progress
+) -> Lowered:
+    if not isinstance(pipeline, Pipeline):
+        raise UsageError(f"expected a Pipeline, but got {type(pipeline).__name__}")
+    module = _own_copy(source)
+    rules = loaded_patterns() if patterns is None else PatternSet(patterns)
+    with module.context, module.operation.location:
+        signature = signature_of(find_entry(module.operation, entry))
+        select_entry(module.operation, entry)
+        for passes in pipeline.stages.values():
+            for text in passes:
+                check_pipeline(text, module.operation)
+        for stage, passes in pipeline.stages.items():
+            _run_stage(module, stage, passes, rules, progress)
+    return Lowered(module, signature)
+
+
+def _own_copy(source: Source) -> ir.Module:
+    if isinstance(source, ir.Module | ir.Operation | ir.OpView):
+        try:
+            source.operation.verify()
+        except ir.MLIRError as error:
+            raise refusal(source.operation, f"the IR does not verify: {error}") from None
+        source = source.operation.get_asm(enable_debug_info=True)
+    return parse(source, context=new_context())
+
+
+def _run_stage(
+    module: ir.Module, stage: str, passes: tuple[str, ...], rules: PatternSet, progress: Progress
+) -> None:
+    original = module.operation.clone(ip=False)
+    for count, text in enumerate(passes, 1):
+        progress.show(f"{stage}: {text}")
+        try:
+            run_pipeline(module, text, patterns=rules)
+        except PlacedError as error:
+            error.message = f"stage '{stage}' failed in '{text}': {error.message}"
+            error.notes.append(_write_reproducer(original, passes[:count], rules))
+            raise
+
+
+def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: PatternSet) -> str:
+    """In upstream's format. Gives a note on how to replay it."""
+    pipeline = ir.StringAttr.get(f"builtin.module({','.join(passes)})")
+    options = f"pipeline: {pipeline}, disable_threading: true, verify_each: true"
+    text = module.get_asm(enable_debug_info=True)
+    text += f"\n{{-#\n  external_resources: {{ mlir_reproducer: {{ {options} }} }}\n#-}}\n"
+    try:
+        with tempfile.NamedTemporaryFile(
+            "w", prefix="shapetools-reproducer-", suffix=".mlir", delete=False, encoding="utf-8"
+        ) as file:
+            file.write(text)
+    except OSError as error:
+        return f"note: no reproducer could be written: {error.strerror}"
+    command = ["shapetools", "opt", "--run-reproducer", file.name]
+    for path in _users_files(pipeline.value, rules):
+        command += ["--load", path]
+    return f"note: to replay it, run: {shlex.join(command)}"
+
+
+def _users_files(pipeline: str, rules: PatternSet) -> list[str]:
+    """Where the patterns and the passes are defined, but for those that plug-ins bring."""
+    origins = [rule.origin for rule in rules]
+    origins += [
+        registered[name].origin
+        for name in re.findall(r"[\w-]+", pipeline)
+        if name in registered and not name.startswith("runtime-")
+    ]
+    paths = (origin.rpartition(":")[0] for origin in origins)
+    plugins = tuple(
+        folder + os.sep for plugin in load_plugins() for folder in getattr(plugin, "__path__", ())
+    )
+    return [
+        path
+        for path in dict.fromkeys(paths)
+        if os.path.isfile(path) and not path.startswith(plugins)
+    ]

@@ -1,0 +1,64 @@
+"""Registers the pipelines' own passes, so that `shapetools opt` can replay any stage.
+
+Each is imported when it first runs, as every start of `opt` with plug-ins pays for this file.
+"""
+
+import importlib
+from collections.abc import Callable
+
+from mlir import ir
+
+from shapetools.passes.registry import register_pass
+
+_WITHOUT_OPTIONS = {
+    "expose-entry": ("steps.entry", "Give the entry only tensors and memrefs"),
+    "check-error-results": ("steps.error_results", "Assert that no returned shape is an error"),
+    "lower-tosa": ("steps.tosa", "Lower TOSA, if there is any, to linalg, tensor and arith"),
+    "check-extents": ("steps.extent_checks", "Assert what each op needs of its extents"),
+    "expand-tensor-ops": ("steps.tensor_ops", "Rewrite the ops that bufferization cannot take"),
+    "decompose-ops": ("steps.tensor_ops", "Write linalg.softmax as generic ops"),
+    "canonicalize": ("steps.cleanup", "Canonicalize without upstream's known faults"),
+    "merge-checks": ("steps.cleanup", "Remove the assertions that an earlier one has made"),
+    "free-buffers": ("steps.buffers", "Free buffers early, where upstream can work out when"),
+    "copy-with-loops": ("steps.buffers", "Turn copies that are no memcpy into linalg.copy"),
+    "lower-expansions": ("steps.expansions", "Lower expand_shape to several dynamic extents"),
+    "outline-loops": ("steps.outlining", "Split up a function of very many loop nests"),
+    "break-casts": ("steps.buffers", "Replace casts that lead from one static extent to another"),
+    "widen-integers": ("steps.narrow_integers", "Store integers under 8 bits in a byte each"),
+    "report-failures": ("steps.failures", "Make a failed cf.assert end the call with a status"),
+    "link": ("steps.linking", "Bind the LLVM dialect to the run-time support"),
+    "copy-on-device": ("gpu.mapping", "Make copies and stack buffers fit for the device"),
+    "merge-kernels": ("gpu.kernels", "Put all kernels in one module, equal ones once"),
+    "track-host-accesses": ("gpu.host_accesses", "Announce where the host uses a buffer"),
+    "call-kernels": ("gpu.kernels", "Turn launches into calls of stubs"),
+    "emulate-kernels": ("gpu.emulation", "Turn kernels into functions for the CPU"),
+    "compile-kernels": ("gpu.ptx", "Link libdevice into the kernels, and make PTX of them"),
+    "define-launches": ("gpu.launches", "Give the stubs of the kernels their bodies"),
+}
+
+
+def _imported(file: str, name: str) -> Callable[..., None]:
+    module = importlib.import_module(f"shapetools.runtime.{file}")
+    function: Callable[..., None] = getattr(module, name.replace("-", "_"))
+    return function
+
+
+def _register(name: str, file: str, description: str) -> None:
+    def run(module: ir.Operation) -> None:
+        _imported(file, name)(module)
+
+    register_pass(f"runtime-{name}", run, on="builtin.module", description=description)
+
+
+for _name, (_file, _description) in _WITHOUT_OPTIONS.items():
+    _register(_name, _file, _description)
+
+
+@register_pass("runtime-map-to-gpu", on="builtin.module")
+def _map_to_gpu(module: ir.Operation, *, threads: int = 256, max_blocks: int = 2**20) -> None:
+    """Turn parallel loops over data into launches on a flat grid.
+
+    threads: The threads of a block
+    max_blocks: The largest grid; beyond it, each thread takes several iterations
+    """
+    _imported("gpu.mapping", "map-to-gpu")(module, threads, max_blocks)

@@ -1,0 +1,170 @@
+"""`compile` and `Program`: IR in, a function of NumPy arrays out."""
+
+import ctypes
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from mlir import ir
+from mlir.execution_engine import ExecutionEngine
+
+from shapetools.bridge import native
+from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
+from shapetools.rewrite.pattern_set import Patterns
+from shapetools.runtime.arrays import Array, extended, receiver, sender
+from shapetools.runtime.editing import refusal, symbol_of, top_level
+from shapetools.runtime.lowering import Lowered, Source, lower
+from shapetools.runtime.pipeline import Pipeline
+from shapetools.runtime.progress import Progress
+from shapetools.runtime.signature import Signature, Slot
+from shapetools.runtime.stages import Target, check_options, default_pipeline
+from shapetools.runtime.steps.linking import PACKED_ENTRY, check_linked, llvm_ir_of
+from shapetools.source.diagnostics import source_excerpt
+from shapetools.toolchain import runner_library
+
+_CONSTRAINT_FAILED = 1
+
+
+def compile(
+    source: Source,
+    target: Target = "cpu",
+    entry: str = "main",
+    opt_level: int = 2,
+    threads: int | None = None,
+    *,
+    pipeline: Pipeline | None = None,
+    patterns: Patterns | None = None,
+) -> "Program":
+    """Compiles the function `entry`, once for all sizes. A module that is given is not changed.
+
+    Args:
+        source: A module, its text, or the path of a file.
+        opt_level: 0 simplifies nothing, and so can serve as a reference.
+        threads: At most so many threads serve one call.
+        pipeline: In place of `default_pipeline(target, opt_level=opt_level)`.
+        patterns: What the passes find in `loaded_patterns()`, such as the stage "simplify".
+
+    Raises:
+        PassError: A stage failed. Its message names a reproducer.
+    """
+    check_options(target, opt_level)
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise UsageError(f"the number of threads is at least 1, not {threads!r}")
+    if pipeline is None:
+        pipeline = default_pipeline(target, opt_level=opt_level)
+    with Progress() as progress:
+        lowered = lower(source, entry, pipeline, patterns, progress)
+        check_linked(lowered.module.operation, target)
+        progress.show("machine code")
+        return Program(lowered, target, opt_level)
+
+
+class Program:
+    """Call it with NumPy arrays and numbers. `compile` makes one.
+
+    It gives None, one result or a tuple, and raises `ConstraintError` if a check fails. Several
+    threads may call it at once.
+    """
+
+    def __init__(self, lowered: Lowered, target: Target, opt_level: int) -> None:
+        signature = self._signature = lowered.signature
+        self._senders = [sender(slot) for slot in signature.arguments]
+        self._receivers = [receiver(slot) for slot in signature.results]
+        self._memrefs = [at for at, slot in enumerate(signature.arguments) if slot.kind == "memref"]
+        engine = _machine_code(lowered.module, opt_level)
+        # In this order, so that the entry is released before its code.
+        self._entry = native.CompiledEntry(
+            engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_")),
+            _layouts(signature.arguments),
+            _layouts(signature.results),
+            target,
+        )
+        self._engine = engine
+
+    def __repr__(self) -> str:
+        entry, arguments, results = self._signature
+        inputs, outputs = (", ".join(slot.type for slot in side) for side in (arguments, results))
+        return f"<Program {entry}({inputs}) -> ({outputs})>"
+
+    def __call__(self, *arguments: Any) -> Any:
+        if len(arguments) != len(self._senders):
+            raise wrong_count(self._signature.entry, self._signature.arguments, len(arguments))
+        arrays = [send(value) for send, value in zip(self._senders, arguments)]  # noqa: B905
+        if self._memrefs:
+            self._keep_tensors_apart(arrays)
+        outcome = self._entry.call(arrays)
+        if self._memrefs:
+            self._write_back(arguments, arrays)
+        if isinstance(outcome, tuple):
+            raise _failure(*outcome, arrays)
+        if len(outcome) == 1:
+            return self._receivers[0](*outcome[0])
+        pairs = zip(self._receivers, outcome, strict=True)
+        return tuple(receive(*result) for receive, result in pairs) or None
+
+    def _keep_tensors_apart(self, arrays: list[Array]) -> None:
+        """A tensor must not change when a memref is written."""
+        for position, array in enumerate(arrays):
+            if position not in self._memrefs and any(
+                np.may_share_memory(array, arrays[memref]) for memref in self._memrefs
+            ):
+                arrays[position] = array.copy()
+
+    def _write_back(self, arguments: Sequence[Any], arrays: list[Array]) -> None:
+        for position in self._memrefs:
+            slot, given = self._signature.arguments[position], arguments[position]
+            final = extended(arrays[position], slot)
+            if final is given:
+                continue
+            if given.flags.writeable:
+                given[...] = final
+            elif not np.array_equal(given, final, equal_nan=final.dtype.kind in "fc"):
+                raise UsageError(f"{slot} is written by the program, but its array is read-only")
+
+
+def check_arguments(signature: Signature, arguments: Sequence[Any]) -> None:
+    """Raises what a call would, before there is a program to call."""
+    if len(arguments) != len(signature.arguments):
+        raise wrong_count(signature.entry, signature.arguments, len(arguments))
+    for slot, argument in zip(signature.arguments, arguments, strict=True):
+        sender(slot)(argument)
+
+
+def wrong_count(entry: str, slots: Sequence[Slot], count: int) -> UsageError:
+    missing = f"; {slots[count]} is missing" if count < len(slots) else ""
+    return UsageError(f"'{entry}' takes {len(slots)} argument(s), but got {count}{missing}")
+
+
+def _layouts(slots: list[Slot]) -> list[tuple[int, int, bool]]:
+    return [(slot.rank, slot.item_size, slot.kind == "memref") for slot in slots]
+
+
+def _failure(status: int, message: bytes, place: bytes, arrays: list[Array]) -> ShapetoolsError:
+    text, where = message.decode(errors="replace"), os.fsdecode(place)
+    if status != _CONSTRAINT_FAILED:
+        return ShapetoolsError(text)
+    shapes = ", ".join(str(array.shape) for array in arrays)
+    has_extents = any(array.ndim for array in arrays)
+    notes = [f"note: the arguments have the shapes {shapes}"] if has_extents else []
+    return ConstraintError(text, where, source_excerpt(where), notes)
+
+
+def _machine_code(module: ir.Module, opt_level: int) -> ExecutionEngine:
+    support = native.support_symbols()
+    libraries = []
+    for function in top_level(module.operation, "llvm.func"):
+        name = symbol_of(function)
+        if function.regions[0].blocks or name in support or hasattr(ctypes.CDLL(None), name):
+            continue
+        libraries = [runner_library()]
+        if not hasattr(ctypes.CDLL(runner_library()), name):
+            raise refusal(function, f"'{name}' has no body, and no library here defines it")
+    try:
+        engine = ExecutionEngine(module, opt_level=opt_level, shared_libs=libraries)
+    except RuntimeError:
+        llvm_ir_of(module)  # It fails too, and says why.
+        raise ShapetoolsError("LLVM could not make machine code of the program") from None
+    for name, address in support.items():
+        engine.raw_register_runtime(name, ctypes.c_void_p(address))
+    return engine

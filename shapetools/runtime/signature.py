@@ -1,0 +1,96 @@
+"""The arguments and results of an entry, as arrays."""
+
+from typing import Literal, NamedTuple
+
+from mlir import ir
+
+from shapetools.errors import UsageError, suggestion
+from shapetools.rewrite.shape_types import ShapeType, SizeType
+from shapetools.runtime.editing import refusal, symbol_of, top_level
+
+_FLOATS = {"f16": "float16", "f32": "float32", "f64": "float64"}
+_FLOATS |= {"complex<f32>": "complex64", "complex<f64>": "complex128"}
+
+
+class Slot(NamedTuple):
+    name: str
+    """For messages, such as "argument 0"."""
+    type: str
+    kind: Literal["scalar", "tensor", "memref", "shape", "size"]
+    shape: tuple[int | None, ...] | None
+    """None for an unranked type, and within it for a dynamic extent."""
+    dtype: str
+    """NumPy's name for the elements as they are stored. Beyond 64 bits, "V" and their size."""
+    item_size: int
+    bits: int = 0
+    """The width of an integer other than a bool."""
+    signedness: Literal["signless", "signed", "unsigned"] = "signed"
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.type})"
+
+    @property
+    def rank(self) -> int:
+        return -1 if self.shape is None else len(self.shape)
+
+
+class Signature(NamedTuple):
+    entry: str
+    arguments: list[Slot]
+    results: list[Slot]
+
+
+def find_entry(module: ir.Operation, name: str) -> ir.OpView:
+    functions = {
+        symbol_of(op): op for kind in ("func.func", "shape.func") for op in top_level(module, kind)
+    }
+    if name not in functions:
+        others = f"; it has {', '.join(map(repr, functions))}" if functions else ""
+        hint = suggestion(str(name), functions) or others
+        raise UsageError(f"the module has no function {name!r} to be the entry{hint}")
+    if not functions[name].regions[0].blocks:
+        raise refusal(functions[name], f"the entry '{name}' has no body")
+    return functions[name]
+
+
+def signature_of(function: ir.OpView) -> Signature:
+    def slots(what: str, types: list[ir.Type]) -> list[Slot]:
+        return [_slot(f"{what} {at}", type, function) for at, type in enumerate(types)]
+
+    type = function.attributes["function_type"].value
+    return Signature(
+        symbol_of(function), slots("argument", type.inputs), slots("result", type.results)
+    )
+
+
+def _slot(name: str, type: ir.Type, function: ir.OpView) -> Slot:
+    if isinstance(type, ShapeType):
+        return Slot(name, str(type), "shape", (None,), "int64", 8, 64)
+    if isinstance(type, SizeType):
+        return Slot(name, str(type), "size", (), "int64", 8, 64)
+    slot, element = Slot(name, str(type), "scalar", (), "", 0), type
+    is_memref = isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
+    if is_memref or isinstance(type, ir.RankedTensorType | ir.UnrankedTensorType):
+        shape = tuple(None if size < 0 else size for size in type.shape) if type.has_rank else None
+        slot = slot._replace(kind="memref" if is_memref else "tensor", shape=shape)
+        element = type.element_type
+    if dtype := _FLOATS.get(str(element)):
+        return slot._replace(dtype=dtype, item_size=int(dtype.lstrip("floatcmpex")) // 8)
+    if isinstance(element, ir.IndexType):
+        return slot._replace(dtype="int64", item_size=8, bits=64)
+    if isinstance(element, ir.IntegerType) and element.width and slot.rank <= 64:
+        return _integer(slot, element)
+    raise refusal(function, f"{slot} of the entry is of a type that NumPy has no array for")
+
+
+def _integer(slot: Slot, type: ir.IntegerType) -> Slot:
+    if type.width == 1 and not type.is_signed:
+        return slot._replace(dtype="bool", item_size=1)
+    # As LLVM lays them out: in a power of two of bytes, and beyond 16 in a multiple of that.
+    size = next((size for size in (1, 2, 4, 8) if type.width <= 8 * size), -type.width // 128 * -16)
+    return slot._replace(
+        dtype=f"V{size}" if size > 8 else f"{'u' * type.is_unsigned}int{8 * size}",
+        item_size=size,
+        bits=type.width,
+        signedness="unsigned" if type.is_unsigned else "signed" if type.is_signed else "signless",
+    )

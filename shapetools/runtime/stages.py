@@ -1,0 +1,126 @@
+"""The stock pipelines, stage by stage."""
+
+import re
+from typing import Literal, get_args
+
+from shapetools.errors import UsageError, suggestion
+from shapetools.runtime.pipeline import Pipeline
+
+Target = Literal["cpu", "gpu", "gpu-emulated"]
+
+_PREPARE = [
+    "inline{default-pipeline=}",
+    "symbol-dce",
+    "runtime-check-error-results",
+    "runtime-expose-entry",
+    "runtime-lower-tosa",
+    "runtime-check-extents",
+    "runtime-decompose-ops",
+    "runtime-expand-tensor-ops",
+]
+_BUFFERIZE = (
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
+    " function-boundary-type-conversion=identity-layout-map}"
+)
+_TO_SCALARS = [
+    "convert-vector-to-scf",
+    "memref-expand",
+    "runtime-lower-expansions",
+    "expand-strided-metadata",
+    "lower-affine",
+    "convert-complex-to-standard",
+    "math-expand-ops{ops=clampf}",
+    "arith-expand{include-bf16}",
+    "runtime-widen-integers",
+]
+_OUTLINE = [
+    "runtime-map-to-gpu",
+    "gpu-launch-sink-index-computations",
+    "gpu-kernel-outlining",
+    "runtime-merge-kernels",
+    "runtime-track-host-accesses",
+]
+_TO_LLVM = [
+    "runtime-report-failures",
+    "convert-math-to-funcs",
+    "convert-scf-to-cf",
+    "convert-vector-to-llvm",
+    "convert-math-to-llvm{approximate-log1p=false}",
+    "convert-math-to-libm",  # For what LLVM has no intrinsic.
+    "convert-to-llvm",
+    "reconcile-unrealized-casts",
+]
+# The oldest version of PTX that knows each chip, so that the oldest driver can load it.
+_PTX_VERSIONS = {75: 70, 80: 70, 86: 71, 87: 74, 89: 78, 90: 80, 100: 86, 103: 88, 120: 87, 121: 88}
+
+
+def default_pipeline(
+    target: Target = "cpu", *, opt_level: int = 2, chip: str = "sm_80"
+) -> Pipeline:
+    """The stages that `compile` runs. At level 0, none of their passes simplifies."""
+    check_options(target, opt_level)
+
+    def optimizing(*passes: str) -> list[str]:
+        return list(passes) if opt_level else []
+
+    tidy = optimizing("runtime-canonicalize", "cse")
+    stages = {
+        "prepare": _PREPARE,
+        "simplify": optimizing("shape-canonicalize", "cse", "shape-canonicalize"),
+        "lower-shapes": [
+            "shape-lower" if opt_level else "shape-lower{cleanup=false}",
+            *optimizing(*tidy, "runtime-merge-checks"),
+        ],
+        "bufferize": [
+            "convert-elementwise-to-linalg",
+            _BUFFERIZE,
+            *optimizing(*tidy, "runtime-merge-checks"),
+            "runtime-break-casts",
+            "expand-realloc",
+            "runtime-free-buffers",
+            "convert-bufferization-to-memref",
+        ],
+    }
+    if target == "cpu":
+        stages["cpu"] = [
+            "runtime-copy-with-loops",
+            "convert-linalg-to-loops",
+            *_TO_SCALARS,
+            *optimizing(*tidy, "runtime-outline-loops"),
+        ]
+        return Pipeline(stages | {"llvm": [*_TO_LLVM, "runtime-link"]})
+    loops = ["runtime-copy-on-device", "convert-linalg-to-parallel-loops", "scf-forall-to-parallel"]
+    stages["gpu"] = [*loops, *_TO_SCALARS, *tidy, *_OUTLINE]
+    kernels = _to_ptx(chip) if target == "gpu" else ["runtime-emulate-kernels"]
+    stages["llvm"] = [
+        "runtime-call-kernels",
+        *kernels,
+        *_TO_LLVM,
+        "runtime-define-launches",
+        "runtime-link",
+    ]
+    return Pipeline(stages)
+
+
+def check_options(target: object, opt_level: object) -> None:
+    if target not in get_args(Target):
+        hint = suggestion(str(target), get_args(Target)) or f"; there are {get_args(Target)}"
+        raise UsageError(f"there is no target {target!r}{hint}")
+    if not isinstance(opt_level, int) or opt_level not in range(4):
+        raise UsageError(f"the optimization level is 0, 1, 2 or 3, not {opt_level!r}")
+
+
+def ptx_version_for(chip: str) -> int:
+    number = re.fullmatch(r"sm_(\d+)", str(chip), re.ASCII)
+    if not number or int(number[1]) not in _PTX_VERSIONS:
+        chips = ", ".join(f"sm_{known}" for known in _PTX_VERSIONS)
+        raise UsageError(f"there is no chip {chip!r}; there are {chips}")
+    return _PTX_VERSIONS[int(number[1])]
+
+
+def _to_ptx(chip: str) -> list[str]:
+    return [
+        f"nvvm-attach-target{{chip={chip} features=+ptx{ptx_version_for(chip)}}}",
+        "gpu.module(convert-scf-to-cf,convert-gpu-to-nvvm,reconcile-unrealized-casts)",
+        "runtime-compile-kernels",
+    ]

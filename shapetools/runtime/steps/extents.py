@@ -1,0 +1,101 @@
+"""Index arithmetic for checks. Python's integers and truths stand for what is known already."""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from mlir import ir
+from mlir.dialects import arith, cf, memref, tensor
+
+from shapetools.rewrite.queries import constant_int
+
+Index: TypeAlias = int | ir.Value
+Truth: TypeAlias = bool | ir.Value
+
+
+def known(value: ir.Value) -> Index:
+    number = constant_int(value)
+    return value if number is None else number
+
+
+def value_of(scalar: Index | Truth) -> ir.Value:
+    if isinstance(scalar, bool):
+        return arith.constant(ir.IntegerType.get_signless(1), int(scalar))
+    if isinstance(scalar, int):
+        return arith.constant(ir.IndexType.get(), (scalar + 2**63) % 2**64 - 2**63)
+    return scalar
+
+
+def extent(shaped: ir.Value, axis: int) -> Index:
+    type = shaped.type
+    if type.has_rank and not type.is_dynamic_dim(axis):
+        return int(type.get_dim_size(axis))
+    return (memref.dim if is_memref(shaped) else tensor.dim)(shaped, value_of(axis))
+
+
+def mixed(static: ir.DenseI64ArrayAttr, dynamic: Sequence[ir.Value]) -> list[Index]:
+    """The entries of a list that an op keeps partly in an attribute."""
+    values, placeholder = iter(dynamic), ir.ShapedType.get_dynamic_size()
+    return [known(next(values)) if number == placeholder else number for number in static]
+
+
+def is_memref(value: ir.Value) -> bool:
+    return isinstance(value.type, ir.MemRefType | ir.UnrankedMemRefType)
+
+
+def _binary(
+    fold: Callable[[int, int], int], build: Callable[[ir.Value, ir.Value], ir.Value]
+) -> Callable[[Index, Index], Index]:
+    def combine(lhs: Index, rhs: Index) -> Index:
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return fold(lhs, rhs)
+        return build(value_of(lhs), value_of(rhs))
+
+    return combine
+
+
+def _comparison(
+    fold: Callable[[int, int], bool], predicate: arith.CmpIPredicate
+) -> Callable[[Index, Index], Truth]:
+    return _binary(fold, lambda lhs, rhs: arith.cmpi(predicate, lhs, rhs))
+
+
+add = _binary(operator.add, arith.addi)
+subtract = _binary(operator.sub, arith.subi)
+multiply = _binary(operator.mul, arith.muli)
+floor_divide = _binary(operator.floordiv, arith.floordivsi)
+minimum = _binary(min, arith.minsi)
+maximum = _binary(max, arith.maxsi)
+equal = _comparison(operator.eq, arith.CmpIPredicate.eq)
+at_least = _comparison(operator.ge, arith.CmpIPredicate.sge)
+is_within = _comparison(lambda index, size: 0 <= index < size, arith.CmpIPredicate.ult)
+
+
+def product(factors: Iterable[Index]) -> Index:
+    result: Index = 1
+    for factor in factors:
+        result = factor if result == 1 else multiply(result, factor)
+    return result
+
+
+def all_of(truths: Iterable[Truth]) -> Truth:
+    return _join(list(truths), False, arith.andi)
+
+
+def any_of(truths: Iterable[Truth]) -> Truth:
+    return _join(list(truths), True, arith.ori)
+
+
+def _join(truths: list[Truth], decisive: bool, build: Callable[..., ir.Value]) -> Truth:
+    if any(truth is decisive for truth in truths):
+        return decisive
+    result: Truth = not decisive
+    for truth in truths:
+        if not isinstance(truth, bool):
+            result = truth if isinstance(result, bool) else build(result, truth)
+    return result
+
+
+def require(op: ir.OpView, truth: Truth, complaint: str) -> None:
+    if truth is not True:
+        cf.AssertOp(value_of(truth), f"'{op.operation.name}': {complaint}")

@@ -1,0 +1,77 @@
+// The state of one call. A failure jumps out of the compiled code, which is
+// safe since all that the code has allocated is listed here.
+#pragma once
+
+#include "program.h"
+
+#include <setjmp.h>
+#include <stddef.h>
+
+/// Host memory, and its twin on the device once a kernel has needed it.
+typedef struct Buffer {
+  struct Buffer *previous, *next;
+  char *host;
+  size_t size;
+  void *device;
+  /// Where its latest contents are. A new buffer has none anywhere.
+  enum { NOWHERE, ON_HOST, ON_DEVICE, ON_BOTH } contents;
+  enum { ALLOCATED, RETURNED, READ_ONLY, WRITABLE, CONSTANT } role;
+} Buffer;
+
+typedef struct Call {
+  Program *program;
+  /// The head of a ring, with the newest buffer next.
+  Buffer buffers;
+  jmp_buf escape;
+  shapetools_status status;
+  shapetools_error error;
+} Call;
+
+extern _Thread_local Call *shapetools_current;
+
+/// Laid out as upstream lowers a memref: the sizes, and then the strides.
+typedef struct Descriptor {
+  char *allocated, *aligned;
+  int64_t offset, extents[];
+} Descriptor;
+
+typedef struct Unranked {
+  int64_t rank;
+  Descriptor *descriptor;
+} Unranked;
+
+_Noreturn void shapetools_stop(shapetools_status, const char *message,
+                               const char *place);
+
+// memory.c
+void *shapetools_allocate(size_t size);
+void shapetools_release(void *memory);
+/// Lists memory that belongs to someone else.
+Buffer *shapetools_borrow(void *memory, size_t size, int role);
+Buffer *shapetools_buffer_at(const void *address);
+void shapetools_copy(int64_t itemSize, Unranked *from, Unranked *to);
+
+// device.c
+void shapetools_host_read(const void *address);
+void shapetools_host_write(const void *address);
+void shapetools_use_global(void *address, int64_t size, int64_t isConstant);
+void shapetools_launch(const void *code, const char *name, int64_t blocks,
+                       int64_t threads, const char *uses, void *values);
+
+// emulator.c
+int64_t shapetools_emulated_id(int64_t which);
+
+/// Each function that can fail gives its complaint, or null.
+typedef struct Device {
+  const char *(*enter)(void);
+  /// Waits for the kernels.
+  const char *(*leave)(void);
+  const char *(*allocate)(void **memory, size_t size);
+  void (*release)(void *memory);
+  /// Both have ended when they return.
+  const char *(*upload)(void *to, const void *from, size_t size);
+  const char *(*download)(void *to, const void *from, size_t size);
+  const char *(*launch)(Program *, const void *code, const char *name,
+                        int64_t blocks, int64_t threads, void **parameters);
+  void (*unload)(void *kernels);
+} Device;

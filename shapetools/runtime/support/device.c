@@ -1,0 +1,124 @@
+// Keeps a buffer and its twin on the device in step. Compiled code sees host
+// addresses only, and data moves when the other side is about to use it.
+#include "call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void require(const char *complaint) {
+  if (complaint)
+    shapetools_stop(SHAPETOOLS_DEVICE_FAILED, complaint, "");
+}
+
+/// It has the alignment of the host's, up to the 64 bytes that MLIR asks for.
+static char *twinOf(const Buffer *buffer) {
+  size_t skew = buffer->role == CONSTANT ? 0 : (uintptr_t)buffer->host % 64;
+  return (char *)buffer->device + skew;
+}
+
+static Buffer *fetch(const void *address) {
+  const Device *device = shapetools_current->program->device;
+  Buffer *buffer = device ? shapetools_buffer_at(address) : NULL;
+  if (buffer && buffer->contents == ON_DEVICE) {
+    require(device->download(buffer->host, twinOf(buffer), buffer->size));
+    buffer->contents = ON_BOTH;
+  }
+  return buffer;
+}
+
+void shapetools_host_read(const void *address) { fetch(address); }
+
+void shapetools_host_write(const void *address) {
+  Buffer *buffer = fetch(address);
+  if (buffer)
+    buffer->contents = ON_HOST;
+}
+
+void shapetools_use_global(void *address, int64_t size, int64_t isConstant) {
+  if (!shapetools_buffer_at(address))
+    shapetools_borrow(address, size, isConstant ? CONSTANT : WRITABLE);
+}
+
+static const char *keep(Program *program, Buffer *constant) {
+  for (Buffer *kept = program->constants; kept; kept = kept->next)
+    if (kept->host == constant->host) {
+      constant->device = kept->device;
+      return NULL;
+    }
+  Buffer *kept = malloc(sizeof *kept);
+  if (!kept)
+    return "out of memory";
+  *kept = (Buffer){.next = program->constants, .host = constant->host};
+  const Device *device = program->device;
+  const char *complaint = device->allocate(&kept->device, constant->size);
+  if (!complaint &&
+      (complaint = device->upload(kept->device, kept->host, constant->size)))
+    device->release(kept->device);
+  if (complaint) {
+    free(kept);
+    return complaint;
+  }
+  program->constants = kept;
+  constant->device = kept->device;
+  return NULL;
+}
+
+/// A constant is uploaded once, for all calls.
+static void sendConstant(Program *program, Buffer *constant) {
+  pthread_mutex_lock(&program->lock);
+  const char *complaint = keep(program, constant);
+  pthread_mutex_unlock(&program->lock);
+  require(complaint);
+  constant->contents = ON_BOTH;
+}
+
+static void *onDevice(char *address, int isWritten) {
+  Program *program = shapetools_current->program;
+  Buffer *buffer = shapetools_buffer_at(address);
+  if (!buffer || !buffer->size)
+    return NULL;
+  if (!buffer->device && buffer->role == CONSTANT)
+    sendConstant(program, buffer);
+  if (!buffer->device)
+    require(program->device->allocate(&buffer->device, buffer->size + 64));
+  char *twin = twinOf(buffer);
+  if (buffer->contents == ON_HOST) {
+    require(program->device->upload(twin, buffer->host, buffer->size));
+    buffer->contents = ON_BOTH;
+  }
+  if (isWritten && buffer->role != READ_ONLY && buffer->role != CONSTANT)
+    buffer->contents = ON_DEVICE;
+  return twin + (address - buffer->host);
+}
+
+/// `values` has 16 bytes for each letter of `uses`: 'r' for an address that the
+/// kernel reads at, 'w' for one that it may write at, and '.' for all else.
+void shapetools_launch(const void *code, const char *name, int64_t blocks,
+                       int64_t threads, const char *uses, void *values) {
+  size_t count = strlen(uses);
+  void *parameters[count + 1];
+  for (size_t i = 0; i < count; ++i) {
+    void **value = parameters[i] = (char *)values + 16 * i;
+    if (uses[i] != '.')
+      *value = onDevice(*value, uses[i] == 'w');
+  }
+  Program *program = shapetools_current->program;
+  require(program->device->launch(program, code, name, blocks, threads,
+                                  parameters));
+}
+
+void shapetools_unload(Program *program) {
+  const Device *device = program->device;
+  if ((!program->kernels && !program->constants) || device->enter())
+    return;
+  while (program->constants) {
+    Buffer *kept = program->constants;
+    program->constants = kept->next;
+    device->release(kept->device);
+    free(kept);
+  }
+  if (program->kernels)
+    device->unload(program->kernels);
+  program->kernels = NULL;
+  device->leave();
+}

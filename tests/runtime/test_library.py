@@ -1,0 +1,75 @@
+"""`--emit library`, called from C."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from shapetools import emit
+from shapetools.bridge import native
+from support.helpers import ROOT, run
+from support.running import MATMUL, floats
+
+CALLER = r"""
+#include "libproduct.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+static void call(shapetools_array a, shapetools_array b) {
+  shapetools_array result;
+  shapetools_error error;
+  shapetools_status status = product_main(&a, &b, &result, &error);
+  if (status != SHAPETOOLS_OK) {
+    printf("%d %s: %s\n", status, error.place, error.message);
+    return;
+  }
+  printf("%dx%d %g\n", (int)result.shape[0], (int)result.shape[1], *(float *)result.data);
+  free(result.allocation);
+}
+
+int main(void) {
+  float data[] = {1, 2, 3};
+  shapetools_array row = {data, 2, {1, 3}}, column = {data, 2, {3, 1}}, flat = {data, 1, {3}};
+  call(row, row);
+  call(row, flat);
+  call(row, column);
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["cpu", "gpu-emulated", "gpu"])
+def test_a_c_program_calls_a_library(target, tmp_path):
+    emit(MATMUL, "library", tmp_path / "libproduct.so", target=target)
+    (tmp_path / "caller.c").write_text(CALLER)
+    built = run("cc", "-Wall", "-Werror", "caller.c", "./libproduct.so", cwd=tmp_path)
+    assert built.returncode == 0, built.stderr
+    lines = run("./a.out", cwd=tmp_path, env={}).stdout.splitlines()
+    if target == "gpu" and native.cuda_problem():
+        assert lines == [f"4 : {native.cuda_problem()}"] * 3
+    else:
+        assert lines[0].startswith("1 <text>:8:8: 'linalg.matmul': extent 0 of operand 1 differs")
+        assert lines[1:] == ["2 in1: wrong rank", "1x1 14"]
+    needed = run("ldd", "libproduct.so", cwd=tmp_path).stdout.lower()
+    assert not any(name in needed for name in ("mlir", "llvm", "python", "cuda"))
+
+
+def test_names_and_types_stay_text(tmp_path):
+    entry = 'a "name"; */ int'
+    text = """func.func @"a \\"name\\"; */ int"(%x: tensor<2xf32, "*/ #error">) { return }"""
+    emit(text, "library", tmp_path / "-1 $(x).so", entry=entry)
+    assert run("cc", "-fsyntax-only", "./-1 $(x).h", cwd=tmp_path).returncode == 0
+
+
+def test_the_gpu_command_needs_only_numpy_once_built(tmp_path):
+    model = tmp_path / "models" / "product"
+    model.mkdir(parents=True)
+    (model / "model.mlir").write_text(MATMUL)
+    a, b = floats(2, 3), floats(3, 4)
+    np.savez(model / "case0.npz", in0=a, in1=b, out0=a @ b)
+    command = [sys.executable, ROOT / "benchmarks/gpu_models.py", "built", "--target=gpu-emulated"]
+    assert run(*command, "--models=models", "--build-only", cwd=tmp_path).returncode == 0
+
+    np.savez(tmp_path / "built/product/case1.npz", in0=a, in1=b, out0=a @ b + 1)
+    result = run(command[0], "-Ximporttime", *command[1:], "--models=none", cwd=tmp_path)
+    assert "case0 | yes" in result.stdout and "case1 | NO" in result.stdout
+    assert result.returncode == 1 and " mlir" not in result.stderr
