@@ -39,7 +39,7 @@ class Parser(argparse.ArgumentParser):
                 f"--{edit}-stage",
                 action="append",
                 dest="edits",
-                type=lambda text, edit=edit: (edit, text),
+                type=f"{edit} {{}}".format,
                 metavar="STAGE=PASSES",
                 help=f"run these passes in a stage, {does}",
             )
@@ -50,7 +50,8 @@ class Parser(argparse.ArgumentParser):
 
 def pipeline_of(flags: argparse.Namespace) -> Pipeline:
     pipeline = default_pipeline(flags.target, opt_level=flags.opt_level, chip=flags.chip)
-    for edit, text in flags.edits or ():
+    for request in flags.edits or ():
+        edit, _, text = request.partition(" ")
         stage, equals, passes = text.partition("=")
         if not equals:
             raise UsageError(f"--{edit}-stage takes STAGE=PASSES, such as simplify=cse")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from mlir import ir
-from mlir.dialects import func, llvm
+from mlir.dialects import builtin, func, llvm
 
 from shapetools.bridge import native
 from shapetools.errors import PassError
@@ -57,6 +57,11 @@ def replace(op: ir.OpView, values: Sequence[ir.Value] = ()) -> None:
     for result, value in zip(op.results, values, strict=True):
         result.replace_all_uses_with(value)
     op.erase()
+
+
+def with_signedness(value: ir.Value, type: ir.Type) -> ir.Value:
+    """The cast goes with the lowering, as the LLVM dialect has no signedness."""
+    return value if value.type == type else builtin.unrealized_conversion_cast([type], [value])
 
 
 def add_symbols(module: ir.Operation, text: str) -> None:

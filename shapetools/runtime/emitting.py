@@ -11,7 +11,8 @@ from shapetools.runtime.lowering import Source, lower
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.progress import Progress
 from shapetools.runtime.stages import Target, check_options, default_pipeline
-from shapetools.runtime.steps.linking import check_linked, llvm_ir_of
+from shapetools.runtime.steps.linking import check_linked
+from shapetools.runtime.tools import llvm_ir_of
 from shapetools.source.writing import write_file
 
 Format = Literal["mlir", "llvm", "ptx", "library"]

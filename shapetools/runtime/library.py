@@ -1,18 +1,18 @@
 """A shared library and its C header, which need neither Python nor MLIR."""
 
+import functools
 import os
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.runtime.steps.linking import PACKED_ENTRY
+from shapetools.runtime.tools import output_of, tool
 from shapetools.source.writing import write_file
-from shapetools.toolchain import find_tool
 
 _SUPPORT = Path(__file__).with_name("support")
 _DEVICES = {"cpu": "0", "gpu": "&shapetools_cuda", "gpu-emulated": "&shapetools_emulator"}
@@ -27,35 +27,20 @@ def write_library(
     if not shutil.which(compiler[0]):
         raise ShapetoolsError(f"a library needs a C compiler, and '{compiler[0]}' was not found")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+        folder, run = Path(scratch), functools.partial(output_of, folder=scratch)
         (folder / "code.ll").write_text(llvm_ir)
         (folder / "entry.c").write_text(_definition(name, signature, target))
         (folder / "exports").write_text(f"{{ global: {name}; local: *; }};")
-        level, triple = f"-O{opt_level}", _run(folder, _tool("llvm-config"), "--host-target")
-        _run(folder, _tool("opt"), level, f"-mtriple={triple}", "code.ll", "-o", "code.bc")
-        _run(folder, _tool("llc"), level, "-filetype=obj", "-relocation-model=pic", "code.bc")
+        level, triple = f"-O{opt_level}", run(tool("llvm-config"), "--host-target").strip()
+        run(tool("opt"), level, f"-mtriple={triple}", "code.ll", "-o", "code.bc")
+        run(tool("llc"), level, "-filetype=obj", "-relocation-model=pic", "code.bc")
         sources = ["entry.c", "code.o", *sorted(map(str, _SUPPORT.glob("*.c")))]
         linking = "-Wl,--version-script=exports,--no-undefined,--gc-sections"
         flags = ["-O2", "-shared", "-fPIC", "-ffunction-sections", "-fdata-sections", linking]
         libraries = ["-lm", "-ldl", "-pthread"]
-        _run(folder, *compiler, *flags, f"-I{_SUPPORT}", *sources, *libraries, "-o", "library")
+        run(*compiler, *flags, f"-I{_SUPPORT}", *sources, *libraries, "-o", "library")
         write_file(output, (folder / "library").read_bytes())
     write_file(str(path.with_suffix(".h")), _header(name, signature).encode())
-
-
-def _tool(name: str) -> str:
-    if tool := find_tool(name):
-        return tool
-    raise ShapetoolsError(f"a library needs LLVM's {name}, which was not found")
-
-
-def _run(folder: Path, *command: str) -> str:
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
-    )
-    if done.returncode:
-        raise ShapetoolsError(f"{os.path.basename(command[0])} failed:\n{done.stderr.strip()}")
-    return done.stdout.strip()
 
 
 def _identifier(text: str) -> str:

@@ -14,6 +14,7 @@ from shapetools.passes.loading import load_plugins, loaded_patterns
 from shapetools.passes.pipelines import check_pipeline, run_pipeline
 from shapetools.passes.registry import registered
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
+from shapetools.rewrite.rules import Rule
 from shapetools.runtime.editing import refusal
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.progress import Progress
@@ -93,7 +94,7 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
 
 def _users_files(pipeline: str, rules: PatternSet) -> list[str]:
     """Where the patterns and the passes are defined, but for those that plug-ins bring."""
-    origins = [rule.origin for rule in rules]
+    origins = [rule.origin for rule in rules if isinstance(rule, Rule)]
     origins += [
         registered[name].origin
         for name in re.findall(r"[\w-]+", pipeline)

@@ -1,5 +1,6 @@
 """`compile` and `Program`: IR in, a function of NumPy arrays out."""
 
+import contextlib
 import ctypes
 import os
 from collections.abc import Sequence
@@ -19,7 +20,8 @@ from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.progress import Progress
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.runtime.stages import Target, check_options, default_pipeline
-from shapetools.runtime.steps.linking import PACKED_ENTRY, check_linked, llvm_ir_of
+from shapetools.runtime.steps.linking import PACKED_ENTRY, check_linked
+from shapetools.runtime.tools import llvm_ir_of
 from shapetools.source.diagnostics import source_excerpt
 from shapetools.toolchain import runner_library
 
@@ -73,9 +75,12 @@ class Program:
         self._receivers = [receiver(slot) for slot in signature.results]
         self._memrefs = [at for at, slot in enumerate(signature.arguments) if slot.kind == "memref"]
         engine = _machine_code(lowered.module, opt_level)
+        address = engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_"))
+        if not address:
+            raise ShapetoolsError("the machine code needs a symbol that no library here defines")
         # In this order, so that the entry is released before its code.
         self._entry = native.CompiledEntry(
-            engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_")),
+            address,
             _layouts(signature.arguments),
             _layouts(signature.results),
             target,
@@ -151,6 +156,9 @@ def _failure(status: int, message: bytes, place: bytes, arrays: list[Array]) -> 
 
 
 def _machine_code(module: ir.Module, opt_level: int) -> ExecutionEngine:
+    # LLVM's code calls it for what the CPU lacks, such as a division of 128 bits.
+    with contextlib.suppress(OSError):
+        ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
     support = native.support_symbols()
     libraries = []
     for function in top_level(module.operation, "llvm.func"):

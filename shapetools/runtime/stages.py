@@ -14,8 +14,8 @@ _PREPARE = [
     "runtime-check-error-results",
     "runtime-expose-entry",
     "runtime-lower-tosa",
-    "runtime-check-extents",
     "runtime-decompose-ops",
+    "runtime-check-extents",
     "runtime-expand-tensor-ops",
 ]
 _BUFFERIZE = (
@@ -72,6 +72,8 @@ def default_pipeline(
             *optimizing(*tidy, "runtime-merge-checks"),
         ],
         "bufferize": [
+            "lower-affine",
+            "runtime-branch-on-selects",
             "convert-elementwise-to-linalg",
             _BUFFERIZE,
             *optimizing(*tidy, "runtime-merge-checks"),
@@ -121,6 +123,7 @@ def ptx_version_for(chip: str) -> int:
 def _to_ptx(chip: str) -> list[str]:
     return [
         f"nvvm-attach-target{{chip={chip} features=+ptx{ptx_version_for(chip)}}}",
-        "gpu.module(convert-scf-to-cf,convert-gpu-to-nvvm,reconcile-unrealized-casts)",
+        "gpu.module(convert-scf-to-cf,convert-gpu-to-nvvm)",
+        "gpu.module(convert-math-to-llvm,reconcile-unrealized-casts)",
         "runtime-compile-kernels",
     ]

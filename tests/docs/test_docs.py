@@ -42,7 +42,7 @@ def test_the_examples_of_a_page(page, tmp_path):
     here = {"cwd": tmp_path, "env": {**os.environ, "PATH": path}}
     script = ""
     for language, text in blocks_of(page):
-        if named := re.match(r"(?:#|//) (\S+\.(?:py|mlir|pdll))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|mlir|pdll|c))\n", text):
             write_or_compare(named[1], text, tmp_path)
         elif language == "python":
             script += text

@@ -24,6 +24,21 @@ OPS = {
     "tosa": (
         [V, V], V, f"%r = tosa.add %a, %b : ({V}, {V}) -> {V}", np.add, [(3,), (1,)], [(3,), (2,)],
     ),
+    "tosa with nothing": (
+        [V, V], V, f"%r = tosa.add %a, %b : ({V}, {V}) -> {V}", np.add, [(1,), (0,)], [(2,), (0,)],
+    ),
+    "tosa concat": (
+        [M, M], M, f"%r = tosa.concat %a, %b {{axis = 0 : i32}} : ({M}, {M}) -> {M}",
+        lambda a, b: np.vstack([a, b]), [(1, 2), (3, 2)], [(1, 3), (1, 1)],
+    ),
+    "element": (
+        [V, "index"], "f32", f"%r = tensor.extract %a[%b] : {V}",
+        lambda a, b: a[b], [(3,), 2], [(3,), 3],
+    ),
+    "axis": (
+        ["tensor<*xf32>", "index"], "index", "%r = tensor.dim %a, %b : tensor<*xf32>",
+        lambda a, b: a.shape[b], [(3, 4), 1], [(3,), 1],
+    ),
     "convolution": (
         [V, V, V], V, f"%r = linalg.conv_1d ins(%a, %b : {V}, {V}) outs(%c : {V}) -> {V}",
         lambda a, b, c: np.correlate(a, b) + c, [(5,), (2,), (4,)], [(5,), (3,), (4,)],
@@ -177,5 +192,7 @@ def test_a_cast_that_can_never_succeed(level):
 def test_running_out_of_memory_is_an_error():
     program = compiled(function(["index"], V, f"%r = tensor.empty(%a) : {V}"))
     with pytest.raises(ShapetoolsError, match="out of memory"):
-        program(2**60)
+        program(2**54)
+    with pytest.raises(ConstraintError, match="too many elements"):
+        program(2**62)
     assert program(2).shape == (2,)

@@ -5,7 +5,7 @@ import math
 from mlir import ir
 from mlir.dialects import arith, llvm, memref
 
-from shapetools.rewrite.queries import is_pure, lookup_symbol
+from shapetools.rewrite.queries import is_pure
 from shapetools.runtime.editing import before, is_inside, ops_in, support_function, top_level
 from shapetools.runtime.steps.extents import is_memref, value_of
 
@@ -19,6 +19,7 @@ def track_host_accesses(module: ir.Operation) -> None:
         True: support_function(module, "shapetools_host_write", "(index)"),
     }
     use_global = support_function(module, "shapetools_use_global", "(index, index, index)")
+    symbols = ir.SymbolTable(module)
     stays_on_host: dict[ir.Operation, bool] = {}
     # What has been announced, in the block of the last announcement, since a kernel could run.
     announced: set[tuple[ir.Block, ir.Value, bool]] = set()
@@ -37,10 +38,10 @@ def track_host_accesses(module: ir.Operation) -> None:
     for op in (op for function in top_level(module, "func.func") for op in ops_in(function)):
         if isinstance(op, memref.GetGlobalOp):
             with ir.InsertionPoint.after(op), op.location:
-                is_constant = "constant" in lookup_symbol(op, op.name.value).attributes
+                is_constant = "constant" in symbols[op.name.value].attributes
                 address = memref.extract_aligned_pointer_as_index(op.result)
                 use_global(address, _size_in_bytes(op.result.type), value_of(int(is_constant)))
-        for buffer, writes in _accesses_of(op):
+        for buffer, writes in _accesses_of(op, symbols):
             place = earliest_place(op.operation, buffer)
             if (place.block, buffer, writes) not in announced:
                 announced.add((place.block, buffer, writes))
@@ -53,7 +54,7 @@ def track_host_accesses(module: ir.Operation) -> None:
 _MAY_LAUNCH = {"gpu.launch_func", "func.call", "func.call_indirect"}
 
 
-def _accesses_of(op: ir.OpView) -> list[tuple[ir.Value, bool]]:
+def _accesses_of(op: ir.OpView, symbols: ir.SymbolTable) -> list[tuple[ir.Value, bool]]:
     """Each buffer whose elements `op` itself uses, and whether it may write them."""
     name = op.operation.name
     if name.startswith(("scf.", "cf.", "gpu.")) or name in _NO_ACCESS:
@@ -63,7 +64,7 @@ def _accesses_of(op: ir.OpView) -> list[tuple[ir.Value, bool]]:
         return [(op.shape, False)]
     if not buffers or is_pure(op):
         return []
-    if name == "func.call" and lookup_symbol(op, op.callee).regions[0].blocks:
+    if name == "func.call" and symbols[op.callee.value].regions[0].blocks:
         return []
     if name == "memref.copy":
         return [(op.source, False), (op.target, True)]

@@ -57,6 +57,11 @@ def _is_tensor(type: ir.Type) -> bool:
 def _array_type(type: ir.Type) -> ir.Type:
     if isinstance(type, ShapeType):
         return extent_tensor_type()
+    if isinstance(type, ir.MemRefType) and isinstance(type.layout, ir.StridedLayoutAttr):
+        # Deallocation may copy a result, and the copy has other strides.
+        unknown = type.get_dynamic_stride_or_offset()
+        layout = ir.StridedLayoutAttr.get(unknown, [unknown] * type.rank)
+        return ir.MemRefType.get(type.shape, type.element_type, layout, type.memory_space)
     if isinstance(type, ir.ShapedType):
         return type
     return ir.RankedTensorType.get([], ir.IndexType.get() if isinstance(type, SizeType) else type)
@@ -96,6 +101,8 @@ def _as_array(value: ir.Value) -> ir.Value:
     type = _array_type(value.type)
     if isinstance(value.type, ShapeType):
         return shape.to_extent_tensor(type, value)
+    if isinstance(type, ir.MemRefType):
+        return value if value.type == type else memref.cast(type, value)
     if isinstance(value.type, SizeType):
         value = shape.size_to_index(value)
     return value if value.type == type else tensor.from_elements(type, [value])

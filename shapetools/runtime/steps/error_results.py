@@ -39,7 +39,9 @@ def _check(returned: list[ir.Value], terminator: ir.OpView) -> None:
         elif _may_be_error(value) and value not in seen:
             seen.add(value)
             pending.append((value, True))
-            name = op.operation.name if op else ""
+            if op is None:
+                continue
+            name = op.operation.name
             if name in _BRANCHES and op.operation.block == terminator.operation.block:
                 _check_branches(op, value.result_number)
             elif name.startswith("shape.") and not op.regions:

@@ -25,11 +25,12 @@ def _as_view(op: memref.ExpandShapeOp) -> ir.Value:
         for axis in reversed([part.value for part in group]):
             strides[axis], stride = stride, multiply(stride, sizes[axis])
 
+    type, unknown = op.result.type, ir.ShapedType.get_dynamic_size()
+
     def dynamic(values: list[Index], static: list[int]) -> list[ir.Value]:
         pairs = zip(values, static, strict=True)
-        return [value_of(value) for value, number in pairs if number == type.get_dynamic_size()]
+        return [value_of(value) for value, number in pairs if number == unknown]
 
-    type = op.result.type
     static_strides, static_offset = type.get_strides_and_offset()
     return memref.ReinterpretCastOp(
         type,

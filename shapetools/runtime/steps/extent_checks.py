@@ -4,6 +4,7 @@ Upstream's generate-runtime-verification would check each element's access as we
 operands of a linalg op differ as long as none is read out of bounds.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 from mlir import ir
@@ -23,6 +24,7 @@ from shapetools.runtime.steps.extents import (
     is_memref,
     is_within,
     known,
+    maximum,
     mixed,
     multiply,
     product,
@@ -33,6 +35,8 @@ from shapetools.runtime.steps.extents import (
 from shapetools.runtime.steps.loop_checks import check_structured
 
 Check = Callable[[ir.OpView], None]
+_MOST_ELEMENTS = 2.0**55
+_RUN_ONCE = {"scf.execute_region", "scf.if", "scf.index_switch", "shape.assuming"}
 
 
 def check_extents(module: ir.Operation) -> None:
@@ -83,6 +87,8 @@ def _check_same_shapes(op: ir.OpView) -> None:
         for position, value in enumerate(op.operands)
         if isinstance(value.type, ir.ShapedType) and not isinstance(value.type, ir.VectorType)
     ]
+    if isinstance(op, arith.SelectOp) and len(arrays) < len(op.operands):
+        return  # It takes one operand whole.
     for position, value in arrays[1:]:
         first_position, first = arrays[0]
         complaint = f"operands {first_position} and {position} differ in"
@@ -98,12 +104,45 @@ def _check_same_shapes(op: ir.OpView) -> None:
         _check_fits(op, arrays[0][1], result.type)
 
 
-def _check_not_negative(op: ir.OpView, sizes: Sequence[Index] | None = None) -> None:
-    """By default, of its `index` operands."""
-    if sizes is None:
-        sizes = [known(size) for size in op.operands if isinstance(size.type, ir.IndexType)]
+def _check_not_negative(op: ir.OpView, sizes: Sequence[Index]) -> None:
     doubtful = [size for size in sizes if isinstance(size, int) or not _is_extent(size)]
     require(op, all_of(at_least(size, 0) for size in doubtful), "a size is negative")
+
+
+def _check_allocation(op: ir.OpView) -> None:
+    sizes = list(op.dynamicExtents if isinstance(op, tensor.GenerateOp) else op.dynamicSizes)
+    _check_not_negative(op, [known(size) for size in sizes])
+    if not all(map(_is_extent, sizes)):
+        # In floating point, where the product cannot wrap.
+        f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
+        static = math.prod(size for size in op.result.type.shape if size > 0)
+        count = arith.constant(f64, float(static))
+        for size in sizes:
+            at_least_one = arith.index_cast(i64, value_of(maximum(size, 1)))
+            count = arith.mulf(count, arith.sitofp(f64, at_least_one))
+        fits = arith.cmpf(arith.CmpFPredicate.OLE, count, arith.constant(f64, _MOST_ELEMENTS))
+        require(op, fits, "there are too many elements")
+
+
+def _is_repeated(op: ir.OpView) -> bool:
+    around = op.operation.parent
+    while around.name in _RUN_ONCE:
+        around = around.parent
+    return bool(around.name != "func.func")
+
+
+def _check_axis(op: ir.OpView) -> None:
+    if not _is_repeated(op):
+        require(op, is_within(known(op.index), _rank_of(op.source)), "the axis is past the rank")
+
+
+def _check_access(op: ir.OpView) -> None:
+    """In a loop, that would be a check for each element."""
+    indices = list(op.indices)
+    if indices and not _is_repeated(op):
+        array = op.operands[len(op.operands) - len(indices) - 1]
+        fits = (is_within(known(at), extent(array, axis)) for axis, at in enumerate(indices))
+        require(op, all_of(fits), "an index is out of range")
 
 
 def _is_extent(value: ir.Value) -> bool:
@@ -153,13 +192,13 @@ def _check_expansion(op: ir.OpView) -> None:
         require(op, equal(extent(op.src, axis), whole), complaint)
 
 
-def _check_concat(op: ir.OpView) -> None:
+def check_concat(op: ir.OpView, along: int) -> None:
     first, *others = op.operands
     type = op.results[0].type
     for axis in range(type.rank):
         total = extent(first, axis)
         for position, other in enumerate(others, 1):
-            if axis == op.dim.value:
+            if axis == along:
                 total = add(total, extent(other, axis))
             else:
                 complaint = f"operands 0 and {position} differ in extent {axis}"
@@ -200,22 +239,28 @@ def _check_pad(op: ir.OpView) -> None:
 _CHECKS: dict[str, Check] = {
     "bufferization.materialize_in_destination": _check_same_shapes,
     "linalg.softmax": _check_same_shapes,
-    "memref.alloc": _check_not_negative,
-    "memref.alloca": _check_not_negative,
+    "memref.alloc": _check_allocation,
+    "memref.alloca": _check_allocation,
     "memref.cast": _check_cast,
     "memref.copy": _check_same_shapes,
+    "memref.dim": _check_axis,
     "memref.expand_shape": _check_expansion,
+    "memref.load": _check_access,
     "memref.reshape": _check_reshape,
+    "memref.store": _check_access,
     "memref.subview": _check_slice,
     "tensor.cast": _check_cast,
-    "tensor.concat": _check_concat,
-    "tensor.empty": _check_not_negative,
+    "tensor.concat": lambda op: check_concat(op, op.dim.value),
+    "tensor.dim": _check_axis,
+    "tensor.empty": _check_allocation,
     "tensor.expand_shape": _check_expansion,
+    "tensor.extract": _check_access,
     "tensor.extract_slice": _check_slice,
-    "tensor.generate": _check_not_negative,
+    "tensor.generate": _check_allocation,
+    "tensor.insert": _check_access,
     "tensor.insert_slice": _check_slice,
     "tensor.pad": _check_pad,
     "tensor.parallel_insert_slice": _check_slice,
     "tensor.reshape": _check_reshape,
-    "tensor.splat": lambda op: _check_not_negative(op, list(op.dynamicSizes)),
+    "tensor.splat": _check_allocation,
 }

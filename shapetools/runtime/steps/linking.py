@@ -1,13 +1,10 @@
 """The last pass: binds the LLVM dialect to runtime/support, and makes sure that nothing is left."""
 
-import contextlib
 from collections.abc import Sequence
 
 from mlir import ir
-from mlir.dialects import llvm
 
-from shapetools.bridge import native
-from shapetools.errors import PassError, UsageError
+from shapetools.errors import UsageError
 from shapetools.runtime.editing import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
 
 PACKED_ENTRY = "_mlir_shapetools_run"
@@ -48,21 +45,6 @@ def check_linked(module: ir.Operation, target: str) -> None:
         made_for = "gpu" if "shapetools_ptx" in table else "gpu-emulated"
         if target != made_for:
             raise UsageError(f"the pipeline is for the target '{made_for}', not '{target}'")
-
-
-def llvm_ir_of(module: ir.Module) -> str:
-    errors: list[PassError] = []
-
-    def note(diagnostic: ir.Diagnostic) -> bool:
-        errors.append(PassError(diagnostic.message, native.place_of(diagnostic.location)))
-        return True
-
-    with (
-        module.context.attach_diagnostic_handler(note),
-        contextlib.suppress(ValueError, RuntimeError),
-    ):
-        return str(llvm.translate_module_to_llvmir(module.operation))
-    raise errors[0] if errors else PassError("the LLVM dialect could not be translated")
 
 
 def _check_lowered(module: ir.Operation) -> None:

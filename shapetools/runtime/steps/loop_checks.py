@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from typing import Any
 
 from mlir import ir
 from mlir.dialects import arith, linalg
@@ -124,7 +125,7 @@ def _range_of_value(index: ir.Value, op: ir.OpView, last: Callable[[int], Index]
             return number, number
         if not is_inside(value, op):
             return value, value
-        source = producer(value)
+        source: Any = producer(value)
         if isinstance(source, linalg.IndexOp) and source.dim.value not in loops:
             loops.add(source.dim.value)
             return 0, last(source.dim.value)

@@ -9,10 +9,10 @@ import re
 
 import numpy as np
 from mlir import ir
-from mlir.dialects import arith, builtin, memref
+from mlir.dialects import arith, memref
 
 from shapetools.rewrite.queries import constant_ints
-from shapetools.runtime.editing import before, ops_in, refusal, top_level
+from shapetools.runtime.editing import before, ops_in, refusal, top_level, with_signedness
 
 
 def widen_integers(module: ir.Operation) -> None:
@@ -47,21 +47,16 @@ def _widened(type: ir.Type) -> ir.Type | None:
     return ir.MemRefType.get(type.shape, _byte(), type.layout, type.memory_space)
 
 
-def _as_type(value: ir.Value, type: ir.Type) -> ir.Value:
-    """For a change of signedness, which the LLVM dialect does not have."""
-    return value if value.type == type else builtin.unrealized_conversion_cast([type], [value])
-
-
 def _access_a_byte(op: ir.OpView) -> None:
     narrow = op.memref.type.element_type
     signless = ir.IntegerType.get_signless(narrow.width)
     with before(op):
         if isinstance(op, memref.StoreOp):
-            op.operands[0] = arith.extui(_byte(), _as_type(op.value, signless))
+            op.operands[0] = arith.extui(_byte(), with_signedness(op.value, signless))
         else:
             byte = memref.load(op.memref, op.indices)
             byte.set_type(_byte())
-            op.result.replace_all_uses_with(_as_type(arith.trunci(signless, byte), narrow))
+            op.result.replace_all_uses_with(with_signedness(arith.trunci(signless, byte), narrow))
             op.erase()
 
 

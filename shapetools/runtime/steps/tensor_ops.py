@@ -1,20 +1,31 @@
 """Rewrites the tensor ops that upstream's bufferization has no way for."""
 
 from mlir import ir
-from mlir.dialects import arith, shape, tensor, ub
+from mlir.dialects import arith, bufferization, linalg, scf, shape, tensor, ub
 
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
-from shapetools.runtime.editing import ops_in
+from shapetools.runtime.editing import before, ops_in, refusal, replace, with_signedness
+from shapetools.runtime.steps.extents import extent
 
 _DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %softmax = transform.structured.match ops{["linalg.softmax"]} in %root
       : (!transform.any_op) -> !transform.any_op
     transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    %pack = transform.structured.match ops{["linalg.pack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.pack">
+    transform.structured.lower_pack %pack : (!transform.op<"linalg.pack">) -> (
+      !transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+      !transform.op<"linalg.transpose">)
+    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">) -> (
+      !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+      !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
     transform.yield
   }
 }"""
@@ -22,21 +33,63 @@ _DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
 
 def expand_tensor_ops(module: ir.Operation) -> None:
     """It also removes dead ops, such as the shapes that TOSA's lowering leaves."""
-    rules = [flatten_unranked, fill_poison]
+    for loop in ops_in(module, {"scf.for", "scf.while"}):
+        for position, value in enumerate(loop.operands):
+            if isinstance(value.type, ir.UnrankedTensorType):
+                with before(loop):
+                    loop.operands[position] = _writable_copy(value)
+    rules = [flatten_unranked, fill_poison, cast_each_element]
     apply_patterns(module, rules, fold=False, cse_constants=False, region_simplify="disabled")
+
+
+def branch_on_selects(module: ir.Operation) -> None:
+    """convert-elementwise-to-linalg would choose element by element, though extents may differ."""
+    for op in ops_in(module, {"arith.select"}):
+        if _is_tensor(op.result) and not _is_tensor(op.condition):
+            with before(op):
+                branch = scf.IfOp(op.condition, [op.result.type], has_else=True)
+                for region, value in zip(
+                    branch.regions, (op.true_value, op.false_value), strict=True
+                ):
+                    scf.YieldOp([value], ip=ir.InsertionPoint(region.blocks[0]))
+            replace(op, branch.results)
 
 
 def decompose_ops(module: ir.Operation) -> None:
     """Upstream offers this through the transform dialect alone."""
-    if ops_in(module, {"linalg.softmax"}):
+    if found := ops_in(module, {"linalg.softmax", "linalg.pack", "linalg.unpack"}):
         from mlir.dialects.transform.interpreter import apply_named_sequence
 
+        for op in found:
+            if op.operation.name != "linalg.softmax" and not _is_static(op):
+                raise refusal(op, f"upstream cannot lower '{op.operation.name}' of dynamic extents")
         script = ir.Module.parse(_DECOMPOSITIONS)
         apply_named_sequence(module, script.body.operations[0], script)
 
 
+def _is_static(op: ir.OpView) -> bool:
+    return all(value.type.has_static_shape for value in (op.source, op.dest))
+
+
 def _flat_type(type: ir.Type) -> ir.Type:
     return ir.RankedTensorType.get([ir.ShapedType.get_dynamic_size()], type.element_type)
+
+
+def _extents_of(value: ir.Value) -> ir.Value:
+    return shape.ShapeOfOp(value, results=[extent_tensor_type()]).result
+
+
+def _flattened(value: ir.Value, extents: ir.Value) -> ir.Value:
+    count = tensor.from_elements(extent_tensor_type(1), [shape.num_elements(extents)])
+    return tensor.reshape(_flat_type(value.type), value, count)
+
+
+def _writable_copy(value: ir.Value) -> ir.Value:
+    """A loop may write to what it carries, and bufferization cannot copy an unranked tensor."""
+    extents = _extents_of(value)
+    flat = _flattened(value, extents)
+    copy = bufferization.AllocTensorOp(flat.type, [], copy=flat).result
+    return tensor.reshape(value.type, copy, extents)
 
 
 def _is_tensor(value: ir.Value) -> bool:
@@ -47,14 +100,12 @@ def _is_tensor(value: ir.Value) -> bool:
 def flatten_unranked(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """addf(%x, %y) : tensor<*xf32>  ->  the same on flat views, reshaped back"""
     unranked = [value for value in op.operands if isinstance(value.type, ir.UnrankedTensorType)]
+    if isinstance(op, arith.SelectOp) and not _is_tensor(op.condition):
+        return rewriter.decline("it takes one operand whole")
     if not unranked or op.regions or not all(map(_is_tensor, op.results)):
         return rewriter.decline("it is not on unranked tensors")
-    extents = shape.ShapeOfOp(unranked[0], results=[extent_tensor_type()]).result
-    flat = tensor.from_elements(extent_tensor_type(1), [shape.num_elements(extents)])
-    operands = [
-        tensor.reshape(_flat_type(value.type), value, flat) if _is_tensor(value) else value
-        for value in op.operands
-    ]
+    extents = _extents_of(unranked[0])
+    operands = [_flattened(value, extents) if _is_tensor(value) else value for value in op.operands]
     types = [_flat_type(result.type) for result in op.results]
     new = rewriter.clone(op, operands=operands, result_types=types)
     reshaped = [
@@ -73,3 +124,27 @@ def fill_poison(op: ub.PoisonOp, rewriter: Rewriter) -> Replacement:
     zero = arith.constant(ir.IndexType.get(), 0)
     sizes = [zero if size < 0 else size for size in type.shape] if type.has_rank else []
     return tensor.cast(type, tensor.empty(sizes, type.element_type))
+
+
+@pattern([tensor.BitcastOp, "builtin.unrealized_conversion_cast"])
+def cast_each_element(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """bitcast(%x)  ->  map(%x, bitcast), also for the casts of signedness that TOSA leaves"""
+    types = [value.type for value in (*op.operands, *op.results)]
+    if len(types) != 2 or not all(isinstance(type, ir.RankedTensorType) for type in types):
+        return rewriter.decline("it is not from one ranked tensor to another")
+    if not isinstance(op, tensor.BitcastOp) and len({_signless(t.element_type) for t in types}) > 1:
+        return rewriter.decline("it changes more than the signedness")
+    source, type = op.operands[0], types[1]
+    sizes = [extent(source, axis) for axis in range(type.rank)]
+    empty = tensor.empty(sizes, type.element_type)
+    mapping = linalg.MapOp([empty.type], [source], empty)
+    body = rewriter.create_block(mapping.mapper, [source.type.element_type, type.element_type])
+    with rewriter.at_end(body):
+        bits = with_signedness(body.arguments[0], _signless(source.type.element_type))
+        bits = arith.bitcast(_signless(type.element_type), bits)
+        linalg.YieldOp([with_signedness(bits, type.element_type)])
+    return tensor.cast(type, mapping.results[0])
+
+
+def _signless(type: ir.Type) -> ir.Type:
+    return ir.IntegerType.get_signless(type.width) if isinstance(type, ir.IntegerType) else type

@@ -1,18 +1,56 @@
 """Lowers TOSA with upstream's passes."""
 
 from mlir import ir
+from mlir.dialects import arith
 
 from shapetools.passes.pipelines import run_pipeline
-from shapetools.runtime.editing import ops_in
+from shapetools.runtime.editing import before, ops_in, replace
+from shapetools.runtime.steps.extent_checks import check_concat
+from shapetools.runtime.steps.extents import equal, extent, require, value_of
 
 _PASSES = (
-    "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
+    "func.func(tosa-infer-shapes,tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"
 )
+_USERS_OWN = "shapetools.users_own"
+# Pairs of an operand and an axis that must agree, where the lowering would not notice.
+_EQUAL_EXTENTS = {
+    "tosa.gather": [((0, 0), (1, 0))],
+    "tosa.scatter": [((0, 0), (1, 0)), ((0, 0), (2, 0)), ((1, 1), (2, 1)), ((0, 2), (2, 2))],
+}
 
 
 def lower_tosa(module: ir.Operation) -> None:
     """Those passes fold every op that they meet, and the shape dialect's folders can abort."""
     dialects = {op.operation.name.partition(".")[0] for op in ops_in(module)}
-    if "tosa" in dialects:
-        run_pipeline(module, f"shape-lower,{_PASSES}" if "shape" in dialects else _PASSES)
+    if "tosa" not in dialects:
+        return
+    for op in ops_in(module, {"tosa.concat", *_EQUAL_EXTENTS}):
+        if all(value.type.has_rank for value in (*op.operands, *op.results)):
+            with before(op):
+                _check(op)
+    if "shape" in dialects:
+        run_pipeline(module, "shape-lower")
+    for op in ops_in(module, {"arith.maxui"}):
+        op.attributes[_USERS_OWN] = ir.UnitAttr.get()
+    run_pipeline(module, _PASSES)
+    for op in ops_in(module, {"arith.maxui"}):
+        if _USERS_OWN in op.attributes:
+            del op.attributes[_USERS_OWN]
+        elif isinstance(op.result.type, ir.IndexType):
+            _broadcast_properly(op)
+
+
+def _check(op: ir.OpView) -> None:
+    if op.operation.name == "tosa.concat":
+        check_concat(op, op.axis.value)
+    for (first, axis), (second, other) in _EQUAL_EXTENTS.get(op.operation.name, ()):
+        same = equal(extent(op.operands[first], axis), extent(op.operands[second], other))
+        complaint = f"extent {other} of operand {second} differs from extent {axis}"
+        require(op, same, f"{complaint} of operand {first}")
+
+
+def _broadcast_properly(op: arith.MaxUIOp) -> None:
+    """Upstream broadcasts two extents to the greater, but 0 with 1 is 0."""
+    with before(op):
+        replace(op, [arith.select(value_of(equal(op.lhs, 1)), op.rhs, op.lhs)])

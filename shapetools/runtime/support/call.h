@@ -58,6 +58,10 @@ void shapetools_use_global(void *address, int64_t size, int64_t isConstant);
 void shapetools_launch(const void *code, const char *name, int64_t blocks,
                        int64_t threads, const char *uses, void *values);
 
+// bfloat.c
+float __truncsfbf2(float);
+float __truncdfbf2(double);
+
 // emulator.c
 int64_t shapetools_emulated_id(int64_t which);
 
