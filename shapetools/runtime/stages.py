@@ -24,8 +24,8 @@ _BUFFERIZE = (
 )
 _TO_SCALARS = [
     "convert-vector-to-scf",
-    "memref-expand",
     "runtime-lower-expansions",
+    "memref-expand",
     "expand-strided-metadata",
     "lower-affine",
     "convert-complex-to-standard",
@@ -73,7 +73,7 @@ def default_pipeline(
         ],
         "bufferize": [
             "lower-affine",
-            "runtime-branch-on-selects",
+            "runtime-prepare-elementwise",
             "convert-elementwise-to-linalg",
             _BUFFERIZE,
             *optimizing(*tidy, "runtime-merge-checks"),

@@ -9,8 +9,9 @@ from shapetools.rewrite.queries import producer
 from shapetools.runtime.editing import before, body_of, ops_in, replace
 from shapetools.runtime.steps.extents import value_of
 
+# The simplification reads freed memory unless all that can be folded has been.
 _DEALLOCATION = (
-    "ownership-based-buffer-deallocation,buffer-deallocation-simplification,"
+    "ownership-based-buffer-deallocation,runtime-canonicalize,buffer-deallocation-simplification,"
     "bufferization-lower-deallocations,func.func(optimize-allocation-liveness)"
 )
 

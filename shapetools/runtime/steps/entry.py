@@ -6,6 +6,7 @@ from mlir.dialects import func, memref, shape, tensor
 from shapetools.rewrite.shape_types import ShapeType, SizeType, extent_tensor_type
 from shapetools.runtime.editing import ENTRY, before, body_of, ops_in, refusal, replace, top_level
 from shapetools.runtime.signature import find_entry, signature_of
+from shapetools.runtime.steps.extents import is_tensor
 
 
 def select_entry(module: ir.Operation, name: str) -> None:
@@ -47,11 +48,9 @@ def expose_entry(module: ir.Operation) -> None:
     entry.attributes["function_type"] = ir.TypeAttr.get(type)
     entry.attributes["llvm.emit_c_interface"] = ir.UnitAttr.get()
     read_only = {"bufferization.writable": ir.BoolAttr.get(False)}
-    entry.arg_attrs = [ir.DictAttr.get(read_only if _is_tensor(type) else {}) for type in inputs]
-
-
-def _is_tensor(type: ir.Type) -> bool:
-    return isinstance(type, ir.RankedTensorType | ir.UnrankedTensorType)
+    entry.arg_attrs = [
+        ir.DictAttr.get(read_only if is_tensor(one) else {}) for one in entry.arguments
+    ]
 
 
 def _array_type(type: ir.Type) -> ir.Type:

@@ -1,13 +1,10 @@
-"""Lowers each `memref.expand_shape` that splits an extent into several dynamic ones.
-
-Upstream's expand-strided-metadata derives the one dynamic extent by division, and aborts on more.
-"""
+"""Rewrites the changes of shape on which upstream's lowering of memrefs aborts or goes wrong."""
 
 from mlir import ir
-from mlir.dialects import memref
+from mlir.dialects import arith, memref, scf
 
 from shapetools.runtime.editing import before, ops_in, replace
-from shapetools.runtime.steps.extents import Index, mixed, multiply, value_of
+from shapetools.runtime.steps.extents import Index, extent, mixed, multiply, value_of
 
 
 def lower_expansions(module: ir.Operation) -> None:
@@ -15,9 +12,39 @@ def lower_expansions(module: ir.Operation) -> None:
         if len(op.output_shape) > 1:
             with before(op):
                 replace(op, [_as_view(op)])
+    for op in ops_in(module, {"memref.reshape"}):
+        with before(op):
+            if op.result.type.has_rank:
+                continue
+            if op.shape.type.has_static_shape:
+                replace(op, [_with_rank(op)])
+            elif not isinstance(op.shape.type.element_type, ir.IndexType):
+                replace(op, [_by_indices(op)])
+
+
+def _by_indices(op: memref.ReshapeOp) -> ir.Value:
+    """The lowering to LLVM reads a shape of dynamic length as indices, whatever it holds."""
+    index, length = ir.IndexType.get(), value_of(extent(op.shape, 0))
+    indices = memref.alloc(ir.MemRefType.get(op.shape.type.shape, index), [length], [])
+    loop = scf.ForOp(value_of(0), length, value_of(1))
+    with ir.InsertionPoint(loop.body):
+        at = [loop.induction_variable]
+        memref.store(arith.index_cast(index, memref.load(op.shape, at)), indices, at)
+        scf.YieldOp([])
+    reshaped = memref.reshape(op.result.type, op.source, indices)
+    memref.dealloc(indices)
+    return reshaped
+
+
+def _with_rank(op: memref.ReshapeOp) -> ir.Value:
+    """memref-expand takes a shape of static length to give a ranked result."""
+    type, sizes = op.result.type, [ir.ShapedType.get_dynamic_size()] * op.shape.type.shape[0]
+    ranked = ir.MemRefType.get(sizes, type.element_type, memory_space=type.memory_space)
+    return memref.cast(type, memref.reshape(ranked, op.source, op.shape))
 
 
 def _as_view(op: memref.ExpandShapeOp) -> ir.Value:
+    """expand-strided-metadata derives one dynamic extent by division, and cannot do two."""
     metadata = memref.ExtractStridedMetadataOp(op.src)
     sizes = mixed(op.static_output_shape, op.output_shape)
     strides: list[Index] = [0] * len(sizes)

@@ -39,6 +39,10 @@ def mixed(static: ir.DenseI64ArrayAttr, dynamic: Sequence[ir.Value]) -> list[Ind
     return [known(next(values)) if number == placeholder else number for number in static]
 
 
+def is_tensor(value: ir.Value) -> bool:
+    return isinstance(value.type, ir.RankedTensorType | ir.UnrankedTensorType)
+
+
 def is_memref(value: ir.Value) -> bool:
     return isinstance(value.type, ir.MemRefType | ir.UnrankedMemRefType)
 

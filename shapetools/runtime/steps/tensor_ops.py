@@ -1,15 +1,15 @@
 """Rewrites the tensor ops that upstream's bufferization has no way for."""
 
 from mlir import ir
-from mlir.dialects import arith, bufferization, linalg, scf, shape, tensor, ub
+from mlir.dialects import arith, bufferization, linalg, shape, tensor, ub
 
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
-from shapetools.runtime.editing import before, ops_in, refusal, replace, with_signedness
-from shapetools.runtime.steps.extents import extent
+from shapetools.runtime.editing import before, ops_in, refusal, with_signedness
+from shapetools.runtime.steps.extents import extent, is_tensor
 
 _DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
@@ -40,19 +40,6 @@ def expand_tensor_ops(module: ir.Operation) -> None:
                     loop.operands[position] = _writable_copy(value)
     rules = [flatten_unranked, fill_poison, cast_each_element]
     apply_patterns(module, rules, fold=False, cse_constants=False, region_simplify="disabled")
-
-
-def branch_on_selects(module: ir.Operation) -> None:
-    """convert-elementwise-to-linalg would choose element by element, though extents may differ."""
-    for op in ops_in(module, {"arith.select"}):
-        if _is_tensor(op.result) and not _is_tensor(op.condition):
-            with before(op):
-                branch = scf.IfOp(op.condition, [op.result.type], has_else=True)
-                for region, value in zip(
-                    branch.regions, (op.true_value, op.false_value), strict=True
-                ):
-                    scf.YieldOp([value], ip=ir.InsertionPoint(region.blocks[0]))
-            replace(op, branch.results)
 
 
 def decompose_ops(module: ir.Operation) -> None:
@@ -92,20 +79,16 @@ def _writable_copy(value: ir.Value) -> ir.Value:
     return tensor.reshape(value.type, copy, extents)
 
 
-def _is_tensor(value: ir.Value) -> bool:
-    return isinstance(value.type, ir.RankedTensorType | ir.UnrankedTensorType)
-
-
 @pattern(Trait("Elementwise"))
 def flatten_unranked(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """addf(%x, %y) : tensor<*xf32>  ->  the same on flat views, reshaped back"""
     unranked = [value for value in op.operands if isinstance(value.type, ir.UnrankedTensorType)]
-    if isinstance(op, arith.SelectOp) and not _is_tensor(op.condition):
+    if isinstance(op, arith.SelectOp) and not is_tensor(op.condition):
         return rewriter.decline("it takes one operand whole")
-    if not unranked or op.regions or not all(map(_is_tensor, op.results)):
+    if not unranked or op.regions or not all(map(is_tensor, op.results)):
         return rewriter.decline("it is not on unranked tensors")
     extents = _extents_of(unranked[0])
-    operands = [_flattened(value, extents) if _is_tensor(value) else value for value in op.operands]
+    operands = [_flattened(value, extents) if is_tensor(value) else value for value in op.operands]
     types = [_flat_type(result.type) for result in op.results]
     new = rewriter.clone(op, operands=operands, result_types=types)
     reshaped = [
@@ -118,7 +101,7 @@ def flatten_unranked(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 @pattern(ub.PoisonOp)
 def fill_poison(op: ub.PoisonOp, rewriter: Rewriter) -> Replacement:
     """poison : tensor<?xf32>  ->  empty(0)"""
-    if not _is_tensor(op.result):
+    if not is_tensor(op.result):
         return rewriter.decline("it is no tensor")
     type = op.result.type
     zero = arith.constant(ir.IndexType.get(), 0)
