@@ -10,7 +10,7 @@ from semantics.programs import generate
 from support.running import wrong_calls
 
 
-@pytest.mark.parametrize("seed", [*range(30), 107, 178, 1065, 1080])
+@pytest.mark.parametrize("seed", [*range(30), 107, 178, 1065, 1080, 2170, 2254])
 def test_a_random_program(seed):
     text, calls = generate(seed)
     module = shapetools.parse(text)

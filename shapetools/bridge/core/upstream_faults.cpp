@@ -79,6 +79,12 @@ bool hasNegativePosition(Operation *op) {
   return integerOperand(op, 1).value_or(0) < 0;
 }
 
+bool hasAxisPastRank(Operation *op) {
+  auto type = cast<ShapedType>(op->getOperand(0).getType());
+  int64_t axis = integerOperand(op, 1).value_or(0);
+  return type.hasRank() && (axis < 0 || axis >= type.getRank());
+}
+
 int64_t countNonEmptyShapes(Operation *op) {
   return llvm::count_if(op->getOperands(), [](Value operand) {
     if (auto constant = operand.getDefiningOp<shape::ConstShapeOp>())
@@ -213,6 +219,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("ShapeOfFromReshape<shape.shape_of>", needsTwoCasts)
       .Case("ShapeOfOpToConstShapeOp<shape.shape_of>",
             hasNoConstantExtentTensor)
+      .Case("SimplifyDimOfAllocOp<memref.dim>", hasAxisPastRank)
       .Case("SizeToIndexToSizeCanonicalization<shape.index_to_size>",
             startsFromIndex)
       .Case("TensorCastConstShape<tensor.cast>", returnsEncoding)

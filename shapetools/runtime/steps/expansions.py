@@ -9,7 +9,7 @@ from shapetools.runtime.steps.extents import Index, extent, mixed, multiply, val
 
 def lower_expansions(module: ir.Operation) -> None:
     for op in ops_in(module, {"memref.expand_shape"}):
-        if len(op.output_shape) > 1:
+        if len(op.output_shape) > 1 or 0 in op.result.type.shape:
             with before(op):
                 replace(op, [_as_view(op)])
     for op in ops_in(module, {"memref.reshape"}):
@@ -44,7 +44,7 @@ def _with_rank(op: memref.ReshapeOp) -> ir.Value:
 
 
 def _as_view(op: memref.ExpandShapeOp) -> ir.Value:
-    """expand-strided-metadata derives one dynamic extent by division, and cannot do two."""
+    """expand-strided-metadata finds a dynamic extent by division: not two, and not beside a 0."""
     metadata = memref.ExtractStridedMetadataOp(op.src)
     sizes = mixed(op.static_output_shape, op.output_shape)
     strides: list[Index] = [0] * len(sizes)
