@@ -43,7 +43,6 @@ def run_pipeline(
     if native.is_being_rewritten(op):
         raise UsageError("a pattern cannot run a pipeline on the IR that it rewrites")
     manager = _parse(pipeline, op)
-    native.watch_passes(manager)
     monitor = current_monitor()
     failures: list[BaseException] = []
     with ExitStack() as stack:
@@ -57,10 +56,9 @@ def run_pipeline(
             stack.enter_context(single_threaded(op.context))
         if monitor:
             stack.enter_context(_observed(op.context, monitor))
-        try:
-            manager.run(op)
-        except ir.MLIRError as error:
-            failures.append(_stock_failure(error))
+        succeeded, messages = native.run_passes(manager, op)
+        if messages or not succeeded:
+            failures.append(_stock_failure(messages))
     if monitor and (blamed := monitor.take_stock_error()):
         raise blamed
     if failures:
@@ -125,14 +123,13 @@ def _observed(context: ir.Context, monitor: Monitor) -> Iterator[None]:
         native.observe_stock_passes(context, None)
 
 
-def _stock_failure(error: ir.MLIRError) -> PassError:
-    if not error.error_diagnostics:
+def _stock_failure(messages: list[tuple[ir.Location, str, str]]) -> PassError:
+    if not messages:
         return PassError("a pass failed without saying why")
-    first, *others = error.error_diagnostics
-    place = native.place_of(first.location)
-    notes = [f"{native.place_of(note.location)}: note: {note.message}" for note in first.notes]
-    notes += [f"{native.place_of(other.location)}: error: {other.message}" for other in others]
-    return PassError(first.message, place, source_excerpt(place), notes)
+    (location, _, message), *others = messages
+    place = native.place_of(location)
+    notes = [f"{native.place_of(at)}: {kind}: {text}" for at, kind, text in others]
+    return PassError(message, place, source_excerpt(place), notes)
 
 
 def _pass_names() -> list[str]:

@@ -250,3 +250,9 @@ def takes_a_dict(op, *, table: dict | None = None):
 def test_a_wrong_registration(name, body, keywords, message):
     with pytest.raises(ShapetoolsError, match=message):
         register_pass(name, body, **keywords)
+
+
+def test_an_error_from_a_pass_that_goes_on_is_a_failure():
+    register_pass("grumble", lambda op: op.location.emit_error("not happy"))
+    with pytest.raises(PassError, match="error: not happy"):
+        run_pipeline(parse(""), "grumble")

@@ -6,6 +6,7 @@
 #include "../core/passes.h"
 #include "../core/source.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace shapetools {
 namespace {
@@ -20,6 +21,28 @@ std::shared_ptr<nb::object> share(nb::object object) {
             nb::gil_scoped_acquire gil;
             delete last;
           }};
+}
+
+/// The bindings' own way aborts if a pass emits an error and still succeeds.
+/// Gives whether it succeeded, and the location and text of errors and notes.
+nb::tuple runPasses(MlirPassManager handle, nb::handle target) {
+  auto *manager = static_cast<PassManager *>(handle.ptr);
+  Operation *op = from<Operation *>(target);
+  watchPasses(manager);
+  std::vector<std::tuple<Location, const char *, std::string>> heard;
+  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
+    if (error.getSeverity() != DiagnosticSeverity::Error)
+      return failure();
+    heard.emplace_back(error.getLocation(), "error", error.str());
+    for (Diagnostic &note : error.getNotes())
+      heard.emplace_back(note.getLocation(), "note", note.str());
+    return success();
+  });
+  bool passed = succeeded(manager->run(op));
+  nb::list messages;
+  for (auto &[location, kind, text] : heard)
+    messages.append(nb::make_tuple(toPython(location), kind, toPython(text)));
+  return nb::make_tuple(passed, messages);
 }
 
 PassBody bodyOf(nb::object function) {
@@ -140,10 +163,7 @@ void bindTools(nb::module_ &module) {
       .def("define_pipeline", definePipeline)
       .def("is_pass_or_pipeline", isPassOrPipeline)
       .def("is_llvm_flag", isLLVMFlag)
-      .def("watch_passes",
-           [](MlirPassManager manager) {
-             watchPasses(static_cast<PassManager *>(manager.ptr));
-           })
+      .def("run_passes", runPasses)
       .def("arm_last_words", armLastWords)
       .def("disarm_last_words", disarmLastWords)
       .def("exit_on_interrupt_outside_python", exitOnInterruptOutsidePython)
