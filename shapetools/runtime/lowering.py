@@ -55,7 +55,7 @@ def _own_copy(source: Source) -> ir.Module:
             source.operation.verify()
         except ir.MLIRError as error:
             raise refusal(source.operation, f"the IR does not verify: {error}") from None
-        source = source.operation.get_asm(enable_debug_info=True)
+        source = source.operation.get_asm(enable_debug_info=True, print_generic_op_form=True)
     return parse(source, context=new_context())
 
 
@@ -77,7 +77,7 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
     """In upstream's format. Gives a note on how to replay it."""
     pipeline = ir.StringAttr.get(f"builtin.module({','.join(passes)})")
     options = f"pipeline: {pipeline}, disable_threading: true, verify_each: true"
-    text = module.get_asm(enable_debug_info=True)
+    text = module.get_asm(enable_debug_info=True, print_generic_op_form=True)
     text += f"\n{{-#\n  external_resources: {{ mlir_reproducer: {{ {options} }} }}\n#-}}\n"
     try:
         with tempfile.NamedTemporaryFile(
