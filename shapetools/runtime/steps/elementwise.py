@@ -10,7 +10,7 @@ from shapetools.runtime.steps.extents import is_tensor
 
 def prepare_elementwise(module: ir.Operation) -> None:
     for op in ops_in(module):
-        if len(op.results) != 1 or not is_tensor(op.result) or not has_trait(op, "Elementwise"):
+        if not has_trait(op, "Elementwise") or len(op.results) != 1 or not is_tensor(op.result):
             continue
         if isinstance(op, arith.SelectOp) and not is_tensor(op.condition):
             _branch(op)
