@@ -195,4 +195,5 @@ def test_a_large_function_is_split():
     text = function([type], type, body)
     module = shapetools.parse(emit(text, "mlir", pipeline=default_pipeline().stop_after("cpu")))
     assert 2 <= len(module.body.operations) < 8
+    assert "noinline" in emit(text, "llvm")
     assert compiled(text)([1, 2]).tolist() == [69, 276]

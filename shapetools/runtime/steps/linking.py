@@ -6,6 +6,7 @@ from mlir import ir
 
 from shapetools.errors import UsageError
 from shapetools.runtime.editing import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.runtime.steps.outlining import OUTLINED
 
 PACKED_ENTRY = "_mlir_shapetools_run"
 """The one symbol that compiled code exports. ExecutionEngine finds only those with this prefix."""
@@ -24,6 +25,8 @@ def link(module: ir.Operation) -> None:
         name = symbol_of(function)
         if function.regions[0].blocks:
             function.attributes["linkage"] = internal
+            if name.startswith(OUTLINED):  # A func.func loses this attribute on its way here.
+                function.attributes["no_inline"] = ir.UnitAttr.get()
         elif name in _SUPPORT:
             ir.SymbolTable.replace_all_symbol_uses(name, _SUPPORT[name], module)
             ir.SymbolTable.set_symbol_name(function, _SUPPORT[name])

@@ -9,6 +9,7 @@ from mlir.dialects import arith, func
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.editing import before, body_of, ops_in, replace, top_level
 
+OUTLINED = "shapetools_loops_"
 _MANY_NESTS = 64
 """Below this, it is better that LLVM sees which buffers are distinct."""
 
@@ -21,7 +22,7 @@ def outline_loops(module: ir.Operation) -> None:
             outlined, arguments = _copy_as_function(nest)
             text = outlined.operation.get_asm(use_local_scope=True, assume_verified=True)
             if by_text.setdefault(text, outlined) is outlined:
-                ir.SymbolTable.set_symbol_name(outlined, f"shapetools_loops_{len(by_text)}")
+                ir.SymbolTable.set_symbol_name(outlined, f"{OUTLINED}{len(by_text)}")
                 body_of(module).append(outlined)
             with before(nest):
                 replace(nest, func.CallOp(by_text[text], arguments).results)
@@ -51,7 +52,6 @@ def _copy_as_function(nest: ir.OpView) -> tuple[func.FuncOp, list[ir.Value]]:
 
     type = ir.FunctionType.get([value.type for value in arguments], list(nest.results.types))
     function = func.FuncOp("loops", type, visibility="private", loc=nest.location, ip=False)
-    function.attributes["no_inline"] = ir.UnitAttr.get()
     block = function.add_entry_block()
     inner = dict(zip(arguments, block.arguments, strict=True))
     with ir.InsertionPoint(block) as end, nest.location:
