@@ -55,7 +55,8 @@ def load_all(
     """Python comes first, in order, so that every PDL file has the natives of all of it."""
     sources = list(dict.fromkeys(sources))
     found: dict[str, PatternSet] = {}
-    natives = _natives_among(item for plugin in load_plugins() for item in vars(plugin).values())
+    plugins = load_plugins() if sources else []  # A plain start does not wait for them.
+    natives = _natives_among(item for plugin in plugins for item in vars(plugin).values())
     idle = []
     for source in sources:
         if not source.lower().endswith(_PDL_SUFFIXES):
