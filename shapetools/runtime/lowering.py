@@ -39,8 +39,9 @@ def lower(
     module = _own_copy(source)
     rules = loaded_patterns() if patterns is None else PatternSet(patterns)
     with module.context, module.operation.location:
-        signature = signature_of(find_entry(module.operation, entry))
-        select_entry(module.operation, entry)
+        function = find_entry(module.operation, entry)
+        signature = signature_of(function)
+        select_entry(module.operation, function)
         for passes in pipeline.stages.values():
             for text in passes:
                 check_pipeline(text, module.operation)

@@ -5,14 +5,11 @@ from mlir.dialects import func, memref, shape, tensor
 
 from shapetools.rewrite.shape_types import ShapeType, SizeType, extent_tensor_type
 from shapetools.runtime.editing import ENTRY, before, body_of, ops_in, refusal, replace, top_level
-from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.runtime.steps.extents import is_tensor
 
 
-def select_entry(module: ir.Operation, name: str) -> None:
+def select_entry(module: ir.Operation, original: ir.OpView) -> None:
     """A copy, since the program may call its entry too."""
-    original = find_entry(module, name)
-    signature_of(original)
     for op in body_of(module).operations:
         if "sym_name" in op.attributes and op.attributes["sym_name"].value.startswith(
             "shapetools_"

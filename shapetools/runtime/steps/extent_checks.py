@@ -11,7 +11,6 @@ from mlir import ir
 from mlir.dialects import arith, memref, scf, shape, tensor
 
 from shapetools.rewrite.queries import has_trait, implements, producer
-from shapetools.rewrite.shape_types import extent_tensor_type
 from shapetools.runtime.editing import before, ops_in
 from shapetools.runtime.steps.extents import (
     Index,
@@ -21,6 +20,7 @@ from shapetools.runtime.steps.extents import (
     at_least,
     equal,
     extent,
+    extents_of,
     is_memref,
     is_within,
     known,
@@ -56,10 +56,6 @@ def _check_by_kind(op: ir.OpView) -> Check | None:
     if implements(op, "linalg::LinalgOp"):
         return check_structured
     return _check_same_shapes if has_trait(op, "Elementwise") else None
-
-
-def _shape_of(value: ir.Value) -> ir.Value:
-    return shape.ShapeOfOp(value, results=[extent_tensor_type()]).result
 
 
 def _rank_of(value: ir.Value) -> Index:
@@ -99,7 +95,9 @@ def _check_same_shapes(op: ir.OpView) -> None:
                 same = equal(extent(first, axis), extent(value, axis))
                 require(op, same, f"{complaint} extent {axis}")
         else:
-            require(op, shape.shape_eq([_shape_of(first), _shape_of(value)]), f"{complaint} shape")
+            require(
+                op, shape.shape_eq([extents_of(first), extents_of(value)]), f"{complaint} shape"
+            )
     for result in op.results if arrays else ():
         _check_fits(op, arrays[0][1], result.type)
 
@@ -154,7 +152,7 @@ def _is_extent(value: ir.Value) -> bool:
 def _count_elements(value: ir.Value) -> Index:
     if value.type.has_rank:
         return product(extent(value, axis) for axis in range(value.type.rank))
-    return shape.num_elements(_shape_of(value))
+    return shape.num_elements(extents_of(value))
 
 
 def _check_reshape(op: ir.OpView) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from mlir import ir
-from mlir.dialects import arith, cf, memref, tensor
+from mlir.dialects import arith, cf, memref, shape, tensor
 
 from shapetools.rewrite.queries import constant_int
+from shapetools.rewrite.shape_types import extent_tensor_type
 
 Index: TypeAlias = int | ir.Value
 Truth: TypeAlias = bool | ir.Value
@@ -31,6 +32,10 @@ def extent(shaped: ir.Value, axis: int) -> Index:
     if type.has_rank and not type.is_dynamic_dim(axis):
         return int(type.get_dim_size(axis))
     return (memref.dim if is_memref(shaped) else tensor.dim)(shaped, value_of(axis))
+
+
+def extents_of(value: ir.Value) -> ir.Value:
+    return shape.ShapeOfOp(value, results=[extent_tensor_type()]).result
 
 
 def mixed(static: ir.DenseI64ArrayAttr, dynamic: Sequence[ir.Value]) -> list[Index]:

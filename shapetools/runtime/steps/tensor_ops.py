@@ -9,7 +9,7 @@ from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
 from shapetools.runtime.editing import before, ops_in, refusal, with_signedness
-from shapetools.runtime.steps.extents import extent, is_tensor
+from shapetools.runtime.steps.extents import extent, extents_of, is_tensor
 
 _DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
@@ -62,10 +62,6 @@ def _flat_type(type: ir.Type) -> ir.Type:
     return ir.RankedTensorType.get([ir.ShapedType.get_dynamic_size()], type.element_type)
 
 
-def _extents_of(value: ir.Value) -> ir.Value:
-    return shape.ShapeOfOp(value, results=[extent_tensor_type()]).result
-
-
 def _flattened(value: ir.Value, extents: ir.Value) -> ir.Value:
     count = tensor.from_elements(extent_tensor_type(1), [shape.num_elements(extents)])
     return tensor.reshape(_flat_type(value.type), value, count)
@@ -73,7 +69,7 @@ def _flattened(value: ir.Value, extents: ir.Value) -> ir.Value:
 
 def _writable_copy(value: ir.Value) -> ir.Value:
     """A loop may write to what it carries, and bufferization cannot copy an unranked tensor."""
-    extents = _extents_of(value)
+    extents = extents_of(value)
     flat = _flattened(value, extents)
     copy = bufferization.AllocTensorOp(flat.type, [], copy=flat).result
     return tensor.reshape(value.type, copy, extents)
@@ -87,7 +83,7 @@ def flatten_unranked(op: ir.OpView, rewriter: Rewriter) -> Replacement:
         return rewriter.decline("it takes one operand whole")
     if not unranked or op.regions or not all(map(is_tensor, op.results)):
         return rewriter.decline("it is not on unranked tensors")
-    extents = _extents_of(unranked[0])
+    extents = extents_of(unranked[0])
     operands = [_flattened(value, extents) if is_tensor(value) else value for value in op.operands]
     types = [_flat_type(result.type) for result in op.results]
     new = rewriter.clone(op, operands=operands, result_types=types)
