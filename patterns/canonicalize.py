@@ -13,7 +13,10 @@ from shapetools.patterns import (
     comparisons,
     concat_split,
     constraints,
+    equal_extents,
     extent_queries,
+    indexing,
+    proofs,
     shape_of,
     sizes,
 )
@@ -30,11 +33,14 @@ CANONICALIZATIONS = PatternSet(
     shape_of.RULES,
     sizes.RULES,
     rules_in("shape_rules"),
+    equal_extents.RULES,
+    indexing.RULES,
+    proofs.RULES,
 )
 """The library's rules, to be applied with `canonicalize=True`."""
 
 
-@register_pass("shape-canonicalize", dialects=["arith", "shape", "tensor"])
+@register_pass("shape-canonicalize", dialects=["arith", "cf", "shape", "tensor"])
 def shape_canonicalize(
     op: ir.Operation,
     *,
@@ -44,6 +50,7 @@ def shape_canonicalize(
     max_num_rewrites: int | None = None,
     test_convergence: bool = False,
     disable_patterns: Sequence[str] = (),
+    warn: bool = True,
 ) -> None:
     """Canonicalize with the shape library, upstream's rules and the loaded patterns.
 
@@ -53,6 +60,7 @@ def shape_canonicalize(
     max_num_rewrites: Stop after this many applications
     test_convergence: Fail if a limit is reached
     disable_patterns: Patterns and folders to turn off
+    warn: Warn of each constraint that always fails
     """
     if not top_down:
         # From the bottom, the driver would drop an unused region before it saw the witness.
@@ -68,3 +76,5 @@ def shape_canonicalize(
     )
     if test_convergence and not statistics.converged:
         raise ShapetoolsError("a limit was reached before the fixed point")
+    if warn:
+        proofs.warn_of_failures(op)

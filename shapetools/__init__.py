@@ -66,24 +66,31 @@ from shapetools.source.diagnostics import emit_remark, emit_warning
 from shapetools.source.reading import parse
 
 if TYPE_CHECKING:
+    from shapetools.analysis.printing import annotate_shapes
+    from shapetools.analysis.shapes import Shapes, shapes_at
+    from shapetools.analysis.terms import Extent
     from shapetools.runtime.emitting import emit
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
     from shapetools.runtime.stages import default_pipeline
 else:
-    # The runtime imports NumPy and a dozen dialects, which `shapetools opt` should not wait for.
-    _IN_RUNTIME = {
-        "Pipeline": "pipeline",
-        "Program": "program",
-        "compile": "program",
-        "default_pipeline": "stages",
-        "emit": "emitting",
+    # These import NumPy and a dozen dialects, which `shapetools opt` should not wait for.
+    _ON_FIRST_USE = {
+        "Extent": "analysis.terms",
+        "Pipeline": "runtime.pipeline",
+        "Program": "runtime.program",
+        "Shapes": "analysis.shapes",
+        "annotate_shapes": "analysis.printing",
+        "compile": "runtime.program",
+        "default_pipeline": "runtime.stages",
+        "emit": "runtime.emitting",
+        "shapes_at": "analysis.shapes",
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _IN_RUNTIME:
+        if name not in _ON_FIRST_USE:
             raise AttributeError(f"module 'shapetools' has no attribute '{name}'")
-        return getattr(importlib.import_module(f"shapetools.runtime.{_IN_RUNTIME[name]}"), name)
+        return getattr(importlib.import_module(f"shapetools.{_ON_FIRST_USE[name]}"), name)
 
 
 __version__ = "0.1.0"
@@ -97,6 +104,7 @@ __all__ = [
     "ConversionRewriter",
     "ConversionTarget",
     "Converted",
+    "Extent",
     "Folded",
     "Interface",
     "ParseError",
@@ -108,6 +116,7 @@ __all__ = [
     "RewriteError",
     "Rewriter",
     "ShapeType",
+    "Shapes",
     "ShapetoolsError",
     "SizeType",
     "Statistics",
@@ -116,6 +125,7 @@ __all__ = [
     "UsageError",
     "ValueShapeType",
     "WitnessType",
+    "annotate_shapes",
     "apply_analysis_conversion",
     "apply_full_conversion",
     "apply_partial_conversion",
@@ -153,6 +163,7 @@ __all__ = [
     "producer",
     "register_pass",
     "run_pipeline",
+    "shapes_at",
     "upstream_conversions",
     "upstream_folders",
     "upstream_patterns",

@@ -41,6 +41,7 @@ _FLAGS = [
     ("I", "Look here too for what PDLL includes", "folder"),
     ("only", "Of the loaded patterns and folders, run only these", "names"),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
+    ("print-shapes", "Print the symbolic shapes, and what each check requires, as comments", ""),
     *_DEBUG_FLAGS,
 ]
 _STOCK_FLAGS = re.compile(r"o|split-input-file|verify-\w+|allow-\S+|emit-\S+|mlir-\S+")
@@ -72,18 +73,31 @@ def run(arguments: list[str]) -> int:
         return 0
 
     (destination,) = flags["o"]
+    annotates = "print-shapes" in flags
     with providing(loaded), _debugging(flags) as statistics:
         content, name = _read_input(flags.get("input"))
         try:
-            output = run_opt(content, name, to_standard_output=destination == "-")
+            output = run_opt(content, name, to_standard_output=destination == "-" and not annotates)
         finally:
             if "pattern-statistics" in flags:
                 print(statistics, file=sys.stderr)
     if output is None:
         return 1
+    if annotates:
+        output = _with_shapes(output)
+        if destination == "-":
+            sys.stdout.buffer.write(output)
     if destination != "-":
         write_file(destination, output)
     return 0
+
+
+def _with_shapes(output: bytes) -> bytes:
+    from shapetools.analysis.printing import annotate_output
+
+    if output.startswith(b"ML\xefR"):
+        raise UsageError("--print-shapes writes comments, which bytecode cannot hold")
+    return annotate_output(output.decode()).encode()
 
 
 def _may_need_plugins(arguments: list[str]) -> bool:

@@ -25,7 +25,8 @@ _FLAG_NAMES = re.compile(
     r"[opI]|load|trace|why|only|stop-after|disable-pattern|pattern-statistics|fold-remarks"
     r"|pass-pipeline|split-input-file|output-split-marker|allow-unregistered-dialect|irdl-file"
     r"|run-reproducer|show-dialects|no-implicit-module|dump-pass-pipeline|list-passes"
-    r"|list-patterns|verify-(diagnostics|each|roundtrip|rewrites)|load-(pass|dialect)-plugin"
+    r"|list-patterns|print-shapes"
+    r"|verify-(diagnostics|each|roundtrip|rewrites)|load-(pass|dialect)-plugin"
     r"|emit-bytecode(-version)?|elide-resource-data-from-bytecode|(log|profile)-actions-to"
     r"|log-mlir-actions-filter|(mlir|remarks?)-.*"
 )

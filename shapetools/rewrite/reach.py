@@ -12,7 +12,13 @@ from weakref import WeakSet
 from mlir import ir
 
 # Their functions insert only where they are told to.
-_TRUSTED = ("mlir.", "shapetools.rewrite.", "shapetools.bridge.", "builtins")
+_TRUSTED = (
+    "mlir.",
+    "shapetools.analysis.",
+    "shapetools.rewrite.",
+    "shapetools.bridge.",
+    "builtins",
+)
 
 # Rules share their helpers, so each is read once.
 _cleared: WeakSet[FunctionType] = WeakSet()

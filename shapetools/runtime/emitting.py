@@ -29,6 +29,7 @@ def emit(
     target: Target = "cpu",
     entry: str = "main",
     opt_level: int = 2,
+    threads: int | None = None,
     pipeline: Pipeline | None = None,
     patterns: Patterns | None = None,
 ) -> str | None:
@@ -36,7 +37,7 @@ def emit(
 
     A "library" needs an `output`, and gets a C header beside it. The rest is as for `compile`.
     """
-    check_options(target, opt_level)
+    check_options(target, opt_level, threads)
     if format not in get_args(Format):
         raise UsageError(f"there is no format {format!r}{suggestion(format, get_args(Format))}")
     if format == "ptx" and target != "gpu":
@@ -58,7 +59,7 @@ def emit(
                 text = llvm_ir_of(module)
         if format == "library" and output is not None:
             progress.show("machine code")
-            write_library(text, signature, target, opt_level, os.fspath(output))
+            write_library(text, signature, target, opt_level, threads or 0, os.fspath(output))
             return None
     if output is None:
         return text

@@ -19,7 +19,7 @@ _DEVICES = {"cpu": "0", "gpu": "&shapetools_cuda", "gpu-emulated": "&shapetools_
 
 
 def write_library(
-    llvm_ir: str, signature: Signature, target: str, opt_level: int, output: str
+    llvm_ir: str, signature: Signature, target: str, opt_level: int, threads: int, output: str
 ) -> None:
     path = Path(output)
     name = _identifier(f"{path.name.partition('.')[0].removeprefix('lib')}_{signature.entry}")
@@ -29,7 +29,7 @@ def write_library(
     with tempfile.TemporaryDirectory() as scratch:
         folder, run = Path(scratch), functools.partial(output_of, folder=scratch)
         (folder / "code.ll").write_text(llvm_ir)
-        (folder / "entry.c").write_text(_definition(name, signature, target))
+        (folder / "entry.c").write_text(_definition(name, signature, target, threads))
         (folder / "exports").write_text(f"{{ global: {name}; local: *; }};")
         level, triple = f"-O{opt_level}", run(tool("llvm-config"), "--host-target").strip()
         run(tool("opt"), level, f"-mtriple={triple}", "code.ll", "-o", "code.bc")
@@ -38,7 +38,16 @@ def write_library(
         linking = "-Wl,--version-script=exports,--no-undefined,--gc-sections"
         flags = ["-O2", "-shared", "-fPIC", "-ffunction-sections", "-fdata-sections", linking]
         libraries = ["-lm", "-ldl", "-pthread"]
-        run(*compiler, *flags, f"-I{_SUPPORT}", *sources, *libraries, "-o", "library")
+        run(
+            *compiler,
+            *flags,
+            "-D_GNU_SOURCE",
+            f"-I{_SUPPORT}",
+            *sources,
+            *libraries,
+            "-o",
+            "library",
+        )
         write_file(output, (folder / "library").read_bytes())
     write_file(str(path.with_suffix(".h")), _header(name, signature).encode())
 
@@ -91,7 +100,7 @@ def _slot(name: str, slot: Slot) -> str:
     return f'{{"{name}", {slot.rank}, {shape}, {slot.item_size}, {int(slot.kind == "memref")}}},'
 
 
-def _definition(name: str, signature: Signature, target: str) -> str:
+def _definition(name: str, signature: Signature, target: str, threads: int) -> str:
     inputs = [f"in{at}" for at in range(len(signature.arguments))]
     outputs = [f"out{at}" for at in range(len(signature.results))]
     slots = map(_slot, inputs + outputs, signature.arguments + signature.results)
@@ -99,7 +108,7 @@ def _definition(name: str, signature: Signature, target: str) -> str:
 void {PACKED_ENTRY}(void **);
 static const Slot slots[] = {{{"".join(slots)} {{0}}}};
 static Program program = {{{PACKED_ENTRY}, {len(inputs)}, {len(outputs)}, slots,
-                          {_DEVICES[target]}, PTHREAD_MUTEX_INITIALIZER}};
+                          {_DEVICES[target]}, {threads}, PTHREAD_MUTEX_INITIALIZER}};
 {_prototype(name, signature)} {{
   shapetools_array arguments[] = {{{"".join(f"*{one}, " for one in inputs)}{{0}}}};
   shapetools_array results[{len(outputs) + 1}];

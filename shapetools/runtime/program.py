@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -43,23 +44,21 @@ def compile(
     Args:
         source: A module, its text, or the path of a file.
         opt_level: 0 simplifies nothing, and so can serve as a reference.
-        threads: At most so many threads serve one call.
+        threads: At most so many threads serve one call. By default, one for each CPU.
         pipeline: In place of `default_pipeline(target, opt_level=opt_level)`.
         patterns: What the passes find in `loaded_patterns()`, such as the stage "simplify".
 
     Raises:
         PassError: A stage failed. Its message names a reproducer.
     """
-    check_options(target, opt_level)
-    if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise UsageError(f"the number of threads is at least 1, not {threads!r}")
+    check_options(target, opt_level, threads)
     if pipeline is None:
         pipeline = default_pipeline(target, opt_level=opt_level)
     with Progress() as progress:
         lowered = lower(source, entry, pipeline, patterns, progress)
         check_linked(lowered.module.operation, target)
         progress.show("machine code")
-        return Program(lowered, target, opt_level)
+        return Program(lowered, target, opt_level, threads)
 
 
 class Program:
@@ -69,7 +68,9 @@ class Program:
     threads may call it at once.
     """
 
-    def __init__(self, lowered: Lowered, target: Target, opt_level: int) -> None:
+    def __init__(
+        self, lowered: Lowered, target: Target, opt_level: int, threads: int | None = None
+    ) -> None:
         signature = self._signature = lowered.signature
         self._senders = [sender(slot) for slot in signature.arguments]
         self._receivers = [receiver(slot) for slot in signature.results]
@@ -84,6 +85,7 @@ class Program:
             _layouts(signature.arguments),
             _layouts(signature.results),
             target,
+            min(threads or 0, sys.maxsize),
         )
         self._engine = engine
 

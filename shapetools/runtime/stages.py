@@ -104,12 +104,14 @@ def default_pipeline(
     return Pipeline(stages)
 
 
-def check_options(target: object, opt_level: object) -> None:
+def check_options(target: object, opt_level: object, threads: object = None) -> None:
     if target not in get_args(Target):
         hint = suggestion(str(target), get_args(Target)) or f"; there are {get_args(Target)}"
         raise UsageError(f"there is no target {target!r}{hint}")
     if not isinstance(opt_level, int) or opt_level not in range(4):
         raise UsageError(f"the optimization level is 0, 1, 2 or 3, not {opt_level!r}")
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise UsageError(f"the number of threads is at least 1, not {threads!r}")
 
 
 def ptx_version_for(chip: str) -> int:

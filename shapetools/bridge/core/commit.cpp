@@ -124,6 +124,8 @@ bool Transaction::discardNewOps() {
     return false;
   }
   PatternRewriter unheard(root->getContext());
+  // The analysis may have been asked about them.
+  unheard.setListener(setting.tracker ? setting.tracker->get() : nullptr);
   commit(unheard);
   built.rebase();
   return true;

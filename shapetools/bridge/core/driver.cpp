@@ -99,8 +99,18 @@ private:
     hear(op);
     census.inserted(op);
     inserted.push_back(op);
+    if (tracker)
+      tracker->notifyOperationInserted(op, {});
   }
-  void notifyOperationModified(Operation *op) override { hear(op); }
+  void notifyOperationModified(Operation *op) override {
+    hear(op);
+    if (tracker)
+      tracker->notifyOperationModified(op);
+  }
+  void notifyBlockErased(Block *block) override {
+    if (tracker)
+      tracker->notifyBlockErased(block);
+  }
   void notifyOperationErased(Operation *op) override {
     hear(op);
     census.erased(op);
@@ -108,6 +118,8 @@ private:
     generations.erase(op);
     if (op == root)
       root = nullptr;
+    if (tracker)
+      tracker->notifyOperationErased(op);
   }
   void notifyMatchFailure(Location location,
                           function_ref<void(Diagnostic &)> explain) override {
@@ -121,6 +133,7 @@ private:
   const RunOptions &options;
   Census census;
   Snapshot *const snapshot;
+  std::shared_ptr<Tracker> tracker;
   RunResult result;
   std::vector<RunResult::Count> counts;
   bool halted = false;
@@ -270,7 +283,8 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
       bool folds = folder.mode == folder.On && !isConstantLike(created);
       return folds ? foldUpstream(created, folder.fault) : Fold();
     };
-    Transaction::Setting setting{scope, options.walk, fold};
+    Transaction::Setting setting{scope, options.walk, fold, &tracker,
+                                 !python.isFolder && !rules.pdl[rule]};
     std::optional<Transaction> transaction;
     auto start = [&]() -> Transaction & {
       return transaction.emplace(

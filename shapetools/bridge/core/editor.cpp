@@ -21,7 +21,17 @@ static void requireInRegion(Block *before, Region *region) {
 
 Editor::Editor(Operation *root, const Setting &setting, Census *census)
     : root(root), setting(setting), rootBefore(root),
-      rootWasUsed(!root->use_empty()), built(root, census) {}
+      rootWasUsed(!root->use_empty()), built(root, census) {
+  ++rewriteEpoch;
+}
+
+std::shared_ptr<Tracker> Editor::tracker(std::vector<std::string> watched) {
+  if (!setting.tracker)
+    return nullptr;
+  if (!*setting.tracker)
+    *setting.tracker = std::make_shared<Tracker>(setting.scope, watched);
+  return *setting.tracker;
+}
 
 void Editor::requireInlinable(Block *source, Block *block) {
   requireLive(source);

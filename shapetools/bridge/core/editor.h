@@ -4,6 +4,7 @@
 
 #include "folding.h"
 #include "new_ops.h"
+#include "tracker.h"
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -25,8 +26,12 @@ public:
     /// Upstream's walk driver holds an iterator that edits must not disturb.
     bool walking;
     function_ref<Fold(Operation *)> fold;
+    /// The run's, which is made on first use. A conversion has none.
+    std::shared_ptr<Tracker> *tracker = nullptr;
+    /// Not in a folder, nor in PDL's natives.
+    bool mayBuild = false;
   };
-  virtual ~Editor() = default;
+  virtual ~Editor() { ++rewriteEpoch; }
 
   void decline(std::string reason);
   virtual void replace(Operation *op, Values values) = 0;
@@ -59,6 +64,11 @@ public:
   Fold foldOf(std::optional<std::vector<OpFoldResult>> results);
 
   bool isErased(Operation *op) const;
+
+  bool mayBuild() { return setting.mayBuild; }
+  std::shared_ptr<Tracker> tracker(std::vector<std::string> watched);
+  /// Tells it of the edits so far, which the driver has yet to hear of.
+  virtual void reportEdits(Tracker &) {}
 
   Operation *const root;
   std::optional<std::string> declined;

@@ -118,6 +118,13 @@ void Transaction::replaceUses(Value from, Value to,
       from, to, [&](OpOperand &) -> bool { return selected[position++]; });
 }
 
+void Transaction::reportEdits(Tracker &tracker) {
+  for (Operation *op : llvm::make_first_range(modified))
+    tracker.notifyOperationModified(op);
+  for (Operation *op : moved)
+    tracker.notifyOperationModified(op);
+}
+
 // Not inlineBlockBefore, which destroys `source` while Python still holds it.
 void Transaction::inlineBlock(Block *source, Block *block, Operation *anchor,
                               Values arguments) {

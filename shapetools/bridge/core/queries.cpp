@@ -96,8 +96,20 @@ static bool comesShortlyBefore(Operation *first, Operation *second) {
   return false;
 }
 
+/// Constants, extents and checks gather at the start of a block.
+static bool comesEarlyBefore(Operation *first, Operation *second) {
+  constexpr int reach = 1024;
+  for (int step = 0; step < reach && first != second; ++step)
+    if (!(first = first->getPrevNode()))
+      return true;
+  return false;
+}
+
 bool comesBefore(Operation *first, Operation *second) {
-  return comesShortlyBefore(first, second) || first->isBeforeInBlock(second);
+  if (first == second || comesShortlyBefore(second, first))
+    return false;
+  return comesShortlyBefore(first, second) || comesEarlyBefore(first, second) ||
+         first->isBeforeInBlock(second);
 }
 
 bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
@@ -112,7 +124,8 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
   }
   Operation *producer = value.getDefiningOp();
   if (sibling->getBlock() == value.getParentBlock() &&
-      (!producer || comesShortlyBefore(producer, sibling)))
+      (!producer || comesShortlyBefore(producer, sibling) ||
+       comesEarlyBefore(producer, sibling)))
     return true;
   return dominance.properlyDominates(value, user);
 }

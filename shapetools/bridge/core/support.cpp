@@ -60,9 +60,13 @@ Rewriting::Rewriting(Operation *scope) {
   if (isBeingRewritten(scope))
     throw Mistake("a pattern cannot start a driver on the IR that it rewrites");
   rewrittenScopes.push_back(scope);
+  ++rewriteEpoch;
 }
 
-Rewriting::~Rewriting() { rewrittenScopes.pop_back(); }
+Rewriting::~Rewriting() {
+  rewrittenScopes.pop_back();
+  ++rewriteEpoch;
+}
 
 bool isBeingRewritten(Operation *op) {
   return llvm::any_of(rewrittenScopes, [&](Operation *scope) {

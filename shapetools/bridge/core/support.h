@@ -44,6 +44,9 @@ std::string verifierError(Operation *op, bool recursively = true);
 
 Operation *topLevelOf(Operation *op);
 
+/// It changes whenever a rule, a driver or a pipeline may have changed any IR.
+inline thread_local uint64_t rewriteEpoch = 0;
+
 /// Says that a driver is at work on the IR around `scope`, while it lives.
 class Rewriting {
 public:

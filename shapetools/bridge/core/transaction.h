@@ -24,6 +24,8 @@ public:
   void inlineBlock(Block *source, Block *block, Operation *anchor,
                    Values arguments);
 
+  void reportEdits(Tracker &tracker) override;
+
   // Ending the call (commit.cpp). After a Mistake, call rollBack.
   /// Whether the pattern did anything. `values` is what it returned.
   bool finishPattern(std::optional<Values> values);

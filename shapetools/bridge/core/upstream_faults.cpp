@@ -174,6 +174,12 @@ bool choosesBetweenConstantWitnesses(Operation *op) {
          op->getOperand(1) != op->getOperand(2);
 }
 
+/// With no elements, their number does not tell the one dynamic extent.
+bool expandsNoElements(Operation *op) {
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  return !type.hasStaticShape() && llvm::is_contained(type.getShape(), 0);
+}
+
 } // namespace
 
 FaultTest faultOf(StringRef rule) {
@@ -194,6 +200,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("fold<shape.shape_eq>", comparesEncodings)
       .Case("fold<shape.split_at>", hasOddConstant)
       .Case("fold<shape.to_extent_tensor>", hasOddConstant)
+      .Case("fold<tensor.expand_shape>", expandsNoElements)
       .Case("fold<tensor.from_elements>", hasPoison)
       .Case("AssumingAllOfCstrBroadcastable<shape.assuming_all>",
             joinsOtherBlocks)

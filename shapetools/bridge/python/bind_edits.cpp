@@ -43,6 +43,8 @@ void bindEdits(nb::module_ &module) {
              edits.active().watch(block, anchor);
              edits.moveTo(point);
            })
+      .def_rw("analysis", &Edits::analysis)
+      .def("may_build", edit(&Editor::mayBuild))
       .def_prop_ro("failed_native",
                    [](Edits &edits) {
                      return edits.failedNative ? edits.failedNative

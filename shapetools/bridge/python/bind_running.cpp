@@ -2,6 +2,7 @@
 #include "convert.h"
 
 #include "../../runtime/support/program.h"
+#include "../codegen/transforms.h"
 #include "llvm/ADT/ScopeExit.h"
 
 extern "C" long long shapetools_emulated_traffic[2];
@@ -29,7 +30,7 @@ class CompiledEntry {
 public:
   /// Each slot is a rank, the size of an element, and whether it is written.
   CompiledEntry(uintptr_t address, nb::list arguments, nb::list results,
-                nb::str target) {
+                nb::str target, int64_t threads) {
     for (nb::list side : {arguments, results})
       for (nb::handle slot : side)
         slots.push_back({"", from<int64_t>(slot[0]), nullptr,
@@ -42,6 +43,7 @@ public:
                name == "cpu"   ? nullptr
                : name == "gpu" ? &shapetools_cuda
                                : &shapetools_emulator,
+               threads,
                PTHREAD_MUTEX_INITIALIZER,
                nullptr,
                nullptr};
@@ -100,6 +102,21 @@ private:
   Program program;
 };
 
+void fuseWhereWanted(Operation *scope, nb::handle isWanted) {
+  std::exception_ptr thrown;
+  fuseElementwise(scope, [&](OpOperand *operand) {
+    try {
+      return !thrown && nb::cast<bool>(isWanted(toPython(operand->getOwner()),
+                                                operand->getOperandNumber()));
+    } catch (...) {
+      thrown = std::current_exception();
+      return false;
+    }
+  });
+  if (thrown)
+    std::rethrow_exception(thrown);
+}
+
 } // namespace
 
 void bindRunning(nb::module_ &module) {
@@ -108,7 +125,7 @@ void bindRunning(nb::module_ &module) {
       {0, nullptr}};
   nb::class_<ResultMemory>(module, "ResultMemory", nb::type_slots(viewable));
   nb::class_<CompiledEntry>(module, "CompiledEntry")
-      .def(nb::init<uintptr_t, nb::list, nb::list, nb::str>())
+      .def(nb::init<uintptr_t, nb::list, nb::list, nb::str, int64_t>())
       .def("call", &CompiledEntry::call);
   module
       .def("support_symbols",
@@ -118,6 +135,8 @@ void bindRunning(nb::module_ &module) {
                symbols[at->name] = reinterpret_cast<uintptr_t>(at->address);
              return symbols;
            })
+      .def("fuse_elementwise", converted(fuseWhereWanted))
+      .def("approximate_math", converted(approximateMath))
       .def("cuda_problem", shapetools_cuda_problem)
       .def("emulated_traffic", [] {
         return nb::make_tuple(shapetools_emulated_traffic[0],

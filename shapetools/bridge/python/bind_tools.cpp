@@ -39,6 +39,7 @@ nb::tuple runPasses(MlirPassManager handle, nb::handle target) {
     return success();
   });
   bool passed = succeeded(manager->run(op));
+  ++rewriteEpoch;
   nb::list messages;
   for (auto &[location, kind, text] : heard)
     messages.append(nb::make_tuple(toPython(location), kind, toPython(text)));

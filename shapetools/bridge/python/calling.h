@@ -65,6 +65,8 @@ struct Edits {
   /// Where on the bindings' stack the rule's own insertion point is.
   size_t frame = 0;
   nb::object chosenPoint, failedNative;
+  /// What the shape analysis keeps for the length of the run.
+  nb::object analysis = nb::none();
 
   /// Has the builders insert at `point` for the rest of the rule.
   void moveTo(nb::object point) {

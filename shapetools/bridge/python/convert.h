@@ -24,6 +24,7 @@ namespace shapetools {
 namespace nb = nanobind;
 namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 
+void bindAnalysis(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
 void bindQueries(nb::module_ &);

@@ -20,6 +20,7 @@ NB_MODULE(_native, module) {
   bindQueries(module);
   bindEdits(module);
   bindRewriting(module);
+  bindAnalysis(module);
   bindConversion(module);
   bindTools(module);
   bindRunning(module);

@@ -23,6 +23,7 @@ const Symbol shapetools_symbols[] = {
     {"shapetools_allocate", (void *)shapetools_allocate},
     {"shapetools_release", (void *)shapetools_release},
     {"shapetools_copy", (void *)shapetools_copy},
+    {"shapetools_spread", (void *)shapetools_spread},
     {"shapetools_host_read", (void *)shapetools_host_read},
     {"shapetools_host_write", (void *)shapetools_host_write},
     {"shapetools_use_global", (void *)shapetools_use_global},

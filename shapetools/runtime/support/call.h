@@ -58,6 +58,13 @@ void shapetools_use_global(void *address, int64_t size, int64_t isConstant);
 void shapetools_launch(const void *code, const char *name, int64_t blocks,
                        int64_t threads, const char *uses, void *values);
 
+// threads.c
+/// Runs a nest of loops between `bounds`, a start and an end for each.
+typedef void Kernel(const int64_t *bounds, const void *values);
+/// Shares the iterations out if `work`, in rough cycles, is worth it.
+void shapetools_spread(Kernel *, int64_t loops, const int64_t *extents,
+                       double work, const void *values);
+
 // bfloat.c
 float __truncsfbf2(float);
 float __truncdfbf2(double);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 _Static_assert(sizeof(Buffer) % 16 == 0, "what follows it must be aligned");
 
@@ -17,7 +18,17 @@ static Buffer *addBuffer(size_t extra) {
   return head->next = head->next->previous = buffer;
 }
 
-void *shapetools_allocate(size_t size) { return addBuffer(size)->host; }
+void *shapetools_allocate(size_t size) {
+  char *memory = addBuffer(size)->host;
+#ifdef MADV_HUGEPAGE
+  // Faulting in small pages takes longer than most loops that fill them.
+  const size_t hugePage = 1 << 21, skipped = -(uintptr_t)memory % hugePage;
+  if (size >= 2 * hugePage)
+    madvise(memory + skipped, (size - skipped) / hugePage * hugePage,
+            MADV_HUGEPAGE);
+#endif
+  return memory;
+}
 
 void shapetools_release(void *memory) {
   if (!memory)

@@ -28,6 +28,8 @@ typedef struct Program {
   const Slot *slots;
   /// Null on the CPU.
   const struct Device *device;
+  /// The most that serve one call. With 0, as many as the process has CPUs.
+  int64_t threads;
 
   /// Guards what the calls share, below.
   pthread_mutex_t lock;

@@ -1,0 +1,114 @@
+"""Extents that the symbolic analysis shows to be equal become one value."""
+
+from mlir import ir
+from mlir.dialects import shape
+
+from shapetools import (
+    PatternSet,
+    Replacement,
+    Rewriter,
+    pattern,
+    producer,
+    shapes_at,
+)
+from shapetools.patterns.support.building import can_hold, constant_size, shape_from
+
+# The local rules come first: they are cheaper, and keep more of what the author wrote.
+LAST = 0
+
+
+@pattern(
+    "tensor.dim",
+    "tensor.extract",
+    "memref.dim",
+    "arith.index_cast",
+    "arith.index_castui",
+    "arith.divsi",
+    "arith.divui",
+    "arith.floordivsi",
+    "arith.ceildivsi",
+    "arith.ceildivui",
+    "arith.remsi",
+    "arith.remui",
+    benefit=LAST,
+)
+def trace_extent(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """dim(matmul(%a, %b), 0)  ->  dim(%a, 0);  (%m * %n) / %m  ->  %n"""
+    result = op.results[0]
+    if not isinstance(result.type, (ir.IndexType, ir.IntegerType)):
+        return rewriter.decline("the result is no integer")
+    value = shapes_at(op).representative(result)
+    if value == result:
+        return rewriter.decline("nothing simpler is known to be equal")
+    return value
+
+
+@pattern(
+    "tensor.empty",
+    "tensor.expand_shape",
+    "tensor.extract_slice",
+    "tensor.from_elements",
+    "tensor.generate",
+    "tensor.insert_slice",
+    "tensor.pad",
+    "memref.alloc",
+    benefit=LAST,
+)
+def share_sizes(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """empty(%m * %n), empty(%n * %m)  ->  one product, also where a check makes them equal"""
+    shapes = shapes_at(op)
+    operands = list(op.operands)
+    shared = [
+        shapes.representative(operand) if isinstance(operand.type, ir.IndexType) else operand
+        for operand in operands
+    ]
+    if shared == operands:
+        return rewriter.decline("each size is already the one value for its extent")
+    rewriter.set_operands(op, shared)
+    return None
+
+
+@pattern(shape.ShapeOfOp, benefit=LAST)
+def trace_shape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
+    """shape_of(matmul(%a, %b))  ->  [dim(%a, 0), dim(%b, 1)]"""
+    if producer(op.arg) is None:
+        return rewriter.decline("the operand is an argument")
+    shapes = shapes_at(op)
+    extents = shapes.shape_of(op.arg) if isinstance(op.arg.type, ir.ShapedType) else None
+    if extents is None or not can_hold(op.result.type, len(extents)):
+        return rewriter.decline("the rank is unknown, or not that of the result")
+    values = []
+    for extent in extents:
+        value = shapes.build(extent)
+        if value is None or reads(value, op.arg):
+            return rewriter.decline(f"{extent} can only be had from the operand")
+        values.append(value)
+    return shape_from(values, op.result.type)
+
+
+def reads(extent: ir.Value, shaped: ir.Value) -> bool:
+    dim = producer(extent, ("tensor.dim", "memref.dim"))
+    return dim is not None and dim.source == shaped
+
+
+@pattern(shape.BroadcastOp, benefit=LAST)
+def trace_broadcast(op: shape.BroadcastOp, rewriter: Rewriter) -> Replacement:
+    """broadcast(%a, %b)  ->  %a, if the result is always equal to it"""
+    shapes = shapes_at(op)
+    extents = shapes.elements_of(op.result)
+    for operand in op.shapes:
+        if operand.type == op.result.type and shapes.equal(extents, shapes.elements_of(operand)):
+            return operand
+    return rewriter.decline("the result may differ from each operand")
+
+
+@pattern(shape.GetExtentOp, shape.NumElementsOp, shape.RankOp, shape.DimOp, benefit=LAST)
+def trace_constant(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """cstr_eq(%s, [4, 2]), num_elements(%s)  ->  8"""
+    extent = shapes_at(op).extent_of(op.results[0])
+    if extent is None or extent.constant is None or extent.constant < 0:
+        return rewriter.decline("the result is not always the same")
+    return constant_size(extent.constant, op.results[0].type)
+
+
+RULES = PatternSet(trace_extent, share_sizes, trace_shape, trace_broadcast, trace_constant)

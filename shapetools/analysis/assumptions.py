@@ -1,0 +1,114 @@
+"""The one thing that the analysis may assume: a product of the arguments' extents is not huge."""
+
+from typing import NamedTuple
+
+from mlir import ir
+from mlir.dialects import arith, cf
+
+from shapetools.analysis.conditions import at_least, equal, negation
+from shapetools.analysis.operations import maximum, quotient
+from shapetools.analysis.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Extent,
+    Monomial,
+    Truth,
+    atoms_in,
+    extent_of,
+    plus,
+    polynomial,
+    substituted,
+    terms_of,
+    unwrapped,
+)
+from shapetools.analysis.wording import Naming, default_name, spell, spell_number
+
+_USUAL_LIMIT = 2**52
+_LEAST_LIMIT = 2**24
+"""An assumption with a lower limit would turn ordinary inputs away."""
+
+
+class Assumption(NamedTuple):
+    """The product of these extents, with 1 in place of a 0, is at most `limit`."""
+
+    factors: Monomial
+    limit: int
+
+    def spell(self, name: Naming = default_name) -> str:
+        return f"{spell(polynomial({self.factors: 1}), name)} <= {spell_number(self.limit)}"
+
+    def condition(self) -> Truth:
+        """What the analysis makes of the ops that `build_check` builds."""
+        rest, extents = extent_of(self.limit), [polynomial({(one,): 1}) for one in self.factors]
+        if len(extents) == 1:
+            return at_least(rest, extents[0])
+        for extent in extents:
+            rest = quotient(rest, maximum(extent, ONE))
+        return negation(equal(rest, ZERO))
+
+    def build_check(self, extents: list[ir.Value]) -> cf.AssertOp:
+        """By division, since the product could wrap."""
+        index = ir.IndexType.get()
+        rest = arith.constant(index, self.limit)
+        if len(extents) == 1:
+            holds = arith.cmpi(arith.CmpIPredicate.sle, extents[0], rest)
+        else:
+            for extent in extents:
+                rest = arith.divui(rest, arith.maxsi(extent, arith.constant(index, 1)))
+            holds = arith.cmpi(arith.CmpIPredicate.ne, rest, arith.constant(index, 0))
+        return cf.AssertOp(holds, f"the arguments are too large: it is assumed that {self.spell()}")
+
+    def holds_in_memory(self) -> bool:
+        """Whether it only bounds the elements of one argument."""
+        owners = {factor.source.number for factor in self.factors if factor.source}
+        return len(owners) == 1 and len(set(self.factors)) == len(self.factors)
+
+
+def needed_to_fit(extent: Extent, largest: int) -> list[Assumption] | None:
+    """What keeps it between `-largest` and `largest`, or None if nothing reasonable does."""
+    bound = _majorant(extent)
+    if bound is None:
+        return None
+    terms = dict(terms_of(bound))
+    room = largest - terms.pop((), 0)
+    if not terms:
+        return [] if room >= 0 else None
+    limit = min(room // sum(terms.values()), _USUAL_LIMIT)
+    return [Assumption(factors, limit) for factors in terms] if limit >= _LEAST_LIMIT else None
+
+
+def _majorant(extent: Extent) -> Extent | None:
+    """A bound on its magnitude, with no negative coefficient, in the arguments' extents."""
+    bounds = {}
+    for part in atoms_in(extent):
+        if (bound := _majorant_of(part)) is None:
+            return None
+        bounds[part] = bound
+    return substituted(polynomial({key: abs(number) for key, number in terms_of(extent)}), bounds)
+
+
+def _majorant_of(part: Atom) -> Extent | None:
+    largest = max(-part.low, part.high)
+    if largest < _LEAST_LIMIT:
+        return extent_of(largest)
+    if part.source:
+        is_assumable = not part.source.is_local and not part.source.is_element
+        return polynomial({(part,): 1}) if is_assumable else None
+    if part.kind in ("wrap", "quotient"):  # Neither makes anything larger.
+        return _majorant(part.operands[0])
+    if part.kind not in ("broadcast", "choice", "max", "min"):
+        return None
+    total = ZERO
+    for operand in part.operands[part.kind == "choice" :]:
+        if (bound := _majorant(operand)) is None:
+            return None
+        total = plus(total, bound)
+    return total
+
+
+def without_wrapping(extent: Extent, bits: int = 64) -> tuple[Extent, list[Assumption]]:
+    """What a value of so many bits is, under assumptions, or else itself under none."""
+    exact = unwrapped(extent, bits)
+    needed = None if exact is extent else needed_to_fit(exact, (1 << bits - 1) - 1)
+    return (extent, []) if needed is None else (exact, needed)

@@ -1,0 +1,135 @@
+"""Builds conditions in a normal form. What the ranges decide becomes True or False."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from itertools import combinations, zip_longest
+
+from shapetools.analysis.terms import (
+    ONE,
+    Condition,
+    Extent,
+    Source,
+    Truth,
+    condition,
+    extent_of,
+    minus,
+    only_atom,
+    order_of,
+    plus,
+    range_of,
+    split,
+    times,
+)
+
+remembered = functools.lru_cache(maxsize=1024)
+
+
+def flag(what: str, *sources: Source) -> Condition:
+    """A truth of which nothing is known but what it is about."""
+    return condition("flag", what, *sources)
+
+
+@remembered
+def equal(lhs: Extent, rhs: Extent) -> Truth:
+    difference = minus(lhs, rhs)
+    low, high = range_of(difference)
+    if not low <= 0 <= high or low == high:
+        return low == 0
+    factor, core, offset = split(difference)
+    return not offset % factor and condition("zero", plus(core, extent_of(offset // factor)))
+
+
+@remembered
+def at_least(lhs: Extent, rhs: Extent) -> Truth:
+    difference = minus(lhs, rhs)
+    low, high = range_of(difference)
+    if low >= 0 or high < 0:
+        return low >= 0
+    factor, core, offset = split(difference)
+    scale = abs(factor)
+    reduced = plus(times(core, extent_of(factor // scale)), extent_of(offset // scale))
+    return condition("not-negative", reduced)
+
+
+def less(lhs: Extent, rhs: Extent) -> Truth:
+    return at_least(rhs, plus(lhs, ONE))
+
+
+_OPPOSITES = {"zero": "not-zero", "not-zero": "zero", "flag": "not-flag", "not-flag": "flag"}
+
+
+@remembered
+def negation(truth: Truth) -> Truth:
+    if isinstance(truth, bool):
+        return not truth
+    if truth.kind in _OPPOSITES:
+        return condition(_OPPOSITES[truth.kind], *truth.operands)
+    if truth.kind == "not-negative":
+        return less(truth.operands[0], extent_of(0))
+    if truth.kind == "broadcastable":
+        return negation(alternatives(*truth.operands))
+    return (any_of if truth.kind == "all" else all_of)(map(negation, truth.operands))
+
+
+def all_of(truths: Iterable[Truth]) -> Truth:
+    return _joined("all", truths, decisive=False)
+
+
+def any_of(truths: Iterable[Truth]) -> Truth:
+    return _joined("any", truths, decisive=True)
+
+
+def _joined(kind: str, truths: Iterable[Truth], decisive: bool) -> Truth:
+    parts: set[Condition] = set()
+    for truth in truths:
+        if truth is decisive:
+            return decisive
+        if isinstance(truth, Condition):
+            parts.update(truth.operands if truth.kind == kind else [truth])
+    if len(parts) < 2:
+        return parts.pop() if parts else not decisive
+    return condition(kind, *sorted(parts, key=order_of))
+
+
+def conjuncts(truth: Truth) -> Sequence[Truth]:
+    return truth.operands if isinstance(truth, Condition) and truth.kind == "all" else [truth]
+
+
+def broadcast_parts(extent: Extent) -> Sequence[Extent]:
+    inner = only_atom(extent)
+    return inner.operands if inner and inner.kind == "broadcast" else [extent]
+
+
+@remembered
+def broadcastable(lhs: Extent, rhs: Extent) -> Truth:
+    """The parts of one broadcast go together, or it would have no value."""
+    left, right = broadcast_parts(lhs), broadcast_parts(rhs)
+    pairs = [(a, b) for a in left if a not in right for b in right if b not in left]
+    return all_of(_pair(*sorted(pair, key=order_of)) for pair in pairs)
+
+
+def _pair(lhs: Extent, rhs: Extent) -> Truth:
+    truth = alternatives(lhs, rhs)
+    is_open = isinstance(truth, Condition) and truth.kind == "any"
+    return condition("broadcastable", lhs, rhs) if is_open else truth
+
+
+def alternatives(lhs: Extent, rhs: Extent) -> Truth:
+    """The three ways in which two extents broadcast."""
+    return any_of([equal(lhs, rhs), equal(lhs, ONE), equal(rhs, ONE)])
+
+
+def columns(shapes: Iterable[Sequence[Extent]]) -> list[tuple[Extent, ...]]:
+    """The extents that meet at each axis of a broadcast."""
+    return list(zip_longest(*map(reversed, shapes), fillvalue=ONE))[::-1]
+
+
+def shapes_broadcast(shapes: Iterable[Sequence[Extent]]) -> Truth:
+    pairs = (pair for column in columns(shapes) for pair in combinations(dict.fromkeys(column), 2))
+    return all_of(broadcastable(*pair) for pair in pairs)
+
+
+def shapes_equal(shapes: Sequence[Sequence[Extent]]) -> Truth:
+    return len({len(shape) for shape in shapes}) < 2 and all_of(
+        equal(*pair) for shape in shapes[1:] for pair in zip(shapes[0], shape, strict=True)
+    )

@@ -1,0 +1,123 @@
+"""Finds the checks that have passed whenever an op runs."""
+
+import heapq
+import itertools
+from collections import deque
+
+from mlir import ir
+
+from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.conditions import conjuncts, negation
+from shapetools.analysis.frames import Frame
+from shapetools.analysis.terms import Condition, Source, Truth, symbols_in
+from shapetools.bridge import native
+
+CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
+
+_MOST_FACTS = 16
+"""For one question. Those that are closest to its symbols come first."""
+_MOST_LOOKS = 64
+
+
+def checked_value(check: ir.OpView) -> ir.Value:
+    return check.results[0] if len(check.results) else check.operands[0]
+
+
+class Facts:
+    """Checks are known by their numbers, and each is read when an op after it is asked about."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._tracker = frame, frame.tracker
+        self._unread: dict[int, list[tuple[int, int]]] = {}
+        """For each function, a heap of checks by their positions."""
+        self._places: dict[int, tuple[int, int]] = {}
+        """For each check, its function and its position there."""
+        self._stated: dict[int, list[Condition]] = {}
+        self._checks: dict[Condition, dict[int, frozenset[Assumption]]] = {}
+        self._about: dict[Source, dict[Condition, None]] = {}
+
+    def note_new(self, number: int) -> None:
+        check = self._tracker.op(number)
+        function = check and native.isolated_parent(check)
+        if function is None or self._tracker.op_number(function) not in self._unread:
+            return
+        place = self._tracker.op_number(function), -1
+        self.forget(number)
+        self._places[number] = place
+        heapq.heappush(self._unread[place[0]], (-1, number))
+
+    def forget(self, number: int) -> None:
+        """It is read again, if it is a check that is still there."""
+        if number not in self._stated:
+            return
+        for fact in self._stated.pop(number):
+            del self._checks[fact][number]
+            if not self._checks[fact]:
+                del self._checks[fact]
+                for source in symbols_in(fact):
+                    del self._about[source][fact]
+        function, position = self._places[number]
+        heapq.heappush(self._unread[function], (position, number))
+
+    def read_up_to(self, op: ir.OpView, function: ir.OpView) -> None:
+        key = self._tracker.op_number(function)
+        if key not in self._unread:
+            self._unread[key] = list(enumerate(self._tracker.watched_in(function)))
+            self._places.update((number, (key, at)) for at, number in self._unread[key])
+        unread = self._unread[key]
+        while unread:
+            position, number = unread[0]
+            if position >= 0 and self._tracker.is_at_or_after(number, op):
+                return
+            heapq.heappop(unread)
+            check = self._tracker.op(number)
+            if check is None:
+                self._places.pop(number, None)
+            elif number not in self._stated:
+                self._read(number, checked_value(check))
+
+    def _read(self, number: int, value: ir.Value) -> None:
+        info = self._frame.read(value)
+        self._frame.readers.setdefault(self._tracker.number(value), set()).add(number)
+        truth: Truth = info.elements[0]  # type: ignore[index,assignment]
+        self._stated[number] = [fact for fact in conjuncts(truth) if isinstance(fact, Condition)]
+        for fact in self._stated[number]:
+            self._checks.setdefault(fact, {})[number] = info.assumes
+            for source in symbols_in(fact):
+                self._about.setdefault(source, {})[fact] = None
+
+    def check_of(self, fact: Truth, op: ir.OpView) -> int | None:
+        """One that makes sure of exactly this before `op`."""
+        checks = itertools.islice(self._checks.get(fact, ()), _MOST_LOOKS)  # type: ignore[arg-type]
+        return next((check for check in checks if self._tracker.has_run_before(check, op)), None)
+
+    def at(
+        self, op: ir.OpView, symbols: frozenset[Source]
+    ) -> dict[Condition, frozenset[Assumption]]:
+        """Those that bear on the symbols, with what each rests on."""
+        found = self._of_branches(op)
+        if not self._checks:
+            return found
+        pending = deque(sorted(symbols, reverse=True))
+        pending += sorted({source for fact in found for source in symbols_in(fact)} - symbols)
+        seen, looks = set(pending), 0
+        while pending and looks < _MOST_LOOKS:
+            for fact in self._about.get(pending.popleft(), ()):
+                looks += 1
+                if len(found) >= _MOST_FACTS or looks > _MOST_LOOKS:
+                    return found
+                if fact not in found and (check := self.check_of(fact, op)) is not None:
+                    found[fact] = self._checks[fact][check]
+                    pending += sorted(symbols_in(fact) - seen)
+                    seen |= symbols_in(fact)
+        return found
+
+    def _of_branches(self, op: ir.OpView) -> dict[Condition, frozenset[Assumption]]:
+        found = {}
+        for branch, region in native.enclosing(op, "scf.if")[: _MOST_FACTS // 2]:
+            info = self._frame.read(branch.operands[0])
+            truth: Truth = info.elements[0]  # type: ignore[index,assignment]
+            for fact in conjuncts(negation(truth) if region else truth):
+                if isinstance(fact, Condition):
+                    found[fact] = info.assumes
+        return found

@@ -1,0 +1,329 @@
+"""What follows from a set of conditions, by substitution, by ranges, and case by case.
+
+It may fail to prove what is true, and each limit here only makes it do so sooner.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from shapetools.analysis.conditions import (
+    all_of,
+    alternatives,
+    any_of,
+    at_least,
+    broadcast_parts,
+    broadcastable,
+    equal,
+    negation,
+    remembered,
+)
+from shapetools.analysis.operations import all_atoms, broadcast, cases_of, rebuilt, symbol_in
+from shapetools.analysis.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Condition,
+    Extent,
+    Truth,
+    atoms_in,
+    extent_of,
+    interval,
+    minus,
+    only_atom,
+    order_of,
+    polynomial,
+    signed_range,
+    size_of,
+    split,
+    substituted,
+    symbols_in,
+    terms_of,
+    times,
+)
+
+T = TypeVar("T", Extent, Truth)
+_MOST_STEPS = 400
+_MOST_CASES = 48
+_LARGEST_VALUE = 64
+
+
+class Knowledge:
+    """It does not change once it is made."""
+
+    def __init__(self, facts: Iterable[Truth] = (), base: "Knowledge | None" = None) -> None:
+        self._values: dict[Atom, Extent] = dict(base._values) if base else {}
+        self._held: dict[Condition, None] = dict(base._held) if base else {}
+        # For an atom, or for the core that `split` gives.
+        self._ranges: dict[Any, tuple[int, int]] = dict(base._ranges) if base else {}
+        self._reduced: dict[Any, Any] = {}
+        self.is_absurd = False
+        self._learn(list(facts)[::-1])
+
+    def reduce(self, term: T) -> T:
+        """With what is known put in, but without a search."""
+        if isinstance(term, bool) or not (self._values or self._held):
+            return term
+        if (found := self._reduced.get(term)) is None:
+            if isinstance(term, Extent):
+                found = _with_atoms(term, self._reduce_atom)
+            else:
+                found = self._reduce_condition(term)
+            self._reduced[term] = found
+        return found  # type: ignore[return-value]
+
+    def _reduce_atom(self, part: Atom) -> Extent:
+        if part in self._values:
+            return self.reduce(self._values[part])
+        result = rebuilt(part, map(self.reduce, part.operands))
+        new = only_atom(result)
+        if new is not part:
+            return self.reduce(result)
+        if (cases := cases_of(part)) and isinstance(test := self.reduce(cases[0]), bool):
+            return cases[1] if test else self.reduce(cases[2])
+        if part.kind == "wrap":
+            (low, high), (least, greatest) = self._range(part.operands[0]), signed_range(part.bits)
+            return part.operands[0] if least <= low and high <= greatest else result
+        return result
+
+    def _reduce_condition(self, old: Condition) -> Truth:
+        truth = _with_operands(old, self.reduce)
+        if isinstance(truth, bool):
+            return truth
+        if truth in self._held or negation(truth) in self._held:
+            return truth in self._held
+        if truth is not old:
+            return self.reduce(truth)
+        if truth.kind == "broadcastable":
+            ways = self.reduce(alternatives(*truth.operands))
+            return truth if isinstance(ways, Condition) and ways.kind == "any" else ways
+        if truth.kind in ("zero", "not-zero", "not-negative"):
+            low, high = self._range(truth.operands[0])
+            if truth.kind == "not-negative":
+                return low >= 0 if low >= 0 or high < 0 else truth
+            return truth if low <= 0 <= high else truth.kind == "not-zero"
+        return truth
+
+    def _range(self, extent: Extent) -> tuple[int, int]:
+        low, high = interval(extent, self._ranges)
+        factor, core, offset = split(extent)
+        if core in self._ranges:
+            least, greatest = sorted(factor * end + offset for end in self._ranges[core])
+            return max(low, least), min(high, greatest)
+        return low, high
+
+    def _learn(self, pending: list[Truth]) -> None:
+        for _ in range(_MOST_STEPS):
+            if not pending:
+                return
+            fact = self.reduce(pending.pop())
+            if isinstance(fact, bool):
+                self.is_absurd |= not fact
+                if self.is_absurd:
+                    return
+            elif fact.kind == "all":
+                pending += fact.operands
+            else:
+                solution = _solved(fact.operands[0]) if fact.kind == "zero" else None
+                pending += self._substitute(*solution) if solution else self._hold(fact)
+                self._reduced.clear()
+
+    def _hold(self, fact: Condition) -> list[Truth]:
+        """Gives what follows, and the facts that may now say more."""
+        if fact.kind == "broadcastable":
+            self._held[fact] = None
+            ways = alternatives(*fact.operands)
+            self._held[ways] = None  # type: ignore[index]
+            return []
+        again = [] if fact.kind == "any" else self._release(fact, ("any", "broadcastable"))
+        self._held[fact] = None
+        if fact.kind in ("zero", "not-zero", "not-negative"):
+            again += self._narrow(fact)
+        return again
+
+    def _release(self, fact: Condition | Atom, kinds: tuple[str, ...] | None = None) -> list[Truth]:
+        symbols = symbols_in(fact)
+        found = [
+            held
+            for held in self._held
+            if (kinds is None or held.kind in kinds) and not symbols.isdisjoint(symbols_in(held))
+        ]
+        for held in found:
+            del self._held[held]
+        return [*found]
+
+    def _narrow(self, fact: Condition) -> list[Truth]:
+        sign, core, offset = split(fact.operands[0])
+        edge, (low, high) = -offset * sign, self._range(core)
+        if fact.kind == "zero":
+            low = high = edge
+        elif fact.kind == "not-negative":
+            low, high = (edge, high) if sign > 0 else (low, edge)
+        while negation(equal(core, extent_of(low))) in self._held:
+            low += 1
+        while negation(equal(core, extent_of(high))) in self._held:
+            high -= 1
+        if low >= high and fact.kind != "zero":
+            return [low == high and equal(core, extent_of(low))]
+        self._ranges[core] = self._ranges[only_atom(core) or core] = low, high
+        return []
+
+    def _substitute(self, part: Atom, value: Extent) -> list[Truth]:
+        again = self._release(part)
+        for key in [
+            key for key in self._ranges if not symbols_in(key).isdisjoint(symbols_in(part))
+        ]:
+            del self._ranges[key]
+        for key in [key for key in self._values if key.operands]:
+            if part in all_atoms(whole := polynomial({(key,): 1})):
+                again.append(equal(whole, self._values.pop(key)))
+        self._values[part] = value
+        # What the atom implied must not go with it.
+        again += [at_least(value, extent_of(part.low)), at_least(extent_of(part.high), value)]
+        if cases := cases_of(part):
+            test, if_true, if_false = cases
+            first, second = [test, equal(if_true, value)], [negation(test), equal(if_false, value)]
+            again.append(any_of([all_of(first), all_of(second)]))
+        return again
+
+    def _refutes(self, truth: Truth, budget: Iterator[int]) -> bool:
+        """Whether each case in which `truth` holds is absurd."""
+        case = Knowledge([truth], self)
+        if case.is_absurd or next(budget, None) is None:
+            return case.is_absurd
+        branches = case._branches(self)
+        return bool(branches) and all(case._refutes(branch, budget) for branch in branches)
+
+    def _branches(self, base: "Knowledge") -> list[Truth]:
+        """Conditions of which one holds, for the first thing that is open."""
+        news = [held for held in self._held if held not in base._held]
+        for held in news:
+            if held.kind == "any":
+                return list(held.operands)
+        for held in self._held:
+            for part in all_atoms(held):
+                if (cases := cases_of(part)) and (held in news or self.reduce(held) is not True):
+                    test = self.reduce(cases[0])
+                    if not isinstance(test, bool):
+                        return [test, negation(test)]
+        touched = frozenset().union(*map(symbols_in, news))
+        for held in self._held:
+            if held.kind == "any" and len(touched & symbols_in(held)) > 1:
+                return list(held.operands)
+        return []
+
+
+def _solved(zero: Extent) -> tuple[Atom, Extent] | None:
+    """The greatest atom in terms of the others, if it stands alone."""
+    part = max(atoms_in(zero), key=order_of)
+    sign = dict(terms_of(zero)).get((part,), 0)
+    if abs(sign) != 1:
+        return None
+    value = minus(polynomial({(part,): 1}), times(zero, extent_of(sign)))
+    return None if part in all_atoms(value) or size_of(value) > _LARGEST_VALUE else (part, value)
+
+
+def _with_atoms(extent: Extent, change: Callable[[Atom], Extent]) -> Extent:
+    changed = {part: new for part in atoms_in(extent) if only_atom(new := change(part)) is not part}
+    return substituted(extent, changed) if changed else extent
+
+
+def _with_operands(old: Condition, change: Callable[[Any], Any]) -> Truth:
+    if "flag" in old.kind:
+        return old
+    operands = [change(operand) for operand in old.operands]
+    if all(new is kept for new, kept in zip(operands, old.operands, strict=True)):
+        return old
+    if old.kind in ("all", "any"):
+        return (all_of if old.kind == "all" else any_of)(operands)
+    if old.kind == "broadcastable":
+        return broadcastable(*operands)
+    if old.kind == "not-negative":
+        return at_least(operands[0], ZERO)
+    is_zero = equal(operands[0], ZERO)
+    return is_zero if old.kind == "zero" else negation(is_zero)
+
+
+class Prover:
+    """Answers questions under some facts, and remembers the answers."""
+
+    def __init__(self, facts: Iterable[Truth]) -> None:
+        facts = list(facts)
+        self._known = Knowledge(facts)
+        self._proved: dict[Truth, bool] = {}
+        self._simplified: dict[Any, Any] = {}
+        # What follows a check that always fails never runs, and is best left as it is.
+        if self._known.is_absurd:
+            self._known = Knowledge()
+            return
+        # S and min(S, 32) broadcast only if they are equal.
+        for fact in facts:
+            is_pair = isinstance(fact, Condition) and fact.kind == "broadcastable"
+            if is_pair and not all(map(symbol_in, fact.operands)):  # type: ignore[union-attr]
+                same = equal(*fact.operands)  # type: ignore[union-attr]
+                if self.proves(same):
+                    self._known = Knowledge([same], self._known)
+
+    def proves(self, truth: Truth) -> bool:
+        if isinstance(truth, bool):
+            return truth
+        if truth not in self._proved:
+            rest = self._known.reduce(truth)
+            if isinstance(rest, bool):
+                proved = rest
+            elif rest.kind == "all":
+                proved = all(map(self.proves, rest.operands))
+            else:
+                proved = self._known._refutes(negation(rest), iter(range(_MOST_CASES)))
+            self._proved[truth] = proved
+        return self._proved[truth]
+
+    def simplify(self, term: T) -> T:
+        """A condition becomes True, False, or the part of it that is still open."""
+        if isinstance(term, bool):
+            return term
+        if (found := self._simplified.get(term)) is None:
+            found = self._known.reduce(term)
+            if isinstance(found, Extent):
+                found = self._known.reduce(_with_atoms(found, self._simplify_atom))
+            elif isinstance(found, Condition):
+                found = _with_operands(found, self.simplify)
+                found = self.proves(found) or (not self.proves(negation(found)) and found)
+            self._simplified[term] = found
+        return found  # type: ignore[return-value]
+
+    def _simplify_atom(self, old: Atom) -> Extent:
+        whole = rebuilt(old, map(self.simplify, old.operands))
+        part = only_atom(whole)
+        if part is None or not (cases := cases_of(part)):
+            return whole
+        if part.kind == "broadcast":
+            return self._simplify_broadcast(list(part.operands))
+        test, if_true, if_false = cases
+        same = equal(if_true, if_false)
+        if self.proves(any_of([negation(test), same])):
+            return if_false
+        if self.proves(any_of([test, same])):
+            return if_true
+        if test is equal(if_false, ONE) and self.proves(broadcastable(if_true, if_false)):
+            return self._simplify_broadcast([*broadcast_parts(if_true), *broadcast_parts(if_false)])
+        return whole
+
+    def _simplify_broadcast(self, parts: list[Extent]) -> Extent:
+        """A part adds nothing if it is 1 whenever all the others are."""
+        parts = sorted(set(parts), key=order_of)
+        for part in parts[::-1]:
+            others = [negation(equal(other, ONE)) for other in parts if other is not part]
+            if self.proves(any_of([equal(part, ONE), *others])):
+                parts.remove(part)
+        return broadcast(parts)
+
+
+@remembered
+def prover_for(facts: frozenset[Condition]) -> Prover:
+    return Prover(sorted(facts, key=order_of))
+
+
+@remembered
+def simplified(extent: Extent) -> Extent:
+    """As far as it can be without any fact."""
+    return Prover(()).simplify(extent)

@@ -1,0 +1,154 @@
+"""The operations on extents that make atoms, and the cases that each atom comes down to."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from shapetools.analysis.conditions import at_least, broadcast_parts, equal, negation
+from shapetools.analysis.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Condition,
+    Extent,
+    Truth,
+    atom,
+    exact_quotient,
+    extent_of,
+    minus,
+    only_atom,
+    order_of,
+    plus,
+    polynomial,
+    range_of,
+    signed_range,
+    terms_of,
+    times,
+    wrapped,
+)
+
+
+def quotient(dividend: Extent, divisor: Extent) -> Extent:
+    """Rounded down. A division by zero is undefined, so any result will do for it."""
+    if (exact := exact_quotient(dividend, divisor)) is not None:
+        return exact
+    number = divisor.constant
+    if number is None or number == 0:
+        low, high = range_of(dividend)
+        largest = max(-low, high)
+        is_natural = low >= 0 and range_of(divisor)[0] >= 0
+        return atom("quotient", (dividend, divisor), 0 if is_natural else -largest, largest)
+    if number < 0:
+        return quotient(minus(ZERO, dividend), extent_of(-number))
+    whole = polynomial({key: n // number for key, n in terms_of(dividend) if n % number == 0})
+    rest = minus(dividend, times(whole, divisor))
+    low, high = (end // number for end in range_of(rest))
+    part = extent_of(low) if low == high else atom("quotient", (rest, divisor), low, high)
+    return plus(whole, part)
+
+
+def ceiling_quotient(dividend: Extent, divisor: Extent) -> Extent:
+    if (divisor.constant or 0) > 0:
+        return quotient(plus(dividend, minus(divisor, ONE)), divisor)
+    return minus(ZERO, quotient(minus(ZERO, dividend), divisor))
+
+
+def minimum(lhs: Extent, rhs: Extent) -> Extent:
+    return _extremum("min", min, lhs, rhs)
+
+
+def maximum(lhs: Extent, rhs: Extent) -> Extent:
+    return _extremum("max", max, lhs, rhs)
+
+
+def _extremum(kind: str, pick: Callable[[int, int], int], lhs: Extent, rhs: Extent) -> Extent:
+    for greater, lesser in ((lhs, rhs), (rhs, lhs)):
+        if at_least(greater, lesser) is True:
+            return greater if kind == "max" else lesser
+    low, high = map(pick, range_of(lhs), range_of(rhs))
+    return atom(kind, tuple(sorted((lhs, rhs), key=order_of, reverse=True)), low, high)
+
+
+def choice(test: Truth, if_true: Extent, if_false: Extent) -> Extent:
+    if isinstance(test, bool) or if_true is if_false:
+        return if_true if test else if_false
+    for pick, greater, lesser in ((maximum, if_true, if_false), (minimum, if_false, if_true)):
+        if test in (at_least(greater, lesser), negation(at_least(lesser, greater))):
+            return pick(greater, lesser)
+    if test.kind in ("not-zero", "not-flag"):
+        return choice(negation(test), if_false, if_true)
+    return atom("choice", (test, if_true, if_false), *_hull([if_true, if_false]))
+
+
+def broadcast(extents: Iterable[Extent]) -> Extent:
+    """Of extents that are known, or taken, to broadcast."""
+    parts = {part for extent in extents for part in broadcast_parts(extent)} - {ONE}
+    ordered = sorted(parts, key=order_of)
+    for part in ordered:
+        if equal(part, ONE) is False:
+            return part
+    if len(ordered) < 2:
+        return ordered[0] if ordered else ONE
+    return atom("broadcast", tuple(ordered), *_hull(ordered))
+
+
+def _hull(extents: list[Extent]) -> tuple[int, int]:
+    lows, highs = zip(*map(range_of, extents), strict=True)
+    return min(lows), max(highs)
+
+
+def opaque(name: str, bits: int, *operands: Extent) -> Extent:
+    """The result of an op of which it is only known that it depends on its operands alone."""
+    return atom(name, operands, *signed_range(bits), bits)
+
+
+_BUILDERS: dict[str, Callable[..., Extent]] = {
+    "broadcast": lambda *parts: broadcast(parts),
+    "choice": choice,
+    "max": maximum,
+    "min": minimum,
+    "quotient": quotient,
+}
+
+
+def rebuilt(old: Atom, operands: Iterable[Any]) -> Extent:
+    operands = tuple(operands)
+    if all(new is kept for new, kept in zip(operands, old.operands, strict=True)):
+        return polynomial({(old,): 1})
+    if old.kind == "wrap":
+        return wrapped(operands[0], old.bits)
+    if old.kind in _BUILDERS:
+        return _BUILDERS[old.kind](*operands)
+    return opaque(old.kind, old.bits, *operands)
+
+
+def cases_of(part: Atom | None) -> tuple[Truth, Extent, Extent] | None:
+    """A test, and what the atom is if it holds and if not."""
+    match part:
+        case Atom(kind="choice", operands=(test, if_true, if_false)):
+            return test, if_true, if_false
+        case Atom(kind="max", operands=(lhs, rhs)):
+            return at_least(lhs, rhs), lhs, rhs
+        case Atom(kind="min", operands=(lhs, rhs)):
+            return at_least(rhs, lhs), lhs, rhs
+        case Atom(kind="broadcast", operands=(first, *others)):
+            return equal(first, ONE), broadcast(others), first
+    return None
+
+
+def all_atoms(term: Extent | Truth) -> list[Atom]:
+    """At any depth, inner ones first."""
+    if isinstance(term, bool) or (isinstance(term, Condition) and "flag" in term.kind):
+        return []
+    if isinstance(term, Condition):
+        return [part for operand in term.operands for part in all_atoms(operand)]
+    found = []
+    for monomial, _ in terms_of(term):
+        for part in monomial:
+            found += [*(inner for one in part.operands for inner in all_atoms(one)), part]
+    return found
+
+
+def symbol_in(extent: Extent) -> Atom | None:
+    """The symbol that is all of `extent`."""
+    part = only_atom(extent)
+    return part if part and part.source else None

@@ -1,0 +1,154 @@
+"""Prints IR with what the analysis knows in comments, so that it still parses."""
+
+import re
+from collections import defaultdict
+
+from mlir import ir
+
+from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.conditions import conjuncts
+from shapetools.analysis.facts import CHECKS, checked_value
+from shapetools.analysis.info import UNKNOWN
+from shapetools.analysis.knowledge import prover_for
+from shapetools.analysis.shapes import Shapes, shapes_at
+from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
+from shapetools.analysis.wording import spell
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.source.contexts import Op, new_context, operation_of
+from shapetools.source.diagnostics import split_place
+
+_NAME = "<shapes>"
+
+
+def annotate_shapes(target: ir.Module | Op) -> str:
+    """The text of a module or a function, with each symbolic shape and what each check requires."""
+    op = operation_of(target)
+    if problem := native.verifier_error(op):
+        raise UsageError(f"the IR does not verify: {problem}")
+    return annotate_output(op.get_asm(use_local_scope=op.parent is not None))
+
+
+def annotate_output(text: str) -> str:
+    """For what `mlir-opt` prints, in one chunk or several."""
+    parts = re.split(r"(?m)^(// -----.*\n)", text)
+    parts[::2] = map(_annotated, parts[::2])
+    return "".join(parts)
+
+
+def _annotated(text: str) -> str:
+    """It is parsed again, so that the location of each op is its line."""
+    context = new_context()
+    context.allow_unregistered_dialects = True
+    try:
+        module = native.parse_module(context, text.encode(), _NAME.encode())
+    except ir.MLIRError as error:
+        raise UsageError(f"shapes can be printed only for IR that stands alone: {error}") from None
+    notes = _Notes(module.operation)
+    lines = text.split("\n")
+    for number, comments in notes.beside.items():
+        lines[number] += f"  // {'; '.join(comments)}"
+    for number, comments in notes.above.items():
+        indent = lines[number][: len(lines[number]) - len(lines[number].lstrip())]
+        lines[number] = "".join(f"{indent}// {one}\n" for one in comments) + lines[number]
+    return "\n".join(lines)
+
+
+class _Notes:
+    def __init__(self, module: ir.Operation) -> None:
+        self.beside: dict[int, list[str]] = defaultdict(list)
+        self.above: dict[int, list[str]] = defaultdict(list)
+        self._shapes = shapes_at(module)
+        self._names = ir.AsmState(module)
+        self._required: list[str] = []
+        self._assumed: dict[Assumption, None] = self._shapes._relied_on
+        for op in module.regions[0].blocks[0].operations:
+            self._visit(op, is_certain=True)
+
+    def _name(self, source: Source) -> str:
+        value = self._shapes._analysis.tracker.value(source.number)
+        return str(value.get_name(self._names)) if value is not None else "?"
+
+    def _spell(self, extents: list[Extent]) -> str:
+        return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
+
+    def _visit(self, op: ir.OpView, is_certain: bool) -> None:
+        shapes, name = self._shapes.at(op), op.operation.name
+        is_function = native.has_interface(op, "FunctionOpInterface")
+        if is_function:
+            self._required.clear()
+            self._assumed.clear()
+        if name in CHECKS:
+            self.beside[_line_of(op)].append(self._verdict(op, shapes, is_certain))
+        for result in op.results:
+            if note := self._describe(result, shapes):
+                prefix = f"{result.get_name(self._names)} " * (len(op.results) > 1)
+                self.beside[_line_of(op)].append(prefix + note)
+        for region in op.regions:
+            for position, block in enumerate(region):
+                always = is_function or (is_certain and name == "shape.assuming")
+                for inner in block.operations:
+                    self._visit(inner, always and not position)
+        if is_function and op.regions[0].blocks:
+            self._summarize(op)
+
+    def _describe(self, value: ir.Value, shapes: Shapes) -> str:
+        """Nothing for what the text says already."""
+        kind = shapes._analysis.frame.kind(value)
+        if native.constant_attribute(value) is not None:
+            return ""
+        extents = shapes.elements_of(value) if kind.element == "integer" else None
+        sources = [source for extent in extents or () for source in symbols_in(extent)]
+        if extents is not None and not any(s.is_element and s.is_local for s in sources):
+            is_scalar = kind.count == 1 and not kind.is_shaped
+            return f"= {spell(extents[0], self._name) if is_scalar else self._spell(extents)}"
+        extents = shapes.shape_of(value) if kind.count is None else None
+        return "" if extents is None else f"shape {self._spell(extents)}"
+
+    def _verdict(self, check: ir.OpView, shapes: Shapes, is_certain: bool) -> str:
+        value = checked_value(check)
+        written, remaining = shapes._truth(value), shapes._remaining(value)
+        if remaining is True:
+            is_alone = prover_for(frozenset()).simplify(written or False) is True
+            return "always holds" if is_alone else "holds, given the checks before it"
+        if check.operation.name == "cf.assert" and (found := _ASSUMED.search(check.msg.value)):
+            self._required.append(f"assumes {found[1]}")
+            return "checks an assumption"
+        where = "" if is_certain else ", where that is reached"
+        if remaining is False:
+            self._required.append(f"always fails in {self._label(check)}{where}")
+            return "always fails"
+        parts: list[Truth] = list(conjuncts(remaining)) if isinstance(remaining, Condition) else []
+        texts = [spell(part, self._name) for part in parts]
+        self._required += [f"requires that {text}{where}" for text in texts]
+        return f"can fail: nothing before it shows that {', and that '.join(texts)}"
+
+    def _label(self, check: ir.OpView) -> str:
+        return str(check.results[0].get_name(self._names) if len(check.results) else "cf.assert")
+
+    def _summarize(self, function: ir.OpView) -> None:
+        body = function.regions[0].blocks[0]
+        inside = self._shapes.at(body.operations[0])
+        received = [
+            f"is always given {argument.get_name(self._names)} {note}"
+            for argument in body.arguments
+            if (note := self._describe(argument, inside)) and self._is_tied(argument)
+        ]
+        assumed = [f"assumes {one.spell(self._name)}" for one in self._assumed]
+        lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
+        name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
+        self.above[_line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
+
+    def _is_tied(self, argument: ir.Value) -> bool:
+        frame = self._shapes._analysis.frame
+        return frame.read(argument) != frame.completed(UNKNOWN, argument)
+
+
+_ASSUMED = re.compile(r"it is assumed that ([%\w.*^ -]+ <= [\w^ -]+)$", re.ASCII)
+
+
+def _line_of(op: ir.OpView) -> int:
+    file, line, _ = split_place(native.place_of(op.location)) or ("", 0, 0)
+    if file != _NAME:
+        raise UsageError("--print-shapes cannot be combined with printing locations")
+    return line - 1

@@ -1,0 +1,297 @@
+"""The expressions of the analysis: polynomials over atoms, and conditions on them.
+
+They are mathematical integers. Equal terms are one object, so they compare and hash by identity.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from weakref import WeakValueDictionary
+
+LARGEST_INDEX = 2**63 - 1
+
+
+class Source(NamedTuple):
+    """What a symbol stands for. Of two that are equal, the lesser is kept."""
+
+    is_local: bool
+    """It does not come straight from an argument of a function."""
+    depth: int
+    is_element: bool
+    place: int
+    position: int | None
+    """The axis, or which element. None for a scalar."""
+    number: int
+    """The tracker's, for the value."""
+
+
+class Term:
+    __slots__ = ("__weakref__", "_order", "_size", "_symbols")
+    _all: ClassVar[WeakValueDictionary[object, Any]] = WeakValueDictionary()
+    _order: tuple[Any, ...]
+    _size: int
+    _symbols: frozenset[Source]
+
+    def _register(self, identity: object, parts: Iterable["Term"]) -> Self:
+        parts = list(parts)
+        self._size = 1 + sum(part._size for part in parts)
+        self._symbols = frozenset().union(*(part._symbols for part in parts))
+        found: Self = self._all.setdefault(identity, self)
+        return found
+
+    def __str__(self) -> str:
+        from shapetools.analysis.wording import spell
+
+        return spell(self)
+
+    __repr__ = __str__
+
+
+def order_of(term: Term) -> tuple[Any, ...]:
+    return term._order
+
+
+def size_of(term: "Term | bool") -> int:
+    return 0 if isinstance(term, bool) else term._size
+
+
+def symbols_in(term: "Term | bool") -> frozenset[Source]:
+    """What the symbols and the flags in it stand for."""
+    return frozenset() if isinstance(term, bool) else term._symbols
+
+
+class Atom(Term):
+    """A symbol, or an operation that a polynomial cannot express, with its range."""
+
+    __slots__ = ("bits", "high", "kind", "low", "operands", "source")
+    kind: str
+    operands: tuple[Any, ...]
+    source: Source | None
+    low: int
+    high: int
+    bits: int
+
+
+def atom(kind: str, operands: tuple[Any, ...], low: int, high: int, bits: int = 0) -> "Extent":
+    is_symbol = kind == "symbol"
+    identity = (kind, operands, low, high, bits)
+    made = Term._all.get(identity)
+    if made is None:
+        made = Atom()
+        made.kind, made.low, made.high, made.bits = kind, low, high, bits
+        made.source, made.operands = (operands[0], ()) if is_symbol else (None, operands)
+        inner = operands if is_symbol else tuple(map(order_of, operands))
+        made._order = (0 if is_symbol else 1 + sum(map(size_of, operands)), kind, bits, inner)
+        made = made._register(identity, made.operands)
+        if is_symbol:
+            made._symbols = frozenset(operands)
+    return polynomial({(made,): 1})
+
+
+Monomial: TypeAlias = tuple[Atom, ...]
+
+
+class Extent(Term):
+    """A symbolic integer. `+`, `-` and `*` work on extents and integers, as on an `index`.
+
+    `==` asks whether two are the same expression; `Shapes.equal` also uses what has been checked.
+    """
+
+    __slots__ = ("_high", "_low", "_terms")
+    _terms: tuple[tuple[Monomial, int], ...]
+    _low: int
+    _high: int
+
+    @property
+    def constant(self) -> int | None:
+        """Its value, if that is always the same."""
+        return self._low if self._size == 1 else None
+
+    def __add__(self, other: "Extent | int") -> "Extent":
+        return _as_index(plus, self, other)
+
+    def __sub__(self, other: "Extent | int") -> "Extent":
+        return _as_index(minus, self, other)
+
+    def __rsub__(self, other: int) -> "Extent":
+        return _as_index(minus, other, self)
+
+    def __mul__(self, other: "Extent | int") -> "Extent":
+        return _as_index(times, self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, int) and self.constant == other)
+
+    __hash__ = Term.__hash__
+
+
+def _as_index(operation: Any, *operands: object) -> Any:
+    if not all(isinstance(operand, Extent | int) for operand in operands):
+        return NotImplemented
+    return wrapped(operation(*map(extent_of, operands)), 64)  # type: ignore[arg-type]
+
+
+def terms_of(extent: Extent) -> tuple[tuple[Monomial, int], ...]:
+    """The greatest monomial comes first, and the constant last."""
+    return extent._terms
+
+
+def range_of(extent: Extent) -> tuple[int, int]:
+    return extent._low, extent._high
+
+
+def only_atom(extent: Extent) -> Atom | None:
+    match extent._terms:
+        case [([only], 1)]:
+            return only
+    return None
+
+
+def atoms_in(extent: Extent) -> list[Atom]:
+    return list(dict.fromkeys(part for monomial, _ in extent._terms for part in monomial))
+
+
+def polynomial(coefficients: Mapping[Monomial, int]) -> Extent:
+    terms = [(monomial, number) for monomial, number in coefficients.items() if number]
+    if len(terms) > 1:
+        terms.sort(key=lambda term: _rank_of(term[0]), reverse=True)
+    identity = tuple(terms)
+    if (found := Term._all.get(identity)) is not None:
+        return found  # type: ignore[no-any-return]
+    made = Extent()
+    made._terms = identity
+    made._order = tuple((_rank_of(monomial), number) for monomial, number in terms)
+    made._low, made._high = interval(made, {})
+    return made._register(identity, (part for monomial, _ in terms for part in monomial))
+
+
+def _rank_of(monomial: Monomial) -> tuple[Any, ...]:
+    return len(monomial), tuple(part._order for part in monomial)
+
+
+def interval(extent: Extent, ranges: Mapping[Atom, tuple[int, int]]) -> tuple[int, int]:
+    """The least and the greatest value, given narrower `ranges` for some atoms."""
+    least = greatest = 0
+    for monomial, number in extent._terms:
+        low = high = number
+        for part in monomial:
+            ends = ranges.get(part) or (part.low, part.high)
+            corners = [one * other for one in (low, high) for other in ends]
+            low, high = min(corners), max(corners)
+        least, greatest = least + low, greatest + high
+    return least, greatest
+
+
+def extent_of(number: Extent | int) -> Extent:
+    return number if isinstance(number, Extent) else polynomial({(): int(number)})
+
+
+ZERO, ONE = extent_of(0), extent_of(1)
+
+
+def plus(lhs: Extent, rhs: Extent, sign: int = 1) -> Extent:
+    total = dict(lhs._terms)
+    for monomial, number in rhs._terms:
+        total[monomial] = total.get(monomial, 0) + sign * number
+    return polynomial(total)
+
+
+def minus(lhs: Extent, rhs: Extent) -> Extent:
+    return plus(lhs, rhs, -1)
+
+
+def times(lhs: Extent, rhs: Extent) -> Extent:
+    total: dict[Monomial, int] = {}
+    for left, first in lhs._terms:
+        for right, second in rhs._terms:
+            monomial = tuple(sorted(left + right, key=order_of))
+            total[monomial] = total.get(monomial, 0) + first * second
+    return polynomial(total)
+
+
+def product(factors: Iterable[Extent]) -> Extent:
+    result = ONE
+    for factor in factors:
+        result = times(result, factor)
+    return result
+
+
+def substituted(extent: Extent, values: Mapping[Atom, Extent]) -> Extent:
+    total = ZERO
+    for monomial, number in extent._terms:
+        kept = polynomial({tuple(part for part in monomial if part not in values): number})
+        total = plus(total, product([kept, *(values[part] for part in monomial if part in values)]))
+    return total
+
+
+def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
+    """By long division. None if something is left over."""
+    if divisor is ZERO:
+        return None
+    (leading, factor), quotient = divisor._terms[0], ZERO
+    while dividend is not ZERO:
+        monomial, number = dividend._terms[0]
+        rest = list(monomial)
+        if number % factor or any(leading.count(part) > rest.count(part) for part in leading):
+            return None
+        for part in leading:
+            rest.remove(part)
+        step = polynomial({tuple(rest): number // factor})
+        quotient, dividend = plus(quotient, step), minus(dividend, times(step, divisor))
+    return quotient
+
+
+def split(extent: Extent) -> tuple[int, Extent, int]:
+    """As `factor * core + offset`, with one core for all its multiples."""
+    terms = dict(extent._terms)
+    offset = terms.pop((), 0)
+    factor = math.gcd(*terms.values()) * (-1 if terms and extent._terms[0][1] < 0 else 1)
+    return factor, polynomial({key: number // factor for key, number in terms.items()}), offset
+
+
+def signed_range(bits: int) -> tuple[int, int]:
+    return -(1 << bits - 1), (1 << bits - 1) - 1
+
+
+def unwrapped(extent: Extent, bits: int) -> Extent:
+    """Something with the same low bits, since sums and products do not depend on the others."""
+    wraps = (part for part in atoms_in(extent) if part.kind == "wrap" and part.bits >= bits)
+    inner = {part: part.operands[0] for part in wraps}
+    return substituted(extent, inner) if inner else extent
+
+
+def wrapped(extent: Extent, bits: int) -> Extent:
+    """What a signed integer of so many bits makes of it."""
+    low, high = signed_range(bits)
+    extent = unwrapped(extent, bits)
+    if not low <= extent._low <= extent._high <= high:
+        extent = polynomial({key: (n - low) % (1 << bits) + low for key, n in extent._terms})
+    if low <= extent._low <= extent._high <= high:
+        return extent
+    return atom("wrap", (extent,), low, high, bits)
+
+
+class Condition(Term):
+    """Something that holds for some inputs. `conditions.py` makes them."""
+
+    __slots__ = ("kind", "operands")
+    kind: str
+    operands: tuple[Any, ...]
+
+
+Truth: TypeAlias = Condition | bool
+
+
+def condition(kind: str, *operands: Any) -> Condition:
+    identity = (kind, operands)
+    if (found := Term._all.get(identity)) is not None:
+        return found  # type: ignore[no-any-return]
+    made, is_flag = Condition(), kind in ("flag", "not-flag")
+    made.kind, made.operands = kind, operands
+    made._order = (kind, operands if is_flag else tuple(map(order_of, operands)))
+    made = made._register(identity, () if is_flag else operands)
+    if is_flag:
+        made._symbols = frozenset(operands[1:])
+    return made

@@ -1,0 +1,110 @@
+#include "tracker.h"
+
+#include "queries.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace shapetools {
+
+Tracker::Tracker(Operation *scope, std::vector<std::string> names)
+    : scope(scope) {
+  for (StringRef name : names)
+    watched.emplace_back(name, scope->getContext());
+}
+
+int64_t Tracker::numberOf(void *address) {
+  auto [found, isNew] = numbers.try_emplace(address, addresses.size());
+  if (isNew)
+    addresses.push_back(address);
+  return found->second;
+}
+
+Value Tracker::value(int64_t number) const {
+  return Value::getFromOpaquePointer(addresses.at(number));
+}
+
+Operation *Tracker::op(int64_t number) const {
+  return static_cast<Operation *>(addresses.at(number));
+}
+
+std::vector<int64_t> Tracker::watchedIn(Operation *parent) {
+  std::vector<int64_t> found;
+  parent->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (llvm::is_contained(watched, op->getName()))
+      found.push_back(number(op));
+    return op != parent && op->getNumRegions() && isIsolated(op)
+               ? WalkResult::skip()
+               : WalkResult::advance();
+  });
+  return found;
+}
+
+std::optional<std::vector<int64_t>> Tracker::usersOf(Operation *symbol) {
+  if (!scope->isProperAncestor(symbol))
+    return std::nullopt;
+  if (!symbolUsers) {
+    symbolUsers.emplace();
+    scope->walk([&](Operation *op) { noteSymbolUses(op); });
+  }
+  Users &users = (*symbolUsers)[SymbolTable::getSymbolName(symbol)];
+  if (!llvm::is_contained(users.askedFor, number(symbol)))
+    users.askedFor.push_back(number(symbol));
+  users.ops.remove_if([&](int64_t user) { return !op(user); });
+  return std::vector(users.ops.begin(), users.ops.end());
+}
+
+void Tracker::noteSymbolUses(Operation *op) {
+  if (!symbolUsers)
+    return;
+  op->getAttrDictionary().walk([&](SymbolRefAttr reference) {
+    Users &users = (*symbolUsers)[reference.getLeafReference()];
+    if (users.ops.insert(number(op)))
+      llvm::append_range(news.changed, users.askedFor);
+  });
+}
+
+void Tracker::noteChange(void *address) {
+  if (auto found = numbers.find(address); found != numbers.end())
+    news.changed.push_back(found->second);
+}
+
+void Tracker::forget(void *address) {
+  if (auto found = numbers.find(address); found != numbers.end()) {
+    news.erased.push_back(found->second);
+    addresses[found->second] = nullptr;
+    numbers.erase(found);
+  }
+}
+
+void Tracker::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) {
+  if (llvm::is_contained(watched, op->getName()))
+    news.inserted.push_back(number(op));
+  notifyOperationModified(op);
+}
+
+void Tracker::notifyOperationModified(Operation *op) {
+  noteSymbolUses(op);
+  noteChange(op);
+  for (Value result : op->getResults())
+    noteChange(result.getAsOpaquePointer());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (Value argument : block.getArguments())
+        noteChange(argument.getAsOpaquePointer());
+}
+
+void Tracker::notifyOperationErased(Operation *op) {
+  forget(op);
+  for (Value result : op->getResults())
+    forget(result.getAsOpaquePointer());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      notifyBlockErased(&block);
+}
+
+void Tracker::notifyBlockErased(Block *block) {
+  for (Value argument : block->getArguments())
+    forget(argument.getAsOpaquePointer());
+}
+
+} // namespace shapetools

@@ -1,0 +1,65 @@
+// Lets an analysis in Python keep results while a driver rewrites. It knows
+// values and ops by numbers, which unlike addresses are never used twice.
+#pragma once
+
+#include "support.h"
+
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <vector>
+
+namespace shapetools {
+
+class Tracker : public RewriterBase::Listener {
+public:
+  /// New ops are reported only if they have one of the `watched` names.
+  Tracker(Operation *scope, std::vector<std::string> watched);
+
+  int64_t number(Value value) { return numberOf(value.getAsOpaquePointer()); }
+  int64_t number(Operation *op) { return numberOf(op); }
+  /// Both are null once it has been erased.
+  Value value(int64_t number) const;
+  Operation *op(int64_t number) const;
+
+  struct News {
+    std::vector<int64_t> erased, changed, inserted;
+    bool empty() const {
+      return erased.empty() && changed.empty() && inserted.empty();
+    }
+  };
+  /// An op that changes takes its results and its block arguments with it.
+  News takeNews() { return std::exchange(news, {}); }
+
+  /// The watched ops in `parent`, in order, but for those in isolated ops.
+  std::vector<int64_t> watchedIn(Operation *parent);
+  /// Each op that names `symbol`, or nothing if some are out of the scope. A
+  /// new one counts as a change of `symbol`.
+  std::optional<std::vector<int64_t>> usersOf(Operation *symbol);
+
+  void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) override;
+  void notifyOperationModified(Operation *) override;
+  void notifyOperationErased(Operation *) override;
+  void notifyBlockErased(Block *) override;
+
+private:
+  int64_t numberOf(void *address);
+  void noteChange(void *address);
+  void forget(void *address);
+  void noteSymbolUses(Operation *op);
+
+  Operation *const scope;
+  SmallVector<OperationName> watched;
+  DenseMap<void *, int64_t> numbers;
+  std::vector<void *> addresses;
+  News news;
+
+  struct Users {
+    llvm::SetVector<int64_t> ops;
+    SmallVector<int64_t, 1> askedFor;
+  };
+  /// By the last part of the name. It is made on first use.
+  std::optional<DenseMap<StringAttr, Users>> symbolUsers;
+};
+
+} // namespace shapetools

@@ -1,0 +1,109 @@
+// What the symbolic shape analysis asks of MLIR.
+#include "calling.h"
+
+#include "../analysis/formulas.h"
+#include "../analysis/order.h"
+#include "../core/queries.h"
+
+namespace shapetools {
+namespace {
+
+/// It may outlive its run, and then hears no more.
+struct SharedTracker {
+  std::shared_ptr<Tracker> tracker;
+  Tracker *operator->() { return tracker.get(); }
+};
+
+nb::object tupleOf(const Formula &formula) {
+  if (formula.operands.empty())
+    return nb::make_tuple(formula.kind,
+                          formula.value ? toPython(formula.value) : nb::none(),
+                          formula.number);
+  return nb::make_tuple(formula.kind, tupleOf(formula.operands[0]),
+                        tupleOf(formula.operands[1]));
+}
+
+nb::object newsOf(SharedTracker &self) {
+  if (Edits::running && Edits::running->editor)
+    Edits::running->editor->reportEdits(*self.tracker);
+  Tracker::News news = self->takeNews();
+  if (news.empty())
+    return nb::none();
+  return nb::make_tuple(news.erased, news.changed, news.inserted);
+}
+
+/// Of the op that has this number, and another.
+template <bool (*test)(Operation *, Operation *)>
+bool compare(SharedTracker &self, int64_t number, nb::handle other) {
+  Operation *op = self->op(number);
+  return op && test(op, from<Operation *>(other));
+}
+
+} // namespace
+
+void bindAnalysis(nb::module_ &module) {
+  using Names = std::vector<std::string>;
+  nb::class_<SharedTracker>(module, "Tracker")
+      .def("__init__",
+           [](SharedTracker *self, nb::handle scope, Names watched) {
+             new (self) SharedTracker{
+                 std::make_shared<Tracker>(from<Operation *>(scope), watched)};
+           })
+      .def_static("of_run",
+                  [](Edits &edits, Names watched) {
+                    auto tracker = edits.active().tracker(watched);
+                    return tracker ? nb::cast(SharedTracker{tracker})
+                                   : nb::none();
+                  })
+      .def("number",
+           [](SharedTracker &self, nb::handle value) {
+             return self->number(from<Value>(value));
+           })
+      .def("op_number",
+           [](SharedTracker &self, nb::handle op) {
+             return self->number(from<Operation *>(op));
+           })
+      .def("value",
+           [](SharedTracker &self, int64_t number) {
+             Value value = self->value(number);
+             return value ? toPython(value) : nb::none();
+           })
+      .def("op", [](SharedTracker &self,
+                    int64_t number) { return toPython(self->op(number)); })
+      .def("news", newsOf)
+      .def("watched_in",
+           [](SharedTracker &self, nb::handle op) {
+             return self->watchedIn(from<Operation *>(op));
+           })
+      .def("users_of",
+           [](SharedTracker &self, nb::handle symbol) {
+             return self->usersOf(from<Operation *>(symbol));
+           })
+      .def("has_run_before", compare<hasRunBefore>)
+      .def("is_at_or_after", compare<isAtOrAfter>);
+
+  module.def("rewrite_epoch", [] { return rewriteEpoch; })
+      .def("hoisting_point", converted(hoistingPoint))
+      .def("isolated_parent", converted(+[](Operation *op) {
+             do
+               op = op->getParentOp();
+             while (op && !isIsolated(op));
+             return op;
+           }))
+      .def("enclosing",
+           [](nb::handle op, std::string name) {
+             nb::list found;
+             for (auto [parent, region] :
+                  enclosing(from<Operation *>(op), name))
+               found.append(nb::make_tuple(toPython(parent), region));
+             return found;
+           })
+      .def("formulas_of", [](nb::handle value) {
+        nb::list formulas;
+        for (const Formula &formula : formulasOf(from<Value>(value)))
+          formulas.append(tupleOf(formula));
+        return formulas;
+      });
+}
+
+} // namespace shapetools

@@ -1,0 +1,1 @@
+"""From linalg on buffers to fast loops for the CPU."""
