@@ -73,6 +73,8 @@ def trace_shape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     """shape_of(matmul(%a, %b))  ->  [dim(%a, 0), dim(%b, 1)]"""
     if producer(op.arg) is None:
         return rewriter.decline("the operand is an argument")
+    if all(use.owner.operation.name == "tensor.extract" for use in op.result.uses):
+        return rewriter.decline("its extents are only read one by one")
     shapes = shapes_at(op)
     extents = shapes.shape_of(op.arg) if isinstance(op.arg.type, ir.ShapedType) else None
     if extents is None or not can_hold(op.result.type, len(extents)):

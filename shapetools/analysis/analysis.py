@@ -19,11 +19,11 @@ class Analysis:
         """The number of the value that stands for an extent, and what was known of it then."""
         self.entry_checks: dict[Assumption, int] = {}
 
-    def catch_up(self) -> None:
-        """Most rewrites leave an extent as it was, and then what follows from it is kept."""
+    def catch_up(self) -> bool:
+        """Whether there was news. What follows from an extent that is as it was is kept."""
         news = self.tracker.news()
         if news is None:
-            return
+            return False
         erased, changed, inserted = news
         infos, readers = self.frame.infos, self.frame.readers
         for number in erased:
@@ -43,6 +43,7 @@ class Analysis:
                 self._drop_readers_of(number)
         for number in inserted:
             self.facts.note_new(number)
+        return True
 
     def _drop_readers_of(self, number: int) -> None:
         pending = [number]

@@ -13,6 +13,7 @@ from shapetools.analysis.terms import (
     Atom,
     Extent,
     Monomial,
+    Source,
     Truth,
     atoms_in,
     extent_of,
@@ -24,6 +25,7 @@ from shapetools.analysis.terms import (
 )
 from shapetools.analysis.wording import Naming, default_name, spell, spell_number
 
+MESSAGE = "the arguments are too large: it is assumed that "
 _USUAL_LIMIT = 2**52
 _LEAST_LIMIT = 2**24
 """An assumption with a lower limit would turn ordinary inputs away."""
@@ -57,12 +59,26 @@ class Assumption(NamedTuple):
             for extent in extents:
                 rest = arith.divui(rest, arith.maxsi(extent, arith.constant(index, 1)))
             holds = arith.cmpi(arith.CmpIPredicate.ne, rest, arith.constant(index, 0))
-        return cf.AssertOp(holds, f"the arguments are too large: it is assumed that {self.spell()}")
+        return cf.AssertOp(holds, MESSAGE + self.spell())
 
     def holds_in_memory(self) -> bool:
         """Whether it only bounds the elements of one argument."""
-        owners = {factor.source.number for factor in self.factors if factor.source}
-        return len(owners) == 1 and len(set(self.factors)) == len(self.factors)
+        owners = {source.number for source in self.sources()}
+        is_plain = len(owners) == 1 and len(set(self.factors)) == len(self.factors)
+        return is_plain and self.limit == _USUAL_LIMIT
+
+    def sources(self) -> list[Source]:
+        return [factor.source for factor in self.factors if factor.source]
+
+    def order(self) -> tuple[object, ...]:
+        return self.sources(), self.limit
+
+
+def assumed_by(check: ir.OpView) -> str | None:
+    """The text of the assumption, if this is the check of one."""
+    message = check.attributes["msg"].value_bytes if isinstance(check, cf.AssertOp) else b""
+    before, _, text = message.decode(errors="replace").partition(MESSAGE)
+    return text if text and not before and text.isprintable() else None
 
 
 def needed_to_fit(extent: Extent, largest: int) -> list[Assumption] | None:

@@ -2,11 +2,11 @@
 
 import heapq
 import itertools
-from collections import deque
+from collections import Counter, deque
 
 from mlir import ir
 
-from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.assumptions import Assumption, assumed_by
 from shapetools.analysis.conditions import conjuncts, negation
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.terms import Condition, Source, Truth, symbols_in
@@ -14,6 +14,10 @@ from shapetools.bridge import native
 
 CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
 
+Branches = list[tuple[ir.OpView, int]]
+"""Each `scf.if` around an op, and the region that the op is in."""
+
+_RELATIONS = ("zero", "not-zero", "not-negative", "broadcastable")
 _MOST_FACTS = 16
 """For one question. Those that are closest to its symbols come first."""
 _MOST_LOOKS = 64
@@ -35,6 +39,8 @@ class Facts:
         self._stated: dict[int, list[Condition]] = {}
         self._checks: dict[Condition, dict[int, frozenset[Assumption]]] = {}
         self._about: dict[Source, dict[Condition, None]] = {}
+        self._relations: Counter[Source] = Counter()
+        """For each symbol, how many of those are equations or inequalities."""
 
     def note_new(self, number: int) -> None:
         check = self._tracker.op(number)
@@ -55,11 +61,16 @@ class Facts:
             if not self._checks[fact]:
                 del self._checks[fact]
                 for source in symbols_in(fact):
-                    del self._about[source][fact]
+                    if fact in self._about.get(source, ()):
+                        del self._about[source][fact]
+                        self._relations[source] -= fact.kind in _RELATIONS
         function, position = self._places[number]
         heapq.heappush(self._unread[function], (position, number))
 
-    def read_up_to(self, op: ir.OpView, function: ir.OpView) -> None:
+    def read_up_to(self, op: ir.OpView) -> None:
+        function = native.isolated_parent(op)
+        if function is None:
+            return
         key = self._tracker.op_number(function)
         if key not in self._unread:
             self._unread[key] = list(enumerate(self._tracker.watched_in(function)))
@@ -74,17 +85,25 @@ class Facts:
             if check is None:
                 self._places.pop(number, None)
             elif number not in self._stated:
-                self._read(number, checked_value(check))
+                self._read(number, check)
 
-    def _read(self, number: int, value: ir.Value) -> None:
+    def _read(self, number: int, check: ir.OpView) -> None:
+        value = checked_value(check)
         info = self._frame.read(value)
         self._frame.readers.setdefault(self._tracker.number(value), set()).add(number)
         truth: Truth = info.elements[0]  # type: ignore[index,assignment]
         self._stated[number] = [fact for fact in conjuncts(truth) if isinstance(fact, Condition)]
         for fact in self._stated[number]:
             self._checks.setdefault(fact, {})[number] = info.assumes
-            for source in symbols_in(fact):
-                self._about.setdefault(source, {})[fact] = None
+            # These would slow every question down, and settle hardly any.
+            for source in () if assumed_by(check) else symbols_in(fact):
+                if fact not in self._about.setdefault(source, {}):
+                    self._about[source][fact] = None
+                    self._relations[source] += fact.kind in _RELATIONS
+
+    def may_fix(self, symbols: frozenset[Source]) -> bool:
+        """Whether some check could make one of them equal to something else."""
+        return any(map(self._relations.get, symbols))
 
     def check_of(self, fact: Truth, op: ir.OpView) -> int | None:
         """One that makes sure of exactly this before `op`."""
@@ -92,11 +111,11 @@ class Facts:
         return next((check for check in checks if self._tracker.has_run_before(check, op)), None)
 
     def at(
-        self, op: ir.OpView, symbols: frozenset[Source]
+        self, op: ir.OpView, symbols: frozenset[Source], branches: Branches
     ) -> dict[Condition, frozenset[Assumption]]:
         """Those that bear on the symbols, with what each rests on."""
-        found = self._of_branches(op)
-        if not self._checks:
+        found = self._of_branches(branches) if branches else {}
+        if not found and not any(map(self._about.get, symbols)):
             return found
         pending = deque(sorted(symbols, reverse=True))
         pending += sorted({source for fact in found for source in symbols_in(fact)} - symbols)
@@ -112,9 +131,9 @@ class Facts:
                     seen |= symbols_in(fact)
         return found
 
-    def _of_branches(self, op: ir.OpView) -> dict[Condition, frozenset[Assumption]]:
+    def _of_branches(self, branches: Branches) -> dict[Condition, frozenset[Assumption]]:
         found = {}
-        for branch, region in native.enclosing(op, "scf.if")[: _MOST_FACTS // 2]:
+        for branch, region in branches[: _MOST_FACTS // 2]:
             info = self._frame.read(branch.operands[0])
             truth: Truth = info.elements[0]  # type: ignore[index,assignment]
             for fact in conjuncts(negation(truth) if region else truth):

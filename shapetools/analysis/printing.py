@@ -5,12 +5,13 @@ from collections import defaultdict
 
 from mlir import ir
 
-from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.assumptions import assumed_by
 from shapetools.analysis.conditions import conjuncts
 from shapetools.analysis.facts import CHECKS, checked_value
 from shapetools.analysis.info import UNKNOWN
 from shapetools.analysis.knowledge import prover_for
-from shapetools.analysis.shapes import Shapes, shapes_at
+from shapetools.analysis.shapes import Shapes, standpoint_at
+from shapetools.analysis.standpoint import Standpoint
 from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
 from shapetools.analysis.wording import spell
 from shapetools.bridge import native
@@ -58,30 +59,29 @@ class _Notes:
     def __init__(self, module: ir.Operation) -> None:
         self.beside: dict[int, list[str]] = defaultdict(list)
         self.above: dict[int, list[str]] = defaultdict(list)
-        self._shapes = shapes_at(module)
+        self._top = standpoint_at(module)
         self._names = ir.AsmState(module)
         self._required: list[str] = []
-        self._assumed: dict[Assumption, None] = self._shapes._relied_on
         for op in module.regions[0].blocks[0].operations:
             self._visit(op, is_certain=True)
 
     def _name(self, source: Source) -> str:
-        value = self._shapes._analysis.tracker.value(source.number)
+        value = self._top.analysis.tracker.value(source.number)
         return str(value.get_name(self._names)) if value is not None else "?"
 
     def _spell(self, extents: list[Extent]) -> str:
         return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
 
     def _visit(self, op: ir.OpView, is_certain: bool) -> None:
-        shapes, name = self._shapes.at(op), op.operation.name
+        here, name = self._top.at(op), op.operation.name
         is_function = native.has_interface(op, "FunctionOpInterface")
         if is_function:
             self._required.clear()
-            self._assumed.clear()
+            self._top.relied_on.clear()
         if name in CHECKS:
-            self.beside[_line_of(op)].append(self._verdict(op, shapes, is_certain))
+            self.beside[_line_of(op)].append(self._verdict(op, here, is_certain))
         for result in op.results:
-            if note := self._describe(result, shapes):
+            if note := self._describe(result, here):
                 prefix = f"{result.get_name(self._names)} " * (len(op.results) > 1)
                 self.beside[_line_of(op)].append(prefix + note)
         for region in op.regions:
@@ -92,9 +92,9 @@ class _Notes:
         if is_function and op.regions[0].blocks:
             self._summarize(op)
 
-    def _describe(self, value: ir.Value, shapes: Shapes) -> str:
+    def _describe(self, value: ir.Value, here: Standpoint) -> str:
         """Nothing for what the text says already."""
-        kind = shapes._analysis.frame.kind(value)
+        kind, shapes = here.analysis.frame.kind(value), Shapes(here)
         if native.constant_attribute(value) is not None:
             return ""
         extents = shapes.elements_of(value) if kind.element == "integer" else None
@@ -105,14 +105,14 @@ class _Notes:
         extents = shapes.shape_of(value) if kind.count is None else None
         return "" if extents is None else f"shape {self._spell(extents)}"
 
-    def _verdict(self, check: ir.OpView, shapes: Shapes, is_certain: bool) -> str:
-        value = checked_value(check)
-        written, remaining = shapes._truth(value), shapes._remaining(value)
+    def _verdict(self, check: ir.OpView, here: Standpoint, is_certain: bool) -> str:
+        written = here.truth(checked_value(check))
+        remaining = here.remaining(written)
         if remaining is True:
             is_alone = prover_for(frozenset()).simplify(written or False) is True
             return "always holds" if is_alone else "holds, given the checks before it"
-        if check.operation.name == "cf.assert" and (found := _ASSUMED.search(check.msg.value)):
-            self._required.append(f"assumes {found[1]}")
+        if assumption := assumed_by(check):
+            self._required.append(f"assumes {assumption}")
             return "checks an assumption"
         where = "" if is_certain else ", where that is reached"
         if remaining is False:
@@ -128,23 +128,20 @@ class _Notes:
 
     def _summarize(self, function: ir.OpView) -> None:
         body = function.regions[0].blocks[0]
-        inside = self._shapes.at(body.operations[0])
+        inside = self._top.at(body.operations[0])
         received = [
             f"is always given {argument.get_name(self._names)} {note}"
             for argument in body.arguments
             if (note := self._describe(argument, inside)) and self._is_tied(argument)
         ]
-        assumed = [f"assumes {one.spell(self._name)}" for one in self._assumed]
+        assumed = [f"assumes {one.spell(self._name)}" for one in self._top.relied_on]
         lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
         name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
         self.above[_line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
 
     def _is_tied(self, argument: ir.Value) -> bool:
-        frame = self._shapes._analysis.frame
+        frame = self._top.analysis.frame
         return frame.read(argument) != frame.completed(UNKNOWN, argument)
-
-
-_ASSUMED = re.compile(r"it is assumed that ([%\w.*^ -]+ <= [\w^ -]+)$", re.ASCII)
 
 
 def _line_of(op: ir.OpView) -> int:

@@ -3,7 +3,8 @@
 Nothing that is built here can fail or be undefined, so it is safe anywhere.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from mlir import ir
@@ -41,7 +42,9 @@ class Representatives:
         """For an integer that is `written` anywhere, and `simplest` at the op."""
         if simplest.constant is not None:
             is_done = native.constant_attribute(value) is not None
-            return value if is_done else arith.constant(value.type, simplest.constant)
+            return value if is_done else self._constant(value.type, simplest.constant)
+        if self._known.get(simplest) == (self._tracker.number(value), written):
+            return value
         if not isinstance(value.type, ir.IndexType):
             return self._of_integer(value, simplest)
         is_plain = self._is_plain(value, written)
@@ -66,7 +69,9 @@ class Representatives:
         is_data = any(source.is_element for source in symbols_in(extent))
         if is_data or native.producer(value, _CASTS) is not None or not self.can_build(whole):
             return value
-        return arith.index_cast(value.type, self.build(whole))
+        index = self.build(whole)
+        with self._after([index]):
+            return arith.index_cast(value.type, index)
 
     def _is_plain(self, value: ir.Value, written: Extent) -> bool:
         """Whether it is computed much as it would be built."""
@@ -119,7 +124,7 @@ class Representatives:
 
     def build(self, extent: Extent) -> ir.Value:
         if extent.constant is not None:
-            return _constant(extent.constant)
+            return self._constant(ir.IndexType.get(self._op.context), extent.constant)
         known = self._look_up(extent)
         if known is not None and native.value_dominates(known, self._op):
             return known
@@ -155,21 +160,28 @@ class Representatives:
     def _join(self, build: Callable[..., ir.Value], *extents: Extent) -> ir.Value:
         values = {one: self.build(wrapped(one, 64)) for one in extents if one.constant is None}
         with self._after(list(values.values())):
-            return build(*(values[one] if one in values else self.build(one) for one in extents))
+            return build(
+                *(values[one] if one in values else _constant(one.constant) for one in extents)
+            )
 
-    def _after(self, values: list[ir.Value]) -> ir.InsertionPoint:
+    def _constant(self, type: ir.Type, number: int) -> ir.Value:
+        with self._inserting(ir.InsertionPoint(self._op)):
+            return arith.constant(type, number)
+
+    def _after(self, values: list[ir.Value]) -> AbstractContextManager[None]:
         last = values[0]
         for value in values[1:]:
             last = value if _precedes(last, value) else last
         owner = last.owner
-        is_argument = isinstance(owner, ir.Block)
-        point = (
-            ir.InsertionPoint.at_block_begin(owner)
-            if is_argument
-            else ir.InsertionPoint.after(owner)
-        )
+        if isinstance(owner, ir.Block):
+            return self._inserting(ir.InsertionPoint.at_block_begin(owner))
+        return self._inserting(ir.InsertionPoint.after(owner))
+
+    @contextmanager
+    def _inserting(self, point: ir.InsertionPoint) -> Iterator[None]:
         self._watch(point)
-        return point
+        with self._op.context, self._op.location, point:
+            yield
 
 
 def _precedes(first: ir.Value, second: ir.Value) -> bool:
@@ -179,7 +191,7 @@ def _precedes(first: ir.Value, second: ir.Value) -> bool:
     )
 
 
-def _constant(number: int) -> ir.Value:
+def _constant(number: int | None) -> ir.Value:
     return arith.constant(ir.IndexType.get(), number)
 
 

@@ -7,21 +7,10 @@ from mlir import ir
 
 from shapetools.analysis import conditions
 from shapetools.analysis.analysis import Analysis
-from shapetools.analysis.assumptions import Assumption
 from shapetools.analysis.facts import CHECKS
-from shapetools.analysis.info import UNKNOWN, Info
-from shapetools.analysis.knowledge import Prover, prover_for
-from shapetools.analysis.representatives import Representatives, read
-from shapetools.analysis.terms import (
-    ONE,
-    Condition,
-    Extent,
-    Source,
-    Truth,
-    extent_of,
-    symbols_in,
-    wrapped,
-)
+from shapetools.analysis.representatives import Representatives
+from shapetools.analysis.standpoint import Standpoint
+from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, wrapped
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.source.contexts import Op
@@ -36,69 +25,64 @@ def shapes_at(op: Op) -> "Shapes":
     In a pattern, it is good for that call, and the work is shared with all other calls. Elsewhere,
     it is good until the IR changes.
     """
-    if not isinstance(op, ir.Operation | ir.OpView):
-        raise UsageError(f"shapes_at expects an op, but got {type(op).__name__}")
+    return Shapes(standpoint_at(_checked(op)))
+
+
+def standpoint_at(op: Op) -> Standpoint:
     edits = native.running_edits()
     if edits is None or not native.is_being_rewritten(op):
-        return Shapes(_new_analysis(op), op, None)
+        top = op.operation
+        while top.parent is not None:
+            top = top.parent
+        return Standpoint(Analysis(native.Tracker(top, CHECKS)), op, None, {})
     if edits.analysis is None:
         tracker = native.Tracker.of_run(edits, CHECKS)
         if tracker is None:
             raise UsageError("the shape analysis cannot follow IR in the middle of a conversion")
         edits.analysis = Analysis(tracker)
-    return Shapes(edits.analysis, op, edits)
+    return Standpoint(edits.analysis, op, edits, {})
 
 
-def _new_analysis(op: Op) -> Analysis:
-    top = op.operation
-    while top.parent is not None:
-        top = top.parent
-    return Analysis(native.Tracker(top, CHECKS))
+def _checked(op: Op) -> Op:
+    if not isinstance(op, (ir.OpView, ir.Operation)):
+        raise UsageError(f"shapes are known at an op, not at a {type(op).__name__}")
+    return op
 
 
 class Shapes:
-    """Its tests give True only for what is proved: False means "perhaps not"."""
+    """`shapes_at` makes one. Its tests give True for what is proved, so False is "perhaps not"."""
 
-    __slots__ = ("_analysis", "_edits", "_epoch", "_op", "_relied_on")
+    __slots__ = ("_here",)
 
-    def __init__(self, analysis: Analysis, op: Op, edits: native.Edits | None) -> None:
-        self._analysis, self._op, self._edits = analysis, op, edits
-        self._epoch = native.rewrite_epoch()
-        self._relied_on: dict[Assumption, None] = {}
+    def __init__(self, here: Standpoint) -> None:
+        self._here = here
 
     def at(self, op: Op) -> "Shapes":
         """The same at another op, without doing the work again."""
-        self._catch_up()
-        if not isinstance(op, ir.Operation | ir.OpView):
-            raise UsageError(f"expected an op, but got {type(op).__name__}")
-        other = Shapes(self._analysis, op, self._edits)
-        other._relied_on = self._relied_on
-        return other
+        return Shapes(self._here.at(_checked(op)))
 
     # What values are
 
     def shape_of(self, value: ir.Value) -> list[Extent] | None:
         """The extents of a tensor, memref or vector. None if its rank is not known."""
-        return self._simplified(self._read(value).shape)
+        return self._here.simplified(self._here.read(value).shape)
 
     def elements_of(self, value: ir.Value) -> list[Extent] | None:
         """What a shape or a small tensor of integers holds. None if it may be an error."""
-        info = self._read(value)
-        is_valid = info.valid is True or (info.valid is not None and self._proves(info.valid))
-        return self._simplified(info.elements) if is_valid else None
+        info = self._here.read(value)
+        return self._here.simplified(info.elements) if self._proves(info.valid) else None
 
     def extent_of(self, value: ir.Value) -> Extent | None:
         """What an index, an integer or a size is. None for anything else, or a possible error."""
         elements = self.elements_of(value)
-        kind = self._analysis.frame.kind(value)
-        return elements[0] if elements and kind.count == 1 and not kind.is_shaped else None
+        return elements[0] if elements and self._is_scalar(value) else None
 
     def decide(self, value: ir.Value) -> bool | None:
         """Whether an `i1` or a witness is always true or always false, and else None."""
-        truth = self._remaining(value)
+        truth = self._here.remaining(self._here.truth(value))
         return truth if isinstance(truth, bool) else None
 
-    # Tests, on two extents or two shapes
+    # Tests, on two extents or two lists of them
 
     def equal(self, lhs: Sizes, rhs: Sizes) -> bool:
         shapes = self._as_shapes(lhs, rhs)
@@ -109,17 +93,16 @@ class Shapes:
         return shapes is not None and self._proves(conditions.shapes_broadcast(shapes))
 
     def is_not_one(self, size: Size | None) -> bool:
-        """So that a broadcast does not expand it."""
-        shapes = self._as_shapes(size)
-        if shapes is not None and len(shapes[0]) != 1:
-            raise UsageError("is_not_one takes one extent, not a shape")
-        return shapes is not None and self._proves(
-            conditions.negation(conditions.equal(shapes[0][0], ONE))
+        """So that no broadcast expands it."""
+        self._here.catch_up()
+        extent = self._as_extent(size)
+        return extent is not None and self._proves(
+            conditions.negation(conditions.equal(extent, ONE))
         )
 
     def implies_equal(self, test: ir.Value, lhs: Sizes, rhs: Sizes) -> bool:
         """Whether they are equal whenever the `i1` is true."""
-        shapes, truth = self._as_shapes(lhs, rhs), self._truth(test)
+        shapes, truth = self._as_shapes(lhs, rhs), self._here.truth(test)
         if shapes is None or truth is None:
             return False
         same = conditions.shapes_equal(shapes)
@@ -129,144 +112,69 @@ class Shapes:
 
     def representative(self, value: ir.Value) -> ir.Value:
         """The one value that stands for all that are equal to this integer. It may be built."""
-        written = self._read(value).elements
-        if not isinstance(value.type, ir.IndexType | ir.IntegerType):
-            raise UsageError(f"only an integer has a representative, not a {value.type}")
-        simplest = self._simplified(written)
-        if not written or not simplest:
+        if self._here.stands_for_itself(value):
             return value
-        with self._op.context, self._op.location:
-            return self._builder().of(value, written[0], simplest[0])  # type: ignore[arg-type]
+        written: Any = self._here.read(value).elements
+        if not isinstance(value.type, (ir.IndexType, ir.IntegerType)):
+            raise UsageError(f"only an integer has a representative, not a {value.type}")
+        simplest = self._here.simplified(written)
+        return self._builder().of(value, written[0], simplest[0]) if simplest else value
 
     def build(self, size: Extent | int) -> ir.Value | None:
         """The `index` that stands for it, which may be built. None if there is no way."""
-        self._catch_up()
-        extent, builder = wrapped(extent_of(size), 64), self._builder()
-        with self._op.context, self._op.location:
-            return builder.build(extent) if builder.can_build(extent) else None
+        self._here.catch_up()
+        extent, builder = self._as_extent(size), self._builder()
+        if extent is None or not builder.can_build(extent := wrapped(extent, 64)):
+            return None
+        return builder.build(extent)
 
     def earliest_place(self, needed: Iterable[ir.Value]) -> ir.OpView | None:
         """The op before which a check here could be made from these values, if it is earlier."""
-        self._catch_up()
-        return native.hoisting_point(self._op, needed)
+        self._here.catch_up()
+        return native.hoisting_point(self._here.op, needed)
 
     # Assumptions
 
     @property
     def assumptions(self) -> list[str]:
         """What the answers so far rest on, as text."""
-        return [assumption.spell() for assumption in self._relied_on]
+        return [assumption.spell() for assumption in self._here.relied_on]
 
     def check_assumptions(self) -> None:
         """Asserts them on entry. A pass that acts on an answer must call it; a pattern need not."""
-        self._catch_up()
-        for assumption in self._relied_on:
-            if assumption not in self._analysis.entry_checks:
-                self._check_on_entry(assumption)
+        self._here.catch_up()
+        for assumption in self._here.relied_on:
+            if assumption not in self._here.analysis.entry_checks and not self._here.is_checked(
+                assumption
+            ):
+                self._here.check_on_entry(assumption)
 
-    def _rely_on(self, assumptions: Iterable[Assumption]) -> bool:
-        """A check that a pattern builds goes again, with its other new ops, if it declines."""
-        for assumption in sorted(assumptions, key=Assumption.spell):
-            if self._edits is not None and not self._is_checked(assumption):
-                can_assert = self._op.context.is_registered_operation("cf.assert")
-                if not (can_assert and self._edits.may_build()):
-                    return False
-                self._check_on_entry(assumption)
-            self._relied_on[assumption] = None
-        return True
+    def _proves(self, truth: Truth | None) -> bool:
+        return self._here.remaining(truth) is True
 
-    def _is_checked(self, assumption: Assumption) -> bool:
-        analysis = self._analysis
-        check = analysis.entry_checks.get(assumption)
-        if check is None or not analysis.tracker.has_run_before(check, self._op):
-            self._read_facts()
-            check = analysis.facts.check_of(assumption.condition(), self._op)
-        if check is not None:
-            analysis.entry_checks[assumption] = check
-        return check is not None
-
-    def _check_on_entry(self, assumption: Assumption) -> None:
-        tracker = self._analysis.tracker
-        sources: Any = [factor.source for factor in assumption.factors]
-        arguments: Any = [tracker.value(source.number) for source in sources]
-        entry = arguments[0].owner
-        self._watch(point := ir.InsertionPoint.at_block_begin(entry))
-        with self._op.context, point, entry.owner.location:
-            check = assumption.build_check(list(map(read, arguments, sources)))
-        self._analysis.entry_checks[assumption] = tracker.op_number(check)
-
-    # The rest is private
-
-    def _catch_up(self) -> None:
-        if self._epoch != native.rewrite_epoch():
-            raise UsageError("the IR may have changed since `shapes_at` was called; call it again")
-        self._analysis.catch_up()
-
-    def _read(self, value: ir.Value) -> Info:
-        self._catch_up()
-        info = self._analysis.frame.read(value)
-        return info if not info.assumes or self._rely_on(info.assumes) else UNKNOWN
-
-    def _truth(self, value: ir.Value) -> Truth | None:
-        elements, kind = self._read(value).elements, self._analysis.frame.kind(value)
-        if kind.element != "truth" or kind.is_shaped:
-            raise UsageError(f"expected an i1 or a witness, but got a value of type {value.type}")
-        return elements[0] if elements else None  # type: ignore[return-value]
-
-    def _remaining(self, value: ir.Value) -> Truth | None:
-        truth = self._truth(value)
-        if not isinstance(truth, Condition):
-            return truth
-        return self._prover(symbols_in(truth)).simplify(truth)
+    def _is_scalar(self, value: ir.Value) -> bool:
+        kind = self._here.analysis.frame.kind(value)
+        return kind.count == 1 and not kind.is_shaped
 
     def _as_shapes(self, *sides: Sizes) -> list[list[Extent]] | None:
-        self._catch_up()
-        shapes = []
-        for side in sides:
-            sizes = side if isinstance(side, list | tuple) else [side]
-            extents = [self._as_extent(size) for size in sizes]
-            if any(extent is None for extent in extents):
-                return None
-            shapes.append(extents)
-        return shapes  # type: ignore[return-value]
+        self._here.catch_up()
+        shapes: Any = [
+            [self._as_extent(size) for size in (side if isinstance(side, list | tuple) else [side])]
+            for side in sides
+        ]
+        return None if any(one is None for shape in shapes for one in shape) else shapes
 
     def _as_extent(self, size: object) -> Extent | None:
-        if isinstance(size, ir.Value):
-            kind = self._analysis.frame.kind(size)
-            if kind.is_shaped or kind.count != 1:
-                raise UsageError(
-                    f"expected an extent, but got a value of type {size.type}; ask shape_of or"
-                    " elements_of first"
-                )
-            return self.extent_of(size)
-        if size is not None and not isinstance(size, Extent | int):
-            raise UsageError(f"expected an extent or a list of them, but got {type(size).__name__}")
-        return None if size is None else extent_of(size)
-
-    def _simplified(self, items: Sequence[Any] | None) -> list[Extent] | None:
-        if items is None or not all(isinstance(item, Extent) for item in items):
-            return None
-        symbols = frozenset().union(*map(symbols_in, items))
-        return list(map(self._prover(symbols).simplify, items) if symbols else items)
-
-    def _proves(self, truth: Truth) -> bool:
-        if isinstance(truth, bool):
-            return truth
-        return self._prover(symbols_in(truth)).simplify(truth) is True
-
-    def _read_facts(self) -> None:
-        if function := native.isolated_parent(self._op):
-            self._analysis.facts.read_up_to(self._op, function)
-
-    def _prover(self, symbols: frozenset[Source]) -> Prover:
-        self._read_facts()
-        facts = self._analysis.facts.at(self._op, symbols)
-        usable = (fact for fact, needs in facts.items() if not needs or self._rely_on(needs))
-        return prover_for(frozenset(usable))
-
-    def _watch(self, point: ir.InsertionPoint) -> None:
-        if self._edits is not None:
-            self._edits.watch(point)
+        if size is None or isinstance(size, Extent | int):
+            return None if size is None else extent_of(size)
+        if not isinstance(size, ir.Value):
+            raise UsageError(f"expected an extent, but got {type(size).__name__}")
+        if not self._is_scalar(size):
+            raise UsageError(
+                f"expected an extent, but got a value of type {size.type}; ask shape_of or"
+                " elements_of first"
+            )
+        return self.extent_of(size)
 
     def _builder(self) -> Representatives:
-        return Representatives(self._analysis, self._op, self._watch)
+        return Representatives(self._here.analysis, self._here.op, self._here.watch)

@@ -91,6 +91,21 @@ def support_function(module: ir.Operation, name: str, type: str) -> Callable[...
     return lambda *operands: func.CallOp(results, name, operands)
 
 
+def run_script(target: ir.Operation | ir.OpView, body: str) -> None:
+    """Runs ops of the transform dialect, which know `target` as `%root`."""
+    from mlir.dialects.transform.interpreter import apply_named_sequence
+
+    if not body:
+        return
+    script = ir.Module.parse(f"""module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{
+        {body}
+        transform.yield
+      }}
+    }}""")
+    apply_named_sequence(target.operation, script.body.operations[0], script)
+
+
 def refusal(op: ir.Operation | ir.OpView, message: str) -> PassError:
     place = native.place_of(op.location)
     return PassError(message, place, source_excerpt(place))

@@ -18,10 +18,20 @@ _PREPARE = [
     "runtime-check-extents",
     "runtime-expand-tensor-ops",
 ]
+# Most checks are repeats, which go more cheaply than they are proved.
+_SIMPLIFY = [
+    "cse",
+    "runtime-merge-checks",
+    "shape-canonicalize",
+    "cse",
+    "shape-canonicalize{warn=false}",
+]
+_TO_LINALG = ["runtime-prepare-elementwise", "convert-elementwise-to-linalg"]
 _BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
     " function-boundary-type-conversion=identity-layout-map}"
 )
+_KERNELS = ["linalg-generalize-named-ops", "runtime-make-kernels", "runtime-inline-math"]
 _TO_SCALARS = [
     "convert-vector-to-scf",
     "runtime-lower-expansions",
@@ -63,22 +73,33 @@ def default_pipeline(
     def optimizing(*passes: str) -> list[str]:
         return list(passes) if opt_level else []
 
+    def on_cpu(*passes: str) -> list[str]:
+        return list(passes) if target == "cpu" else []
+
     tidy = optimizing("runtime-canonicalize", "cse")
     stages = {
         "prepare": _PREPARE,
-        "simplify": optimizing("shape-canonicalize", "cse", "shape-canonicalize"),
+        "simplify": optimizing(*_SIMPLIFY),
         "lower-shapes": [
             "shape-lower" if opt_level else "shape-lower{cleanup=false}",
             *optimizing(*tidy, "runtime-merge-checks"),
         ],
+        "fuse": optimizing(
+            *_TO_LINALG,
+            "linalg-generalize-named-ops",
+            "runtime-fuse",
+            "cse",
+            *on_cpu("runtime-transpose-operands"),
+            "runtime-reuse-buffers",
+        ),
         "bufferize": [
             "lower-affine",
-            "runtime-prepare-elementwise",
-            "convert-elementwise-to-linalg",
+            *_TO_LINALG,
             _BUFFERIZE,
             *optimizing(*tidy, "runtime-merge-checks"),
             "runtime-break-casts",
             "expand-realloc",
+            *optimizing(*on_cpu("func.func(promote-buffers-to-stack{max-alloc-size-in-bytes=64})")),
             "runtime-free-buffers",
             "convert-bufferization-to-memref",
         ],
@@ -86,9 +107,10 @@ def default_pipeline(
     if target == "cpu":
         stages["cpu"] = [
             "runtime-copy-with-loops",
+            *optimizing(*_KERNELS),
             "convert-linalg-to-loops",
             *_TO_SCALARS,
-            *optimizing(*tidy, "runtime-outline-loops"),
+            *optimizing(*tidy, "runtime-outline-loops", "runtime-annotate-loops"),
         ]
         return Pipeline(stages | {"llvm": [*_TO_LLVM, "runtime-link"]})
     loops = ["runtime-copy-on-device", "convert-linalg-to-parallel-loops", "scf-forall-to-parallel"]

@@ -127,7 +127,7 @@ bool Transaction::discardNewOps() {
   // The analysis may have been asked about them.
   unheard.setListener(setting.tracker ? setting.tracker->get() : nullptr);
   commit(unheard);
-  built.rebase();
+  built.watchOnlyRoot();
   return true;
 }
 

@@ -85,6 +85,11 @@ void NewOps::rebase() {
     place.previous = place.last();
 }
 
+void NewOps::watchOnlyRoot() {
+  places.truncate(!places.empty() && places.front().anchor == root);
+  rebase();
+}
+
 int64_t NewOps::countUnknown(Operation *op) const {
   int64_t count = 0;
   op->walk([&](Operation *nested) { count += !census->knows(nested); });

@@ -37,6 +37,9 @@ public:
   void collect();
   /// Takes the IR at the watched places as given, after ops have been moved.
   void rebase();
+  /// After new ops have been erased, since other places may have gone with
+  /// them.
+  void watchOnlyRoot();
   /// Adds what was built anywhere else.
   void collectStrays();
   /// Adds an op that was made in C++.

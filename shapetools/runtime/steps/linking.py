@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.errors import UsageError
+from shapetools.runtime.cpu.threads import define_stubs
 from shapetools.runtime.editing import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
 from shapetools.runtime.steps.outlining import OUTLINED
 
@@ -20,6 +21,7 @@ _SUPPORT = {
 
 def link(module: ir.Operation) -> None:
     _check_lowered(module)
+    define_stubs(module)
     internal = ir.Attribute.parse("#llvm.linkage<internal>")
     for function in top_level(module, "llvm.func"):
         name = symbol_of(function)

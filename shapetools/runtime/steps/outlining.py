@@ -10,6 +10,7 @@ from shapetools.rewrite.queries import producer
 from shapetools.runtime.editing import before, body_of, ops_in, replace, top_level
 
 OUTLINED = "shapetools_loops_"
+KERNEL = f"{OUTLINED}kernel_"
 _MANY_NESTS = 64
 """Below this, it is better that LLVM sees which buffers are distinct."""
 
@@ -19,7 +20,7 @@ def outline_loops(module: ir.Operation) -> None:
     for function in top_level(module, "func.func"):
         nests = _nests_in(function)
         for nest in nests if len(nests) >= _MANY_NESTS else ():
-            outlined, arguments = _copy_as_function(nest)
+            outlined, arguments = copy_as_function(nest)
             text = outlined.operation.get_asm(use_local_scope=True, assume_verified=True)
             if by_text.setdefault(text, outlined) is outlined:
                 ir.SymbolTable.set_symbol_name(outlined, f"{OUTLINED}{len(by_text)}")
@@ -42,7 +43,7 @@ def _nests_in(function: func.FuncOp) -> list[ir.OpView]:
     return nests
 
 
-def _copy_as_function(nest: ir.OpView) -> tuple[func.FuncOp, list[ir.Value]]:
+def copy_as_function(nest: ir.OpView) -> tuple[func.FuncOp, list[ir.Value]]:
     copy = nest.operation.clone(ip=False)
     ops = ops_in(copy)
     own = {value for op in ops for value in op.results}

@@ -8,11 +8,10 @@ from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
-from shapetools.runtime.editing import before, ops_in, refusal, with_signedness
+from shapetools.runtime.editing import before, ops_in, refusal, run_script, with_signedness
 from shapetools.runtime.steps.extents import extent, extents_of, is_tensor
 
-_DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+_DECOMPOSITIONS = """
     %softmax = transform.structured.match ops{["linalg.softmax"]} in %root
       : (!transform.any_op) -> !transform.any_op
     transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
@@ -26,9 +25,7 @@ _DECOMPOSITIONS = """module attributes {transform.with_named_sequence} {
     transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">) -> (
       !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
       !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
-    transform.yield
-  }
-}"""
+"""
 
 
 def expand_tensor_ops(module: ir.Operation) -> None:
@@ -45,13 +42,10 @@ def expand_tensor_ops(module: ir.Operation) -> None:
 def decompose_ops(module: ir.Operation) -> None:
     """Upstream offers this through the transform dialect alone."""
     if found := ops_in(module, {"linalg.softmax", "linalg.pack", "linalg.unpack"}):
-        from mlir.dialects.transform.interpreter import apply_named_sequence
-
         for op in found:
             if op.operation.name != "linalg.softmax" and not _is_static(op):
                 raise refusal(op, f"upstream cannot lower '{op.operation.name}' of dynamic extents")
-        script = ir.Module.parse(_DECOMPOSITIONS)
-        apply_named_sequence(module, script.body.operations[0], script)
+        run_script(module, _DECOMPOSITIONS)
 
 
 def _is_static(op: ir.OpView) -> bool:

@@ -1,0 +1,103 @@
+"""Gives each linalg op a function of its own, and equal ones the same.
+
+There its buffers can be declared distinct, it can be tuned alone, and threads can call it.
+"""
+
+from typing import Any
+
+from mlir import ir
+from mlir.dialects import func
+
+from shapetools.rewrite.queries import implements, is_pure, producer
+from shapetools.runtime.cpu.schedules import schedule
+from shapetools.runtime.cpu.threads import call_with_threads, restrict, shared_loops
+from shapetools.runtime.editing import before, body_of, ops_in, replace
+from shapetools.runtime.generics import loop_sources, maps_of, static_lengths
+from shapetools.runtime.steps.outlining import KERNEL, copy_as_function
+
+_ALLOCATIONS = ("memref.alloc", "memref.alloca")
+_READS = ("memref.load", "memref.dim")
+
+
+def make_kernels(module: ir.Operation) -> None:
+    by_text: dict[str, tuple[func.FuncOp, list[int]]] = {}
+    for op in [op for op in ops_in(module, {"linalg.generic"}) if _suits_a_kernel(op)]:
+        kernel, arguments = copy_as_function(op)
+        distinct = _distinct_among(arguments)
+        is_free = _may_be_reordered(op, distinct)
+        noalias = {"llvm.noalias": ir.UnitAttr.get()}
+        kernel.arg_attrs = [
+            ir.DictAttr.get(noalias if one in distinct else {}) for one in arguments
+        ]
+        text = kernel.operation.get_asm(use_local_scope=True, assume_verified=True)
+        if text not in by_text:
+            ir.SymbolTable.set_symbol_name(kernel, f"{KERNEL}{len(by_text)}")
+            body_of(module).append(kernel)
+            by_text[text] = kernel, shared_loops(op) if is_free else []
+            restrict(*by_text[text])
+            schedule(kernel, may_reorder=is_free)
+        with before(op):
+            call_with_threads(module, *by_text[text], op, arguments)
+        replace(op)
+
+
+def _suits_a_kernel(op: Any) -> bool:
+    """Its body neither fails nor allocates, and it has a loop that is worth the call."""
+    if len(op.results) or len(loop_sources(op)) != len(op.iterator_types):
+        return False
+    inner = (one for one in ops_in(op)[1:] if not one.regions)
+    return any(length != 1 for length in static_lengths(op)) and all(
+        is_pure(one) or one.operation.name in _READS or one.operation.name.startswith("arith.")
+        for one in inner
+    )
+
+
+def _root_of(buffer: ir.Value) -> ir.Value:
+    while (view := producer(buffer)) is not None and implements(view, "ViewLikeOpInterface"):
+        buffer = view.operands[0]
+    return buffer
+
+
+def _distinct_among(arguments: list[ir.Value]) -> set[ir.Value]:
+    """The buffers that share no memory with any other."""
+    roots = {one: _root_of(one) for one in arguments if _is_buffer(one)}
+    if not all(map(_is_identified, roots.values())):
+        return set()
+    listed = list(roots.values())
+    return {
+        buffer
+        for buffer, root in roots.items()
+        if producer(root, _ALLOCATIONS) is not None
+        and listed.count(root) == 1
+        and not _may_overlap_itself(buffer)
+    }
+
+
+def _is_buffer(value: ir.Value) -> bool:
+    return isinstance(value.type, ir.MemRefType | ir.UnrankedMemRefType)
+
+
+def _is_identified(root: ir.Value) -> bool:
+    if isinstance(root, ir.BlockArgument):
+        owner = root.owner.owner
+        return isinstance(owner, func.FuncOp) and bool(root.owner == owner.entry_block)
+    return producer(root, (*_ALLOCATIONS, "memref.get_global")) is not None
+
+
+def _may_overlap_itself(buffer: ir.Value) -> bool:
+    while (view := producer(buffer)) is not None and implements(view, "ViewLikeOpInterface"):
+        if view.operation.name == "memref.reinterpret_cast":
+            return True
+        buffer = view.operands[0]
+    return not buffer.type.has_rank
+
+
+def _may_be_reordered(op: Any, distinct: set[ir.Value]) -> bool:
+    """Whether no iteration can read what one at another place of the result writes."""
+    pairs = list(zip(op.operands, maps_of(op), strict=True))
+    return all(
+        written in distinct
+        and all(indexing == writing for operand, indexing in pairs if operand == written)
+        and all(load.memref != written for load in ops_in(op, {"memref.load"}))
+        for written, writing in pairs[len(op.inputs) :]
+    )

@@ -1,0 +1,170 @@
+"""Lets runtime/support share the iterations of a kernel among threads."""
+
+import math
+from typing import Any
+
+from mlir import ir
+from mlir.dialects import arith, func, memref
+
+from shapetools.runtime.cpu.contractions import contraction_of
+from shapetools.runtime.editing import add_symbols, before, body_of, ops_in, symbol_of, top_level
+from shapetools.runtime.generics import (
+    cost_of,
+    loop_sources,
+    loops_in,
+    maps_of,
+    plain_loops,
+    reductions_of,
+    static_lengths,
+)
+from shapetools.runtime.steps.extents import extent, value_of
+
+_LOOPS = "shapetools.loops"
+"""On a stub: how many loops of its kernel can be shared."""
+_SUFFIX = "_spread"
+_LEAST_WORK = 1e6
+_LONG = 64
+
+
+def shared_loops(op: Any) -> list[int]:
+    """Those that can be cut anywhere. A short static one is worth more as it is."""
+    lengths, maps = static_lengths(op), maps_of(op)
+    if min(lengths) >= 0 and math.prod(lengths) * _cycles_of(op) < _LEAST_WORK:
+        return []
+    written = [plain_loops(indexing) for indexing in maps[len(op.inputs) :]]
+    results = (one for indexing in maps for one in indexing.results)
+    tangled = {
+        loop for one in results if not isinstance(one, ir.AffineDimExpr) for loop in loops_in(one)
+    }
+    free = [
+        loop
+        for loop in written[0]
+        if loop is not None
+        and loop not in tangled | reductions_of(op)
+        and all(loop in loops for loops in written)
+        and not 0 <= lengths[loop] < _LONG
+    ]
+    last = written[0][-1] if written[0] else None
+    return list(
+        dict.fromkeys(one for one in free if one != last or lengths[one] < 0 or free == [one])
+    )
+
+
+def _cycles_of(op: Any) -> float:
+    """Of one iteration, roughly, once it is vectorized."""
+    return 1 / 8 if contraction_of(op) else (cost_of(op) + 2 * len(op.operands)) / 8
+
+
+def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
+    """Gives it a start and an end for each of these loops, as its last arguments."""
+    if not loops:
+        return
+    op: Any = ops_in(kernel, {"linalg.generic"})[0]
+    block, index = kernel.entry_block, ir.IndexType.get()
+    attributes = [*kernel.arg_attrs, *[ir.DictAttr.get({})] * (2 * len(loops))]
+    bounds = {loop: [block.add_argument(index, op.location) for _ in "se"] for loop in loops}
+    type = ir.FunctionType.get(list(block.arguments.types), [])
+    kernel.attributes["function_type"] = ir.TypeAttr.get(type)
+    kernel.arg_attrs = attributes
+
+    with before(op):
+        counts = {loop: arith.subi(end, start) for loop, (start, end) in bounds.items()}
+        views: dict[tuple[ir.Value, ir.AffineMap], ir.Value] = {}
+        for position, key in enumerate(zip(op.operands, maps_of(op), strict=True)):
+            operand, axes = key[0], plain_loops(key[1])
+            if key not in views and not set(axes).isdisjoint(loops):
+                offsets = [bounds[loop][0] if loop in bounds else 0 for loop in axes]
+                sizes = [counts.get(loop) or extent(operand, at) for at, loop in enumerate(axes)]  # type: ignore[arg-type]
+                views[key] = _view(operand, offsets, sizes)
+            op.operands[position] = views.get(key, operand)
+    for counter in ops_in(op, {"linalg.index"}):
+        if counter.dim.value in bounds:
+            with ir.InsertionPoint.after(counter), counter.location:
+                shifted = arith.AddIOp(counter.result, bounds[counter.dim.value][0])
+            counter.result.replace_all_uses_except(shifted.result, shifted.operation)
+
+
+def _view(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
+    type, unknown = buffer.type, ir.ShapedType.get_dynamic_size()
+    layout = ir.StridedLayoutAttr.get(unknown, type.get_strides_and_offset()[0])
+    shape = [size if isinstance(size, int) else unknown for size in sizes]
+    result = ir.MemRefType.get(shape, type.element_type, layout, type.memory_space)
+    return memref.subview(buffer, offsets, sizes, [1] * len(sizes), result_type=result)
+
+
+def call_with_threads(
+    module: ir.Operation, kernel: func.FuncOp, loops: list[int], op: Any, arguments: list[ir.Value]
+) -> None:
+    """In place of `op`. A stub takes the kernel's own arguments, the lengths, and the work."""
+    if not loops:
+        func.CallOp(kernel, arguments)
+        return
+    lengths = {loop: value_of(extent(*source)) for loop, source in loop_sources(op).items()}
+    f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
+    work = arith.constant(f64, _cycles_of(op))
+    for length in lengths.values():
+        work = arith.mulf(work, arith.sitofp(f64, arith.index_cast(i64, length)))
+    operands = [*arguments, *(lengths[loop] for loop in loops), work]
+    name = symbol_of(kernel) + _SUFFIX
+    if name not in ir.SymbolTable(module):
+        type = ir.FunctionType.get([value.type for value in operands], [])
+        stub = func.FuncOp(name, type, visibility="private", ip=ir.InsertionPoint(body_of(module)))
+        stub.attributes[_LOOPS] = ir.IntegerAttr.get(i64, len(loops))
+    func.CallOp([], name, operands)
+
+
+def define_stubs(module: ir.Operation) -> None:
+    """Once memrefs have been taken apart into scalars."""
+    table, texts = ir.SymbolTable(module), []
+    for stub in top_level(module, "llvm.func"):
+        if _LOOPS in stub.attributes:
+            name, loops = symbol_of(stub).removesuffix(_SUFFIX), stub.attributes[_LOOPS].value
+            types = [str(one.type) for one in body_of(table[name]).arguments]
+            texts.append(_stub(name, types[: len(types) - 2 * loops], loops))
+            stub.erase()
+    if texts:
+        spread = "llvm.func @shapetools_spread(!llvm.ptr, i64, !llvm.ptr, f64, !llvm.ptr)"
+        add_symbols(module, "\n".join([spread, *texts]))
+
+
+def _stub(name: str, types: list[str], loops: int) -> str:
+    """It packs its arguments, and a second function unpacks them for each piece."""
+    packed, all_types = (
+        f"!llvm.struct<({', '.join(types)})>",
+        ", ".join(types + ["i64"] * 2 * loops),
+    )
+    fields = [
+        (f"%field{at} = llvm.getelementptr %values[0, {at}] : (!llvm.ptr) -> !llvm.ptr, {packed}")
+        for at in range(len(types))
+    ]
+    slots = [
+        f"%slot{at} = llvm.getelementptr %numbers[{at}] : (!llvm.ptr) -> !llvm.ptr, i64"
+        for at in range(2 * loops)
+    ]
+    values = {f"%value{at}": (f"%field{at}", type) for at, type in enumerate(types)}
+    numbers = {f"%number{at}": (f"%slot{at}", "i64") for at in range(2 * loops)}
+    given = values | dict(list(numbers.items())[:loops])
+    loads = (
+        f"{one} = llvm.load {at} : !llvm.ptr -> {type}"
+        for one, (at, type) in (values | numbers).items()
+    )
+    stores = (f"llvm.store {one}, {at} : {type}, !llvm.ptr" for one, (at, type) in given.items())
+    parameters = "".join(f"{one}: {type}, " for one, (_, type) in given.items())
+    return f"""
+        llvm.func @{name}({all_types})
+        llvm.func @{name}_piece(%numbers: !llvm.ptr, %values: !llvm.ptr) {{
+          {" ".join([*fields, *slots, *loads])}
+          llvm.call @{name}({", ".join(values | numbers)}) : ({all_types}) -> ()
+          llvm.return
+        }}
+        llvm.func @{name}{_SUFFIX}({parameters}%work: f64) attributes {{no_inline}} {{
+          %one = llvm.mlir.constant(1 : i64) : i64
+          %loops = llvm.mlir.constant({loops} : i64) : i64
+          %values = llvm.alloca %one x {packed} : (i64) -> !llvm.ptr
+          %numbers = llvm.alloca %loops x i64 : (i64) -> !llvm.ptr
+          {" ".join([*fields, *slots[:loops], *stores])}
+          %piece = llvm.mlir.addressof @{name}_piece : !llvm.ptr
+          llvm.call @shapetools_spread(%piece, %loops, %numbers, %work, %values)
+            : (!llvm.ptr, i64, !llvm.ptr, f64, !llvm.ptr) -> ()
+          llvm.return
+        }}"""

@@ -1,0 +1,1 @@
+"""Fewer and larger linalg ops on tensors, for every target."""
