@@ -32,6 +32,7 @@ def test_the_stages():
         "prepare",
         "simplify",
         "lower-shapes",
+        "fuse",
         "bufferize",
         "cpu",
         "llvm",

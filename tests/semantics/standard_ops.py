@@ -63,6 +63,10 @@ def unsigned_divmod(lhs, rhs):
     return divmod(lhs, rhs)
 
 
+def divide_floats(lhs, rhs):
+    return lhs / rhs if rhs else lhs * math.copysign(math.inf, rhs)
+
+
 SIGNED = {
     "addi": operator.add,
     "subi": operator.sub,
@@ -86,6 +90,7 @@ SIGNED = {
     "extf": float,
     "truncf": float,
     "sitofp": float,
+    "divf": divide_floats,
 }
 UNSIGNED = {
     "maxui": max,
@@ -97,6 +102,16 @@ UNSIGNED = {
 }
 RULES.update({f"arith.{name}": elementwise(f) for name, f in SIGNED.items()})
 RULES.update({f"arith.{name}": elementwise(f, unsigned=True) for name, f in UNSIGNED.items()})
+
+RULES["math.ceil"] = elementwise(lambda x: math.ceil(x) if math.isfinite(x) else x)
+RULES["math.floor"] = elementwise(lambda x: math.floor(x) if math.isfinite(x) else x)
+
+
+@rule("arith.fptosi")
+def truncate(op, operand):
+    limit = 1 << bit_width(op.result.type) - 1
+    return elementwise(lambda x: int(x) if -limit <= x < limit else POISON)(op, operand)
+
 
 # In the order of arith's CmpIPredicate enum.
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]

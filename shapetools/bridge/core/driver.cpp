@@ -107,10 +107,6 @@ private:
     if (tracker)
       tracker->notifyOperationModified(op);
   }
-  void notifyBlockErased(Block *block) override {
-    if (tracker)
-      tracker->notifyBlockErased(block);
-  }
   void notifyOperationErased(Operation *op) override {
     hear(op);
     census.erased(op);

@@ -19,8 +19,44 @@ int64_t Tracker::numberOf(void *address) {
   return found->second;
 }
 
-Value Tracker::value(int64_t number) const {
-  return Value::getFromOpaquePointer(addresses.at(number));
+/// The address may last have been that of an argument.
+int64_t Tracker::numberOfNonArgument(void *address) {
+  if (owners.contains(numberOf(address)))
+    forget(address);
+  return numberOf(address);
+}
+
+int64_t Tracker::number(Value value) {
+  void *address = value.getAsOpaquePointer();
+  if (isa<OpResult>(value))
+    return numberOfNonArgument(address);
+  Operation *owner = value.getParentBlock()->getParentOp();
+  int64_t ownerNumber = number(owner);
+  auto known = numbers.find(address);
+  if (known != numbers.end() &&
+      owners.lookup_or(known->second, -1) != ownerNumber)
+    forget(address);
+  int64_t result = numberOf(address);
+  if (owners.try_emplace(result, ownerNumber).second)
+    argumentsOf[owner].push_back(result);
+  return result;
+}
+
+static bool hasArgument(Operation *op, Value value) {
+  return llvm::any_of(op->getRegions(), [&](Region &region) {
+    return llvm::any_of(region, [&](Block &block) {
+      return llvm::is_contained(block.getArguments(), value);
+    });
+  });
+}
+
+Value Tracker::value(int64_t number) {
+  Value value = Value::getFromOpaquePointer(addresses.at(number));
+  auto owner = owners.find(number);
+  if (!value || owner == owners.end() || hasArgument(op(owner->second), value))
+    return value;
+  forget(addresses[number]);
+  return {};
 }
 
 Operation *Tracker::op(int64_t number) const {
@@ -87,24 +123,17 @@ void Tracker::notifyOperationModified(Operation *op) {
   noteChange(op);
   for (Value result : op->getResults())
     noteChange(result.getAsOpaquePointer());
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      for (Value argument : block.getArguments())
-        noteChange(argument.getAsOpaquePointer());
+  if (auto found = argumentsOf.find(op); found != argumentsOf.end())
+    llvm::append_range(news.changed, found->second);
 }
 
 void Tracker::notifyOperationErased(Operation *op) {
   forget(op);
   for (Value result : op->getResults())
     forget(result.getAsOpaquePointer());
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      notifyBlockErased(&block);
-}
-
-void Tracker::notifyBlockErased(Block *block) {
-  for (Value argument : block->getArguments())
-    forget(argument.getAsOpaquePointer());
+  for (int64_t argument : argumentsOf.lookup(op))
+    forget(addresses[argument]);
+  argumentsOf.erase(op);
 }
 
 } // namespace shapetools

@@ -16,10 +16,10 @@ public:
   /// New ops are reported only if they have one of the `watched` names.
   Tracker(Operation *scope, std::vector<std::string> watched);
 
-  int64_t number(Value value) { return numberOf(value.getAsOpaquePointer()); }
-  int64_t number(Operation *op) { return numberOf(op); }
+  int64_t number(Value value);
+  int64_t number(Operation *op) { return numberOfNonArgument(op); }
   /// Both are null once it has been erased.
-  Value value(int64_t number) const;
+  Value value(int64_t number);
   Operation *op(int64_t number) const;
 
   struct News {
@@ -40,10 +40,10 @@ public:
   void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) override;
   void notifyOperationModified(Operation *) override;
   void notifyOperationErased(Operation *) override;
-  void notifyBlockErased(Block *) override;
 
 private:
   int64_t numberOf(void *address);
+  int64_t numberOfNonArgument(void *address);
   void noteChange(void *address);
   void forget(void *address);
   void noteSymbolUses(Operation *op);
@@ -52,6 +52,10 @@ private:
   SmallVector<OperationName> watched;
   DenseMap<void *, int64_t> numbers;
   std::vector<void *> addresses;
+  /// Nobody is told when an argument of a block is erased, so each is looked
+  /// for in the op that it belonged to.
+  DenseMap<int64_t, int64_t> owners;
+  DenseMap<Operation *, SmallVector<int64_t>> argumentsOf;
   News news;
 
   struct Users {

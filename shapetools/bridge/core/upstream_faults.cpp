@@ -180,6 +180,16 @@ bool expandsNoElements(Operation *op) {
   return !type.hasStaticShape() && llvm::is_contained(type.getShape(), 0);
 }
 
+unsigned bitsOf(Value value) {
+  Type element = getElementTypeOrSelf(value.getType());
+  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+}
+
+/// What the narrow type cut off does not come back.
+bool comesFromNarrower(Operation *op) {
+  return bitsOf(op->getOperand(0)) < bitsOf(op->getResult(0));
+}
+
 } // namespace
 
 FaultTest faultOf(StringRef rule) {
@@ -216,6 +226,8 @@ FaultTest faultOf(StringRef rule) {
             mayHaveErrorOperand)
       .Case("ExtractFromShapeOfExtentTensor<tensor.extract>", hasNoTensorDim)
       .Case("ForOpTensorCastFolder<scf.for>", carriesCastShape)
+      .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
+      .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
       .Case("RemoveDuplicateOperandsPattern<shape.cstr_broadcastable>",
             repeatsOneOperand)
       .Case("RemoveEmptyShapeOperandsPattern<shape.broadcast>",

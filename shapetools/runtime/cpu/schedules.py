@@ -8,7 +8,15 @@ from mlir.dialects import arith, llvm
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
 from shapetools.runtime.cpu.contractions import Contraction, contraction_of
-from shapetools.runtime.editing import before, body_of, is_inside, ops_in, replace, run_script
+from shapetools.runtime.editing import (
+    before,
+    body_of,
+    is_inside,
+    ops_in,
+    replace,
+    run_script,
+    symbol_of,
+)
 from shapetools.runtime.generics import (
     loops_in,
     maps_of,
@@ -33,7 +41,9 @@ def schedule(kernel: ir.OpView, may_reorder: bool) -> None:
         found = contraction_of(op)
         last = _best_innermost(op)
         if found and _has_adjacent_columns(op, found):
-            run_script(kernel, _in_registers(op, found))
+            run_script(
+                kernel, _in_registers(op, found, symbol_of(kernel).replace("loops_kernel", "tile"))
+            )
             return
         run_script(kernel, _moving_last("%root", last, len(op.iterator_types)))
     choose_outside(ops_in(kernel, {"linalg.generic"})[0])
@@ -120,7 +130,7 @@ def _tiling(source: str, name: str, sizes: list[int]) -> str:
     )
 
 
-def _in_registers(op: Any, found: Contraction) -> str:
+def _in_registers(op: Any, found: Contraction, tile_name: str) -> str:
     """A tile of the result stays in vector registers while the sum runs. The edges use loops."""
     lengths, sums = static_lengths(op), reductions_of(op)
     loops, item = range(len(lengths)), op.operands[2].type.element_type.width // 8
@@ -146,14 +156,16 @@ def _in_registers(op: Any, found: Contraction) -> str:
             )
     script += f"transform.apply_patterns to %root {{ {_CANONICALIZE} }} : {_ANY}\n"
     script += _tiling(current, "%step", [int(loop in sums) for loop in loops])
+    # Upstream hoists transfers only on a buffer of which there is no view.
+    script += (
+        f'%tile, %call = transform.loop.outline %step_loops#0 {{func_name = "{tile_name}"}}'
+        f" : ({_FOR}) -> ({_ANY}, {_ANY})\n"
+    )
     return script + _VECTORIZE
 
 
 _CANONICALIZE = "transform.apply_patterns.canonicalization"
-# Upstream hoists transfers only on a buffer of which there is no view, hence the outlining.
 _VECTORIZE = f"""
-    %tile, %call = transform.loop.outline %step_loops#0 {{func_name = "shapetools_tile"}}
-      : ({_FOR}) -> ({_ANY}, {_ANY})
     {_generic_in("%product", "%tile")}
     transform.structured.vectorize %product : {_ANY}
     transform.apply_patterns to %tile {{
