@@ -1,7 +1,7 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is a pipeline, or the workload's own rewrite: as a Python `pattern`, in `pdl`, or in PDL with
-one Python `native`.
+WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, in `pdl`,
+or in PDL with one Python `native`.
 """
 
 import contextlib
@@ -25,6 +25,7 @@ from shapetools import (
     parse,
     pattern,
     run_pipeline,
+    shapes_at,
 )
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -117,15 +118,41 @@ def complex_functions(size: int) -> str:
     )
 
 
+def stacked_layers(size: int) -> str:
+    """The exported layernorm, so many times in a row."""
+    text = (SHARED / "models" / "layernorm" / "model.mlir").read_text()
+    type = "tensor<?x?x32xf32>"
+    calls = " ".join(f"%v{i + 1} = call @layer(%v{i}) : ({type}) -> {type}" for i in range(size))
+    caller = f"func.func @main(%v0: {type}) -> {type} {{ {calls} return %v{size} : {type} }}"
+    module = parse(text.replace("func.func @main", f"{caller} func.func private @layer"))
+    run_pipeline(module, "inline{default-pipeline=}")
+    return str(module)
+
+
+def ask_for_every_shape(module: ir.Module) -> None:
+    shapes = shapes_at(module.operation)
+
+    def ask(op: ir.Operation) -> ir.WalkResult:
+        for result in op.results:
+            shapes.at(op).shape_of(result)
+        return ir.WalkResult.ADVANCE
+
+    module.operation.walk(ask)
+
+
 def workload(name: str, size: int) -> str:
     from rewrite_workloads import WORKLOADS
 
     if name == "gpt2":
         return (SHARED / "models" / name / "model.mlir").read_text()
-    return {**WORKLOADS, "layers": guarded_chain, "pairs": complex_functions}[name](size)
+    own = {"layers": guarded_chain, "layernorms": stacked_layers, "pairs": complex_functions}
+    return (WORKLOADS | own)[name](size)
 
 
 def rewrite(what: str, name: str, module: ir.Module) -> None:
+    if what == "analysis":
+        ask_for_every_shape(module)
+        return
     if what not in OWN_REWRITES:
         run_pipeline(module, what)
         return

@@ -59,6 +59,17 @@ def scaling(what: str, name: str, size: int, runs: int) -> None:
         compare(f"{label}: {kind}", large, small, "≤ 12", runs if unit == "ms" else 1, unit)
 
 
+def beside_canonicalize(name: str, size: int, target: str, runs: int) -> None:
+    library, stock = ours("shape-canonicalize", name, size), ours("canonicalize", name, size)
+    compare(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target, runs, "ms")
+
+
+def analysis(runs: int) -> None:
+    beside_canonicalize("gpt2", 1, "≤ 10", runs)
+    scaling("analysis", "layernorms", 15, runs)
+    scaling("shape-canonicalize", "layernorms", 15, runs)
+
+
 def rewriting(runs: int) -> None:
     row = partial(compare, runs=runs, unit="ms")
     for name, size in (("chain", 100_000), ("shape", 10_000)):
@@ -80,9 +91,7 @@ def rewriting(runs: int) -> None:
                 runs=min(runs, 2),
             )
 
-    for name, size, target in (("chain", 100_000, "≤ 1.3"), ("gpt2", 1, "≤ 3")):
-        library, stock = ours("shape-canonicalize", name, size), ours("canonicalize", name, size)
-        row(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target)
+    beside_canonicalize("chain", 100_000, "≤ 1.3", runs)
 
     with tempfile.NamedTemporaryFile(suffix=".mlir") as empty:
         opt = partial(wall_time, SHAPETOOLS, "opt", empty.name)
@@ -156,7 +165,13 @@ def running(runs: int) -> None:
             compare(f"{label}: {what}", partial(float, first), partial(float, second), "", 1, "ms")
 
 
-GROUPS = {"Rewriting": rewriting, "Conversion": conversion, "PDL": pdl, "Running": running}
+GROUPS = {
+    "Rewriting": rewriting,
+    "Analysis": analysis,
+    "Conversion": conversion,
+    "PDL": pdl,
+    "Running": running,
+}
 
 
 def main() -> None:

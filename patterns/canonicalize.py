@@ -76,5 +76,7 @@ def shape_canonicalize(
     )
     if test_convergence and not statistics.converged:
         raise ShapetoolsError("a limit was reached before the fixed point")
-    if warn:
+    # Without a constraint to look at, the walk would be a good part of the time.
+    proving = statistics.get("prove_constraint")
+    if warn and proving and proving.tried > proving.applied:
         proofs.warn_of_failures(op)

@@ -113,4 +113,18 @@ def trace_constant(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     return constant_size(extent.constant, op.results[0].type)
 
 
-RULES = PatternSet(trace_extent, share_sizes, trace_shape, trace_broadcast, trace_constant)
+@pattern("tensor.cast", benefit=LAST)
+def drop_proven_cast(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """cast(cast(%x : tensor<?xf32> to tensor<1xf32>))  ->  %x, if its extent is 1 anyway"""
+    inner = rewriter.producer(op.source, "tensor.cast")
+    if inner is None or inner.source.type != op.result.type:
+        return rewriter.decline("it does not undo another cast")
+    shapes = shapes_at(op)
+    if not shapes.equal(shapes.shape_of(inner.source), shapes.shape_of(op.source)):
+        return rewriter.decline("the other cast says something new")
+    return inner.source
+
+
+RULES = PatternSet(
+    trace_extent, share_sizes, trace_shape, trace_broadcast, trace_constant, drop_proven_cast
+)

@@ -1,6 +1,7 @@
 """Exporters write a dynamic broadcast as a read in the body of a generic, at `%n == 1 ? 0 : %i`."""
 
 from mlir import ir
+from mlir.dialects import tensor
 
 from shapetools import (
     Extent,
@@ -24,7 +25,7 @@ NO_LOOP = -1
 def read_by_map(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """generic { extract %x[index 1, 0] }  ->  generic ins(%x) with the map (d0, d1) -> (d1, 0)"""
     body = op.region.blocks[0]
-    reads = [inner for inner in body.operations if inner.operation.name == "tensor.extract"]
+    reads = [inner for inner in body.operations if isinstance(inner, tensor.ExtractOp)]
     if not reads or not len(op.results):
         return rewriter.decline("the body reads no tensor")
     shapes = shapes_at(op)
@@ -75,7 +76,7 @@ def map_of(
     results = []
     for index, extent in zip(read.indices, shapes.shape_of(read.tensor) or [], strict=False):
         loop = loop_behind(index, lengths, shapes)
-        if loop != NO_LOOP and shapes.equal(extent, lengths[loop]):
+        if loop != NO_LOOP and (extent == lengths[loop] or shapes.equal(extent, lengths[loop])):
             results.append(ir.AffineDimExpr.get(loop))
         elif constant_int(index) == 0 and extent == 1:
             results.append(ir.AffineConstantExpr.get(0))
@@ -133,8 +134,8 @@ def drop_needless_copy(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     if len(body.operations) != 1 or len(op.operands) != 2 or len(op.results) != 1:
         return rewriter.decline("it is no copy")
     source, result = op.operands[0], op.results[0]
-    if body.operations[0].operands[0] != body.arguments[0] or source.type != result.type:
-        return rewriter.decline("it is no copy to the same type")
+    if body.operations[0].operands[0] != body.arguments[0] or not is_plain(source, result):
+        return rewriter.decline("it is no copy of one plain tensor to another")
     reading, writing = (attribute.value for attribute in op.indexing_maps)
     shapes = shapes_at(op)
     extents = shapes.shape_of(result) or []
@@ -143,7 +144,12 @@ def drop_needless_copy(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     for read, written, extent in zip(reading.results, writing.results, extents, strict=True):
         if read != written and not (read == ir.AffineConstantExpr.get(0) and extent == 1):
             return rewriter.decline("the elements change places")
-    return source
+    return source if source.type == result.type else tensor.cast(result.type, source)
+
+
+def is_plain(source: ir.Value, result: ir.Value) -> bool:
+    types = [source.type, result.type]
+    return all(isinstance(type, ir.RankedTensorType) and type.encoding is None for type in types)
 
 
 RULES = PatternSet(read_by_map, drop_needless_expansion, drop_needless_copy)

@@ -1,6 +1,7 @@
 """Builds conditions in a normal form. What the ranges decide becomes True or False."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from itertools import combinations, zip_longest
 
@@ -10,6 +11,7 @@ from shapetools.analysis.terms import (
     Extent,
     Source,
     Truth,
+    atoms_in,
     condition,
     extent_of,
     minus,
@@ -19,6 +21,7 @@ from shapetools.analysis.terms import (
     range_of,
     split,
     times,
+    unwrapped,
 )
 
 remembered = functools.lru_cache(maxsize=1024)
@@ -35,6 +38,10 @@ def equal(lhs: Extent, rhs: Extent) -> Truth:
     low, high = range_of(difference)
     if not low <= 0 <= high or low == high:
         return low == 0
+    for bits in {part.bits for part in atoms_in(difference) if part.kind == "wrap"}:
+        factor, _, offset = split(unwrapped(difference, bits))
+        if offset % math.gcd(factor, 1 << bits):
+            return False  # Even their low bits differ.
     factor, core, offset = split(difference)
     return not offset % factor and condition("zero", plus(core, extent_of(offset // factor)))
 

@@ -106,7 +106,7 @@ class Shapes:
         if shapes is None or truth is None:
             return False
         same = conditions.shapes_equal(shapes)
-        return self._proves(conditions.any_of([conditions.negation(truth), same]))
+        return same is truth or self._proves(conditions.any_of([conditions.negation(truth), same]))
 
     # Building
 

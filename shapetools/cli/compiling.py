@@ -24,6 +24,7 @@ class Parser(argparse.ArgumentParser):
         add("--target", default="cpu", choices=get_args(Target))
         add("--chip", default="sm_80", help="the oldest GPU to run on (default: sm_80)")
         add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
+        add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
         add = self.add_argument_group("the pipeline").add_argument
         add("--print-pipeline", action="store_true", help="print the stages, and exit")
         add(
@@ -66,6 +67,7 @@ def options_of(flags: argparse.Namespace, pipeline: Pipeline) -> dict[str, Any]:
         "target": flags.target,
         "entry": flags.entry,
         "opt_level": flags.opt_level,
+        "threads": flags.threads,
         "pipeline": pipeline,
         "patterns": load_all(flags.load, flags.I, lambda: len(registered)).patterns,
     }

@@ -16,7 +16,6 @@ def run(arguments: list[str]) -> int:
     given.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
     given.add_argument("--input", metavar="IN.npz", help="the arguments, as in0, in1, ...")
     parser.add_argument("--output", metavar="OUT.npz", help="write the results, as out0, ...")
-    parser.add_argument("--threads", type=int, metavar="N", help="use at most so many threads")
     flags = parser.parse_args(arguments)
     pipeline = pipeline_of(flags)
     if flags.print_pipeline:
@@ -31,7 +30,7 @@ def run(arguments: list[str]) -> int:
     if flags.target == "gpu" and (problem := native.cuda_problem()):
         raise ShapetoolsError(f"{problem}; --target gpu-emulated needs none")
 
-    program = compile(module, threads=flags.threads, **options_of(flags, pipeline))
+    program = compile(module, **options_of(flags, pipeline))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for the call.
     returned = program(*values)
     results = [returned] if len(signature.results) == 1 else returned or []

@@ -43,9 +43,9 @@ func.func @reshape_keeps_the_count(%x: tensor<2x3xf32>, %dims: tensor<?xindex>) 
 }
 
 // CHECK-LABEL: func @only_a_forgetful_cast_is_skipped
-//       CHECK:   %[[REFINED:.+]] = tensor.cast %arg0 : tensor<?x?xf32> to tensor<?x4xf32>
+//       CHECK:   %[[ROWS:.+]] = tensor.dim %arg0, %c0
 //  CHECK-NEXT:   shape.shape_of %arg0
-//  CHECK-NEXT:   shape.shape_of %[[REFINED]]
+//  CHECK-NEXT:   tensor.from_elements %[[ROWS]], %c4
 func.func @only_a_forgetful_cast_is_skipped(%x: tensor<?x?xf32>) -> (tensor<?xindex>, tensor<2xindex>) {
   %unranked = tensor.cast %x : tensor<?x?xf32> to tensor<*xf32>
   %refined = tensor.cast %x : tensor<?x?xf32> to tensor<?x4xf32>

@@ -29,6 +29,7 @@ from shapetools.analysis.terms import (
     plus,
     range_of,
     size_of,
+    symbols_in,
     times,
     wrapped,
 )
@@ -69,7 +70,9 @@ def select(test: Truth, if_true: Any, if_false: Any) -> Any:
     if isinstance(test, bool) or if_true is if_false:
         return if_true if test else if_false
     if isinstance(if_true, Extent) and isinstance(if_false, Extent):
-        return simplified(choice(test, if_true, if_false))
+        is_related = symbols_in(test) & (symbols_in(if_true) | symbols_in(if_false))
+        result = choice(test, if_true, if_false)
+        return simplified(result) if is_related else result
     if isinstance(if_true, Ratio | None) or isinstance(if_false, Ratio | None):
         return None
     return any_of([all_of([test, if_true]), all_of([negation(test), if_false])])

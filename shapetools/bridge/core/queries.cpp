@@ -88,28 +88,23 @@ Attribute constantOf(Value value) {
   return dyn_cast<Attribute>(results.front());
 }
 
-static bool comesShortlyBefore(Operation *first, Operation *second) {
-  constexpr int reach = 32;
-  for (int step = 0; step < reach && (second = second->getPrevNode()); ++step)
-    if (second == first)
+/// The answer if the two are close to each other or to the start of the block,
+/// where constants, extents and checks gather.
+static std::optional<bool> orderNearby(Operation *first, Operation *second) {
+  constexpr int reach = 512;
+  Operation *beforeFirst = first, *beforeSecond = second;
+  for (int step = 0; step < reach; ++step) {
+    if (beforeFirst == second || !(beforeSecond = beforeSecond->getPrevNode()))
+      return false;
+    if (beforeSecond == first || !(beforeFirst = beforeFirst->getPrevNode()))
       return true;
-  return false;
-}
-
-/// Constants, extents and checks gather at the start of a block.
-static bool comesEarlyBefore(Operation *first, Operation *second) {
-  constexpr int reach = 1024;
-  for (int step = 0; step < reach && first != second; ++step)
-    if (!(first = first->getPrevNode()))
-      return true;
-  return false;
+  }
+  return std::nullopt;
 }
 
 bool comesBefore(Operation *first, Operation *second) {
-  if (first == second || comesShortlyBefore(second, first))
-    return false;
-  return comesShortlyBefore(first, second) || comesEarlyBefore(first, second) ||
-         first->isBeforeInBlock(second);
+  std::optional<bool> nearby = orderNearby(first, second);
+  return nearby ? *nearby : first->isBeforeInBlock(second);
 }
 
 bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
@@ -124,8 +119,7 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
   }
   Operation *producer = value.getDefiningOp();
   if (sibling->getBlock() == value.getParentBlock() &&
-      (!producer || comesShortlyBefore(producer, sibling) ||
-       comesEarlyBefore(producer, sibling)))
+      (!producer || orderNearby(producer, sibling) == true))
     return true;
   return dominance.properlyDominates(value, user);
 }

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "llvm/ADT/StringSwitch.h"
 
 namespace shapetools {
@@ -152,12 +153,25 @@ bool hasNoTensorDim(Operation *op) {
   return !tensor || (tensor.hasRank() && tensor.getRank() == 0);
 }
 
-/// The length of a shape may well change from one iteration to the next.
-bool carriesCastShape(Operation *op) {
-  return llvm::any_of(op->getOperands(), [](Value operand) {
-    return shape::isExtentTensorType(operand.getType()) &&
-           operand.getDefiningOp<tensor::CastOp>();
-  });
+/// An extent may well change from one iteration to the next.
+bool mayChangeCastExtents(Operation *op) {
+  Block &body = op->getRegion(0).front();
+  Operation *yield = body.getTerminator();
+  for (auto [initial, carried, yielded] :
+       llvm::zip(op->getOperands().take_back(op->getNumResults()),
+                 body.getArguments().drop_front(), yield->getOperands())) {
+    auto cast = initial.getDefiningOp<tensor::CastOp>();
+    if (!cast)
+      continue;
+    Value last = yielded;
+    while (auto update = last.getDefiningOp<DestinationStyleOpInterface>())
+      last = update.getTiedOpOperand(llvm::cast<OpResult>(last))->get();
+    auto castBack = last.getDefiningOp<tensor::CastOp>();
+    if (last != carried && !(castBack && castBack.getSource().getType() ==
+                                             cast.getSource().getType()))
+      return true;
+  }
+  return false;
 }
 
 bool joinsOtherBlocks(Operation *op) {
@@ -225,7 +239,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("CstrBroadcastableEqOps<shape.cstr_broadcastable>",
             mayHaveErrorOperand)
       .Case("ExtractFromShapeOfExtentTensor<tensor.extract>", hasNoTensorDim)
-      .Case("ForOpTensorCastFolder<scf.for>", carriesCastShape)
+      .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
       .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
       .Case("RemoveDuplicateOperandsPattern<shape.cstr_broadcastable>",

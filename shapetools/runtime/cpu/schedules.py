@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlir import ir
-from mlir.dialects import arith, llvm
+from mlir.dialects import arith, llvm, memref
 
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
@@ -41,6 +41,7 @@ def schedule(kernel: ir.OpView, may_reorder: bool) -> None:
         found = contraction_of(op)
         last = _best_innermost(op)
         if found and _has_adjacent_columns(op, found):
+            _make_static(op)
             run_script(
                 kernel, _in_registers(op, found, symbol_of(kernel).replace("loops_kernel", "tile"))
             )
@@ -104,6 +105,18 @@ def _has_adjacent_columns(op: Any, found: Contraction) -> bool:
     return plain_loops(maps_of(op)[found.right])[-1] == found.column and all(
         buffer.type.get_strides_and_offset()[0][-1] == 1 for buffer in buffers
     )
+
+
+def _make_static(op: Any) -> None:
+    """Tiling takes the length of a loop from the first operand, even if another knows it."""
+    lengths = static_lengths(op)
+    for position, indexing in enumerate(maps_of(op)):
+        type, loops = op.operands[position].type, plain_loops(indexing)
+        shape = [lengths[loop or 0] for loop in loops]
+        if shape != type.shape:
+            exact = ir.MemRefType.get(shape, type.element_type, type.layout, type.memory_space)
+            with before(op):
+                op.operands[position] = memref.cast(exact, op.operands[position])
 
 
 def _generic_in(name: str, parent: str, type: str = _ANY) -> str:

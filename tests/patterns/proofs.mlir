@@ -1,0 +1,84 @@
+// RUN: shapetools opt %s --shape-canonicalize --verify-diagnostics | FileCheck %s
+
+!one = tensor<1xindex>
+
+// CHECK-LABEL: func @an_earlier_check_implies_it
+//       CHECK:   shape.cstr_broadcastable %arg0, %arg1
+//       CHECK:   shape.cstr_broadcastable %arg1, %arg2
+//       CHECK:   shape.cstr_broadcastable %arg0, %arg2
+//  CHECK-NEXT:   return
+func.func @an_earlier_check_implies_it(%a: !one, %b: !one, %c: !one) {
+  %ab = shape.cstr_broadcastable %a, %b : !one, !one
+  %bc = shape.cstr_broadcastable %b, %c : !one, !one
+  %ba = shape.cstr_broadcastable %b, %a : !one, !one
+  // It is not transitive, since %b may be 1.
+  %ac = shape.cstr_broadcastable %a, %c : !one, !one
+  %both = shape.broadcast %a, %b : !one, !one -> !one
+  %all = shape.cstr_broadcastable %both, %c : !one, !one
+  return
+}
+
+// CHECK-LABEL: func @a_check_in_a_branch_says_nothing_after_it
+//       CHECK:   scf.if
+//  CHECK-NEXT:     shape.cstr_eq
+//  CHECK-NEXT:   }
+//  CHECK-NEXT:   shape.cstr_eq
+func.func @a_check_in_a_branch_says_nothing_after_it(%a: !one, %b: !one, %flag: i1) {
+  scf.if %flag {
+    %inside = shape.cstr_eq %a, %b : !one, !one
+  }
+  %after = shape.cstr_eq %a, %b : !one, !one
+  return
+}
+
+// CHECK-LABEL: func @an_assertion_is_a_fact
+//       CHECK:   cf.assert %{{.+}}, "long"
+//  CHECK-NEXT:   return %false
+func.func @an_assertion_is_a_fact(%n: index) -> i1 {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %is_long = arith.cmpi sgt, %n, %c4 : index
+  %is_many = arith.cmpi sgt, %n, %c1 : index
+  cf.assert %is_long, "long"
+  cf.assert %is_many, "many"
+  %is_one = arith.cmpi eq, %n, %c1 : index
+  return %is_one : i1
+}
+
+// CHECK-LABEL: func @checks_come_before_the_work_in_their_order
+//       CHECK:   shape.cstr_broadcastable
+//       CHECK:   shape.cstr_eq
+//       CHECK:   math.exp
+func.func @checks_come_before_the_work_in_their_order(%x: tensor<?xf32>, %b: !one, %c: !one) -> tensor<?xf32> {
+  %y = math.exp %x : tensor<?xf32>
+  %a = shape.shape_of %y : tensor<?xf32> -> !one
+  %first = shape.cstr_broadcastable %a, %b : !one, !one
+  %r = shape.assuming %first -> tensor<?xf32> {
+    %z = math.sin %y : tensor<?xf32>
+    %second = shape.cstr_eq %a, %c : !one, !one
+    shape.assuming_yield %z : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+
+// CHECK-LABEL: func @no_check_passes_an_effect
+//       CHECK:   memref.store
+//  CHECK-NEXT:   shape.cstr_eq
+//  CHECK-NEXT:   math.exp
+func.func @no_check_passes_an_effect(%a: !one, %b: !one, %m: memref<f32>, %v: f32, %x: tensor<?xf32>) -> tensor<?xf32> {
+  memref.store %v, %m[] : memref<f32>
+  %y = math.exp %x : tensor<?xf32>
+  %w = shape.cstr_eq %a, %b : !one, !one
+  return %y : tensor<?xf32>
+}
+
+// CHECK-LABEL: func @a_sure_failure_is_warned_of_and_stays
+//       CHECK:   shape.cstr_eq
+func.func @a_sure_failure_is_warned_of_and_stays(%x: tensor<?xf32>, %last: tensor<1xf32>) {
+  %longer = tensor.concat dim(0) %x, %last : (tensor<?xf32>, tensor<1xf32>) -> tensor<?xf32>
+  %a = shape.shape_of %x : tensor<?xf32> -> !one
+  %b = shape.shape_of %longer : tensor<?xf32> -> !one
+  // expected-warning @below {{'shape.cstr_eq' fails whenever it is reached: the shapes are [%arg0.0] and [%arg0.0 + 1]}}
+  %w = shape.cstr_eq %a, %b : !one, !one
+  return
+}
