@@ -91,7 +91,7 @@ class Facts:
         value = checked_value(check)
         info = self._frame.read(value)
         self._frame.readers.setdefault(self._tracker.number(value), set()).add(number)
-        truth: Truth = info.elements[0]  # type: ignore[index,assignment]
+        truth: Truth = info.only
         self._stated[number] = [fact for fact in conjuncts(truth) if isinstance(fact, Condition)]
         for fact in self._stated[number]:
             self._checks.setdefault(fact, {})[number] = info.assumes
@@ -135,7 +135,7 @@ class Facts:
         found = {}
         for branch, region in branches[: _MOST_FACTS // 2]:
             info = self._frame.read(branch.operands[0])
-            truth: Truth = info.elements[0]  # type: ignore[index,assignment]
+            truth: Truth = info.only
             for fact in conjuncts(negation(truth) if region else truth):
                 if isinstance(fact, Condition):
                     found[fact] = info.assumes

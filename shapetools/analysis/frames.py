@@ -1,6 +1,7 @@
 """Works out the `Info` of values on demand, each from those of its op's operands."""
 
-from collections.abc import Callable, Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from mlir import ir
@@ -132,7 +133,7 @@ class Frame:
         try:
             if self is not top:
                 self.depend_on(op)
-            is_fixed = kind.element is None and kind.count is not None and not kind.may_be_error
+            is_fixed = kind.element is None and kind.length is not None and not kind.may_be_error
             found = UNKNOWN if is_fixed else self._rule_for(op, is_argument)(op, value, self)
         finally:
             self._running.pop()
@@ -143,46 +144,47 @@ class Frame:
     def completed(self, info: Info, value: ir.Value, assumes: Iterable[Assumption] = ()) -> Info:
         """With what the type says, and a symbol for all that is not known."""
         kind = self.kind(value)
-        shape, elements, valid, origin, _ = info
-        if kind.element is None or (
-            elements is not None and len(elements) != _or(kind.count, len(elements[:MOST_ELEMENTS]))
-        ):
-            elements = None
-        if elements is None and kind.element and kind.count is not None:
-            elements = (None,) * kind.count
-        if elements is not None:
-            elements = tuple(
-                self._element(value, kind, position) if _is_unknown(known) else known
-                for position, known in enumerate(elements)
-            )
-
+        elements = self._all_elements(info.elements, value, kind)
         if kind.sizes is None:
-            shape = shape if kind.is_shaped and shape and None not in shape else None
-        elif kind.count is None and elements is not None:
+            is_whole = kind.is_shaped and info.shape and None not in info.shape
+            shape = info.shape if is_whole else None
+        elif kind.length is None and elements is not None:
             shape = (extent_of(len(elements)),)
         else:
-            given = shape if shape and len(shape) == len(kind.sizes) else (None,) * len(kind.sizes)
-            shape = tuple(
-                _static(size)
-                if size >= 0
-                else self.extent(value, axis)
-                if _is_unknown(known)
-                else known
-                for axis, (size, known) in enumerate(zip(kind.sizes, given, strict=True))
-            )
+            shape = self._all_extents(info.shape, value, kind.sizes)
 
-        if not kind.may_be_error:
-            valid = True
-        elif _is_unknown(valid):
+        valid = info.valid if kind.may_be_error else True
+        if _is_unknown(valid):
             valid = flag("no error", self.source(value, True, None))
-        if (
-            origin is None
-            and kind.count is None
-            and elements is None
-            and (kind.element or not shape)
-        ):
+        origin, is_open = info.origin, kind.length is None and elements is None
+        if origin is None and is_open and (kind.element or not shape):
             origin = self.source(value, kind.element is not None, None)
         return Info(shape, elements, valid, origin, frozenset(assumes))
+
+    def _all_elements(
+        self, found: Sequence[Element] | None, value: ir.Value, kind: Kind
+    ) -> tuple[Element, ...] | None:
+        if kind.element is None:
+            return None
+        if kind.length is not None and (found is None or len(found) != kind.length):
+            found = [None] * kind.length
+        if found is None or len(found) > MOST_ELEMENTS:
+            return None
+        return tuple(
+            self._element(value, kind, position) if _is_unknown(known) else known
+            for position, known in enumerate(found)
+        )
+
+    def _all_extents(
+        self, found: Sequence[Extent | None] | None, value: ir.Value, sizes: Sequence[int]
+    ) -> tuple[Extent | None, ...]:
+        extents = list(found if found and len(found) == len(sizes) else (None,) * len(sizes))
+        for axis, size in enumerate(sizes):
+            if size >= 0:
+                extents[axis] = _static(size)
+            elif _is_unknown(extents[axis]):
+                extents[axis] = self.extent(value, axis)
+        return tuple(extents)
 
     def extent(self, value: ir.Value, axis: int) -> Extent:
         """The symbol for it."""
@@ -191,7 +193,7 @@ class Frame:
     def _element(self, value: ir.Value, kind: Kind, position: int) -> Element:
         if kind.element == "float":
             return None
-        is_scalar = not kind.is_shaped and kind.count == 1
+        is_scalar = not kind.is_shaped and kind.length == 1
         source = self.source(value, True, None if is_scalar else position)
         if kind.element == "truth":
             return flag("", source)
@@ -242,12 +244,4 @@ def _is_unknown(known: Element) -> bool:
     return term is None or (isinstance(term, Term) and size_of(term) > _LARGEST_TERM)
 
 
-def _or(number: int | None, default: int) -> int:
-    return default if number is None else number
-
-
-_SMALL = [extent_of(size) for size in range(129)]
-
-
-def _static(size: int) -> Extent:
-    return _SMALL[size] if size < len(_SMALL) else extent_of(size)
+_static = functools.lru_cache(maxsize=256)(extent_of)

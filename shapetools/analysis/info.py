@@ -1,7 +1,7 @@
 """What is known of one SSA value, wherever it is used."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from mlir import ir
 
@@ -26,13 +26,18 @@ Element: TypeAlias = Extent | Truth | Ratio | None
 class Info(NamedTuple):
     shape: tuple[Extent | None, ...] | None = None
     """The extents of a ranked tensor or memref. A rule gives None for those it does not know."""
-    elements: tuple[Element, ...] | None = None
-    """Of a shape or a small tensor, in row-major order. A scalar has one."""
+    elements: tuple[Any, ...] | None = None
+    """Each `Element` of a shape or a small tensor, in row-major order. A scalar has one."""
     valid: Truth | None = None
     """When a shape or a size is no error. The elements say nothing of one that is."""
     origin: Source | None = None
     """Of a shape of unknown rank: equal origins mean equal shapes."""
     assumes: frozenset[Assumption] = frozenset()
+
+    @property
+    def only(self) -> Any:
+        """The element of a scalar, or None."""
+        return self.elements[0] if self.elements else None
 
 
 UNKNOWN = Info()
@@ -48,8 +53,8 @@ class Kind(NamedTuple):
     """"integer", "truth" or "float", if elements are followed."""
     bits: int
     """Of an integer, or of the significand of a float."""
-    count: int | None
-    """Of its elements, if the type fixes it."""
+    length: int | None
+    """The number of its elements, if the type fixes it."""
     may_be_error: bool
 
 

@@ -69,7 +69,7 @@ class Knowledge:
             else:
                 found = self._reduce_condition(term)
             self._reduced[term] = found
-        return found  # type: ignore[return-value]
+        return found
 
     def _reduce_atom(self, part: Atom) -> Extent:
         if part in self._values:
@@ -131,8 +131,8 @@ class Knowledge:
         """Gives what follows, and the facts that may now say more."""
         if fact.kind == "broadcastable":
             self._held[fact] = None
-            ways = alternatives(*fact.operands)
-            self._held[ways] = None  # type: ignore[index]
+            if isinstance(ways := alternatives(*fact.operands), Condition):
+                self._held[ways] = None
             return []
         again = [] if fact.kind == "any" else self._release(fact, ("any", "broadcastable"))
         self._held[fact] = None
@@ -246,7 +246,7 @@ def _with_operands(old: Condition, change: Callable[[Any], Any]) -> Truth:
 class Prover:
     """Answers questions under some facts, and remembers the answers."""
 
-    def __init__(self, facts: Iterable[Truth]) -> None:
+    def __init__(self, facts: Iterable[Condition]) -> None:
         facts = list(facts)
         self._known = Knowledge(facts)
         self._proved: dict[Truth, bool] = {}
@@ -257,9 +257,8 @@ class Prover:
             return
         # S and min(S, 32) broadcast only if they are equal.
         for fact in facts:
-            is_pair = isinstance(fact, Condition) and fact.kind == "broadcastable"
-            if is_pair and not all(map(symbol_in, fact.operands)):  # type: ignore[union-attr]
-                same = equal(*fact.operands)  # type: ignore[union-attr]
+            if fact.kind == "broadcastable" and not all(map(symbol_in, fact.operands)):
+                same = equal(*fact.operands)
                 if self.proves(same):
                     self._known = Knowledge([same], self._known)
 
@@ -289,7 +288,7 @@ class Prover:
                 found = _with_operands(found, self.simplify)
                 found = self.proves(found) or (not self.proves(negation(found)) and found)
             self._simplified[term] = found
-        return found  # type: ignore[return-value]
+        return found
 
     def _simplify_atom(self, old: Atom) -> Extent:
         whole = rebuilt(old, map(self.simplify, old.operands))

@@ -100,9 +100,9 @@ class _Notes:
         extents = shapes.elements_of(value) if kind.element == "integer" else None
         sources = [source for extent in extents or () for source in symbols_in(extent)]
         if extents is not None and not any(s.is_element and s.is_local for s in sources):
-            is_scalar = kind.count == 1 and not kind.is_shaped
+            is_scalar = kind.length == 1 and not kind.is_shaped
             return f"= {spell(extents[0], self._name) if is_scalar else self._spell(extents)}"
-        extents = shapes.shape_of(value) if kind.count is None else None
+        extents = shapes.shape_of(value) if kind.length is None else None
         return "" if extents is None else f"shape {self._spell(extents)}"
 
     def _verdict(self, check: ir.OpView, here: Standpoint, is_certain: bool) -> str:

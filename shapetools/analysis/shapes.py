@@ -154,7 +154,7 @@ class Shapes:
 
     def _is_scalar(self, value: ir.Value) -> bool:
         kind = self._here.analysis.frame.kind(value)
-        return kind.count == 1 and not kind.is_shaped
+        return kind.length == 1 and not kind.is_shaped
 
     def _as_shapes(self, *sides: Sizes) -> list[list[Extent]] | None:
         self._here.catch_up()

@@ -56,10 +56,11 @@ class Standpoint:
         return info if not info.assumes or self._rely_on(info.assumes) else UNKNOWN
 
     def truth(self, value: ir.Value) -> Truth | None:
-        elements, kind = self.read(value).elements, self.analysis.frame.kind(value)
+        info, kind = self.read(value), self.analysis.frame.kind(value)
         if kind.element != "truth" or kind.is_shaped:
             raise UsageError(f"expected an i1 or a witness, but got a value of type {value.type}")
-        return elements[0] if elements else None  # type: ignore[return-value]
+        truth: Truth | None = info.only
+        return truth
 
     def remaining(self, truth: Truth | None) -> Truth | None:
         """True, False, or the part of it that is still open here."""
@@ -85,7 +86,7 @@ class Standpoint:
         analysis = self.analysis
         number = analysis.tracker.number(value)
         info = analysis.frame.infos.get(number)
-        extent: Any = info.elements[0] if info and info.elements and not info.assumes else None
+        extent = info.only if info and not info.assumes else None
         if not isinstance(extent, Extent) or analysis.representatives.get(extent) != (
             number,
             extent,

@@ -4,7 +4,7 @@ They are mathematical integers. Equal terms are one object, so they compare and 
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -127,10 +127,13 @@ class Extent(Term):
     __hash__ = Term.__hash__
 
 
-def _as_index(operation: Any, *operands: object) -> Any:
-    if not all(isinstance(operand, Extent | int) for operand in operands):
-        return NotImplemented
-    return wrapped(operation(*map(extent_of, operands)), 64)  # type: ignore[arg-type]
+def _as_index(
+    operation: Callable[[Extent, Extent], Extent], lhs: Extent | int, rhs: Extent | int
+) -> Extent:
+    for operand in (lhs, rhs):
+        if not isinstance(operand, Extent | int):
+            raise TypeError(f"an extent goes with extents and integers, not {operand!r}")
+    return wrapped(operation(extent_of(lhs), extent_of(rhs)), 64)
 
 
 def terms_of(extent: Extent) -> tuple[tuple[Monomial, int], ...]:

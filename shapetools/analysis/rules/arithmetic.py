@@ -54,7 +54,8 @@ def apply(step: Step, *operands: Any) -> Element:
     if any(operand is None for operand in operands):
         return None
     if step.name == "arith.select":
-        return select(*operands)
+        chosen: Element = select(*operands)
+        return chosen
     first = operands[0]
     table = (
         _INTEGER if isinstance(first, Extent) else _FLOAT if isinstance(first, Ratio) else _TRUTH

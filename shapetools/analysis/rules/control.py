@@ -43,7 +43,7 @@ def _merged(first: Info, second: Info, merge: Callable[[Any, Any], Any]) -> Info
 
 
 def either(test: Info, if_true: Info, if_false: Info) -> Info:
-    truth: Any = test.elements[0]  # type: ignore[index]
+    truth = test.only
     if isinstance(truth, bool):
         return if_true if truth else if_false
     return _merged(if_true, if_false, lambda lhs, rhs: select(truth, lhs, rhs))
@@ -90,7 +90,7 @@ def _invariants(
 def for_loop(op: Any, value: ir.Value, frame: Frame) -> Info:
     body = op.regions[0].blocks[0]
     carried = list(body.arguments)[1:]
-    position = value.result_number if isinstance(value, ir.OpResult) else value.arg_number - 1
+    position = int(value.result_number if isinstance(value, ir.OpResult) else value.arg_number - 1)
 
     def iterate(inner: Frame) -> list[Info]:
         return [inner.read(operand) for operand in _terminator(body, inner).operands]
@@ -109,9 +109,8 @@ def while_loop(op: Any, value: ir.Value, frame: Frame) -> Info:
     def iterate(inner: Frame) -> list[Info]:
         return [inner.read(operand) for operand in _terminator(after, inner).operands]
 
-    return _invariants(op, list(before.arguments), list(op.operands), iterate, frame)[
-        value.arg_number
-    ]
+    kept = _invariants(op, list(before.arguments), list(op.operands), iterate, frame)
+    return kept[int(value.arg_number)]
 
 
 def shared_output(op: Any, value: ir.Value, frame: Frame) -> Info:
@@ -171,7 +170,8 @@ def _as_received(caller: Any, value: ir.Value, frame: Frame) -> Info:
         return substituted(known, values)
 
     info = passed[value.arg_number]
-    return Info(*(part and tuple(map(translate, part)) for part in (info.shape, info.elements)))
+    shape, elements = (part and tuple(map(translate, part)) for part in (info.shape, info.elements))
+    return Info(shape, elements)
 
 
 RULES: dict[str, Rule] = {

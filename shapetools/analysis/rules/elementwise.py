@@ -5,7 +5,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.frames import Frame, Rule
-from shapetools.analysis.info import UNKNOWN, Element, Info, Ratio
+from shapetools.analysis.info import UNKNOWN, Element, Info, Kind, Ratio
 from shapetools.analysis.rules.arithmetic import OPS, Step, apply
 from shapetools.analysis.rules.control import either, yielded
 from shapetools.analysis.terms import extent_of
@@ -49,7 +49,7 @@ def elementwise(op: Any, result: ir.Value, frame: Frame) -> Info:
     return Info(shape, tuple(apply(step, *column) for column in zip(*lists, strict=True)))
 
 
-_BOOLEAN = (False, None, "truth", 1, 1, False)
+_BOOLEAN = Kind(False, None, "truth", 1, 1, False)
 
 
 def generic(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -57,13 +57,13 @@ def generic(op: Any, result: ir.Value, frame: Frame) -> Info:
     position = results.index(result)
     shape = frame.read(operands[len(operands) - len(results) + position]).shape
     kind = frame.kind(result)
-    if not kind.element or not kind.count or not _goes_in_step(op, operands, kind.count, frame):
+    if not kind.element or not kind.length or not _goes_in_step(op, operands, kind.length, frame):
         return Info(shape)
 
     body, elements = op.regions[0].blocks[0], []
     # What is only written to need not be worked out.
     used = [pair for pair in zip(body.arguments, operands, strict=True) if any(pair[0].uses)]
-    for index in range(kind.count):
+    for index in range(kind.length):
         bound = {
             argument: Info(elements=(_element_at(frame.read(operand), index),))
             for argument, operand in used
@@ -79,7 +79,7 @@ def _goes_in_step(op: Any, operands: list[ir.Value], count: int, frame: Frame) -
     maps = [attribute.value for attribute in op.indexing_maps]
     identity = ir.AffineMap.get_identity(maps[0].n_dims, op.context)
     return maps[-1] == identity and all(
-        kind.count == 1 or (kind.count == count and indexing == identity)
+        kind.length == 1 or (kind.length == count and indexing == identity)
         for kind, indexing in zip(map(frame.kind, operands), maps, strict=True)
     )
 

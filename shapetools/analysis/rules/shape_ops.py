@@ -50,7 +50,7 @@ def _plain(*elements: Any) -> Info:
 def const_shape(op: Any, result: ir.Value, frame: Frame) -> Info:
     """Upstream's tests write an unknown extent as a negative one."""
     info = constant(op, result, frame)
-    is_plain = all(range_of(extent)[0] >= 0 for extent in info.elements or ())  # type: ignore[arg-type]
+    is_plain = all(range_of(extent)[0] >= 0 for extent in info.elements or ())
     return info if is_plain else UNKNOWN
 
 
@@ -69,7 +69,7 @@ def convert(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 def dim(op: Any, result: ir.Value, frame: Frame) -> Info:
     source, axis = map(frame.read, op.operands)
-    found = item(source.shape, axis.elements[0])  # type: ignore[index,arg-type]
+    found = item(source.shape, axis.only)
     return found._replace(valid=axis.valid) if found.elements else UNKNOWN
 
 
@@ -80,12 +80,24 @@ def get_extent(op: Any, result: ir.Value, frame: Frame, shape: Any, axis: Any) -
 
 def _pairwise(name: str) -> Known:
     def function(op: Any, result: ir.Value, frame: Frame, lhs: Any, rhs: Any) -> Info:
-        counts = {frame.kind(value).count for value in (*op.operands, result)}
+        counts = {frame.kind(value).length for value in (*op.operands, result)}
         if len(lhs) != len(rhs) or len(counts) > 1:
             return UNKNOWN
         return _plain(*(apply(Step(name, frame), *pair) for pair in zip(lhs, rhs, strict=True)))
 
     return function
+
+
+def concat(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
+    return _plain(*(extent for shape in shapes for extent in shape))
+
+
+def rank(op: Any, result: ir.Value, frame: Frame, shape: Any) -> Info:
+    return _plain(extent_of(len(shape)))
+
+
+def num_elements(op: Any, result: ir.Value, frame: Frame, shape: Any) -> Info:
+    return _plain(functools.reduce(multiplied, [ONE, *shape]))
 
 
 def split_at(op: Any, result: ir.Value, frame: Frame, shape: Any, position: Any) -> Info:
@@ -104,7 +116,7 @@ def broadcast_op(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
 
 
 def meet(op: Any, result: ir.Value, frame: Frame, lhs: Any, rhs: Any) -> Info:
-    counts = {frame.kind(value).count for value in (*op.operands, result)}
+    counts = {frame.kind(value).length for value in (*op.operands, result)}
     return Info(elements=lhs, valid=shapes_equal([lhs, rhs])) if len(counts) == 1 else UNKNOWN
 
 
@@ -123,25 +135,22 @@ def _test(name: str, holds: Callable[[Any], Truth], fails_on_errors: bool) -> Ru
 
 
 def require(op: Any, result: ir.Value, frame: Frame) -> Info:
-    truths: Any = [frame.read(operand).elements[0] for operand in op.operands]  # type: ignore[index]
-    return Info(elements=(all_of(truths),))
+    return Info(elements=(all_of(frame.read(operand).only for operand in op.operands),))
 
 
 _ON_ELEMENTS: dict[str, Known] = {
     "add": _pairwise("arith.addi"),
     "broadcast": broadcast_op,
-    "concat": lambda op, result, frame, lhs, rhs: _plain(*lhs, *rhs),
+    "concat": concat,
     "div": _pairwise("arith.floordivsi"),
-    "from_extents": lambda op, result, frame, *sizes: _plain(*(size[0] for size in sizes)),
+    "from_extents": concat,
     "get_extent": get_extent,
     "max": _pairwise("arith.maxsi"),
     "meet": meet,
     "min": _pairwise("arith.minsi"),
     "mul": _pairwise("arith.muli"),
-    "num_elements": lambda op, result, frame, shape: _plain(
-        functools.reduce(multiplied, shape, ONE)
-    ),  # type: ignore[arg-type]
-    "rank": lambda op, result, frame, shape: _plain(extent_of(len(shape))),
+    "num_elements": num_elements,
+    "rank": rank,
     "split_at": split_at,
 }
 _BROADCASTS = _test("broadcastable", shapes_broadcast, fails_on_errors=True)

@@ -10,21 +10,17 @@ from shapetools.analysis.rules.interfaces import ask_upstream
 from shapetools.analysis.terms import Extent, extent_of
 
 
-def scalar(value: ir.Value, frame: Frame) -> Any:
-    elements = frame.read(value).elements
-    return elements[0] if elements else None
-
-
 def item(items: tuple[Any, ...] | None, position: Extent | None) -> Info:
     """Nothing is known at a position that is dynamic or out of range."""
     index = position.constant if isinstance(position, Extent) else None
-    is_there = items is not None and index is not None and 0 <= index < len(items)
-    return Info(elements=(items[index],)) if is_there else UNKNOWN  # type: ignore[index]
+    if items is None or index is None or not 0 <= index < len(items):
+        return UNKNOWN
+    return Info(elements=(items[index],))
 
 
 def dim(op: Any, result: ir.Value, frame: Frame) -> Info:
     source, axis = op.operands
-    return item(frame.read(source).shape, scalar(axis, frame))
+    return item(frame.read(source).shape, frame.read(axis).only)
 
 
 def rank(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -35,7 +31,7 @@ def rank(op: Any, result: ir.Value, frame: Frame) -> Info:
 def _flat_position(array: Info, indices: list[ir.Value], frame: Frame) -> int | None:
     position = 0
     for extent, index in zip(array.shape or (), indices, strict=False):
-        size, at = extent and extent.constant, scalar(index, frame).constant
+        size, at = extent and extent.constant, frame.read(index).only.constant
         if size is None or at is None or not 0 <= at < size:
             return None
         position = position * size + at
@@ -56,16 +52,16 @@ def insert(op: Any, result: ir.Value, frame: Frame) -> Info:
     if position is None or array.elements is None:
         return Info(array.shape)
     before, after = array.elements[:position], array.elements[position + 1 :]
-    return Info(array.shape, (*before, scalar(element, frame), *after))
+    return Info(array.shape, (*before, frame.read(element).only, *after))
 
 
 def from_elements(op: Any, result: ir.Value, frame: Frame) -> Info:
-    return Info(elements=tuple(scalar(operand, frame) for operand in op.operands))
+    return Info(elements=tuple(frame.read(operand).only for operand in op.operands))
 
 
 def _filled_in(sizes: Any, dynamic: Any, frame: Frame) -> tuple[Extent, ...]:
     values = iter(dynamic)
-    return tuple(scalar(next(values), frame) if size < 0 else extent_of(size) for size in sizes)
+    return tuple(frame.read(next(values)).only if size < 0 else extent_of(size) for size in sizes)
 
 
 def allocation(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -74,8 +70,8 @@ def allocation(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 def _uniform(shape: Any, element: ir.Value, result: ir.Value, frame: Frame) -> Info:
     kind = frame.kind(result)
-    is_followed = kind.element and kind.count and element.type == result.type.element_type
-    return Info(shape, (scalar(element, frame),) * (kind.count or 0) if is_followed else None)
+    is_followed = kind.element and kind.length and element.type == result.type.element_type
+    return Info(shape, (frame.read(element).only,) * (kind.length or 0) if is_followed else None)
 
 
 def splat(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -97,13 +93,12 @@ def cast(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 def _same_elements(op: Any, result: ir.Value, frame: Frame) -> Any:
     kind = frame.kind(result)
-    return frame.read(op.operands[0]).elements if kind.element and kind.count else None
+    return frame.read(op.operands[0]).elements if kind.element and kind.length else None
 
 
 def reshape(op: Any, result: ir.Value, frame: Frame) -> Info:
-    sizes: Any = op.operands[1]
     # How a narrow size is extended is not laid down, but a negative one is undefined either way.
-    return Info(frame.read(sizes).elements, _same_elements(op, result, frame))  # type: ignore[arg-type]
+    return Info(frame.read(op.operands[1]).elements, _same_elements(op, result, frame))
 
 
 def expand(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -142,15 +137,15 @@ def insert_slice(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 
 def concat(op: Any, result: ir.Value, frame: Frame) -> Info:
-    shape, elements = ask_upstream(op, result, frame).shape, ()
+    shape, elements = ask_upstream(op, result, frame).shape, list[Any]()
     if not frame.kind(result).element or op.dim.value != 0:
         return Info(shape)
     for operand in op.operands:
         part = frame.read(operand).elements
         if part is None or len(elements) + len(part) > MOST_ELEMENTS:
             return Info(shape)
-        elements += part  # type: ignore[assignment]
-    return Info(shape, elements)
+        elements += part
+    return Info(shape, tuple(elements))
 
 
 RULES: dict[str, Rule] = {

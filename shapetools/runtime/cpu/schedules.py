@@ -77,22 +77,20 @@ def _allow_reassociation(op: Any) -> None:
 def _best_innermost(op: Any) -> int:
     """The loop along which most memory is read and written in order."""
     lengths, maps = static_lengths(op), maps_of(op)
-    accesses = [
-        [loops_in(one) for one in indexing.results] for indexing in [*maps, *maps[len(op.inputs) :]]
-    ]
+    # For each access, the loops that move each of its axes.
+    accesses = [[loops_in(one) for one in indexing.results] for indexing in maps]
     for load in ops_in(op, {"memref.load"}):
-        accesses.append([{counter_of(index)} for index in load.indices])  # type: ignore[arg-type]
+        counters = map(counter_of, load.indices)
+        accesses.append([{-1 if counter is None else counter} for counter in counters])
+    units = {loop for loop, length in enumerate(lengths) if length == 1}
+
+    def contiguity(loop: int, access: list[set[int]]) -> int:
+        *outer, last = [loops for loops in access if loops - units] or [set()]
+        return -1 if any(loop in loops for loops in outer) else loop in last
 
     def score(loop: int) -> tuple[bool, bool, int, int]:
-        total = 0
-        for access in accesses[: len(maps)] + accesses[len(maps) + len(op.outputs) :]:
-            moving = [
-                loops for loops in access if any(one is None or lengths[one] != 1 for one in loops)
-            ]
-            total += (
-                -1 if any(loop in loops for loops in moving[:-1]) else loop in (moving or [()])[-1]
-            )
-        return lengths[loop] != 1, not 0 <= lengths[loop] < _SHORT, total, loop
+        total = sum(contiguity(loop, access) for access in accesses)
+        return loop not in units, not 0 <= lengths[loop] < _SHORT, total, loop
 
     # The iterations that go into one element of a result must stay in their order.
     written = [plain_loops(indexing) for indexing in maps[len(op.inputs) :]]
