@@ -69,6 +69,8 @@ if TYPE_CHECKING:
     from shapetools.analysis.printing import annotate_shapes
     from shapetools.analysis.shapes import Shapes, shapes_at
     from shapetools.analysis.terms import Extent
+    from shapetools.check.campaign import assert_correct, check_rewrites
+    from shapetools.check.findings import CheckResult, Finding
     from shapetools.runtime.emitting import emit
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
@@ -76,6 +78,10 @@ if TYPE_CHECKING:
 else:
     # These import NumPy and a dozen dialects, which `shapetools opt` should not wait for.
     _ON_FIRST_USE = {
+        "CheckResult": "check.findings",
+        "Finding": "check.findings",
+        "assert_correct": "check.campaign",
+        "check_rewrites": "check.campaign",
         "Extent": "analysis.terms",
         "Pipeline": "runtime.pipeline",
         "Program": "runtime.program",
@@ -97,6 +103,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Adaptor",
+    "CheckResult",
     "Constants",
     "ConstraintError",
     "ConversionError",
@@ -105,6 +112,7 @@ __all__ = [
     "ConversionTarget",
     "Converted",
     "Extent",
+    "Finding",
     "Folded",
     "Interface",
     "ParseError",
@@ -130,7 +138,9 @@ __all__ = [
     "apply_full_conversion",
     "apply_partial_conversion",
     "apply_patterns",
+    "assert_correct",
     "at_end",
+    "check_rewrites",
     "compile",
     "compile_pdll",
     "configure_lit",

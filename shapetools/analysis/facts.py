@@ -7,15 +7,15 @@ from collections import Counter, deque
 from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption, assumed_by
-from shapetools.analysis.conditions import conjuncts, negation
+from shapetools.analysis.conditions import all_of, at_least, conjuncts, less, negation
 from shapetools.analysis.frames import Frame
-from shapetools.analysis.terms import Condition, Source, Truth, symbols_in
+from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
 from shapetools.bridge import native
 
 CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
 
 Branches = list[tuple[ir.OpView, int]]
-"""Each `scf.if` around an op, and the region that the op is in."""
+"""Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
 
 _RELATIONS = ("zero", "not-zero", "not-negative", "broadcastable")
 _MOST_FACTS = 16
@@ -134,9 +134,16 @@ class Facts:
     def _of_branches(self, branches: Branches) -> dict[Condition, frozenset[Assumption]]:
         found = {}
         for branch, region in branches[: _MOST_FACTS // 2]:
-            info = self._frame.read(branch.operands[0])
-            truth: Truth = info.only
-            for fact in conjuncts(negation(truth) if region else truth):
+            if branch.operation.name == "scf.if":
+                infos = [self._frame.read(branch.operands[0])]
+                truth = negation(infos[0].only) if region else infos[0].only
+            else:
+                values = [branch.induction_variable, branch.lowerBound, branch.upperBound]
+                infos = [self._frame.read(value) for value in values]
+                counter, lower, upper = (info.only for info in infos)
+                is_signed = isinstance(counter, Extent) and "unsignedCmp" not in branch.attributes
+                truth = not is_signed or all_of([at_least(counter, lower), less(counter, upper)])
+            for fact in conjuncts(truth):
                 if isinstance(fact, Condition):
-                    found[fact] = info.assumes
+                    found[fact] = frozenset().union(*(info.assumes for info in infos))
         return found

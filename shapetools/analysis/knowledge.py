@@ -17,6 +17,7 @@ from shapetools.analysis.conditions import (
     negation,
     remembered,
 )
+from shapetools.analysis.inequalities import are_contradictory
 from shapetools.analysis.operations import all_atoms, broadcast, cases_of, rebuilt, symbol_in
 from shapetools.analysis.terms import (
     ONE,
@@ -42,6 +43,7 @@ from shapetools.analysis.terms import (
 )
 
 T = TypeVar("T", Extent, Truth)
+_RELATIONS = ("zero", "not-zero", "not-negative")
 _MOST_STEPS = 400
 _MOST_CASES = 48
 _LARGEST_VALUE = 64
@@ -96,7 +98,7 @@ class Knowledge:
         if truth.kind == "broadcastable":
             ways = self.reduce(alternatives(*truth.operands))
             return truth if isinstance(ways, Condition) and ways.kind == "any" else ways
-        if truth.kind in ("zero", "not-zero", "not-negative"):
+        if truth.kind in _RELATIONS:
             low, high = self._range(truth.operands[0])
             if truth.kind == "not-negative":
                 return low >= 0 if low >= 0 or high < 0 else truth
@@ -136,8 +138,14 @@ class Knowledge:
             return []
         again = [] if fact.kind == "any" else self._release(fact, ("any", "broadcastable"))
         self._held[fact] = None
-        if fact.kind in ("zero", "not-zero", "not-negative"):
+        if fact.kind in _RELATIONS:
             again += self._narrow(fact)
+        self._reduced.clear()
+        for held in [held for held in self._held if held.kind in _RELATIONS]:
+            if self.reduce(held.operands[0]) is not held.operands[0]:  # It decides a `min`, say.
+                del self._held[held]
+                self._reduced.clear()
+                again.append(held)
         return again
 
     def _release(self, fact: Condition | Atom, kinds: tuple[str, ...] | None = None) -> list[Truth]:
@@ -190,6 +198,8 @@ class Knowledge:
         case = Knowledge([truth], self)
         if case.is_absurd or next(budget, None) is None:
             return case.is_absurd
+        if are_contradictory(case._held):
+            return True
         branches = case._branches(self)
         return bool(branches) and all(case._refutes(branch, budget) for branch in branches)
 

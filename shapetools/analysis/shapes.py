@@ -1,7 +1,8 @@
 """`shapes_at`: the questions that a pattern or a pass can ask of the analysis."""
 
+import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 from mlir import ir
 
@@ -165,8 +166,10 @@ class Shapes:
         return None if any(one is None for shape in shapes for one in shape) else shapes
 
     def _as_extent(self, size: object) -> Extent | None:
-        if size is None or isinstance(size, Extent | int):
-            return None if size is None else extent_of(size)
+        if size is None or isinstance(size, Extent):
+            return size
+        if isinstance(size, SupportsIndex):
+            return extent_of(operator.index(size))
         if not isinstance(size, ir.Value):
             raise UsageError(f"expected an extent, but got {type(size).__name__}")
         if not self._is_scalar(size):

@@ -25,6 +25,12 @@ from shapetools.errors import UsageError
 from shapetools.source.contexts import Op
 
 
+def _require_value(value: object) -> None:
+    if not isinstance(value, ir.Value):
+        hint = "; pass its result" if isinstance(value, ir.OpView | ir.Operation) else ""
+        raise UsageError(f"expected a value, but got {type(value).__name__}{hint}")
+
+
 class Standpoint:
     __slots__ = ("_branches", "_edits", "_epoch", "_has_read", "analysis", "op", "relied_on")
 
@@ -52,6 +58,7 @@ class Standpoint:
 
     def read(self, value: ir.Value) -> Info:
         self.catch_up()
+        _require_value(value)
         info = self.analysis.frame.read(value)
         return info if not info.assumes or self._rely_on(info.assumes) else UNKNOWN
 
@@ -83,6 +90,7 @@ class Standpoint:
     def stands_for_itself(self, value: ir.Value) -> bool:
         """The quick answer for most sizes, which are asked about again and again."""
         self.catch_up()
+        _require_value(value)
         analysis = self.analysis
         number = analysis.tracker.number(value)
         info = analysis.frame.infos.get(number)
@@ -102,7 +110,9 @@ class Standpoint:
         self, symbols: frozenset[Source], is_plain: bool = False
     ) -> dict[Condition, frozenset[Assumption]]:
         if self._branches is None:
-            self._branches = native.enclosing(self.op, "scf.if")
+            self._branches = native.enclosing(self.op, "scf.if") + native.enclosing(
+                self.op, "scf.for"
+            )
         if not self._has_read:
             self.analysis.facts.read_up_to(self.op)
             self._has_read = True

@@ -11,6 +11,7 @@ from shapetools.source.diagnostics import users_traceback
 
 _COMMANDS = {
     "opt": "mlir-opt, with Python patterns and passes inside",
+    "check": "look for an input that a pattern or a pass gets wrong",
     "run": "compile a function and call it",
     "compile": "compile a function to MLIR, LLVM IR, PTX or a shared library",
 }

@@ -42,7 +42,11 @@ def run_pipeline(
     op = operation_of(target)
     if native.is_being_rewritten(op):
         raise UsageError("a pattern cannot run a pipeline on the IR that it rewrites")
-    manager = _parse(pipeline, op)
+    run_parsed(parse_pipeline(pipeline, op), op, patterns)
+
+
+def run_parsed(manager: PassManager, op: ir.Operation, patterns: Patterns | None) -> None:
+    """A manager that runs again keeps what its passes have compiled."""
     monitor = current_monitor()
     failures: list[BaseException] = []
     with ExitStack() as stack:
@@ -65,11 +69,6 @@ def run_pipeline(
         raise failures[0]
 
 
-def check_pipeline(pipeline: str, op: ir.Operation) -> None:
-    """Raises what `run_pipeline` would for wrong text."""
-    _parse(pipeline, op)
-
-
 def involves_python(pipeline: str) -> bool:
     # A transform script can run any pass by name.
     words = re.findall(r"[\w-]+", pipeline)
@@ -87,7 +86,8 @@ def explain(message: str) -> str:
     return message
 
 
-def _parse(pipeline: str, op: ir.Operation) -> PassManager:
+def parse_pipeline(pipeline: str, op: ir.Operation) -> PassManager:
+    """For ops like `op`. Wrong text is a UsageError."""
     if not isinstance(pipeline, str):
         raise UsageError(f"a pipeline is text, not {type(pipeline).__name__}")
     load_plugins()

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TextIO
 
@@ -49,9 +49,13 @@ def debug_rewrites(
     why, disable = ([names] if isinstance(names, str) else list(names) for names in (why, disable))
     upstream.check_names([*why, *disable], defined_names)
     monitor = Monitor(trace, why, verify, stop_after, disable, fold_remarks, file or sys.stderr)
-    with assigned(_monitor, monitor):
+    with monitored_by(monitor):
         yield monitor.statistics
     monitor.report_untried()
+
+
+def monitored_by(monitor: "Monitor") -> AbstractContextManager[None]:
+    return assigned(_monitor, monitor)
 
 
 def current_monitor() -> "Monitor | None":

@@ -11,7 +11,7 @@ from mlir import ir
 import shapetools.runtime.passes  # noqa: F401  It registers them.
 from shapetools.errors import PlacedError, UsageError
 from shapetools.passes.loading import load_plugins, loaded_patterns
-from shapetools.passes.pipelines import check_pipeline, run_pipeline
+from shapetools.passes.pipelines import parse_pipeline, run_pipeline
 from shapetools.passes.registry import registered
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
@@ -44,7 +44,7 @@ def lower(
         select_entry(module.operation, function)
         for passes in pipeline.stages.values():
             for text in passes:
-                check_pipeline(text, module.operation)
+                parse_pipeline(text, module.operation)
         for stage, passes in pipeline.stages.items():
             _run_stage(module, stage, passes, rules, progress)
     return Lowered(module, signature)

@@ -20,6 +20,8 @@ _WITHOUT_OPTIONS = {
     "prepare-elementwise": ("steps.elementwise", "Rewrite what upstream would map wrongly"),
     "canonicalize": ("steps.cleanup", "Canonicalize without upstream's known faults"),
     "merge-checks": ("steps.cleanup", "Remove the assertions that an earlier one has made"),
+    "keep-destinations": ("steps.partial_writes", "Mark the outs that are written only in part"),
+    "release-destinations": ("steps.partial_writes", "Remove those marks"),
     "fuse": ("fusion.fusing", "Fuse elementwise ops into the ops that use them"),
     "reuse-buffers": ("fusion.reuse", "Let elementwise ops write over inputs that are done with"),
     "transpose-operands": ("cpu.contractions", "Put the columns of matrix products side by side"),

@@ -95,7 +95,9 @@ def default_pipeline(
         "bufferize": [
             "lower-affine",
             *_TO_LINALG,
+            "runtime-keep-destinations",
             _BUFFERIZE,
+            "runtime-release-destinations",
             *optimizing(*tidy, "runtime-merge-checks"),
             "runtime-break-casts",
             "expand-realloc",

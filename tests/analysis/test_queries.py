@@ -57,6 +57,7 @@ LOOP = "%r = scf.for %i = %c0 to %k step %c1 iter_args(%t = %x) -> !matrix"
             "[P, Q]",
         ),
         ("%r = math.exp %y : !matrix", "[P, Q]"),
+        ("%r = tosa.exp %y : (!matrix) -> !matrix", "[P, Q]"),
         ("%r = tensor.cast %x : !matrix to tensor<*xf32>", "[M, N]"),
         ("%r = bufferization.alloc_tensor(%n, %m) : !matrix", "[N, M]"),
         ("%r = memref.cast %buffer : memref<?x8xf32> to memref<?x?xf32>", "[R, 8]"),
@@ -160,6 +161,35 @@ def test_only_a_check_that_has_run_is_a_fact(check, equal, broadcastable):
         assert (at.equal(x, y), at.broadcastable(x, y)) == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "test", "verdict"),
+    [
+        ("%a = arith.minsi %m, %n : index", "sle, %a, %n", True),
+        ("%a = arith.minsi %m, %n : index", "slt, %a, %n", None),
+        ("%a = arith.divui %m, %c2 : index", "sle, %a, %m", True),
+        ("%a = arith.divui %m, %c2 : index", "slt, %a, %m", None),
+        ("%a = arith.remui %m, %c2 : index", "uge, %a, %c2", False),
+        (
+            """%a = arith.cmpi slt, %m, %k : index cf.assert %a, "one"
+               %b = arith.cmpi slt, %k, %n : index cf.assert %b, "other" """,
+            "slt, %m, %n",
+            True,
+        ),
+    ],
+)
+def test_inequalities(body, test, verdict):
+    shapes, result, _ = analysed(f"{body} %r = arith.cmpi {test} : index")
+    assert shapes.decide(result) is verdict
+
+
+def test_a_counter_is_within_its_bounds():
+    shapes, _, function = analysed("""scf.for %i = %c0 to %m step %c1 {
+        %inside = arith.cmpi ult, %i, %m : index
+        %other = arith.cmpi ult, %i, %n : index }""")
+    tests = [op for op in ops_in(function) if op.operation.name == "arith.cmpi"]
+    assert [shapes.at(op).decide(op.result) for op in tests] == [True, None]
+
+
 def test_extents_can_be_computed_with():
     shapes, _, function = analysed(
         '%many = arith.cmpi sgt, %n, %c1 : index cf.assert %many, "too few"'
@@ -202,6 +232,7 @@ def test_mistakes():
     for wrong, message in [
         (lambda: shapes_at(x), "at an op"),
         (lambda: shapes.shape_of(3), "expected a value"),
+        (lambda: shapes.shape_of(function), "pass its result"),
         (lambda: shapes.equal(x, 1), "ask shape_of"),
         (lambda: shapes.equal("M", 1), "expected an extent"),
         (lambda: shapes.decide(x), "an i1 or a witness"),

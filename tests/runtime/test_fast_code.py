@@ -10,7 +10,7 @@ from mlir.dialects import arith
 
 import shapetools
 from support.helpers import ROOT, names_in, ops_in
-from support.running import MATMUL, compiled, floats, function
+from support.running import MATMUL, at_both_levels, compiled, floats, function
 
 BROADCAST3 = (ROOT / "examples" / "models" / "broadcast3.mlir").read_text()
 SPECIAL = [0.0, -0.0, np.inf, -np.inf, np.nan, 1e-45, 1e-39, -1e-39, 3e38, -3e38, 88.7, 88.8, 1.0]
@@ -79,6 +79,7 @@ def test_vector_math_is_close_and_keeps_nan_and_infinity(name, exact):
         np.testing.assert_array_equal(got[~is_finite], expected[~is_finite])
         error = np.abs(got - expected) / np.spacing(np.abs(expected))
     assert error[is_finite].max() <= 8
+    assert (np.signbit(got) == np.signbit(expected))[is_finite].all()
     assert (got[np.isinf(x) & is_finite] == expected[np.isinf(x) & is_finite]).all()
 
 
@@ -94,6 +95,28 @@ def test_a_vectorized_reduction_keeps_nan_and_infinity(name, start, exact):
     with np.errstate(invalid="ignore"):
         got = compiled(function(["tensor<6x?xf32>"], "tensor<6xf32>", body))(x)
         np.testing.assert_allclose(got, exact(x, axis=1), rtol=1e-5)
+
+
+@at_both_levels
+@pytest.mark.parametrize(
+    ("writing", "kind", "length", "expected"),
+    [
+        ("i, i", "parallel", 2, [[1, -7], [-7, 1]]),
+        ("0, i", "parallel", 2, [[1, 1], [-7, -7]]),
+        ("0, 1", "reduction", 0, [[-7, -7], [-7, -7]]),
+    ],
+)
+def test_what_an_op_does_not_write_is_kept(writing, kind, length, expected, level):
+    square, maps = "tensor<?x?xf32>", f"affine_map<(i) -> (i)>, affine_map<(i) -> ({writing})>"
+    body = f"""%old = arith.negf %b : {square}
+      %r = linalg.generic {{indexing_maps = [{maps}], iterator_types = ["{kind}"]}}
+          ins(%a : tensor<?xf32>) outs(%old : {square}) {{
+        ^bb0(%x: f32, %unread: f32): linalg.yield %x : f32
+      }} -> {square}"""
+    for text, sign in ((body, 1), (body.replace("outs(%old", "outs(%b"), -1)):
+        program = compiled(function(["tensor<?xf32>", square], square, text), level=level)
+        given = np.full((2, 2), 7 * sign, np.float32)
+        assert program(np.ones(length, np.float32), given).tolist() == expected
 
 
 def test_overlapping_memrefs_keep_their_order():

@@ -7,6 +7,7 @@ from shapetools.analysis.rules import control, elementwise, interfaces, shape_op
 from shapetools.bridge import native
 
 _FOR_RESULTS = control.RULES | shape_ops.RULES | tensor_ops.RULES | elementwise.RULES
+_KEEPING_THE_SHAPE = ("Elementwise", "SameOperandsAndResultShape")
 
 
 def rule_for(op: Any, is_argument: bool) -> Rule:
@@ -15,6 +16,5 @@ def rule_for(op: Any, is_argument: bool) -> Rule:
         return control.ARGUMENT_RULES.get(name, control.nothing)
     if rule := _FOR_RESULTS.get(name):
         return rule
-    return (
-        elementwise.elementwise if native.has_trait(op, "Elementwise") else interfaces.ask_upstream
-    )
+    keeps_shape = any(native.has_trait(op, trait) for trait in _KEEPING_THE_SHAPE)
+    return elementwise.elementwise if keeps_shape else interfaces.ask_upstream

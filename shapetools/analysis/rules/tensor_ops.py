@@ -68,6 +68,10 @@ def allocation(op: Any, result: ir.Value, frame: Frame) -> Info:
     return Info(_filled_in(frame.kind(result).sizes, op.operands, frame))
 
 
+def reallocation(op: Any, result: ir.Value, frame: Frame) -> Info:
+    return Info(_filled_in(frame.kind(result).sizes, op.operands[1:], frame))
+
+
 def _uniform(shape: Any, element: ir.Value, result: ir.Value, frame: Frame) -> Info:
     kind = frame.kind(result)
     is_followed = kind.element and kind.length and element.type == result.type.element_type
@@ -156,6 +160,7 @@ RULES: dict[str, Rule] = {
     "memref.dim": dim,
     "memref.expand_shape": expand,
     "memref.rank": rank,
+    "memref.realloc": reallocation,
     "tensor.cast": cast,
     "tensor.collapse_shape": collapse,
     "tensor.concat": concat,

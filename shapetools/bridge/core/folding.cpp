@@ -5,6 +5,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace shapetools {
 namespace {
@@ -116,6 +117,15 @@ Fold foldUpstream(Operation *op, FaultTest fault) {
   if (!folded && op->getNumOperands() == constants.size())
     return {};
   return settleFold(op, results, before);
+}
+
+bool foldAsStock(Operation *op) {
+  GreedyRewriteConfig config;
+  config.setStrictness(GreedyRewriteStrictness::ExistingOps)
+      .enableConstantCSE(false);
+  bool changed = false;
+  (void)applyOpPatternsGreedily(op, {}, config, &changed);
+  return changed;
 }
 
 Fold sortOperands(Operation *op) {

@@ -27,4 +27,8 @@ Fold sortOperands(Operation *op);
 /// "the <what> is <type>, but result <position> of '<op>' is ...".
 std::string typeMismatch(StringRef what, Type type, OpResult result);
 
+/// Folds `op` as the stock driver would, with no guard, and so may abort.
+/// Whether that changed anything.
+bool foldAsStock(Operation *op);
+
 } // namespace shapetools

@@ -139,6 +139,7 @@ void bindRewriting(nb::module_ &module) {
                               toPython(changes.unannounced));
       });
 
+  module.def("fold_as_stock", converted(foldAsStock));
   module.def("is_being_rewritten", converted(isBeingRewritten));
   module.def("observe_stock_passes", [](nb::args given) {
     std::optional<Observer> observer;

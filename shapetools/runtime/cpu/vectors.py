@@ -73,15 +73,15 @@ def _log(x: ir.Value) -> tuple[ir.Value, ir.Value]:
     return arith.subf(core, _if_below(x, _SMALLEST_NORMAL, 24 * real_math.log(2), 0)), core
 
 
-def _as_it_is(build: Callable[[ir.Value], ir.Value]) -> Callable[..., tuple[ir.Value, ir.Value]]:
-    return lambda x: (core := build(x), core)
+def _odd(build: Callable[[ir.Value], ir.Value]) -> Callable[..., tuple[ir.Value, ir.Value]]:
+    return lambda x: (math.copysign(core := build(x), x), core)
 
 
 _GUARDS = {
     "math.exp": _exp,
     "math.log": _log,
-    "math.tanh": _as_it_is(math.tanh),
-    "math.erf": _as_it_is(math.erf),
+    "math.tanh": _odd(math.tanh),
+    "math.erf": _odd(math.erf),
 }
 
 

@@ -17,6 +17,7 @@ from shapetools.runtime.generics import (
     reductions_of,
     static_lengths,
 )
+from shapetools.runtime.steps.partial_writes import keep_destinations, release_destinations
 
 _ROUNDS = 4
 _MOST_OPERANDS = 24
@@ -28,11 +29,13 @@ _CHEAP = 2
 def fuse(module: ir.Operation) -> None:
     if len(ops_in(module, {"linalg.generic"})) < 2:
         return
+    keep_destinations(module)
     apply_patterns(module, RULES, canonicalize=True, max_iterations=10)
     for _ in range(_ROUNDS):
         native.fuse_elementwise(module, _is_worth_it)
         if not apply_patterns(module, RULES, canonicalize=True, max_iterations=10).changed:
             break
+    release_destinations(module)
 
 
 def _is_worth_it(consumer: Any, position: int) -> bool:

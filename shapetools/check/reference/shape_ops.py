@@ -1,45 +1,55 @@
 """The shape dialect's ops without regions, as `ShapeOps.td` describes them.
 
-A rule takes the op and its operand values and returns the result, or a list of several. Rules
-return ERROR freely: `fit` makes that undefined behaviour when the result type cannot hold it.
+Rules return ERROR freely: `fit` makes that undefined when the result type cannot hold it.
 """
 
 import math
 import operator
+from collections.abc import Callable
 from itertools import zip_longest
+from typing import Any
 
 from mlir import ir
 
-from semantics.values import ERROR, POISON, SHAPE, SIZE, AssertionFailed, defined_if, extents
+from shapetools.check.reference.values import (
+    ERROR,
+    POISON,
+    SHAPE,
+    SIZE,
+    AssertionFailed,
+    Rule,
+    defined_if,
+    extents,
+)
 
-RULES = {}
+RULES: dict[str, Rule] = {}
 
 
-def rule(*names):
+def rule(*names: str) -> Callable[[Rule], Rule]:
     """Registers a rule that sees its operands as they are."""
 
-    def register(function):
+    def register(function: Rule) -> Rule:
         RULES.update({f"shape.{name}": function for name in names})
         return function
 
     return register
 
 
-def propagating(*names):
+def propagating(*names: str) -> Callable[[Rule], Rule]:
     """Registers a rule that sees extent tensors as tuples, and is skipped on an error operand."""
 
-    def register(function):
+    def register(function: Rule) -> Rule:
         @rule(*names)
-        def apply(op, *operands):
-            operands = [extents(operand) for operand in operands]
-            return [ERROR] * len(op.results) if ERROR in operands else function(op, *operands)
+        def apply(op: Any, *operands: Any) -> Any:
+            given = [extents(operand) for operand in operands]
+            return [ERROR] * len(op.results) if ERROR in given else function(op, *given)
 
         return function
 
     return register
 
 
-def broadcast(shapes):
+def broadcast(shapes: Any) -> Any:
     if ERROR in shapes:
         return ERROR
     result = []
@@ -51,49 +61,54 @@ def broadcast(shapes):
     return tuple(reversed(result))
 
 
-def require(condition):
+def require(condition: Any) -> Any:
     if not condition:
         raise AssertionFailed
     return True
 
 
+def assertion(op: Any, condition: Any) -> list[Any]:
+    require(condition)
+    return []
+
+
 @rule("const_shape")
-def const_shape(op):
+def const_shape(op: Any) -> Any:
     attribute = ir.DenseIntElementsAttr(op.attributes["shape"])
     shape = tuple(attribute[axis] for axis in range(len(attribute)))
     return POISON if str(op.result.type) == SHAPE and min(shape, default=0) < 0 else shape
 
 
 @rule("const_size")
-def const_size(op):
+def const_size(op: Any) -> Any:
     size = op.attributes["value"].value
     return POISON if size < 0 else size
 
 
 @rule("const_witness")
-def const_witness(op):
+def const_witness(op: Any) -> Any:
     return op.attributes["passing"].value
 
 
 @propagating(
     "debug_print", "from_extent_tensor", "index_to_size", "size_to_index", "to_extent_tensor"
 )
-def convert(op, value):
+def convert(op: Any, value: Any) -> Any:
     return value
 
 
 @propagating("add")
-def add(op, lhs, rhs):
+def add(op: Any, lhs: Any, rhs: Any) -> Any:
     return lhs + rhs
 
 
 @propagating("mul")
-def mul(op, lhs, rhs):
+def mul(op: Any, lhs: Any, rhs: Any) -> Any:
     return lhs * rhs
 
 
 @rule("div")
-def div(op, lhs, rhs):
+def div(op: Any, lhs: Any, rhs: Any) -> Any:
     if str(op.result.type) == SIZE:
         defined_if(all(operand is ERROR or operand >= 0 for operand in (lhs, rhs)))
     if ERROR in (lhs, rhs):
@@ -103,7 +118,7 @@ def div(op, lhs, rhs):
 
 
 @propagating("max", "min")
-def extremum(op, lhs, rhs):
+def extremum(op: Any, lhs: Any, rhs: Any) -> Any:
     choose = max if op.name == "shape.max" else min
     if isinstance(lhs, tuple) != isinstance(rhs, tuple):
         return ERROR
@@ -113,83 +128,83 @@ def extremum(op, lhs, rhs):
 
 
 @propagating("meet")
-def meet(op, lhs, rhs):
+def meet(op: Any, lhs: Any, rhs: Any) -> Any:
     defined_if(isinstance(lhs, tuple) or min(lhs, rhs) >= 0)
     return lhs if lhs == rhs else ERROR
 
 
 @propagating("any")
-def any_of(op, *shapes):
+def any_of(op: Any, *shapes: Any) -> Any:
     defined_if(len(set(shapes)) == 1)
     return shapes[0]
 
 
 @propagating("broadcast")
-def broadcast_op(op, *shapes):
+def broadcast_op(op: Any, *shapes: Any) -> Any:
     defined_if(shapes)
     return broadcast(shapes)
 
 
 @propagating("concat")
-def concat(op, lhs, rhs):
+def concat(op: Any, lhs: Any, rhs: Any) -> Any:
     return lhs + rhs
 
 
 @propagating("split_at")
-def split_at(op, shape, position):
+def split_at(op: Any, shape: Any, position: Any) -> Any:
     if abs(position) > len(shape):
         return [ERROR, ERROR]
     return [shape[:position], shape[position:]]
 
 
 @rule("from_extents")
-def from_extents(op, *sizes):
+def from_extents(op: Any, *sizes: Any) -> Any:
     defined_if(all(size is ERROR or size >= 0 for size in sizes))
     return ERROR if ERROR in sizes else sizes
 
 
 @propagating("rank")
-def rank(op, shape):
+def rank(op: Any, shape: Any) -> Any:
     return len(shape)
 
 
 @propagating("num_elements")
-def num_elements(op, shape):
+def num_elements(op: Any, shape: Any) -> Any:
     return math.prod(shape)
 
 
 @propagating("get_extent")
-def get_extent(op, shape, position):
+def get_extent(op: Any, shape: Any, position: Any) -> Any:
     # Unlike those of shape.dim, this op's docs promise no error for a position out of range.
     defined_if(0 <= position < len(shape))
     return shape[position]
 
 
 @rule("dim")
-def dim(op, tensor, position):
+def dim(op: Any, tensor: Any, position: Any) -> Any:
     if position is ERROR or not 0 <= position < len(tensor.shape):
         return ERROR
     return tensor.shape[position]
 
 
 @rule("shape_of")
-def shape_of(op, tensor):
+def shape_of(op: Any, tensor: Any) -> Any:
     return ERROR if tensor is ERROR else tensor.shape
 
 
 @rule("with_shape")
-def with_shape(op, tensor, shape):
+def with_shape(op: Any, tensor: Any, shape: Any) -> Any:
     claimed = extents(shape)
     return tensor if tensor is not ERROR and tensor.shape == claimed else ERROR
 
 
 @rule("value_of")
-def value_of(op, pair):
+def value_of(op: Any, pair: Any) -> Any:
     return pair
 
 
 @rule("value_as_shape")
-def value_as_shape(op, tensor):
+def value_as_shape(op: Any, tensor: Any) -> Any:
     if tensor is ERROR or len(tensor.shape) != 1:
         return ERROR
     defined_if(POISON not in tensor.elements)
@@ -198,31 +213,31 @@ def value_as_shape(op, tensor):
 
 
 @rule("shape_eq")
-def shape_eq(op, *shapes):
+def shape_eq(op: Any, *shapes: Any) -> Any:
     operands = [extents(shape) for shape in shapes]
     return all(map(operator.eq, operands, operands[1:]))
 
 
 @rule("is_broadcastable")
-def is_broadcastable(op, *shapes):
+def is_broadcastable(op: Any, *shapes: Any) -> Any:
     return broadcast([extents(shape) for shape in shapes]) is not ERROR
 
 
 @rule("cstr_eq")
-def cstr_eq(op, *shapes):
+def cstr_eq(op: Any, *shapes: Any) -> Any:
     return require(shape_eq(op, *shapes))
 
 
 @rule("cstr_broadcastable")
-def cstr_broadcastable(op, *shapes):
+def cstr_broadcastable(op: Any, *shapes: Any) -> Any:
     return require(is_broadcastable(op, *shapes))
 
 
 @rule("cstr_require")
-def cstr_require(op, condition):
+def cstr_require(op: Any, condition: Any) -> Any:
     return require(condition)
 
 
 @rule("assuming_all")
-def assuming_all(op, *witnesses):
+def assuming_all(op: Any, *witnesses: Any) -> Any:
     return all(witnesses)

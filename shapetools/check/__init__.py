@@ -1,0 +1,1 @@
+"""Finds the input on which a rewrite is wrong."""

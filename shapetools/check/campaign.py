@@ -1,0 +1,231 @@
+"""`check_rewrites`: varies examples, and looks for one that a rewrite gets wrong."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, TypeAlias
+
+from shapetools.check import tasks
+from shapetools.check.blame import THOROUGH, identity_of
+from shapetools.check.corpus import Corpus
+from shapetools.check.examples import chunks_of
+from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test, write_test
+from shapetools.check.seeds import seed_programs
+from shapetools.check.subject import ONLY_PATTERNS, Subject
+from shapetools.errors import ParseError, UsageError
+from shapetools.rewrite.pattern_set import Patterns, PatternSet
+from shapetools.rewrite.rules import Rule
+from shapetools.runtime.progress import Progress
+from shapetools.source.reading import prepare, read_file
+
+Example: TypeAlias = str | os.PathLike[str]
+
+DEFAULT_SECONDS = 6.0
+# They do not depend on the number of jobs, and so neither do the programs.
+_BATCH, _BATCHES_IN_A_ROUND = 16, 16
+_CALLS = 10
+_SECONDS_TO_REDUCE = 2.0
+
+
+def check_rewrites(
+    examples: Example | Iterable[Example] = (),
+    patterns: Patterns = (),
+    *,
+    pipeline: str | None = None,
+    load: Iterable[str | os.PathLike[str]] = (),
+    include_dirs: Iterable[str] = (),
+    only: Iterable[str] = (),
+    seed: int = 0,
+    seconds: float | None = None,
+    programs: int | None = None,
+    as_is: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    report: str | os.PathLike[str] | None = None,
+) -> CheckResult:
+    """Looks for inputs that the patterns, or the passes of `pipeline`, get wrong.
+
+    Args:
+        examples: The text or the paths of lit files. With none, it starts from the root ops.
+        load: Files or modules with patterns and passes, as for `--load`.
+        only: Of the patterns, run only those with these names.
+        seconds: Try new programs for so long. Without it and `programs`, for 6 seconds.
+        programs: Try so many programs.
+        as_is: Try the examples themselves, and no variation.
+        jobs: So many processes work at once, by default one for each CPU.
+        executor: Where to run the work, in place of this machine.
+        report: A folder in which to write a lit test for each finding.
+    """
+    for name, number in (("seconds", seconds), ("programs", programs), ("jobs", jobs)):
+        if number is not None and not (isinstance(number, int | float) and number > 0):
+            raise UsageError(f"{name} must be a positive number, not {number!r}")
+    sources = tuple(_absolute(os.fspath(one)) for one in _listed(load))
+    folders = tuple(map(os.path.abspath, _listed(include_dirs)))
+    text = " ".join((pipeline or ONLY_PATTERNS).split())
+    subject = Subject(
+        text, sources, folders, tuple(_listed(only)), PatternSet(patterns), uuid.uuid4().hex
+    )
+    if seconds is None:
+        seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
+    with ExitStack() as stack:
+        stack.callback(tasks.release, subject)
+        if executor is None:
+            executor = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
+            stack.callback(executor.shutdown, cancel_futures=True)
+        campaign = _Campaign(subject, executor, report, stack.enter_context(Progress()))
+        campaign.run(_listed(examples), seed, seconds, programs, as_is)
+    return campaign.result
+
+
+def assert_correct(patterns: Patterns, *examples: Example, **options: Any) -> None:
+    """For a test: fails unless `check_rewrites` finds nothing, and every pattern has fired.
+
+    It tries 1,000 programs unless told otherwise, so that its verdict is the same each time.
+    """
+    __tracebackhide__ = True
+    result = check_rewrites(
+        examples, patterns, **({} if "seconds" in options else {"programs": 1000}) | options
+    )
+    own = PatternSet(patterns).names
+    if result.findings or any(name in own for name in result.unchecked):
+        raise AssertionError(f"\n{result}")
+
+
+def _listed(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str | os.PathLike) else list(items)
+
+
+def _absolute(source: str) -> str:
+    return os.path.abspath(source) if os.path.exists(source) else source
+
+
+class _Campaign:
+    def __init__(
+        self, subject: Subject, executor: Executor, report: Example | None, progress: Progress
+    ) -> None:
+        self._subject, self._executor, self._progress = subject, executor, progress
+        self._folder = None if report is None else os.fspath(report)
+        self._found: dict[tuple[str, str, str], Finding] = {}
+        self._reducing: dict[tuple[str, str, str], Future[Finding]] = {}
+        self._pending: list[Future[Any]] = []
+        self.result = CheckResult()
+
+    def run(
+        self, examples: list[Example], seed: int, seconds: float, most: int | None, as_is: bool
+    ) -> None:
+        bench = tasks.bench_for(self._subject)
+        if self._subject.pipeline == ONLY_PATTERNS and not bench.patterns.rewrites:
+            raise UsageError("there is nothing to check: load patterns or folders, or name a pass")
+        rules = {rule.name: rule for rule in bench.patterns if isinstance(rule, Rule)} | bench.rules
+        self.result.coverage = {name: Coverage() for name in rules}
+        if as_is and not examples:
+            raise UsageError("there is no example to try as it is")
+        seeds = [] if as_is else [one for found in self._read(seed_programs()) for one in found]
+        corpus = Corpus(self._programs_in(examples), seeds, rules.values(), seed)
+
+        deadline, orders = time.monotonic() + seconds, list(map(tasks.Order, corpus.starts))
+        try:
+            idle_rounds = 0
+            while idle_rounds < 3:
+                count = self.result.programs
+                self._round(orders, corpus, THOROUGH if as_is else _CALLS, deadline, most)
+                idle_rounds = idle_rounds + 1 if self.result.programs == count else 0
+                if as_is or time.monotonic() > deadline or self.result.programs == most:
+                    break
+                orders = corpus.orders(_BATCH * _BATCHES_IN_A_ROUND)
+            for identity, future in self._reducing.items():
+                self._found[identity] = future.result()
+        except KeyboardInterrupt:
+            self.result.was_interrupted = True
+            for future in [*self._pending, *self._reducing.values()]:
+                future.cancel()
+            for identity, future in self._reducing.items():
+                if future.done() and not future.cancelled():
+                    self._found[identity] = future.result()
+        self._finish(set(rules))
+
+    def _map(
+        self, task: Callable[..., list[Any]], items: Sequence[Any], *rest: Any
+    ) -> Iterable[Any]:
+        batches = (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+        self._pending = [
+            self._executor.submit(task, self._subject, batch, *rest) for batch in batches
+        ]
+        return (result for future in self._pending for result in future.result())
+
+    def _read(self, chunks: Sequence[str]) -> list[Any]:
+        return list(self._map(tasks.read_chunks, chunks))
+
+    def _programs_in(self, examples: list[Example]) -> list[str]:
+        """A lit file may have chunks that are meant not to parse."""
+        programs = []
+        for example in examples:
+            if not isinstance(example, str | os.PathLike):
+                raise UsageError(f"an example is text or a path, not {type(example).__name__}")
+            name = "<text>" if isinstance(example, str) else os.fspath(example)
+            data = example.encode() if isinstance(example, str) else read_file(name)
+            chunks = chunks_of(prepare(data, name).decode(errors="replace"))
+            found = self._read(chunks)
+            for chunk, one in zip(chunks, found, strict=True):
+                if isinstance(one, str) and "expected-error" not in chunk:
+                    raise ParseError(one.replace("<text>", name))
+                programs += () if isinstance(one, str) else one
+        if examples and not programs:
+            raise UsageError("the examples have no func.func with a body at their top level")
+        return list(dict.fromkeys(programs))
+
+    def _round(
+        self,
+        orders: list[tasks.Order],
+        corpus: Corpus,
+        calls: int,
+        deadline: float,
+        most: int | None,
+    ) -> None:
+        # By the wall clock, which other machines share.
+        end = time.time() + deadline - time.monotonic()
+        for trial in self._map(tasks.try_programs, orders, calls, end):
+            if self.result.programs == most:
+                break
+            self.result.programs += 1
+            corpus.learn(trial)
+            self._count(trial)
+            if trial.finding and (identity := identity_of(trial.finding)) not in self._found:
+                self._found[identity] = trial.finding
+                arguments = self._subject, trial.finding, _SECONDS_TO_REDUCE
+                self._reducing[identity] = self._executor.submit(tasks.reduce, *arguments)
+            self._progress.show(f"{self.result.programs} programs, {len(self._found)} finding(s)")
+        for future in self._pending:
+            future.cancel()
+
+    def _count(self, trial: tasks.Trial) -> None:
+        for rule, reason in trial.reasons.items():
+            counts = self.result.coverage.setdefault(rule, Coverage())
+            counts.tried += 1
+            counts.fired += rule in trial.fired
+            counts.executed += rule in trial.fired and trial.was_executed
+            counts.reasons[reason] += rule not in trial.fired
+
+    def _finish(self, own: set[str]) -> None:
+        result = self.result
+        result.findings = list(
+            {identity_of(one): one for one in list(self._found.values())[::-1]}.values()
+        )
+        result.findings.sort(key=lambda finding: (finding.pattern, finding.kind, finding.message))
+        # Beside patterns of one's own, those of upstream that were only tried are noise.
+        result.coverage = {
+            name: counts
+            for name, counts in sorted(
+                result.coverage.items(), key=lambda item: (item[0] not in own, item[0])
+            )
+            if name in own or counts.fired or not own
+        }
+        paths: set[str] = set()
+        for finding in result.findings:
+            finding.reproducer = lit_test(finding, self._subject.flags())
+            if self._folder is not None:
+                finding.reproducer = write_test(finding, finding.reproducer, self._folder, paths)
+                paths.add(finding.reproducer)

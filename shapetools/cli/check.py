@@ -1,0 +1,75 @@
+"""`shapetools check`."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
+from shapetools.errors import UsageError
+from shapetools.passes.opt import INTERRUPTED
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        "shapetools check",
+        description="Look for an input that the loaded patterns, or the named passes, get wrong.",
+        epilog="Any other flag names a pass, as for `shapetools opt`: --canonicalize, say.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("files", metavar="FILE", nargs="*", help="lit files to vary, or - for standard input")
+    add("--load", action="append", default=[], metavar="X", help="patterns or passes, as for opt")
+    add("-I", action="append", default=[], metavar="DIR", help="a folder for PDLL's includes")
+    add("--only", action="append", default=[], metavar="NAMES", help="of those, only these")
+    add("--pass-pipeline", metavar="P", help="the passes to check")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")
+    add("--programs", type=int, metavar="N", help="try so many programs")
+    add("--as-is", action="store_true", help="try the examples, and no variation")
+    add("--jobs", type=int, metavar="N", help="(default: one for each CPU)")
+    add("--report", metavar="DIR", help="write a lit test for each finding there")
+    add("--json", action="store_true", help="print the findings and the coverage as JSON")
+    return parser
+
+
+def run(arguments: list[str]) -> int:
+    parser = _parser()
+    known = set(parser._option_string_actions)
+    # argparse would take a pass with a space in its options for a file.
+    named = [one for one in arguments if _is_pass(one, known)]
+    flags = parser.parse_intermixed_args([one for one in arguments if one not in named])
+    if named and flags.pass_pipeline:
+        raise UsageError(f"--pass-pipeline cannot be combined with {named[0]}")
+    passes = (one.lstrip("-").partition("=") for one in named)
+    result = check_rewrites(
+        [sys.stdin.read() if file == "-" else Path(file) for file in flags.files],
+        pipeline=flags.pass_pipeline
+        or ",".join(_as_text(name, options) for name, _, options in passes),
+        load=flags.load,
+        include_dirs=flags.I,
+        only=[name.strip() for names in flags.only for name in names.split(",")],
+        seed=flags.seed,
+        seconds=flags.time,
+        programs=flags.programs,
+        as_is=flags.as_is,
+        jobs=flags.jobs,
+        report=flags.report and os.path.abspath(flags.report),
+    )
+    print(result.to_json() if flags.json else result)
+    return INTERRUPTED if result.was_interrupted else int(bool(result.findings))
+
+
+def _is_pass(argument: str, known: set[str]) -> bool:
+    name = argument.partition("=")[0]
+    return name.lstrip("-")[:1].isalpha() and name[0] == "-" and not {name, name[:2]} & known
+
+
+def _as_text(name: str, options: str) -> str:
+    return f"{name}{{{options}}}" if options else name
