@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH, identity_of
@@ -41,6 +41,7 @@ def check_rewrites(
     seed: int = 0,
     seconds: float | None = None,
     programs: int | None = None,
+    max_findings: int | None = None,
     as_is: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -54,12 +55,14 @@ def check_rewrites(
         only: Of the patterns, run only those with these names.
         seconds: Try new programs for so long. Without it and `programs`, for 6 seconds.
         programs: Try so many programs.
+        max_findings: Stop once there are so many.
         as_is: Try the examples themselves, and no variation.
         jobs: So many processes work at once, by default one for each CPU.
         executor: Where to run the work, in place of this machine.
         report: A folder in which to write a lit test for each finding.
     """
-    for name, number in (("seconds", seconds), ("programs", programs), ("jobs", jobs)):
+    limits = {"seconds": seconds, "programs": programs, "max_findings": max_findings, "jobs": jobs}
+    for name, number in limits.items():
         if number is not None and not (isinstance(number, int | float) and number > 0):
             raise UsageError(f"{name} must be a positive number, not {number!r}")
     sources = tuple(_absolute(os.fspath(one)) for one in _listed(load))
@@ -76,7 +79,7 @@ def check_rewrites(
             executor = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
             stack.callback(executor.shutdown, cancel_futures=True)
         campaign = _Campaign(subject, executor, report, stack.enter_context(Progress()))
-        campaign.run(_listed(examples), seed, seconds, programs, as_is)
+        campaign.run(_listed(examples), seed, _Limits(seconds, programs, max_findings), as_is)
     return campaign.result
 
 
@@ -102,6 +105,12 @@ def _absolute(source: str) -> str:
     return os.path.abspath(source) if os.path.exists(source) else source
 
 
+class _Limits(NamedTuple):
+    seconds: float
+    programs: int | None
+    findings: int | None
+
+
 class _Campaign:
     def __init__(
         self, subject: Subject, executor: Executor, report: Example | None, progress: Progress
@@ -113,9 +122,7 @@ class _Campaign:
         self._pending: list[Future[Any]] = []
         self.result = CheckResult()
 
-    def run(
-        self, examples: list[Example], seed: int, seconds: float, most: int | None, as_is: bool
-    ) -> None:
+    def run(self, examples: list[Example], seed: int, limits: _Limits, as_is: bool) -> None:
         bench = tasks.bench_for(self._subject)
         if self._subject.pipeline == ONLY_PATTERNS and not bench.patterns.rewrites:
             raise UsageError("there is nothing to check: load patterns or folders, or name a pass")
@@ -126,14 +133,14 @@ class _Campaign:
         seeds = [] if as_is else [one for found in self._read(seed_programs()) for one in found]
         corpus = Corpus(self._programs_in(examples), seeds, rules.values(), seed)
 
-        deadline, orders = time.monotonic() + seconds, list(map(tasks.Order, corpus.starts))
+        deadline, orders = time.monotonic() + limits.seconds, list(map(tasks.Order, corpus.starts))
         try:
             idle_rounds = 0
             while idle_rounds < 3:
                 count = self.result.programs
-                self._round(orders, corpus, THOROUGH if as_is else _CALLS, deadline, most)
+                self._round(orders, corpus, THOROUGH if as_is else _CALLS, deadline, limits)
                 idle_rounds = idle_rounds + 1 if self.result.programs == count else 0
-                if as_is or time.monotonic() > deadline or self.result.programs == most:
+                if as_is or time.monotonic() > deadline or self._has_reached(limits):
                     break
                 orders = corpus.orders(_BATCH * _BATCHES_IN_A_ROUND)
             for identity, future in self._reducing.items():
@@ -167,12 +174,13 @@ class _Campaign:
                 raise UsageError(f"an example is text or a path, not {type(example).__name__}")
             name = "<text>" if isinstance(example, str) else os.fspath(example)
             data = example.encode() if isinstance(example, str) else read_file(name)
-            chunks = chunks_of(prepare(data, name).decode(errors="replace"))
-            found = self._read(chunks)
-            for chunk, one in zip(chunks, found, strict=True):
-                if isinstance(one, str) and "expected-error" not in chunk:
-                    raise ParseError(one.replace("<text>", name))
-                programs += () if isinstance(one, str) else one
+            found = self._read(chunks_of(prepare(data, name).decode(errors="replace")))
+            errors = [one.replace("<text>", name) for one in found if isinstance(one, str)]
+            usable = [program for one in found if not isinstance(one, str) for program in one]
+            if errors and not usable:
+                raise ParseError(errors[0])
+            self.result.skipped += [error.partition("\n")[0] for error in errors]
+            programs += usable
         if examples and not programs:
             raise UsageError("the examples have no func.func with a body at their top level")
         return list(dict.fromkeys(programs))
@@ -183,12 +191,12 @@ class _Campaign:
         corpus: Corpus,
         calls: int,
         deadline: float,
-        most: int | None,
+        limits: _Limits,
     ) -> None:
         # By the wall clock, which other machines share.
         end = time.time() + deadline - time.monotonic()
         for trial in self._map(tasks.try_programs, orders, calls, end):
-            if self.result.programs == most:
+            if self._has_reached(limits):
                 break
             self.result.programs += 1
             corpus.learn(trial)
@@ -200,6 +208,9 @@ class _Campaign:
             self._progress.show(f"{self.result.programs} programs, {len(self._found)} finding(s)")
         for future in self._pending:
             future.cancel()
+
+    def _has_reached(self, limits: _Limits) -> bool:
+        return self.result.programs == limits.programs or len(self._found) == limits.findings
 
     def _count(self, trial: tasks.Trial) -> None:
         for rule, reason in trial.reasons.items():
@@ -221,7 +232,7 @@ class _Campaign:
             for name, counts in sorted(
                 result.coverage.items(), key=lambda item: (item[0] not in own, item[0])
             )
-            if name in own or counts.fired or not own
+            if name in own or counts.fired or not (own or name.startswith("fold<"))
         }
         paths: set[str] = set()
         for finding in result.findings:

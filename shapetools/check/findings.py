@@ -65,6 +65,8 @@ class CheckResult:
     findings: list[Finding] = field(default_factory=list)
     coverage: dict[str, Coverage] = field(default_factory=dict)
     programs: int = 0
+    skipped: list[str] = field(default_factory=list)
+    """The error of each chunk of the examples that does not parse."""
     was_interrupted: bool = False
 
     @property
@@ -84,12 +86,14 @@ class CheckResult:
         }
         findings = [asdict(finding) for finding in self.findings]
         whole = {"findings": findings, "coverage": coverage, "programs": self.programs}
+        whole |= {"skipped": self.skipped, "interrupted": self.was_interrupted}
         # NaN and the infinities are no JSON.
         return json.dumps(json.loads(json.dumps(whole), parse_constant=str), indent=2)
 
     def __str__(self) -> str:
         width = max(map(len, ["pattern", *self.coverage]))
-        lines = [f"{finding}\n" for finding in self.findings]
+        lines = [f"skipped a chunk: {error}" for error in self.skipped]
+        lines += [f"{finding}\n" for finding in self.findings]
         lines += [f"{'pattern':<{width}}     tried     fired  executed"] * bool(self.coverage)
         # Of upstream's C++ there are hundreds, and few give a reason.
         silent = [name for name in self.unchecked if self.coverage[name].reason == _NO_REASON]

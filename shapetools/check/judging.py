@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mlir import ir
 
 from shapetools.check.inputs import inputs_for
-from shapetools.check.programs import ENTRY
+from shapetools.check.programs import ENTRY, UNREADABLE
 from shapetools.check.reference.interpreter import Ending, execute, find_function
 from shapetools.check.reference.json_values import to_json
 from shapetools.check.reference.values import (
@@ -62,7 +62,7 @@ def judge(before: ir.Module, after: ir.Module, calls: int) -> Judgement:
             compared += 1
             if compared == calls:
                 break
-    except (NotImplementedError, TooCostly, UndefinedBehaviour):
+    except (NotImplementedError, TooCostly, UndefinedBehaviour, *UNREADABLE):
         pass
     return Judgement(None, compared > 0)
 

@@ -12,6 +12,8 @@ from shapetools.runtime.editing import ops_in
 from shapetools.source.reading import parse
 
 ENTRY = "main"
+UNREADABLE = (ArithmeticError, LookupError, TypeError, ValueError)
+"""What the bindings raise for a rare attribute or type, such as `i0` or a complex integer."""
 
 
 class Program:

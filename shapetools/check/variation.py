@@ -9,7 +9,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.constants import constant
-from shapetools.check.programs import Program, build, copy_ops, with_operands
+from shapetools.check.programs import UNREADABLE, Program, build, copy_ops, with_operands
 from shapetools.check.retyping import retype
 from shapetools.errors import ParseError
 from shapetools.rewrite.queries import constant_attribute, constant_int, constant_ints
@@ -30,7 +30,7 @@ def vary(text: str, donors: Sequence[str], rng: Random) -> str:
         edit = rng.choice(_EDITS + (grafting if len(program.work()) < _MOST_OPS else []))
         try:
             edit(program, rng)
-        except (IndexError, ParseError):  # There is nothing to choose from, or no such constant.
+        except (ParseError, *UNREADABLE):  # There is nothing to choose from, or no such constant.
             continue
         if (varied := program.finish()) and varied != text:
             text, steps = varied, steps - 1

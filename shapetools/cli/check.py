@@ -32,6 +32,7 @@ def _parser() -> _Parser:
     add("--seed", type=int, default=0, metavar="N")
     add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")
     add("--programs", type=int, metavar="N", help="try so many programs")
+    add("--max-findings", type=int, metavar="N", help="stop once there are so many")
     add("--as-is", action="store_true", help="try the examples, and no variation")
     add("--jobs", type=int, metavar="N", help="(default: one for each CPU)")
     add("--report", metavar="DIR", help="write a lit test for each finding there")
@@ -58,6 +59,7 @@ def run(arguments: list[str]) -> int:
         seed=flags.seed,
         seconds=flags.time,
         programs=flags.programs,
+        max_findings=flags.max_findings,
         as_is=flags.as_is,
         jobs=flags.jobs,
         report=flags.report and os.path.abspath(flags.report),

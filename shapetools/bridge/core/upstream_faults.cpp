@@ -6,7 +6,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "llvm/ADT/StringSwitch.h"
 
 namespace shapetools {
@@ -153,27 +152,6 @@ bool hasNoTensorDim(Operation *op) {
   return !tensor || (tensor.hasRank() && tensor.getRank() == 0);
 }
 
-/// An extent may well change from one iteration to the next.
-bool mayChangeCastExtents(Operation *op) {
-  Block &body = op->getRegion(0).front();
-  Operation *yield = body.getTerminator();
-  for (auto [initial, carried, yielded] :
-       llvm::zip(op->getOperands().take_back(op->getNumResults()),
-                 body.getArguments().drop_front(), yield->getOperands())) {
-    auto cast = initial.getDefiningOp<tensor::CastOp>();
-    if (!cast)
-      continue;
-    Value last = yielded;
-    while (auto update = last.getDefiningOp<DestinationStyleOpInterface>())
-      last = update.getTiedOpOperand(llvm::cast<OpResult>(last))->get();
-    auto castBack = last.getDefiningOp<tensor::CastOp>();
-    if (last != carried && !(castBack && castBack.getSource().getType() ==
-                                             cast.getSource().getType()))
-      return true;
-  }
-  return false;
-}
-
 bool joinsOtherBlocks(Operation *op) {
   return llvm::any_of(op->getOperands(), [&](Value witness) {
     return witness.getParentBlock() != op->getBlock();
@@ -186,22 +164,6 @@ bool choosesBetweenConstantWitnesses(Operation *op) {
          constantOf(op->getOperand(1)) && constantOf(op->getOperand(2)) &&
          !constantOf(op->getOperand(0)) &&
          op->getOperand(1) != op->getOperand(2);
-}
-
-/// With no elements, their number does not tell the one dynamic extent.
-bool expandsNoElements(Operation *op) {
-  auto type = cast<ShapedType>(op->getResult(0).getType());
-  return !type.hasStaticShape() && llvm::is_contained(type.getShape(), 0);
-}
-
-unsigned bitsOf(Value value) {
-  Type element = getElementTypeOrSelf(value.getType());
-  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
-}
-
-/// What the narrow type cut off does not come back.
-bool comesFromNarrower(Operation *op) {
-  return bitsOf(op->getOperand(0)) < bitsOf(op->getResult(0));
 }
 
 } // namespace
@@ -224,7 +186,6 @@ FaultTest faultOf(StringRef rule) {
       .Case("fold<shape.shape_eq>", comparesEncodings)
       .Case("fold<shape.split_at>", hasOddConstant)
       .Case("fold<shape.to_extent_tensor>", hasOddConstant)
-      .Case("fold<tensor.expand_shape>", expandsNoElements)
       .Case("fold<tensor.from_elements>", hasPoison)
       .Case("AssumingAllOfCstrBroadcastable<shape.assuming_all>",
             joinsOtherBlocks)
@@ -239,9 +200,6 @@ FaultTest faultOf(StringRef rule) {
       .Case("CstrBroadcastableEqOps<shape.cstr_broadcastable>",
             mayHaveErrorOperand)
       .Case("ExtractFromShapeOfExtentTensor<tensor.extract>", hasNoTensorDim)
-      .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
-      .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
-      .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
       .Case("RemoveDuplicateOperandsPattern<shape.cstr_broadcastable>",
             repeatsOneOperand)
       .Case("RemoveEmptyShapeOperandsPattern<shape.broadcast>",
@@ -256,7 +214,7 @@ FaultTest faultOf(StringRef rule) {
       .Case("SizeToIndexToSizeCanonicalization<shape.index_to_size>",
             startsFromIndex)
       .Case("TensorCastConstShape<tensor.cast>", returnsEncoding)
-      .Default(nullptr);
+      .Default(faultOutsideShapeOf(rule));
 }
 
 bool breaksShapeMaterializer(Attribute value, Type type) {

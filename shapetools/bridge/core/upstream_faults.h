@@ -10,6 +10,8 @@ using FaultTest = bool (*)(Operation *);
 
 /// The test for the rule called "Name<root.op>", or null if it has no fault.
 FaultTest faultOf(StringRef rule);
+/// The part of that which has nothing to do with the shape dialect.
+FaultTest faultOutsideShapeOf(StringRef rule);
 
 /// Whether the shape dialect would abort when asked for this constant.
 bool breaksShapeMaterializer(Attribute value, Type type);

@@ -171,6 +171,8 @@ def _floating(function: Rule) -> Rule:
         if "roundingmode" in op.attributes:
             raise NotImplementedError("no meaning is defined for a rounding mode")
         is_fast = bool(_flags(op, "fastmath"))
+        if is_fast and op.name == "arith.truncf":
+            raise NotImplementedError("with fast-math flags, a rounding may be left out")
 
         def on_scalars(*scalars: Any) -> Any:
             if POISON in scalars:

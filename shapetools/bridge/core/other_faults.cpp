@@ -1,0 +1,167 @@
+// Where upstream's rules for arith, tensor and scf crash or go wrong.
+#include "upstream_faults.h"
+
+#include "queries.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace shapetools {
+namespace {
+
+/// An extent may well change from one iteration to the next.
+bool mayChangeCastExtents(Operation *op) {
+  Block &body = op->getRegion(0).front();
+  Operation *yield = body.getTerminator();
+  for (auto [initial, carried, yielded] :
+       llvm::zip(op->getOperands().take_back(op->getNumResults()),
+                 body.getArguments().drop_front(), yield->getOperands())) {
+    auto cast = initial.getDefiningOp<tensor::CastOp>();
+    if (!cast)
+      continue;
+    Value last = yielded;
+    while (auto update = last.getDefiningOp<DestinationStyleOpInterface>())
+      last = update.getTiedOpOperand(llvm::cast<OpResult>(last))->get();
+    auto castBack = last.getDefiningOp<tensor::CastOp>();
+    if (last != carried && !(castBack && castBack.getSource().getType() ==
+                                             cast.getSource().getType()))
+      return true;
+  }
+  return false;
+}
+
+/// With no elements, their number does not tell the one dynamic extent.
+bool expandsNoElements(Operation *op) {
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  return !type.hasStaticShape() && llvm::is_contained(type.getShape(), 0);
+}
+
+unsigned bitsOf(Value value) {
+  Type element = getElementTypeOrSelf(value.getType());
+  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+}
+
+/// What the narrow type cut off does not come back.
+bool comesFromNarrower(Operation *op) {
+  return bitsOf(op->getOperand(0)) < bitsOf(op->getResult(0));
+}
+
+/// No constant has such a type.
+bool hasDynamicResult(Operation *op) {
+  auto type = dyn_cast<ShapedType>(op->getResult(0).getType());
+  return type && !type.hasStaticShape();
+}
+
+bool hasUnderTwoBits(Operation *op) { return bitsOf(op->getResult(0)) < 2; }
+
+bool hasNoBits(Operation *op) { return bitsOf(op->getResult(0)) == 0; }
+
+bool givesIndex(Operation *op) {
+  return getElementTypeOrSelf(op->getResult(0).getType()).isIndex();
+}
+
+bool hasOverflowFlags(Operation *op) {
+  Attribute flags = op->getAttr("overflowFlags");
+  return flags && !StringRef(concat(flags)).contains("none");
+}
+
+bool reshapesConstantWrongly(Operation *op) {
+  auto from = cast<ShapedType>(op->getOperand(0).getType());
+  auto to = cast<ShapedType>(op->getResult(0).getType());
+  return constantOf(op->getOperand(0)) &&
+         (!to.hasStaticShape() || from.getNumElements() != to.getNumElements());
+}
+
+bool expandsWrongly(Operation *op) {
+  return expandsNoElements(op) || reshapesConstantWrongly(op);
+}
+
+/// What a `tensor.cast` has hidden is taken up again.
+ArrayRef<int64_t> knownShapeOf(Value value) {
+  auto hiding = value.getDefiningOp<tensor::CastOp>();
+  bool isRanked = hiding && hiding.getSource().getType().hasRank();
+  return cast<ShapedType>((isRanked ? hiding.getSource() : value).getType())
+      .getShape();
+}
+
+/// The type is less static than the sizes, or these cannot be right.
+bool hasOddOutputShape(Operation *op) {
+  auto expand = cast<tensor::ExpandShapeOp>(op);
+  if (static_cast<size_t>(expand.getResultType().getNumDynamicDims()) !=
+      expand.getOutputShape().size())
+    return true;
+  SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
+  ArrayRef<int64_t> source = knownShapeOf(expand.getSrc());
+  for (auto [whole, group] :
+       llvm::zip(source, expand.getReassociationIndices())) {
+    std::optional<uint64_t> product = 1;
+    for (int64_t axis : group) {
+      auto size = getConstantIntValue(sizes[axis]);
+      if (size && *size < 0)
+        return true;
+      product =
+          size && product ? std::optional(*product * *size) : std::nullopt;
+    }
+    if (product && whole >= 0 && *product != static_cast<uint64_t>(whole))
+      return true;
+  }
+  return false;
+}
+
+bool padsToAnotherExtent(Operation *op) {
+  auto pad = cast<tensor::PadOp>(op);
+  for (auto [from, low, high, to] :
+       llvm::zip(knownShapeOf(pad.getSource()), pad.getMixedLowPad(),
+                 pad.getMixedHighPad(), pad.getResultType().getShape())) {
+    auto before = getConstantIntValue(low), after = getConstantIntValue(high);
+    if (before.value_or(0) < 0 || after.value_or(0) < 0)
+      return true;
+    int64_t total = 0;
+    if (before && after && from >= 0 &&
+        (llvm::AddOverflow(*before, *after, total) ||
+         llvm::AddOverflow(total, from, total) || (to >= 0 && total != to)))
+      return true;
+  }
+  return false;
+}
+
+bool padsDynamicSliceOfPadding(Operation *op) {
+  auto slice = op->getOperand(0).getDefiningOp<tensor::ExtractSliceOp>();
+  auto inner =
+      slice ? slice.getSource().getDefiningOp<tensor::PadOp>() : nullptr;
+  if (!inner)
+    return false;
+  llvm::SmallBitVector padded = inner.getPaddedDims();
+  return llvm::any_of(padded.set_bits(), [&](unsigned axis) {
+    return slice.getSourceType().isDynamicDim(axis);
+  });
+}
+
+} // namespace
+
+FaultTest faultOutsideShapeOf(StringRef rule) {
+  return llvm::StringSwitch<FaultTest>(rule)
+      .Case("fold<arith.ceildivsi>", hasUnderTwoBits)
+      .Case("fold<arith.cmpi>", hasDynamicResult)
+      .Case("fold<arith.trunci>", hasNoBits)
+      .Case("fold<arith.xori>", hasDynamicResult)
+      .Case("fold<tensor.collapse_shape>", reshapesConstantWrongly)
+      .Case("fold<tensor.expand_shape>", expandsWrongly)
+      .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
+            hasOddOutputShape)
+      .Case("FoldOrthogonalPaddings<tensor.pad>", padsDynamicSliceOfPadding)
+      .Case("FoldSourceTensorCast<tensor.pad>", padsToAnotherExtent)
+      .Case("FoldStaticPadding<tensor.pad>", padsToAnotherExtent)
+      .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
+      .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
+      .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
+      .Case("MulSIExtendedRHSOne<arith.mulsi_extended>", givesIndex)
+      .Case("SubISubILHSRHSLHS<arith.subi>", hasDynamicResult)
+      .Case("TruncIShrSIToTrunciShrUI<arith.trunci>", hasOverflowFlags)
+      .Default(nullptr);
+}
+
+} // namespace shapetools
