@@ -7,6 +7,7 @@ from shapetools import (
     PatternSet,
     Replacement,
     Rewriter,
+    constant_int,
     pattern,
     producer,
     shapes_at,
@@ -56,16 +57,20 @@ def trace_extent(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 )
 def share_sizes(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """empty(%m * %n), empty(%n * %m)  ->  one product, also where a check makes them equal"""
-    shapes = shapes_at(op)
     operands = list(op.operands)
-    shared = [
-        shapes.representative(operand) if isinstance(operand.type, ir.IndexType) else operand
-        for operand in operands
-    ]
+    sizes = [one for one in operands if constant_int(one) is None and is_index(one)]
+    if not sizes:
+        return rewriter.decline("each size is a constant")
+    shapes = shapes_at(op)
+    shared = [shapes.representative(one) if one in sizes else one for one in operands]
     if shared == operands:
         return rewriter.decline("each size is already the one value for its extent")
     rewriter.set_operands(op, shared)
     return None
+
+
+def is_index(value: ir.Value) -> bool:
+    return isinstance(value.type, ir.IndexType)
 
 
 @pattern(shape.ShapeOfOp, benefit=LAST)

@@ -38,7 +38,7 @@ def read_by_map(op: ir.OpView, rewriter: Rewriter) -> Replacement:
             maps.append(ir.AffineMapAttr.get(indexing))
     if not mapped:
         return rewriter.decline("no read is known to go along the loops, from end to end")
-    if is_copy(op, mapped[0], maps[0]):
+    if is_copy(op, mapped[0], maps[0].value, lengths):
         return mapped[0].tensor
 
     sources = [read.tensor for read in mapped]
@@ -102,15 +102,28 @@ def loop_behind(index: ir.Value, lengths: list[Extent | None], shapes: Shapes) -
     return NO_LOOP
 
 
-def is_copy(op: ir.OpView, read: ir.OpView, indexing: ir.Attribute) -> bool:
+def is_copy(
+    op: ir.OpView, read: ir.OpView, reading: ir.AffineMap, lengths: list[Extent | None]
+) -> bool:
     body = op.region.blocks[0]
     last = body.operations[len(body.operations) - 1]
     return (
         list(last.operands) == [read.result]
         and read.tensor.type == op.results[0].type
-        and list(op.indexing_maps) == [indexing]
-        and indexing.value.is_permutation
+        and len(op.operands) == 1
+        and keeps_places(reading, op.indexing_maps[0].value, lengths)
         and all(is_pure(inner) for inner in body.operations)
+    )
+
+
+def keeps_places(
+    reading: ir.AffineMap, writing: ir.AffineMap, lengths: list[Extent | None]
+) -> bool:
+    """A 0 is the counter of a loop of one iteration."""
+    zero = ir.AffineConstantExpr.get(0)
+    return bool(writing.is_permutation) and all(
+        read == written or (read == zero and lengths[written.position] == 1)
+        for read, written in zip(reading.results, writing.results, strict=True)
     )
 
 
@@ -130,20 +143,19 @@ def drop_needless_expansion(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 @pattern("linalg.generic", benefit=LAST)
 def drop_needless_copy(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """a copy of %x with the map (d0, d1) -> (0, d1)  ->  %x, if d0 has one iteration"""
-    body = op.region.blocks[0]
-    if len(body.operations) != 1 or len(op.operands) != 2 or len(op.results) != 1:
+    if len(op.operands) != 2 or len(op.results) != 1 or len(op.region.blocks[0].operations) != 1:
         return rewriter.decline("it is no copy")
-    source, result = op.operands[0], op.results[0]
+    body, source, result = op.region.blocks[0], op.operands[0], op.results[0]
     if body.operations[0].operands[0] != body.arguments[0] or not is_plain(source, result):
         return rewriter.decline("it is no copy of one plain tensor to another")
     reading, writing = (attribute.value for attribute in op.indexing_maps)
+    if source.type.rank != result.type.rank or reading.is_permutation:
+        return rewriter.decline("it changes the rank, or holds no axis at 0")
     shapes = shapes_at(op)
-    extents = shapes.shape_of(result) or []
-    if not writing.is_permutation or not shapes.equal(shapes.shape_of(source), extents):
+    if not keeps_places(reading, writing, loop_lengths(op, shapes)):
+        return rewriter.decline("the elements may change places")
+    if not shapes.equal(shapes.shape_of(source), shapes.shape_of(result)):
         return rewriter.decline("the shapes may differ")
-    for read, written, extent in zip(reading.results, writing.results, extents, strict=True):
-        if read != written and not (read == ir.AffineConstantExpr.get(0) and extent == 1):
-            return rewriter.decline("the elements change places")
     return source if source.type == result.type else tensor.cast(result.type, source)
 
 

@@ -1,5 +1,6 @@
 """The analysis as seen from one op: with the facts that hold there, and its assumptions checked."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from shapetools.analysis.knowledge import Prover, prover_for
 from shapetools.analysis.operations import symbol_in
 from shapetools.analysis.representatives import read
 from shapetools.analysis.terms import (
+    Atom,
     Condition,
     Extent,
     Source,
@@ -23,6 +25,8 @@ from shapetools.analysis.terms import (
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.source.contexts import Op
+
+_MOST_LEADING = 256
 
 
 def _require_value(value: object) -> None:
@@ -159,7 +163,27 @@ class Standpoint:
         tracker, sources = self.analysis.tracker, assumption.sources()
         arguments: Any = [tracker.value(source.number) for source in sources]
         entry = arguments[0].owner
-        self.watch(point := ir.InsertionPoint.at_block_begin(entry))
+        point, extents = self._after_leading_reads(entry, assumption)
+        self.watch(point)
         with self.op.context, point, entry.owner.location:
-            check = assumption.build_check(list(map(read, arguments, sources)))
+            for factor, argument, source in zip(
+                assumption.factors, arguments, sources, strict=True
+            ):
+                if factor not in extents:
+                    extents[factor] = read(argument, source)
+            check = assumption.build_check([extents[factor] for factor in assumption.factors])
         self.analysis.entry_checks[assumption] = tracker.op_number(check)
+
+    def _after_leading_reads(
+        self, entry: ir.Block, assumption: Assumption
+    ) -> tuple[ir.InsertionPoint, dict[Atom, ir.Value]]:
+        """A function often starts by reading these extents, and need not do so twice."""
+        point, extents = ir.InsertionPoint.at_block_begin(entry), {}
+        for op in itertools.islice(entry.operations, _MOST_LEADING):
+            if op == self.op or op.regions or not native.is_pure(op):
+                break
+            if op.operation.name == "tensor.dim" and op.source in list(entry.arguments):
+                factor = symbol_in(self.analysis.frame.read(op.result).only)
+                if factor is not None and factor in assumption.factors and factor not in extents:
+                    point, extents[factor] = ir.InsertionPoint.after(op), op.result
+        return point, extents

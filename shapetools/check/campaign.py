@@ -65,12 +65,7 @@ def check_rewrites(
     for name, number in limits.items():
         if number is not None and not (isinstance(number, int | float) and number > 0):
             raise UsageError(f"{name} must be a positive number, not {number!r}")
-    sources = tuple(_absolute(os.fspath(one)) for one in _listed(load))
-    folders = tuple(map(os.path.abspath, _listed(include_dirs)))
-    text = " ".join((pipeline or ONLY_PATTERNS).split())
-    subject = Subject(
-        text, sources, folders, tuple(_listed(only)), PatternSet(patterns), uuid.uuid4().hex
-    )
+    subject = subject_of(patterns, pipeline, load, include_dirs, only)
     if seconds is None:
         seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
     with ExitStack() as stack:
@@ -95,6 +90,23 @@ def assert_correct(patterns: Patterns, *examples: Example, **options: Any) -> No
     own = PatternSet(patterns).names
     if result.findings or any(name in own for name in result.unchecked):
         raise AssertionError(f"\n{result}")
+
+
+def subject_of(
+    patterns: Patterns = (),
+    pipeline: str | None = None,
+    load: Iterable[str | os.PathLike[str]] = (),
+    include_dirs: Iterable[str] = (),
+    only: Iterable[str] = (),
+) -> Subject:
+    return Subject(
+        " ".join((pipeline or ONLY_PATTERNS).split()),
+        tuple(_absolute(os.fspath(one)) for one in _listed(load)),
+        tuple(map(os.path.abspath, _listed(include_dirs))),
+        tuple(_listed(only)),
+        PatternSet(patterns),
+        uuid.uuid4().hex,
+    )
 
 
 def _listed(items: Any) -> list[Any]:
@@ -130,7 +142,7 @@ class _Campaign:
         self.result.coverage = {name: Coverage() for name in rules}
         if as_is and not examples:
             raise UsageError("there is no example to try as it is")
-        seeds = [] if as_is else [one for found in self._read(seed_programs()) for one in found]
+        seeds = [] if as_is else [program for (program,) in self._read(seed_programs())]
         corpus = Corpus(self._programs_in(examples), seeds, rules.values(), seed)
 
         deadline, orders = time.monotonic() + limits.seconds, list(map(tasks.Order, corpus.starts))

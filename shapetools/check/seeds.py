@@ -18,7 +18,7 @@ def _add(names: str, operands: list[str], results: str | list[str], attributes: 
 
 for _shape in (_SHAPE, _EXTENTS, _PAIR):
     _size = "!shape.size" if _shape == _SHAPE else "index"
-    _add("shape.any broadcast max min meet", [_shape] * 2, _shape)
+    _add("shape.any broadcast meet", [_shape] * 2, _shape)
     _add("shape.concat", [_shape] * 2, _SHAPE if _shape == _SHAPE else _EXTENTS)
     _add("shape.cstr_broadcastable cstr_eq", [_shape] * 2, _WITNESS)
     _add("shape.is_broadcastable shape_eq", [_shape] * 2, "i1")
@@ -28,10 +28,12 @@ for _shape in (_SHAPE, _EXTENTS, _PAIR):
     _add("shape.shape_of", [_MATRIX], _shape)
     _add("shape.to_extent_tensor", [_shape], _EXTENTS)
 for _size in ("index", "!shape.size"):
-    _add("shape.add mul div max min meet", [_size] * 2, _size)
+    _add("shape.add mul div meet", [_size] * 2, _size)
     _add("shape.from_extents", [_size] * 2, _SHAPE)
     _add("shape.dim", [_MATRIX, _size], _size)
     _add("shape.size_to_index", [_size], "index")
+_add("shape.max min", [_SHAPE] * 2, _SHAPE)
+_add("shape.max min", ["!shape.size"] * 2, "!shape.size")
 _add("shape.shape_of", ["tensor<*xf32>"], _EXTENTS)
 _add("shape.shape_of value_as_shape", ["!shape.value_shape"], _SHAPE)
 _add("shape.value_as_shape", [_EXTENTS], _SHAPE)
