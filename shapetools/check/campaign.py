@@ -26,7 +26,7 @@ Example: TypeAlias = str | os.PathLike[str]
 DEFAULT_SECONDS = 6.0
 # They do not depend on the number of jobs, and so neither do the programs.
 _BATCH, _BATCHES_IN_A_ROUND = 16, 16
-_CALLS = 10
+_CALLS = 12
 _SECONDS_TO_REDUCE = 2.0
 
 
@@ -150,7 +150,7 @@ class _Campaign:
             idle_rounds = 0
             while idle_rounds < 3:
                 count = self.result.programs
-                self._round(orders, corpus, THOROUGH if as_is else _CALLS, deadline, limits)
+                self._round(orders, corpus, _CALLS if count else THOROUGH, deadline, limits)
                 idle_rounds = idle_rounds + 1 if self.result.programs == count else 0
                 if as_is or time.monotonic() > deadline or self._has_reached(limits):
                     break

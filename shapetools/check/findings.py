@@ -125,7 +125,7 @@ def lit_test(finding: Finding, flags: list[str]) -> str:
         remarks += [f"call: {json.dumps(finding.input)} -> {json.dumps(finding.expected)}"]
         remarks += [f"after the rewrite it gives {json.dumps(finding.actual)}"]
     comments = "".join(f"// {' '.join(remark.split())}\n" for remark in remarks)
-    header = f"// RUN: shapetools check %s --as-is {quoted}\n// END.\n\n"
+    header = f"// RUN: shapetools check '%s' --as-is {quoted}\n// END.\n\n"
     return f"{header}{comments}{_bare(finding.before)}\n"
 
 

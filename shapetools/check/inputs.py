@@ -94,7 +94,9 @@ class _Chooser:
         if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
             raise NotImplementedError(f"there are no inputs of type {type}")
         near = [*self._numbers, *self._theme, len(self._theme)]
-        if rng.random() < 0.35:
+        if not isinstance(type, ir.IndexType) and rng.random() < 0.3:
+            number = rng.choice([rng.randint(-9, 9), rng.getrandbits(bit_width(type))])
+        elif rng.random() < 0.35:
             number = rng.choice(near) + rng.choice([0, 0, 0, 1, -1])
         else:
             number = some_integer(bit_width(type), rng)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from mlir import ir
 
 from shapetools.rewrite.debugging import Monitor
+from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule
 
 
@@ -36,6 +37,12 @@ class Recorder(Monitor):
         self.rules.update((rule.name, rule) for rule in rules)
         self.is_stock = False
         with super().watching(op, rules) as observer:
+            yield observer
+
+    @contextmanager
+    def watching_conversion(self, patterns: PatternSet) -> Iterator[Monitor | None]:
+        self.rules.update((rule.name, rule) for rule in patterns if isinstance(rule, Rule))
+        with super().watching_conversion(patterns) as observer:
             yield observer
 
     def begin(self, rule: str, location: ir.Location, op_name: str) -> bool:

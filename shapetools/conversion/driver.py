@@ -104,7 +104,10 @@ def _convert(
         raise UsageError(f"the IR to be converted does not verify: {problem}")
 
     caught: list[Caught] = []
-    with last_words(), monitor.watching_conversion() if monitor else nullcontext() as observer:
+    with (
+        last_words(),
+        monitor.watching_conversion(patterns) if monitor else nullcontext() as observer,
+    ):
         report = native.convert(
             op,
             {**plan.fields, "mode": mode},

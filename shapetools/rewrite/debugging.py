@@ -120,7 +120,7 @@ class Monitor:
             self._python_rules = None
 
     @contextmanager
-    def watching_conversion(self) -> Iterator["Monitor | None"]:
+    def watching_conversion(self, patterns: PatternSet) -> Iterator["Monitor | None"]:
         if self._python_rules is not None:
             yield None
             return

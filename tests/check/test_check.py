@@ -1,0 +1,264 @@
+"""`check` finds each kind of fault, blames the right rule, and raises no false alarm."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from mlir import ir
+from mlir.dialects import arith, shape, tensor
+
+import shapetools
+from shapetools import assert_correct, check_rewrites, constant_int, fold, pattern
+from shapetools.check.seeds import seed_programs
+from support.helpers import ROOT, SHAPETOOLS, run
+
+ADD = """func.func @f(%x: i32, %y: i32) -> i32 {
+  %r = arith.addi %x, %y : i32
+  return %r : i32
+}"""
+
+
+@pattern(arith.AddIOp)
+def aborts(op, rewriter):
+    os.abort()
+
+
+@pattern(arith.AddIOp)
+def raises(op, rewriter):
+    return op.no_such_field
+
+
+@pattern(arith.AddIOp)
+def eats_memory(op, rewriter):
+    bytearray(8 << 30)
+
+
+@pattern(arith.AddIOp)
+def never_returns(op, rewriter):
+    time.sleep(60)
+
+
+@pattern(arith.AddIOp)
+def commutes(op, rewriter):
+    return arith.addi(op.rhs, op.lhs)
+
+
+@pattern(arith.AddIOp)
+def forgets_a_cast(op, rewriter):
+    return arith.index_cast(ir.IndexType.get(), op.lhs)
+
+
+@fold(arith.AddIOp)
+def folds_to_a_bool(op, constants):
+    return ir.BoolAttr.get(True)
+
+
+@pattern(arith.AddIOp)
+def takes_or(op, rewriter):
+    return arith.ori(op.lhs, op.rhs)
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind"),
+    [
+        (aborts, "crash"),
+        (raises, "crash"),
+        (eats_memory, "crash"),
+        (never_returns, "hang"),
+        (commutes, "hang"),
+        (forgets_a_cast, "invalid-ir"),
+        (folds_to_a_bool, "fold-type"),
+        (takes_or, "wrong-value"),
+    ],
+    ids=lambda one: getattr(one, "name", one),
+)
+def test_each_kind(rule, kind, monkeypatch):
+    monkeypatch.setattr("shapetools.check.blame.PATIENCE", 1 if rule is never_returns else 20)
+    (finding,) = check_rewrites(ADD, rule, as_is=True).findings
+    assert (finding.pattern, finding.kind) == (rule.name, kind)
+
+
+@pattern(shape.CstrEqOp)
+def trusts(op, rewriter):
+    return shape.const_witness(True)
+
+
+@pattern(arith.SubIOp)
+def subtracts_itself(op, rewriter):
+    if op.lhs != op.rhs or isinstance(op.result.type, ir.ShapedType):
+        return rewriter.decline("the operands differ")
+    return arith.constant(op.result.type, 0)
+
+
+def test_without_an_example_the_first_wrong_step_is_blamed_and_reduced():
+    result = check_rewrites(patterns=[subtracts_itself, trusts], programs=400)
+    (finding,) = result.findings
+    assert (finding.pattern, finding.kind, finding.expected) == ("trusts", "wrong-failure", "error")
+    assert finding.before.count(" = ") == 1
+    assert result.coverage["subtracts_itself"].executed > 0
+
+
+@pattern(arith.DivSIOp, arith.DivUIOp)
+def divides_by_itself(op, rewriter):
+    """Wrong only for a division by zero."""
+    if op.lhs != op.rhs or isinstance(op.result.type, ir.ShapedType):
+        return rewriter.decline("the operands differ")
+    return arith.constant(op.result.type, 1)
+
+
+@pattern(arith.CmpIOp)
+def grows(op, rewriter):
+    """Wrong only where the sum is poison."""
+    total = rewriter.producer(op.lhs, arith.AddIOp)
+    if total is None or total.lhs != op.rhs or constant_int(total.rhs) != 1:
+        return rewriter.decline("it does not compare %x + 1 with %x")
+    if "nsw" not in str(total.overflowFlags) or op.predicate.value != arith.CmpIPredicate.sgt:
+        return rewriter.decline("it may wrap")
+    is_plain = isinstance(op.result.type, ir.IntegerType) and str(op.lhs.type) != "i1"
+    return arith.constant(op.result.type, 1) if is_plain else None
+
+
+@pattern(tensor.ExtractOp)
+def reads_a_splat(op, rewriter):
+    """Wrong only out of range."""
+    splat = rewriter.producer(op.tensor, tensor.SplatOp)
+    return rewriter.decline("it is no splat") if splat is None else splat.input
+
+
+def test_what_is_undefined_raises_no_alarm():
+    example = """func.func @f(%x: i8) -> i1 {
+      %one = arith.constant 1 : i8
+      %next = arith.addi %x, %one overflow<nsw> : i8
+      %r = arith.cmpi sgt, %next, %x : i8
+      return %r : i1
+    }"""
+    assert_correct(grows, example, programs=300)
+    assert_correct([divides_by_itself, reads_a_splat], programs=600)
+
+
+def test_a_pattern_that_never_fires_is_unchecked():
+    @pattern(arith.AddIOp)
+    def shy(op, rewriter):
+        return rewriter.decline("the moon is not full")
+
+    result = check_rewrites(ADD, [shy, trusts], programs=20)
+    assert "shy" in result.unchecked and "UNCHECKED: the moon is not full" in str(result)
+    with pytest.raises(AssertionError, match="never fired"):
+        assert_correct(shy, programs=20)
+
+
+def test_the_programs_do_not_depend_on_the_jobs():
+    def outcome(**options):
+        return check_rewrites(ADD, pipeline="canonicalize", programs=300, **options).coverage
+
+    assert outcome(jobs=1) == outcome(jobs=3) != outcome(seed=1)
+
+
+def test_on_a_dask_cluster():
+    distributed = pytest.importorskip("distributed")
+    options = {"load": ROOT / "examples" / "reshape.py", "programs": 100}
+    with distributed.Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
+        remote = check_rewrites(executor=client.get_executor(), **options)
+    assert remote.coverage == check_rewrites(**options).coverage
+
+
+RESHAPE = """// A lit file, with a chunk that is meant not to parse.
+func.func @f(%s: tensor<2xi32>) {
+  %x = "test.source"() : () -> tensor<?xf32>
+  %y = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x?xf32>
+  %r = shape.shape_of %y : tensor<?x?xf32> -> tensor<2xindex>
+  "test.sink"(%r) {note = "RUN: false"} : (tensor<2xindex>) -> ()
+  return
+}
+// -----
+func.func @broken(
+"""
+
+
+def test_upstreams_own_faults_get_lit_tests_that_a_repair_passes(tmp_path):
+    (tmp_path / "t.mlir").write_text(RESHAPE)
+    folder = tmp_path / "100% found"
+    flags = ["--canonicalize", "--programs=300", "--json", "--report", folder]
+    done = run(SHAPETOOLS, "check", tmp_path / "t.mlir", *flags)
+    report = json.loads(done.stdout)
+    assert done.returncode == 1 and len(report["skipped"]) == 1
+    found = {(one["pattern"], one["kind"]): one["reproducer"] for one in report["findings"]}
+    assert {("ShapeOfFromReshape", "invalid-ir"), ("ShapeOfOpToConstShapeOp", "crash")} <= set(
+        found
+    )
+
+    test = found["ShapeOfFromReshape", "invalid-ir"]
+    lit = [SHAPETOOLS.with_name("lit"), test]
+    assert "Failed: 1" in run(*lit).stdout
+    with open(test, "r+") as file:
+        repaired = file.read().replace("=canonicalize", "=shape-canonicalize")
+        file.seek(0)
+        file.write(repaired)
+    assert "Passed: 1" in run(*lit).stdout
+
+
+@pytest.mark.parametrize(
+    ("case", "culprit", "kind"),
+    [
+        ("add_zero_index_to_size", "fold<shape.add>", "fold-type"),
+        ("concat_constants_dynamic_result", "fold<shape.concat>", "fold-type"),
+        ("div_negative_dividend", "fold<shape.div>", "wrong-value"),
+        ("assuming_const_witness_false", "AssumingWithTrue", "wrong-failure"),
+    ],
+)
+def test_a_stock_folder_or_pattern_is_named(case, culprit, kind):
+    path = ROOT / "tests" / "cases" / f"canon_{case}.mlir"
+    (finding,) = check_rewrites(path, pipeline="canonicalize", as_is=True).findings
+    assert (finding.pattern, finding.kind) == (culprit, kind)
+
+
+@pytest.mark.parametrize("pipeline", ["shape-canonicalize", "shape-lower"])
+def test_the_library_comes_out_clean(pipeline):
+    result = check_rewrites(pipeline=pipeline, programs=1000)
+    assert result.findings == []
+    assert sum(counts.executed > 0 for counts in result.coverage.values()) > 20
+
+
+def test_every_seed_is_valid():
+    assert all(shapetools.parse(text) for text in seed_programs())
+
+
+def test_ctrl_c_keeps_what_was_found(tmp_path):
+    (tmp_path / "t.mlir").write_text(ADD)
+    (tmp_path / "mine.py").write_text(f"""
+import pathlib
+from mlir.dialects import arith
+from shapetools import pattern
+calls = []
+@pattern(arith.AddIOp)
+def takes_or(op, rewriter):
+    calls.append(0)
+    if len(calls) == 800:
+        pathlib.Path({str(tmp_path / "busy")!r}).touch()
+    return arith.ori(op.lhs, op.rhs)""")
+    command = [SHAPETOOLS, "check", "t.mlir", "--load", "mine.py", "--time", "100", "--jobs", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        while not (tmp_path / "busy").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        output = process.communicate()[0]
+    assert process.returncode == 130
+    assert "wrong-value in takes_or" in output and "interrupted" in output
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        ([], 2, "nothing to check"),
+        (["--canonicalise"], 2, "did you mean 'canonicalize'"),
+        (["--cse", "--time", "0"], 2, "must be a positive number"),
+        (["--cse", "--as-is"], 2, "no example"),
+        (["missing.mlir", "--cse"], 1, "cannot read the file"),
+    ],
+)
+def test_wrong_usage(flags, status, message):
+    done = run(SHAPETOOLS, "check", *flags)
+    assert done.returncode == status and message in done.stderr
