@@ -84,9 +84,9 @@ def assert_correct(patterns: Patterns, *examples: Example, **options: Any) -> No
     It tries 1,000 programs unless told otherwise, so that its verdict is the same each time.
     """
     __tracebackhide__ = True
-    result = check_rewrites(
-        examples, patterns, **({} if "seconds" in options else {"programs": 1000}) | options
-    )
+    if "seconds" not in options:
+        options.setdefault("programs", 1000)
+    result = check_rewrites(examples, patterns, **options)
     own = PatternSet(patterns).names
     if result.findings or any(name in own for name in result.unchecked):
         raise AssertionError(f"\n{result}")

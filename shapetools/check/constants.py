@@ -29,6 +29,7 @@ def some_shape(rng: Random) -> list[int]:
 
 def constant(type: ir.Type, rng: Random, numbers: list[int] | None = None) -> ir.Value | None:
     """Where `type` is dynamic, the constant's is static. It keeps `numbers` if it can."""
+    first = numbers[0] if numbers else None
     if isinstance(type, WitnessType):
         return build(f"%c = shape.const_witness {rng.choice(['true', 'false'])}")
     if isinstance(type, SizeType):
@@ -38,7 +39,7 @@ def constant(type: ir.Type, rng: Random, numbers: list[int] | None = None) -> ir
             f"%c = shape.const_shape {some_shape(rng) if numbers is None else numbers} : {type}"
         )
     if not isinstance(type, ir.RankedTensorType | ir.UnrankedTensorType | ir.VectorType):
-        literal = _literal(type, rng, (numbers or [None])[0])
+        literal = _literal(type, rng, first)
         return (literal and build(f"%c = arith.constant {literal} : {type}")) or None
     if not type.has_static_shape:
         length = rng.randrange(4) if numbers is None else len(numbers)
@@ -51,9 +52,7 @@ def constant(type: ir.Type, rng: Random, numbers: list[int] | None = None) -> ir
         dense = f"arith.constant dense<{sizes if count else ''}>"
         return build(f"%c = {f'shape.const_shape {sizes}' if is_plain else dense} : {type}")
     is_splat = len(type.shape) != 1 or count > _MOST_LISTED or rng.random() < 0.3
-    given = (
-        numbers if numbers and len(numbers) == count else [(numbers or [None])[0]] * min(count, 99)
-    )
+    given = numbers if numbers and len(numbers) == count else [first] * min(count, 99)
     literals = [_literal(type.element_type, rng, one) for one in given[: 1 if is_splat else None]]
     if not all(literals):
         return None

@@ -97,8 +97,6 @@ def _refines(old: Any, new: Any, type: ir.Type) -> bool:
         are_splats = len(old.stored) == len(new.stored) == 1 and old.count
         pairs = (old.stored, new.stored) if are_splats else (old.elements, new.elements)
         return all(map(_refines, *pairs, itertools.repeat(element_type(type))))
-    if not isinstance(type, ir.FloatType) or new is POISON:
-        return bool(old == new)
-    if not math.isfinite(old):
-        return bool(old == new or (math.isnan(old) and math.isnan(new)))
+    if not isinstance(type, ir.FloatType) or new is POISON or not math.isfinite(old):
+        return bool(old == new or (old != old and new != new))  # NaN equals NaN.
     return bool(abs(old - new) <= max(abs(old), 1) * min(_ULPS * 2.0 ** -precision_of(type), 0.02))

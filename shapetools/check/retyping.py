@@ -154,7 +154,7 @@ def _other_extents(old: Any, rng: Random) -> Change:
 
 
 def _other_container(rng: Random) -> Change:
-    edit = rng.choice(
+    edit: Callable[[str], str] = rng.choice(
         [
             lambda text: text.replace("tensor", "memref"),
             lambda text: text.replace("tensor", "vector"),

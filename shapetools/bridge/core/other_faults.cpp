@@ -113,6 +113,9 @@ bool hasOddOutputShape(Operation *op) {
 
 bool padsToAnotherExtent(Operation *op) {
   auto pad = cast<tensor::PadOp>(op);
+  if (pad.getSourceType().getElementType() !=
+      pad.getResultType().getElementType())
+    return true;
   for (auto [from, low, high, to] :
        llvm::zip(knownShapeOf(pad.getSource()), pad.getMixedLowPad(),
                  pad.getMixedHighPad(), pad.getResultType().getShape())) {

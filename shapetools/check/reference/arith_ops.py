@@ -234,7 +234,7 @@ def _compare_floats(op: Any, lhs: Any, rhs: Any) -> Any:
     names = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
     predicate = names.split()[op.attributes["predicate"].value]
 
-    def compare(x: float, y: float) -> bool:
+    def compare(x: float, y: float) -> Any:
         if predicate in ("false", "true"):
             return predicate == "true"
         if math.isnan(x) or math.isnan(y):

@@ -131,6 +131,12 @@ class Frame:
                 for result, value in zip(op.results, results, strict=True):
                     self._values[result] = fit(value, result.type)
             except UndefinedBehaviour as undefined:
+                if (
+                    self._speculates
+                    and op.name.startswith("shape.cstr_")
+                    and POISON not in operands
+                ):
+                    raise AssertionFailed from None  # On a negative extent; checks may be reordered.
                 is_pure = not op.name.startswith((*_CHECKS, "scf.", "func.", "shape.assuming"))
                 if not self._speculates or not is_pure or isinstance(undefined, Trap):
                     raise
