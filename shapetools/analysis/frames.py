@@ -48,12 +48,16 @@ class Frame:
         self.readers: dict[int, set[int]] = {}
         """For the number of a value or an op, those of the values that were worked out from it."""
         self._kinds: dict[ir.Type, Kind] = {}
-        self._top = self
         self._outer: Frame | None = None
         self._boundary: ir.OpView | None = None
         self._depth = self._inner_steps = 0
         self._waiting: set[int] = set()
         self._running: list[tuple[int, set[Assumption]]] = []
+
+    @property
+    def _top(self) -> "Frame":
+        """Not stored, since a cycle would keep the context alive until the next collection."""
+        return self._outer._top if self._outer else self
 
     def kind(self, value: ir.Value) -> Kind:
         type = value.type
@@ -70,7 +74,7 @@ class Frame:
             if self._outer and self._boundary and native.value_dominates(value, self._boundary):
                 return self._outer.read(value)
             info = self._evaluate(value, number) if self._running else self._drive(value)
-        if self is self._top and self._running:
+        if not self._depth and self._running:
             self._note(number)
         if info.assumes:
             self.assume(info.assumes)
@@ -96,7 +100,7 @@ class Frame:
 
     def _drive(self, value: ir.Value) -> Info:
         stack = [value]
-        if self is self._top:
+        if not self._depth:
             self._inner_steps = 0
         try:
             while True:
@@ -201,7 +205,7 @@ class Frame:
 
     def source(self, value: ir.Value, is_element: bool, position: int | None) -> Source:
         number = self.tracker.number(value)
-        if self is self._top and is_parameter(value):
+        if not self._depth and is_parameter(value):
             return Source(False, 0, is_element, value.arg_number, position, number)
         return Source(True, self._depth, is_element, number, position, number)
 
@@ -210,7 +214,7 @@ class Frame:
         if self._depth >= _MOST_FRAMES:
             return None
         inner = Frame(self.tracker, self._rule_for)
-        inner._kinds, inner._top, inner._depth = self._kinds, self._top, self._depth + 1
+        inner._kinds, inner._depth = self._kinds, self._depth + 1
         inner._outer, inner._boundary = self, op
         for value, info in bound.items():
             inner.infos[self.tracker.number(value)] = inner.completed(info, value)

@@ -136,7 +136,7 @@ class Frame:
                     and op.name.startswith("shape.cstr_")
                     and POISON not in operands
                 ):
-                    raise AssertionFailed from None  # On a negative extent; checks may be reordered.
+                    raise AssertionFailed from None  # A negative extent; checks may be reordered.
                 is_pure = not op.name.startswith((*_CHECKS, "scf.", "func.", "shape.assuming"))
                 if not self._speculates or not is_pure or isinstance(undefined, Trap):
                     raise
