@@ -18,13 +18,14 @@ _PREPARE = [
     "runtime-check-extents",
     "runtime-expand-tensor-ops",
 ]
-# Most checks are repeats, which go more cheaply than they are proved.
+# Most checks are repeats, which go more cheaply than they are proved. Likewise two rules wait until
+# `cse` has merged most of what they would look at.
 _SIMPLIFY = [
     "cse",
     "runtime-merge-checks",
-    "shape-canonicalize",
+    "shape-canonicalize{warn=false disable-patterns=decide_test,share_sizes}",
     "cse",
-    "shape-canonicalize{warn=false}",
+    "shape-canonicalize",
 ]
 _TO_LINALG = ["runtime-prepare-elementwise", "convert-elementwise-to-linalg"]
 _BUFFERIZE = (
