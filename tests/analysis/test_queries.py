@@ -100,6 +100,12 @@ def test_the_shape_of_a_result(body, expected):
         ("%r = affine.apply affine_map<()[a, b] -> (a * 2 - b)>()[%m, %n]", "2 * M - N", []),
         ("%r = affine.min affine_map<()[a] -> (a, 32)>()[%m]", "min(M, 32)", []),
         ("%r = arith.divui %m, %c2 : index", "M // 2", []),
+        (
+            """%s = arith.addi %m, %c1 : index %h = arith.divsi %s, %c2 : index
+               %p = arith.muli %h, %n : index %r = arith.divui %p, %n : index""",
+            "(M + 1) // 2",
+            ["M * N <= 2^52"],
+        ),
         ("%p = arith.muli %m, %n : index %r = arith.divsi %p, %m : index", "N", ["M * N <= 2^52"]),
         ("%p = arith.muli %k, %n : index %r = arith.divsi %p, %n : index", "divsi(", []),
         (

@@ -196,3 +196,12 @@ def test_running_out_of_memory_is_an_error():
     with pytest.raises(ConstraintError, match="too many elements"):
         program(2**62)
     assert program(2).shape == (2,)
+
+
+@at_both_levels
+def test_an_unused_region_on_a_false_witness_fails(level):
+    body = """%w = shape.const_witness false
+      %unused = shape.assuming %w -> index { shape.assuming_yield %a : index }
+      %r = arith.addi %a, %a : index"""
+    with pytest.raises(ConstraintError, match="the witness is false"):
+        compiled(function(["index"], "index", body), level=level)(1)

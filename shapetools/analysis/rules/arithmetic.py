@@ -97,6 +97,10 @@ def _divide(step: Step, dividend: Extent, divisor: Extent) -> Extent:
     if result is not None:
         step.frame.assume(first + second if part is not ONE else ())
         return ZERO if "rem" in name or name == "mod" else wrapped(result, step.bits)
+    # As in the size of a strided convolution, (n + 1) / 2.
+    if _is_natural(whole, part) and all(one.holds_in_memory() for one in first + second):
+        step.frame.assume(first + second)
+        dividend, divisor = whole, part
     rounds_down = name in ("arith.floordivsi", "mod")
     if not (rounds_down or name == "arith.ceildivsi" or _is_natural(dividend, divisor)):
         return opaque(name, step.bits, dividend, divisor)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from mlir import ir
 from mlir.dialects import arith, memref, scf, shape, tensor
 
-from shapetools.rewrite.queries import has_trait, implements, producer
+from shapetools.rewrite.queries import constant_int, has_trait, implements, producer
 from shapetools.runtime.editing import before, ops_in
 from shapetools.runtime.steps.extents import (
     Index,
@@ -234,6 +234,11 @@ def _check_pad(op: ir.OpView) -> None:
             require(op, equal(padded, size), f"extent {axis} is not that of {type}")
 
 
+def _check_witness(op: ir.OpView) -> None:
+    """If its results are unused, the region is dead code, and would take its failure along."""
+    require(op, constant_int(op.witness) != 0, "the witness is false")
+
+
 _CHECKS: dict[str, Check] = {
     "bufferization.materialize_in_destination": _check_same_shapes,
     "linalg.softmax": _check_same_shapes,
@@ -247,6 +252,7 @@ _CHECKS: dict[str, Check] = {
     "memref.reshape": _check_reshape,
     "memref.store": _check_access,
     "memref.subview": _check_slice,
+    "shape.assuming": _check_witness,
     "tensor.cast": _check_cast,
     "tensor.concat": lambda op: check_concat(op, op.dim.value),
     "tensor.dim": _check_axis,
