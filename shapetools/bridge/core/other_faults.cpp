@@ -3,6 +3,7 @@
 
 #include "queries.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -143,6 +144,25 @@ bool padsDynamicSliceOfPadding(Operation *op) {
   });
 }
 
+/// Casts hide that two operands give one loop different lengths.
+bool hidesDisagreement(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured)
+    return false;
+  DenseMap<AffineExpr, int64_t> lengths;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<RankedTensorType>(operand.get().getType()))
+      continue;
+    for (auto [index, size] :
+         llvm::zip(structured.getMatchingIndexingMap(&operand).getResults(),
+                   knownShapeOf(operand.get())))
+      if (size >= 0 && isa<AffineDimExpr>(index) &&
+          lengths.try_emplace(index, size).first->second != size)
+        return true;
+  }
+  return false;
+}
+
 } // namespace
 
 FaultTest faultOutsideShapeOf(StringRef rule) {
@@ -158,6 +178,7 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("FoldOrthogonalPaddings<tensor.pad>", padsDynamicSliceOfPadding)
       .Case("FoldSourceTensorCast<tensor.pad>", padsToAnotherExtent)
       .Case("FoldStaticPadding<tensor.pad>", padsToAnotherExtent)
+      .Case("FoldTensorCastProducerOp", hidesDisagreement)
       .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
       .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
