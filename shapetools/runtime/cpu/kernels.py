@@ -13,6 +13,7 @@ from shapetools.runtime.cpu.schedules import schedule
 from shapetools.runtime.cpu.threads import call_with_threads, restrict, shared_loops
 from shapetools.runtime.editing import before, body_of, ops_in, replace
 from shapetools.runtime.generics import loop_sources, maps_of, static_lengths
+from shapetools.runtime.steps.extents import is_memref
 from shapetools.runtime.steps.outlining import KERNEL, copy_as_function
 
 _ALLOCATIONS = ("memref.alloc", "memref.alloca")
@@ -60,7 +61,7 @@ def _root_of(buffer: ir.Value) -> ir.Value:
 
 def _distinct_among(arguments: list[ir.Value]) -> set[ir.Value]:
     """The buffers that share no memory with any other."""
-    roots = {one: _root_of(one) for one in arguments if _is_buffer(one)}
+    roots = {one: _root_of(one) for one in arguments if is_memref(one)}
     if not all(map(_is_identified, roots.values())):
         return set()
     listed = list(roots.values())
@@ -71,10 +72,6 @@ def _distinct_among(arguments: list[ir.Value]) -> set[ir.Value]:
         and listed.count(root) == 1
         and not _may_overlap_itself(buffer)
     }
-
-
-def _is_buffer(value: ir.Value) -> bool:
-    return isinstance(value.type, ir.MemRefType | ir.UnrankedMemRefType)
 
 
 def _is_identified(root: ir.Value) -> bool:

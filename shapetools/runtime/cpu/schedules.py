@@ -39,13 +39,13 @@ def schedule(kernel: ir.OpView, may_reorder: bool) -> None:
     if may_reorder:
         _allow_reassociation(op)
         found = contraction_of(op)
-        last = _best_innermost(op)
         if found and _has_adjacent_columns(op, found):
             _make_static(op)
             run_script(
                 kernel, _in_registers(op, found, symbol_of(kernel).replace("loops_kernel", "tile"))
             )
             return
+        last = _best_innermost(op)
         run_script(kernel, _moving_last("%root", last, len(op.iterator_types)))
     choose_outside(ops_in(kernel, {"linalg.generic"})[0])
 

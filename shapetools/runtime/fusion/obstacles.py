@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlir import ir
-from mlir.dialects import arith, tensor
+from mlir.dialects import tensor
 
 from shapetools.analysis.shapes import shapes_at
 from shapetools.rewrite.pattern_set import PatternSet
@@ -21,6 +21,7 @@ from shapetools.runtime.generics import (
     reductions_of,
     set_maps,
 )
+from shapetools.runtime.steps.extents import value_of
 
 _RESHAPES = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape")
 
@@ -84,7 +85,7 @@ def compute_where_read(op: tensor.ExtractOp, rewriter: Rewriter) -> Replacement:
     values: dict[ir.Value, ir.Value] = {}
     for argument, operand, indexing in zip(body.arguments, source.inputs, maps, strict=False):
         indices = [
-            counters[one.position] if isinstance(one, ir.AffineDimExpr) else _constant(one.value)
+            counters[one.position] if isinstance(one, ir.AffineDimExpr) else value_of(one.value)
             for one in indexing.results
         ]
         is_tensor = isinstance(operand.type, ir.RankedTensorType)
@@ -97,10 +98,6 @@ def compute_where_read(op: tensor.ExtractOp, rewriter: Rewriter) -> Replacement:
             copy = rewriter.clone(inner, operands=[values.get(one, one) for one in inner.operands])
             values.update(zip(inner.results, copy.results, strict=True))
     return values.get(last.operands[0], last.operands[0])
-
-
-def _constant(number: int) -> ir.Value:
-    return arith.constant(ir.IndexType.get(), number)
 
 
 def _is_plain(op: Any) -> bool:
