@@ -36,3 +36,20 @@ def find_libdevice() -> str | None:
     toolkits += [os.environ.get("CUDA_HOME") or "/usr/local/cuda"]
     paths = (os.path.join(root, "nvvm", "libdevice", "libdevice.10.bc") for root in toolkits)
     return next(filter(os.path.isfile, paths), None)
+
+
+def header_directories() -> list[str]:
+    """The C++ headers of the MLIR and LLVM that run in this process, if they are installed."""
+    folders = [os.path.join(os.path.dirname(tools), "include") for tools in tool_directories()]
+    marks = ("mlir/IR/PatternMatch.h", "llvm/Config/llvm-config.h")
+    return folders if all(map(os.path.isfile, map(os.path.join, folders, marks))) else []
+
+
+def find_cxx_compiler() -> list[str] | None:
+    """The command, which `CXX` may give with flags."""
+    import shlex
+    import shutil
+
+    chosen = shlex.split(os.environ.get("CXX", ""))
+    candidates = [chosen] if chosen else [["c++"], ["g++"], ["clang++"]]
+    return next((command for command in candidates if shutil.which(command[0])), None)

@@ -1,0 +1,53 @@
+"""A rule in C++, as the translator gives it to those who write files of it."""
+
+from typing import NamedTuple
+
+
+class Root(NamedTuple):
+    """An op that a rule is rooted on."""
+
+    name: str
+    """`shape.shape_of`."""
+    cpp_class: str
+    """`ShapeOfOp`."""
+    namespace: str
+    """`mlir::shape`."""
+    record: str
+    """`Shape_ShapeOfOp`, its `def` in ODS."""
+    td_file: str
+    """`mlir/Dialect/Shape/IR/ShapeOps.td`, as it is included."""
+    instance: str
+    """The rule's struct or function for this op: `Name`, or `Name<shape::ShapeOfOp>`."""
+
+
+class Helper(NamedTuple):
+    """A static function, which several rules may share."""
+
+    symbol: str
+    code: str
+
+
+class Translated(NamedTuple):
+    """All its code is meant for a file with `using namespace mlir;`, and is not yet formatted."""
+
+    name: str
+    """As in Python."""
+    kind: str
+    """That of the `Rule`."""
+    symbol: str
+    docstring: str
+    roots: list[Root]
+    replaces: tuple[str, ...] | bool
+    code: str
+    """A struct for an anonymous namespace, or for a folder a static function.
+
+    That takes `(Op op, Op::FoldAdaptor adaptor)` and gives an `OpFoldResult`. If the op does not
+    have exactly one result, it also takes `SmallVectorImpl<OpFoldResult> &results`, and gives a
+    `LogicalResult`. So it is called as the op's own `fold` is.
+    """
+    helpers: list[Helper]
+    """Each comes after those that it calls."""
+    includes: list[str]
+    """Such as `mlir/Dialect/Tensor/IR/Tensor.h`."""
+    built_dialects: list[str]
+    """The classes of the dialects whose ops it builds, such as `tensor::TensorDialect`."""
