@@ -1,33 +1,25 @@
 """`shapetools check`."""
 
-import argparse
 import os
 import sys
 from pathlib import Path
-from typing import NoReturn
 
 from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
+from shapetools.cli.parsing import Parser
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
-
-
-def _parser() -> _Parser:
-    parser = _Parser(
-        "shapetools check",
-        description="Look for an input that the loaded patterns, or the named passes, get wrong.",
+def _parser() -> Parser:
+    parser = Parser(
+        "check",
+        "Look for an input that the loaded patterns, or the named passes, get wrong.",
         epilog="Any other flag names a pass, as for `shapetools opt`: --canonicalize, say.",
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("files", metavar="FILE", nargs="*", help="lit files to vary, or - for standard input")
-    add("--load", action="append", default=[], metavar="X", help="patterns or passes, as for opt")
-    add("-I", action="append", default=[], metavar="DIR", help="a folder for PDLL's includes")
-    add("--only", action="append", default=[], metavar="NAMES", help="of those, only these")
+    parser.add_loading_flags()
+    parser.add_list("--only", "NAMES", "of the loaded patterns, only these")
     add("--pass-pipeline", metavar="P", help="the passes to check")
     add("--seed", type=int, default=0, metavar="N")
     add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")

@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from shapetools.cli.compiling import Parser, module_of, options_of, pipeline_of
+from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import UsageError
 from shapetools.runtime.emitting import Format, emit
 
 
 def run(arguments: list[str]) -> int:
-    parser = Parser("compile", "Compile a function ahead of time.")
+    parser = CompilingParser("compile", "Compile a function ahead of time.")
     parser.add_argument("--emit", default="mlir", choices=get_args(Format), help="(default: mlir)")
     parser.add_argument("--stop-after", metavar="STAGE", help="give the IR after this stage")
     parser.add_argument("-o", default="-", metavar="OUT", help="(default: standard output)")

@@ -3,10 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, get_args
 
 from mlir import ir
 
+from shapetools.cli.parsing import Parser
 from shapetools.errors import UsageError
 from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.registry import registered
@@ -15,9 +16,9 @@ from shapetools.runtime.stages import Target, default_pipeline
 from shapetools.source.reading import parse
 
 
-class Parser(argparse.ArgumentParser):
+class CompilingParser(Parser):
     def __init__(self, command: str, description: str) -> None:
-        super().__init__(f"shapetools {command}", description=description, allow_abbrev=False)
+        super().__init__(command, description)
         add = self.add_argument
         add("file", metavar="FILE", nargs="?", help="the IR, or - for standard input")
         add("--entry", default="main", metavar="NAME", help="the function (default: main)")
@@ -25,16 +26,9 @@ class Parser(argparse.ArgumentParser):
         add("--chip", default="sm_80", help="the oldest GPU to run on (default: sm_80)")
         add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
         add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
+        self.add_loading_flags()
         add = self.add_argument_group("the pipeline").add_argument
         add("--print-pipeline", action="store_true", help="print the stages, and exit")
-        add(
-            "--load",
-            action="append",
-            default=[],
-            metavar="X",
-            help="patterns or passes, as for opt",
-        )
-        add("-I", action="append", default=[], metavar="DIR", help="a folder for PDLL's includes")
         for edit, does in (("replace", "in place of its own"), ("extend", "after its own")):
             add(
                 f"--{edit}-stage",
@@ -44,9 +38,6 @@ class Parser(argparse.ArgumentParser):
                 metavar="STAGE=PASSES",
                 help=f"run these passes in a stage, {does}",
             )
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
 
 
 def pipeline_of(flags: argparse.Namespace) -> Pipeline:

@@ -3,7 +3,7 @@
 import signal
 
 from shapetools.bridge import native
-from shapetools.cli.compiling import Parser, module_of, options_of, pipeline_of
+from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.exchange import from_json, parse_json, read_npz, to_json, write_npz
 from shapetools.runtime.program import check_arguments, compile
@@ -11,7 +11,7 @@ from shapetools.runtime.signature import find_entry, signature_of
 
 
 def run(arguments: list[str]) -> int:
-    parser = Parser("run", "Compile a function, call it, and print its results as JSON.")
+    parser = CompilingParser("run", "Compile a function, call it, and print its results as JSON.")
     given = parser.add_mutually_exclusive_group()
     given.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
     given.add_argument("--input", metavar="IN.npz", help="the arguments, as in0, in1, ...")
