@@ -2,6 +2,7 @@
 
 import argparse
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -72,8 +73,26 @@ def speed(seconds: float) -> None:
     print(f"{rates[0]:.0f} ÷ {rates[1]:.1f} programs a second: {rates[0] / rates[1]:.0f}")
 
 
+def verdict(seconds: float) -> None:
+    """The whole command with its defaults, on a right pattern and on a wrong one."""
+    right = (ROOT / "examples" / "reshape.py").read_text()
+    wrong = right.replace(" or reshape.shape.type != op.result.type", "")
+    for name, source in (("right", right), ("wrong", wrong)):
+        with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
+            print(source, file=file, flush=True)
+            command = [sys.executable, "-m", "shapetools", "check", "--load", file.name]
+            start = time.perf_counter()
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+        print(f"{name}: {time.perf_counter() - start:.1f} s, {done.stdout.splitlines()[-1]}")
+
+
 if __name__ == "__main__":
-    measures = {"mutants": (mutants, 30), "rediscovery": (rediscovery, 600), "speed": (speed, 0)}
+    measures = {
+        "mutants": (mutants, 30),
+        "rediscovery": (rediscovery, 600),
+        "speed": (speed, 0),
+        "verdict": (verdict, 0),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)
     parser.add_argument("--time", type=float, metavar="SECONDS")

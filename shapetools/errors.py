@@ -40,6 +40,14 @@ class ConversionError(RewriteError):
     """A dialect conversion failed, or one of its callbacks went wrong. The IR is as it was."""
 
 
+class NoConvergence(RewriteError):
+    """Rules never settle."""
+
+
+class NotLegalized(ConversionError):
+    """No rule went wrong, but none could convert an op or a value."""
+
+
 class PassError(PlacedError):
     """A pass failed. What it raised, if anything, is the `__cause__`."""
 

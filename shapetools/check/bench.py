@@ -11,11 +11,18 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check import examples, reduction, variation
-from shapetools.check.judging import Fault, judge, signature_of
+from shapetools.check.judging import Fault, Judgement, judge, signature_of
 from shapetools.check.programs import Program
 from shapetools.check.recording import Recorder
 from shapetools.check.subject import Subject
-from shapetools.errors import ParseError, PassError, RewriteError, UsageError
+from shapetools.errors import (
+    NoConvergence,
+    NotLegalized,
+    ParseError,
+    PassError,
+    RewriteError,
+    UsageError,
+)
 from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from shapetools.passes.registry import registered
@@ -30,10 +37,7 @@ _DIALECTS = "affine arith cf func linalg math memref scf shape tensor ub vector"
 
 
 class Examined(NamedTuple):
-    text: str
-    """What was rewritten, which differs from what was asked for if its signature had to."""
     fault: Fault | None = None
-    after: str = ""
     applied: Sequence[str] = ()
     reasons: dict[str, str] = {}  # noqa: RUF012
     was_executed: bool = False
@@ -48,11 +52,9 @@ class Bench:
     def __init__(self, subject: Subject) -> None:
         load_plugins()
         loaded = load_all(subject.load, subject.include_dirs, lambda: len(registered)).patterns
-        self.patterns = (
-            (loaded | subject.patterns).only(*subject.only)
-            if subject.only
-            else loaded | subject.patterns
-        )
+        loaded |= subject.patterns
+        self._loaded = loaded
+        self.patterns = loaded.only(*subject.only) if subject.only else loaded
         self._context = new_context()
         self._context.allow_unregistered_dialects = True
         self._context.load_all_available_dialects()
@@ -62,6 +64,7 @@ class Bench:
         with self._inside():
             empty = parse("func.func @main() { return }")
             self._manager = parse_pipeline(subject.pipeline, empty.operation)
+            self._lowering = subject.lowering and parse_pipeline(subject.lowering, empty.operation)
             recorder = Recorder(1)
             with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
                 run_parsed(self._manager, empty.operation, self.patterns)
@@ -93,7 +96,7 @@ class Bench:
             try:
                 before, module = parse(text), parse(text)
             except ParseError:
-                return Examined(text)
+                return Examined()
             recorder = Recorder(100 + _APPLICATIONS_FOR_EACH_OP * len(ops_in(module.operation)))
             if step_by_step:
                 _send_steps(recorder, module, send)
@@ -109,11 +112,9 @@ class Bench:
                     return self.examine(send, plain, calls, step_by_step)
             was_executed = False
             if is_judged:
-                fault, was_executed = judge(before, module, calls)
+                fault, was_executed = self._judge(before, module, calls)
             return Examined(
-                text,
                 fault,
-                after,
                 recorder.applied,
                 recorder.reasons,
                 was_executed,
@@ -134,10 +135,18 @@ class Bench:
             return Fault("hang", "the rewrite does not converge"), False
         return None, False
 
+    def _judge(self, before: ir.Module, after: ir.Module, calls: int) -> Judgement:
+        try:
+            for module in (before, after) if self._lowering else ():
+                run_parsed(self._lowering, module.operation, self._loaded.conversions)
+        except (PassError, RewriteError):
+            return Judgement(None, False)
+        return judge(before, after, calls)
+
     def compare(self, send: Send, before: str, after: str, calls: int) -> Fault | None:
         with self._inside():
             try:
-                return judge(parse(before), parse(after), calls).fault
+                return self._judge(parse(before), parse(after), calls).fault
             except ParseError as error:
                 return Fault("invalid-ir", _without_place(str(error)))
 
@@ -196,10 +205,10 @@ def _fault_in(error: PassError | RewriteError, module: ir.Module) -> Fault | Non
     if isinstance(error, PassError):
         problem = native.verifier_error(module)
         return Fault("invalid-ir", _without_place(problem)) if problem else None
-    if "does not converge" in message:
+    if isinstance(error, NoConvergence):
         return Fault("hang", message)
-    if not re.match(r"(\w+ )*(pattern|folder|native \w+) '|upstream's", message):
-        return None  # A conversion has found nothing for an op.
+    if isinstance(error, NotLegalized):
+        return None
     is_fold = message.startswith("folder") and re.search(
         "folded|changes result|no constant", message
     )

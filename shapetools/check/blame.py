@@ -23,7 +23,7 @@ def examine(sandbox: Sandbox, text: str, calls: int) -> Examined:
     if not isinstance(outcome, Death):
         return outcome  # type: ignore[no-any-return]
     is_rewriting = sandbox.notes[-1:] == [("rewriting",)]
-    return Examined(text, _fault_of(outcome) if is_rewriting else None)
+    return Examined(_fault_of(outcome) if is_rewriting else None)
 
 
 def _fault_of(death: Death) -> Fault:

@@ -35,6 +35,7 @@ def check_rewrites(
     patterns: Patterns = (),
     *,
     pipeline: str | None = None,
+    lower_with: str | None = None,
     load: Iterable[str | os.PathLike[str]] = (),
     include_dirs: Iterable[str] = (),
     only: Iterable[str] = (),
@@ -51,6 +52,7 @@ def check_rewrites(
 
     Args:
         examples: The text or the paths of lit files. With none, it starts from the root ops.
+        lower_with: Passes that lower ops of your own, so that their values can be compared.
         load: Files or modules with patterns and passes, as for `--load`.
         only: Of the patterns, run only those with these names.
         seconds: Try new programs for so long. Without it and `programs`, for 6 seconds.
@@ -65,7 +67,7 @@ def check_rewrites(
     for name, number in limits.items():
         if number is not None and not (isinstance(number, int | float) and number > 0):
             raise UsageError(f"{name} must be a positive number, not {number!r}")
-    subject = subject_of(patterns, pipeline, load, include_dirs, only)
+    subject = subject_of(patterns, pipeline, load, include_dirs, only, lower_with)
     if seconds is None:
         seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
     with ExitStack() as stack:
@@ -98,9 +100,11 @@ def subject_of(
     load: Iterable[str | os.PathLike[str]] = (),
     include_dirs: Iterable[str] = (),
     only: Iterable[str] = (),
+    lower_with: str | None = None,
 ) -> Subject:
     return Subject(
         " ".join((pipeline or ONLY_PATTERNS).split()),
+        " ".join((lower_with or "").split()),
         tuple(_absolute(os.fspath(one)) for one in _listed(load)),
         tuple(map(os.path.abspath, _listed(include_dirs))),
         tuple(_listed(only)),

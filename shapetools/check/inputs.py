@@ -91,6 +91,8 @@ class _Chooser:
         rng = self._rng
         if isinstance(type, ir.FloatType):
             return rng.choice(FLOATS) if rng.random() < 0.5 else round(rng.uniform(-8, 8), 2)
+        if isinstance(type, ir.ComplexType):
+            return complex(*(round(rng.uniform(-8, 8), rng.randrange(2)) for _ in range(2)))
         if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
             raise NotImplementedError(f"there are no inputs of type {type}")
         near = [*self._numbers, *self._theme, len(self._theme)]

@@ -1,5 +1,7 @@
 """Whether a rewritten program does what the original did, wherever that is defined."""
 
+import cmath
+import copy
 import itertools
 import math
 from typing import Any, NamedTuple
@@ -12,6 +14,7 @@ from shapetools.check.reference.interpreter import Ending, execute, find_functio
 from shapetools.check.reference.json_values import to_json
 from shapetools.check.reference.values import (
     POISON,
+    Buffer,
     Tensor,
     TooCostly,
     UndefinedBehaviour,
@@ -51,10 +54,10 @@ def judge(before: ir.Module, after: ir.Module, calls: int) -> Judgement:
         inputs = inputs_for(str(before), list(type.inputs))
         for arguments in itertools.islice(inputs, _TRIES_FOR_EACH * calls):
             try:
-                old = execute(before, ENTRY, arguments)
+                old = _call(before, arguments, speculates=False)
                 if old is Ending.UNDEFINED:
                     continue
-                new = execute(after, ENTRY, arguments, speculates=True)
+                new = _call(after, arguments, speculates=True)
                 if fault := _compare(old, new, arguments, type):
                     return Judgement(fault, True)
             except TooCostly:
@@ -67,7 +70,19 @@ def judge(before: ir.Module, after: ir.Module, calls: int) -> Judgement:
     return Judgement(None, compared > 0)
 
 
+def _call(module: ir.Module, arguments: list[Any], speculates: bool) -> list[Any] | Ending:
+    """The results, and after them what each buffer among the arguments then holds."""
+    copies = list(map(copy.copy, arguments))
+    results = execute(module, ENTRY, copies, speculates=speculates)
+    if isinstance(results, Ending):
+        return results
+    buffers = [one for one in copies if isinstance(one, Buffer)]
+    return [POISON if getattr(one, "is_freed", False) else one for one in results + buffers]
+
+
 def _compare(old: Any, new: Any, arguments: list[Any], type: ir.FunctionType) -> Fault | None:
+    given = zip(type.inputs, arguments, strict=True)
+    types = [*type.results, *(one for one, value in given if isinstance(value, Buffer))]
     if old is Ending.FAILED or new is Ending.FAILED:
         # A poison result may stand for an error.
         if old is new or (new is Ending.FAILED and POISON in old):
@@ -76,11 +91,11 @@ def _compare(old: Any, new: Any, arguments: list[Any], type: ir.FunctionType) ->
         message = "a failure has vanished" if old is Ending.FAILED else "a failure has appeared"
     elif new is Ending.UNDEFINED:
         kind, message = "wrong-value", "a defined program has become undefined"
-    elif all(map(_refines, old, new, type.results)):
+    elif all(map(_refines, old, new, types)):
         return None
     else:
         kind, message = "wrong-value", "a result differs"
-    shown = (_as_json(outcome, list(type.results)) for outcome in (old, new))
+    shown = (_as_json(outcome, types) for outcome in (old, new))
     return Fault(kind, message, _as_json(arguments, list(type.inputs)), *shown)
 
 
@@ -97,6 +112,11 @@ def _refines(old: Any, new: Any, type: ir.Type) -> bool:
         are_splats = len(old.stored) == len(new.stored) == 1 and old.count
         pairs = (old.stored, new.stored) if are_splats else (old.elements, new.elements)
         return all(map(_refines, *pairs, itertools.repeat(element_type(type))))
+    if isinstance(old, complex) and isinstance(new, complex):
+        # A part that is small beside the other may be all rounding error.
+        scale = max(1, abs(old.real), abs(old.imag)) if cmath.isfinite(old) else 1
+        pairs = (old.real, new.real), (old.imag, new.imag)
+        return all(_refines(x / scale, y / scale, type.element_type) for x, y in pairs)
     if not isinstance(type, ir.FloatType) or new is POISON or not math.isfinite(old):
         return bool(old == new or (old != old and new != new))  # NaN equals NaN.
     return bool(abs(old - new) <= max(abs(old), 1) * min(_ULPS * 2.0 ** -precision_of(type), 0.02))

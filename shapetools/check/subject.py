@@ -11,6 +11,8 @@ ONLY_PATTERNS = "apply-patterns{fold=false}"
 
 class Subject(NamedTuple):
     pipeline: str
+    lowering: str
+    """Passes that give a meaning to ops that have none."""
     load: tuple[str, ...]
     include_dirs: tuple[str, ...]
     only: tuple[str, ...]
@@ -29,4 +31,5 @@ class Subject(NamedTuple):
             *(f"-I={folder}" for folder in self.include_dirs),
             *([f"--only={','.join(names)}"] if names else []),
             *([f"--pass-pipeline={self.pipeline}"] if self.pipeline != ONLY_PATTERNS else []),
+            *([f"--lower-with={self.lowering}"] if self.lowering else []),
         ]

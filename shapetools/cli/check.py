@@ -21,6 +21,7 @@ def _parser() -> Parser:
     parser.add_loading_flags()
     parser.add_list("--only", "NAMES", "of the loaded patterns, only these")
     add("--pass-pipeline", metavar="P", help="the passes to check")
+    add("--lower-with", metavar="P", help="passes that lower your own ops, for executing them")
     add("--seed", type=int, default=0, metavar="N")
     add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")
     add("--programs", type=int, metavar="N", help="try so many programs")
@@ -45,6 +46,7 @@ def run(arguments: list[str]) -> int:
         [sys.stdin.read() if file == "-" else Path(file) for file in flags.files],
         pipeline=flags.pass_pipeline
         or ",".join(_as_text(name, options) for name, _, options in passes),
+        lower_with=flags.lower_with,
         load=flags.load,
         include_dirs=flags.I,
         only=[name.strip() for names in flags.only for name in names.split(",")],

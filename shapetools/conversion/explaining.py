@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from shapetools.bridge import native
-from shapetools.errors import ConversionError, RewriteError
+from shapetools.errors import ConversionError, NotLegalized, RewriteError
 from shapetools.rewrite import failures
 from shapetools.rewrite.failures import Caught, Culprit, title_of
 from shapetools.source.diagnostics import source_excerpt
@@ -62,7 +62,10 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
         if failure["restored"]
         else "note: the IR is as it was"
     )
-    explained = ConversionError(message, place, source_excerpt(place), notes)
+    is_faulty = caught or failure["kind"] == "invalid"
+    explained = (ConversionError if is_faulty else NotLegalized)(
+        message, place, source_excerpt(place), notes
+    )
     explained.__cause__ = cause
     return explained
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import RewriteError, UsageError
+from shapetools.errors import NoConvergence, RewriteError, UsageError
 from shapetools.rewrite.rules import Callback, Rule
 from shapetools.source.diagnostics import release_handles, source_excerpt, summary_of, users_line
 
@@ -67,7 +67,7 @@ def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Locati
         *definitions_of(culprits),
         "note: if this much rewriting is meant, set max_rewrites (max-num-rewrites in a pass)",
     ]
-    return RewriteError(
+    return NoConvergence(
         f"{cause}; the rewrite does not converge", place, source_excerpt(place), notes
     )
 

@@ -31,6 +31,7 @@ _WITHOUT_OPTIONS = {
     "free-buffers": ("steps.buffers", "Free buffers early, where upstream can work out when"),
     "copy-with-loops": ("steps.buffers", "Turn copies that are no memcpy into linalg.copy"),
     "lower-expansions": ("steps.expansions", "Rewrite the reshapes that upstream aborts on"),
+    "expand-float-tests": ("steps.float_tests", "Write isinf and isnormal as comparisons"),
     "outline-loops": ("steps.outlining", "Split up a function of very many loop nests"),
     "break-casts": ("steps.buffers", "Replace casts that lead from one static extent to another"),
     "widen-integers": ("steps.narrow_integers", "Store integers under 8 bits in a byte each"),

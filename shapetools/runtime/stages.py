@@ -40,6 +40,7 @@ _TO_SCALARS = [
     "expand-strided-metadata",
     "lower-affine",
     "convert-complex-to-standard",
+    "runtime-expand-float-tests",
     "math-expand-ops{ops=clampf}",
     "arith-expand{include-bf16}",
     "runtime-widen-integers",

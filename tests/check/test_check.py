@@ -13,8 +13,9 @@ from mlir.dialects import arith, shape, tensor
 import shapetools
 from shapetools import assert_correct, check_rewrites, constant_int, fold, pattern
 from shapetools.check.seeds import seed_programs
-from support.helpers import ROOT, SHAPETOOLS, run
+from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
 
+UPSTREAM = SHARED / "upstream-tests"
 ADD = """func.func @f(%x: i32, %y: i32) -> i32 {
   %r = arith.addi %x, %y : i32
   return %r : i32
@@ -262,3 +263,14 @@ def takes_or(op, rewriter):
 def test_wrong_usage(flags, status, message):
     done = run(SHAPETOOLS, "check", *flags)
     assert done.returncode == status and message in done.stderr
+
+
+@needs_shared
+def test_the_tests_of_upstreams_repair_lead_to_what_it_missed():
+    chunks = (UPSTREAM / "Dialect" / "Shape" / "canonicalize.mlir").read_text().split("// -----")
+    cases = ("int_to_index", "dynamic_to_static", "identical_types")
+    examples = [one for one in chunks if any(f"from_reshape_{case}(" in one for case in cases)]
+    assert len(examples) == 3
+    assert not check_rewrites(examples, pipeline="canonicalize", as_is=True).findings
+    result = check_rewrites(examples, pipeline="canonicalize", programs=300)
+    assert "ShapeOfFromReshape" in [finding.pattern for finding in result.findings]

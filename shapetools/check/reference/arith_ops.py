@@ -1,4 +1,4 @@
-"""`arith`, and the functions of `math` that are exact. Wrapping and rounding are left to `fit`."""
+"""`arith`. Wrapping and rounding are left to `fit`."""
 
 import math
 import operator
@@ -37,7 +37,7 @@ def _flags(op: Any, name: str) -> str:
     return "" if "none" in text else text
 
 
-def _integer(function: Rule, unsigned: bool = False) -> Rule:
+def integer(function: Rule, unsigned: bool = False) -> Rule:
     """`function` is also given the width of the operands."""
 
     def rule(op: Any, *operands: Any) -> Any:
@@ -125,8 +125,8 @@ _UNSIGNED = {
     "shrui": _shift(operator.rshift),
     **dict.fromkeys(["index_castui", "extui"], _plain(int)),
 }
-RULES |= {f"arith.{name}": _integer(one) for name, one in _SIGNED.items()}
-RULES |= {f"arith.{name}": _integer(one, unsigned=True) for name, one in _UNSIGNED.items()}
+RULES |= {f"arith.{name}": integer(one) for name, one in _SIGNED.items()}
+RULES |= {f"arith.{name}": integer(one, unsigned=True) for name, one in _UNSIGNED.items()}
 
 
 def _between_widths(function: Rule, unsigned: bool = False) -> Rule:
@@ -158,13 +158,12 @@ def _high_product(bits: int, lhs: int, rhs: int) -> int:
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 
 
-def _compare_integers(op: Any, lhs: Any, rhs: Any) -> Any:
-    predicate = PREDICATES[op.attributes["predicate"].value]
+def compare_integers(predicate: str, op: Any, lhs: Any, rhs: Any) -> Any:
     compare = _plain(getattr(operator, predicate[-2:]))
     return _between_widths(compare, unsigned=predicate.startswith("u"))(op, lhs, rhs)
 
 
-def _floating(function: Rule) -> Rule:
+def floating(function: Rule) -> Rule:
     """Fast-math flags allow so much that only moderate numbers are held to a value."""
 
     def rule(op: Any, *operands: Any) -> Any:
@@ -205,10 +204,6 @@ def _extremum(pick: Rule, skips_nan: bool) -> Rule:
     return function
 
 
-def _to_whole(function: Callable[[float], int]) -> Rule:
-    return lambda x: math.copysign(function(x), x) if math.isfinite(x) else x
-
-
 _FLOATING: dict[str, Rule] = {
     "arith.addf": operator.add,
     "arith.subf": operator.sub,
@@ -222,12 +217,8 @@ _FLOATING: dict[str, Rule] = {
     "arith.minimumf": _extremum(min, skips_nan=False),
     "arith.maxnumf": _extremum(max, skips_nan=True),
     "arith.minnumf": _extremum(min, skips_nan=True),
-    "math.absf": abs,
-    "math.ceil": _to_whole(math.ceil),
-    "math.floor": _to_whole(math.floor),
-    "math.sqrt": lambda x: math.sqrt(x) if x >= 0 else math.nan,
 }
-RULES |= {name: _floating(one) for name, one in _FLOATING.items()}
+RULES |= {name: floating(one) for name, one in _FLOATING.items()}
 
 
 def _compare_floats(op: Any, lhs: Any, rhs: Any) -> Any:
@@ -241,13 +232,13 @@ def _compare_floats(op: Any, lhs: Any, rhs: Any) -> Any:
             return predicate[0] == "u"
         return predicate == "ord" or (predicate != "uno" and getattr(operator, predicate[1:])(x, y))
 
-    return _floating(compare)(op, lhs, rhs)
+    return floating(compare)(op, lhs, rhs)
 
 
 def _to_integer(op: Any, operand: Any) -> Any:
     bits = bit_width(op.result.type)
     low, end = (0, 1 << bits) if op.name.endswith("ui") else (-(1 << bits - 1), 1 << bits - 1)
-    return _floating(lambda x: int(x) if math.isfinite(x) and low <= int(x) < end else POISON)(
+    return floating(lambda x: int(x) if math.isfinite(x) and low <= int(x) < end else POISON)(
         op, operand
     )
 
@@ -304,7 +295,9 @@ RULES |= {
     "arith.addui_extended": _both(operator.add, lambda bits, x, y: x + y >> bits, unsigned=True),
     "arith.bitcast": _bitcast,
     "arith.cmpf": _compare_floats,
-    "arith.cmpi": _compare_integers,
+    "arith.cmpi": lambda op, *operands: compare_integers(
+        PREDICATES[op.attributes["predicate"].value], op, *operands
+    ),
     "arith.constant": _constant,
     "arith.fptosi": _to_integer,
     "arith.fptoui": _to_integer,

@@ -10,7 +10,16 @@ from typing import Any
 
 from mlir import ir
 
-from shapetools.check.reference import arith_ops, region_ops, shape_ops, tensor_ops
+from shapetools.check.reference import (
+    arith_ops,
+    math_ops,
+    memref_ops,
+    region_ops,
+    shape_ops,
+    tensor_ops,
+    vector_ops,
+)
+from shapetools.check.reference.expansions import EXPANSION, expand
 from shapetools.check.reference.values import (
     ERROR,
     POISON,
@@ -22,7 +31,8 @@ from shapetools.check.reference.values import (
     fit,
 )
 
-RULES = shape_ops.RULES | arith_ops.RULES | tensor_ops.RULES
+_ELEMENTWISE = arith_ops.RULES | math_ops.RULES
+RULES = _ELEMENTWISE | shape_ops.RULES | tensor_ops.RULES | memref_ops.RULES | vector_ops.RULES
 RULES["cf.assert"] = shape_ops.assertion
 _TERMINATORS = {
     "func.return",
@@ -34,8 +44,8 @@ _TERMINATORS = {
     "shape.yield",
     "tensor.yield",
 }
-_CHECKS = ("cf.assert", "shape.cstr_")
-_HOLD_POISON = {"linalg.fill", "tensor.from_elements", "tensor.splat", "tensor.insert"}
+_IMPURE = ("func.", "scf.", "shape.assuming", "shape.cstr_")
+_HOLD_POISON = {"linalg.fill", "memref.store", "tensor.splat", "tensor.insert", "vector.insert"}
 _MOST_BLOCKS = 20_000
 _MOST_CALLS = 30
 
@@ -137,7 +147,7 @@ class Frame:
                     and POISON not in operands
                 ):
                     raise AssertionFailed from None  # A negative extent; checks may be reordered.
-                is_pure = not op.name.startswith((*_CHECKS, "scf.", "func.", "shape.assuming"))
+                is_pure = len(op.results) and not op.name.startswith(_IMPURE)
                 if not self._speculates or not is_pure or isinstance(undefined, Trap):
                     raise
                 self._values.update(dict.fromkeys(op.results, POISON))
@@ -148,9 +158,11 @@ class Frame:
         if name in region_ops.RULES:
             return region_ops.RULES[name](self, op, *operands)
         if name not in RULES:
-            raise NotImplementedError(f"no meaning is defined for {name}")
+            module, given = expand(op)
+            frame = Frame(module, self._speculates, self._fuel, self._depth)
+            return frame.enter(EXPANSION, [self._values[value] for value in given])
         if name in _HOLD_POISON:
-            defined_if(name == "tensor.from_elements" or POISON not in operands[1:])
-        elif name not in arith_ops.RULES:
+            defined_if(POISON not in operands[1:])
+        elif name not in _ELEMENTWISE and not name.endswith(".from_elements"):
             defined_if(POISON not in operands)
         return RULES[name](op, *operands)

@@ -61,6 +61,8 @@ def to_json(value: Any, type: ir.Type) -> Any:
         return value.value
     if isinstance(value, tuple):
         return list(value)
+    if isinstance(value, complex):
+        return str(value).strip("()")
     if not isinstance(value, Tensor):
         return bool(value) if str(type) == "i1" else value
     if value.shape == (0,):

@@ -1,13 +1,21 @@
 """The ops that run regions or functions. Each is given the frame first."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from mlir import ir
 
 from shapetools.check.reference.shape_ops import require
 from shapetools.check.reference.tensor_ops import filled_in, offset_of, positions_in
-from shapetools.check.reference.values import ERROR, POISON, Rule, Tensor, defined_if, extents
+from shapetools.check.reference.values import (
+    ERROR,
+    POISON,
+    Buffer,
+    Rule,
+    Tensor,
+    defined_if,
+    extents,
+)
 
 if TYPE_CHECKING:
     from shapetools.check.reference.interpreter import Frame
@@ -110,9 +118,10 @@ def _affine(frame: "Frame", op: Any, *operands: Any) -> Any:
 
 
 def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
-    if not len(op.results):
-        raise NotImplementedError("no meaning is defined for linalg.generic on memrefs")
     defined_if(POISON not in operands)
+    buffers = [id(one) for one in operands if isinstance(one, Buffer)]
+    if len(set(buffers)) < len(buffers) or (buffers and len(op.results)):
+        raise NotImplementedError("no meaning is defined for a linalg op on buffers that overlap")
     tensors = [one if isinstance(one, Tensor) else Tensor((), (one,)) for one in operands]
     maps = [list(attribute.value.results) for attribute in op.attributes["indexing_maps"]]
     lengths: dict[int, int] = {}
@@ -120,7 +129,10 @@ def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
         for size, index in zip(tensor.shape, indices, strict=True):
             if isinstance(index, ir.AffineDimExpr):
                 defined_if(lengths.setdefault(index.position, size) == size)
-    contents, first_output = [list(one.elements) for one in tensors], len(tensors) - len(op.results)
+    contents, first_output = (
+        [list(one.elements) for one in tensors],
+        op.attributes["operandSegmentSizes"][0],
+    )
     for frame.iteration in positions_in([lengths[loop] for loop in sorted(lengths)]):
         places = [
             offset_of([_evaluate(index, frame.iteration) for index in indices], tensor.shape)
@@ -130,7 +142,11 @@ def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
         for position, result in enumerate(frame.run(op.regions[0], given), first_output):
             contents[position][places[position]] = result
     results = zip(tensors[first_output:], contents[first_output:], strict=True)
-    return [Tensor(tensor.shape, tuple(content)) for tensor, content in results]
+    if len(op.results):
+        return [Tensor(tensor.shape, tuple(content)) for tensor, content in results]
+    for buffer, content in results:
+        cast(Buffer, buffer).write(content)
+    return []
 
 
 RULES: dict[str, Rule] = {

@@ -1,4 +1,4 @@
-"""The tensor ops without regions, and those of memref that only concern a shape."""
+"""The tensor ops without regions."""
 
 import itertools
 import math
@@ -9,6 +9,7 @@ from mlir import ir
 
 from shapetools.check.reference.values import (
     POISON,
+    Buffer,
     Rule,
     Tensor,
     affordable,
@@ -39,9 +40,12 @@ def _splat(op: Any, element: Any, *sizes: int) -> Tensor:
     return Tensor(filled_in(op.result.type.shape, iter(sizes)), (element,))
 
 
-def _fill(op: Any, element: Any, tensor: Tensor) -> Tensor:
-    if not len(op.results) or op.operands[0].type != op.result.type.element_type:
+def _fill(op: Any, element: Any, tensor: Tensor) -> Any:
+    if op.operands[0].type != op.operands[1].type.element_type:
         raise NotImplementedError("no meaning is defined for this linalg.fill")
+    if isinstance(tensor, Buffer):
+        tensor.write([element])
+        return []
     return Tensor(tensor.shape, (element,))
 
 
@@ -116,11 +120,45 @@ def _extract_slice(op: Any, whole: Tensor, *dynamic: int) -> Tensor:
 
 def _insert_slice(op: Any, part: Tensor, whole: Tensor, *dynamic: int) -> Tensor:
     places, shape = _window(op, whole, dynamic)
-    defined_if(shape == part.shape and len(set(places)) == len(places))
+    defined_if(shape == part.shape)
+    return _overwritten(whole, places, part)
+
+
+def _overwritten(whole: Tensor, places: list[int], part: Tensor) -> Tensor:
+    defined_if(len(set(places)) == len(places) == part.count)
     elements = list(whole.elements)
     for place, element in zip(places, part.elements, strict=True):
         elements[place] = element
     return Tensor(whole.shape, tuple(elements))
+
+
+def _slices(op: Any, name: str, whole: Tensor, indices: Tensor) -> list[int]:
+    """The offsets in the whole of the elements that a gather reads, or a scatter writes."""
+    axes = list(op.attributes[name])
+    sizes = [1 if axis in axes else size for axis, size in enumerate(whole.shape)]
+    places = []
+    for first in range(
+        0, affordable(indices.count * math.prod(sizes)) and indices.count, len(axes)
+    ):
+        chosen = dict(zip(axes, indices.elements[first:], strict=False))
+        defined_if(POISON not in chosen.values())
+        for at in positions_in(sizes):
+            places.append(offset_of([chosen.get(*pair) for pair in enumerate(at)], whole.shape))
+    return places
+
+
+def _gather(op: Any, whole: Tensor, indices: Tensor) -> Tensor:
+    axes, outer = list(op.attributes["gather_dims"]), indices.shape[:-1]
+    keeps_axes = op.result.type.rank == len(outer) + len(whole.shape)
+    inner = [1 if axis in axes else size for axis, size in enumerate(whole.shape)]
+    inner = [size for axis, size in enumerate(inner) if keeps_axes or axis not in axes]
+    return Tensor(
+        (*outer, *inner), tuple(map(whole.at, _slices(op, "gather_dims", whole, indices)))
+    )
+
+
+def _scatter(op: Any, parts: Tensor, whole: Tensor, indices: Tensor) -> Tensor:
+    return _overwritten(whole, _slices(op, "scatter_dims", whole, indices), parts)
 
 
 RULES: dict[str, Rule] = {
@@ -134,11 +172,11 @@ RULES: dict[str, Rule] = {
     "tensor.extract": lambda op, tensor, *indices: tensor.at(offset_of(indices, tensor.shape)),
     "tensor.extract_slice": _extract_slice,
     "tensor.from_elements": lambda op, *elements: Tensor(tuple(op.result.type.shape), elements),
+    "tensor.gather": _gather,
     "tensor.insert": _insert,
     "tensor.insert_slice": _insert_slice,
     "tensor.rank": lambda op, tensor: len(tensor.shape),
     "tensor.reshape": _reshape,
+    "tensor.scatter": _scatter,
     "tensor.splat": _splat,
 }
-RULES |= {f"memref.{name}": RULES[f"tensor.{name}"] for name in ("cast", "dim", "rank")}
-RULES |= {"memref.alloc": RULES["tensor.empty"], "memref.dealloc": lambda op, buffer: []}

@@ -1,7 +1,8 @@
 """The values of the interpreter, and how a type holds them.
 
 An integer is an `int` in its type's signed range (so a true `i1` is -1), a `!shape.shape` is a
-tuple, a witness is a `bool`, and a tensor, memref, vector or `!shape.value_shape` is a `Tensor`.
+tuple, a witness is a `bool`, a tensor, vector or `!shape.value_shape` is a `Tensor`, and a memref
+is a `Buffer`.
 """
 
 import enum
@@ -48,7 +49,7 @@ class Special(enum.Enum):
 ERROR, POISON = Special.ERROR, Special.POISON
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tensor:
     shape: tuple[int, ...]
     stored: tuple[Any, ...]
@@ -70,6 +71,16 @@ class Tensor:
 
     def at(self, offset: int) -> Any:
         return self.stored[0 if len(self.stored) == 1 else offset]
+
+
+class Buffer(Tensor):
+    """The only value that ever changes."""
+
+    is_freed = False
+
+    def write(self, elements: Sequence[Any]) -> None:
+        defined_if(not self.is_freed)
+        self.stored = tuple(elements)
 
 
 def affordable(count: int) -> int:
@@ -127,6 +138,9 @@ def wrap(number: Any, type: ir.Type) -> Any:
     """Brings a number into the range or the precision of a scalar type."""
     if type.__class__ in _FLOATS:
         return POISON if number is POISON else _rounded(number, *_FLOATS[type.__class__])
+    if isinstance(type, ir.ComplexType) and type.element_type.__class__ in _FLOATS:
+        parts = () if number is POISON else (complex(number).real, complex(number).imag)
+        return complex(*(wrap(part, type.element_type) for part in parts)) if parts else POISON
     if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
         raise NotImplementedError(f"no meaning is defined for {type}")
     if number is POISON:
@@ -155,8 +169,11 @@ def fit(value: Any, type: ir.Type) -> Any:
         defined_if(value is not ERROR)
         tensor = Tensor.of(value) if isinstance(value, tuple) else value
         defined_if(min(tensor.shape, default=0) >= 0 and has_shape(type, tensor.shape))
-        scalar = type.element_type
-        return Tensor(tensor.shape, tuple(wrap(element, scalar) for element in tensor.stored))
+        is_memref = isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
+        if is_memref and isinstance(tensor, Buffer):
+            return tensor
+        scalar, kind = type.element_type, Buffer if is_memref else Tensor
+        return kind(tensor.shape, tuple(wrap(element, scalar) for element in tensor.stored))
     if isinstance(type, ir.IndexType | ir.IntegerType | ir.FloatType):
         defined_if(value is not ERROR)
     elif isinstance(type, SizeType):
