@@ -1,0 +1,130 @@
+"""Decides where in a lit file each check goes, and under which prefix."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from mlir import ir
+
+from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.ship.check_lines.checks import Check, sections_of, with_constants_in_any_order
+from shapetools.ship.check_lines.editing import LitFile
+from shapetools.ship.check_lines.escaping import escaped
+from shapetools.ship.check_lines.outline import chunks_of, top_level_ops
+from shapetools.ship.check_lines.survivors import source_names
+
+
+class Output(NamedTuple):
+    """What one call of FileCheck is given."""
+
+    text: str
+    prefixes: tuple[str, ...]
+
+
+def with_check_lines(source: str, output: str, prefix: str = "CHECK") -> str:
+    """The lit file `source`, with lines of this prefix that check `output` in place of its own."""
+    return with_checks_of(source, [Output(output, (prefix,))])
+
+
+def with_checks_of(source: str, outputs: Sequence[Output]) -> str:
+    prefixes = list(dict.fromkeys(prefix for output in outputs for prefix in output.prefixes))
+    for prefix in prefixes:
+        if not re.fullmatch(r"[A-Za-z][\w-]*", prefix, re.ASCII) or prefix in ("RUN", "COM"):
+            raise UsageError(f"'{prefix}' cannot be a prefix of FileCheck's")
+    if not all(output.text.strip() for output in outputs):
+        raise ShapetoolsError("the tool printed nothing, so there is nothing to check")
+    file = LitFile(source, prefixes)
+    context = ir.Context()
+    context.enable_multithreading(False)
+    context.allow_unregistered_dialects = True
+    context.attach_diagnostic_handler(lambda _: True)
+    placed = [_checks_by_line(file.lines, output.text, prefixes, context) for output in outputs]
+
+    insertions: dict[int, list[str]] = defaultdict(list)
+    used = set()
+    for line in sorted(set().union(*placed)):
+        blocks = [checks.get(line, []) for checks in placed]
+        above = file.lines[line] if line < len(file.lines) else ""
+        leader = above[: len(above) - len(above.lstrip())] + file.comment
+        for prefix, checks in _shared_out(blocks, outputs, prefixes).items():
+            insertions[file.place_above(line)] += _aligned(checks, prefix, leader)
+            used.add(prefix)
+    # FileCheck rejects a prefix that has no line.
+    unused = [f"{file.comment} {prefix}: {{{{.*}}}}" for prefix in prefixes if prefix not in used]
+    insertions[len(file.lines)] += unused
+    return file.text_with(insertions)
+
+
+def _checks_by_line(
+    source: list[str], text: str, prefixes: Collection[str], context: ir.Context
+) -> dict[int, list[Check]]:
+    output = text.replace("\r\n", "\n").split("\n")
+    source_chunks, output_chunks = chunks_of(source), chunks_of(output)
+    if len(source_chunks) != len(output_chunks):
+        source_chunks, output_chunks = [range(len(source))], [range(len(output))]
+    placed = {}
+    for before, after in zip(source_chunks, output_chunks, strict=True):
+        chunk, printed = source[before.start : before.stop], output[after.start : after.stop]
+        for line, checks in _checks_in_chunk(chunk, printed, prefixes, context).items():
+            placed[before.start + line] = checks
+    return placed
+
+
+def _checks_in_chunk(
+    source: list[str], output: list[str], prefixes: Collection[str], context: ir.Context
+) -> dict[int, list[Check]]:
+    """FileCheck reads from the top, so checks keep the output's order even if the ops moved."""
+    if not any(output):
+        return {}
+    sections = sections_of(output, source_names(source, output, context), prefixes)
+    ops = top_level_ops(source)
+    keys = [section.key for section in sections]
+    matcher = difflib.SequenceMatcher(None, keys, [op.key for op in ops], autojunk=False)
+    homes = {
+        section + offset: ops[op + offset].line
+        for section, op, size in matcher.get_matching_blocks()
+        for offset in range(size)
+    }
+    end = max((index + 1 for index, line in enumerate(source) if line.strip()), default=0)
+    home = max(homes.values(), default=ops[0].line if ops else end)
+
+    placed: dict[int, list[Check]] = defaultdict(list)
+    for index in reversed(range(len(sections))):
+        home = homes.get(index, home)
+        placed[home][:0] = sections[index].checks
+    if any(keys):
+        for op in ops:
+            if op.symbol and op.key not in keys and op.line not in placed:
+                placed[op.line] = [Check("-NOT", escaped(op.key, prefixes) + "{{[( ]}}")]
+    return placed
+
+
+def _shared_out(
+    blocks: list[list[Check]], outputs: Sequence[Output], prefixes: list[str]
+) -> dict[str, list[Check]]:
+    """Gives each output its block under exactly one prefix, and as many as can share the same."""
+    readers = {
+        prefix: {index for index, output in enumerate(outputs) if prefix in output.prefixes}
+        for prefix in prefixes
+    }
+    for form in (list, with_constants_in_any_order):
+        waiting, chosen = set(range(len(outputs))), {}
+        for prefix in sorted(prefixes, key=lambda prefix: -len(readers[prefix])):
+            first, *others = (form(blocks[index]) for index in readers[prefix])
+            if readers[prefix] <= waiting and all(other == first for other in others):
+                chosen[prefix] = first
+                waiting -= readers[prefix]
+        if not waiting:
+            return {prefix: checks for prefix, checks in chosen.items() if checks}
+    subject = next(check.pattern.strip() for block in blocks for check in block)
+    raise ShapetoolsError(
+        f"RUN lines that share the prefix {outputs[min(waiting)].prefixes[0]} print different"
+        f" things at '{subject}'; give each a prefix of its own as well, with --check-prefixes"
+    )
+
+
+def _aligned(checks: list[Check], prefix: str, leader: str) -> list[str]:
+    width = len(f"{prefix}-LABEL")
+    return [f"{leader} {prefix + suffix:>{width}}: {pattern}" for suffix, pattern in checks]
