@@ -1,0 +1,70 @@
+"""A commit, as `git format-patch` writes one."""
+
+import difflib
+import email.header
+import email.utils
+import re
+import subprocess
+
+from shapetools.ship.patch.tree import File, Tree
+
+_NO_AUTHOR = ("shapetools", "shapetools@example.invalid")
+_NAME_LIMIT = 52
+# `git am` would end the message, or the mail, at such a line.
+_LOOKS_LIKE_PATCH = re.compile(r"^(?=---|diff -|Index: |From )", re.MULTILINE)
+
+
+def file_name(title: str) -> str:
+    words = re.sub(r"\.+", ".", "-".join(re.findall(r"[A-Za-z0-9._]+", title)))
+    return f"0001-{words.strip('.-')[:_NAME_LIMIT]}.patch"
+
+
+def mail(tree: Tree, title: str, body: str) -> str:
+    subject = title if title.isascii() else email.header.Header(title, "utf-8").encode()
+    body = _LOOKS_LIKE_PATCH.sub("  ", re.sub(r"\r\n?", "\n", body).replace("\0", ""))
+    return (
+        f"From {'0' * 40} Mon Sep 17 00:00:00 2001\n"
+        f"From: {_author(tree)}\n"
+        f"Date: {email.utils.formatdate(localtime=True)}\n"
+        f"Subject: [PATCH] {subject}\n"
+        "MIME-Version: 1.0\n"
+        "Content-Type: text/plain; charset=UTF-8\n"
+        "Content-Transfer-Encoding: 8bit\n\n"
+        # `git am` strips the subject of its [mlir][dialect]. If the body overrides it with an
+        # empty one, the next line becomes the title as it stands.
+        f"Subject:\n\n{title}\n\n{body.rstrip()}\n---\n{''.join(map(_diff, tree.changed()))}"
+    )
+
+
+def _author(tree: Tree) -> str:
+    name, address = (_configured(tree, key) for key in ("user.name", "user.email"))
+    if not (name and address and address.isascii()):
+        name, address = _NO_AUTHOR
+        tree.note("git has no user.name and user.email, so run `git commit --amend --reset-author`")
+    return email.utils.formataddr((name, address))
+
+
+def _configured(tree: Tree, key: str) -> str:
+    try:
+        done = subprocess.run(
+            ["git", "config", key], cwd=tree.root, capture_output=True, check=False
+        )
+    except OSError:
+        return ""
+    return " ".join(done.stdout.decode(errors="replace").split())
+
+
+def _diff(file: File) -> str:
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (file.original or "", file.text))
+    is_new = file.original is None
+    lines = difflib.unified_diff(
+        old, new, "/dev/null" if is_new else f"a/{file.path}", f"b/{file.path}"
+    )
+    return (
+        f"diff --git a/{file.path} b/{file.path}\n"
+        + "new file mode 100644\n" * is_new
+        + "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+            for line in lines
+        )
+    )
