@@ -65,12 +65,13 @@ class _Build:
             tree.file(path).text = text
 
     def generate_for(self, source: str) -> str | None:
-        """The rewriters beside a source, and the code of its dialect's ops if their ODS differs."""
+        """The rewriters beside a source, and whatever of its dialect is not as installed."""
         parts = PurePosixPath(source).parts
         dialect = f"{INCLUDES}mlir/{'/'.join(parts[2:4] if parts[2] == 'Dialect' else parts[2:3])}"
         changed = list(filter(self._differs_from_installed, self._tree.files(f"{dialect}/**/*.td")))
+        headers = filter(self._differs_from_installed, self._tree.files(f"{dialect}/**/*.h"))
         beside = self._tree.file(source).folder
-        for file in changed + self._tree.files(f"{beside}/*.td"):
+        for file in [*changed, *headers, *self._tree.files(f"{beside}/*.td")]:
             self._write(file)
         names = [PurePosixPath(file.path).name for file in changed]
 

@@ -8,7 +8,7 @@ from shapetools.rewrite.upstream import folded_op
 from shapetools.ship.patch.flags import set_flag
 from shapetools.ship.patch.hooks import written_method
 from shapetools.ship.patch.locating import Op
-from shapetools.ship.patch.registrations import HOOK, registrations
+from shapetools.ship.patch.registrations import HOOK, Registration, registrations
 from shapetools.ship.patch.syntax import (
     Definition,
     code_of,
@@ -20,6 +20,7 @@ from shapetools.ship.patch.syntax import (
 from shapetools.ship.patch.tree import File, Tree
 from shapetools.ship.translated import Translated
 
+_VACATED = object()
 _FUNCTION_PATTERNS = "canonicalize"
 _FUNCTION_REGISTRATION = re.compile(r"\w+(\s*\.(add|insert)\(\s*&?[\w:]+\s*\))+;")
 
@@ -124,11 +125,12 @@ class Remover:
         for file in files:
             old = ""
             while found := next(_registered(file, is_replaced), None):
-                owner, rewrite, patterns, index = found
+                owner, statement, index = found
+                patterns = statement.patterns
                 old += " " + patterns[index]
                 if following := patterns[index + 1 :]:
                     self.successors[rule.name, owner] = following[0]
-                rewrite(file, patterns[:index] + following)
+                statement.rewrite(file, patterns[:index] + following)
             if (place := self._remove_unused(file, old, base)) is not None:
                 file.marks.setdefault(rule.name, place)
 
@@ -151,8 +153,8 @@ class Remover:
                 )
                 place = owner.remove_lines(part.start, part.end)
             if name == wanted and owner is file:
-                file.marks[self] = place
-        return file.marks.pop(self, None)
+                file.marks[_VACATED] = place
+        return file.marks.pop(_VACATED, None)
 
 
 def remove_empty_namespaces(file: File) -> None:
@@ -164,8 +166,8 @@ def remove_empty_namespaces(file: File) -> None:
 
 def _registered(
     file: File, is_replaced: Callable[[str, str], bool]
-) -> Iterator[tuple[str, Callable[[File, list[str]], None], list[str], int]]:
-    """In the hooks, and in the functions that they call to fill the set."""
+) -> Iterator[tuple[str, Registration, int]]:
+    """The op's class, the statement and the index, in hooks and the functions that they call."""
     functions = definitions(file.text)
     for hook in functions:
         if not hook.name.endswith(f"::{HOOK}"):
@@ -176,7 +178,7 @@ def _registered(
             for statement in registrations(file, function):
                 for index, pattern in enumerate(statement.patterns):
                     if is_replaced(pattern, owner):
-                        yield owner, statement.rewrite, statement.patterns, index
+                        yield owner, statement, index
 
 
 def _is_included(td: File, source: File) -> bool:
