@@ -31,6 +31,7 @@ from shapetools.lit_config import configure_lit
 from shapetools.passes.loading import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.passes.registry import register_pass
+from shapetools.rewrite import natively as _natively
 from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
@@ -98,6 +99,8 @@ else:
             raise AttributeError(f"module 'shapetools' has no attribute '{name}'")
         return getattr(importlib.import_module(f"shapetools.{_ON_FIRST_USE[name]}"), name)
 
+
+_natively.provide_with(lambda: importlib.import_module("shapetools.ship.native.loading").load_rules)
 
 __version__ = "0.1.0"
 

@@ -102,9 +102,10 @@ class Driver:
     def __init__(
         self,
         context: ir.Context,
-        # The function, name, origin, roots, benefit, is_folder, makes_insertion_points and PDL.
+        # The function, name, origin, roots, benefit, is_folder, makes_insertion_points, PDL,
+        # and the address of the function in C++ with whether that is local.
         rules: Sequence[
-            tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool, object]
+            tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool, object, object]
         ],
         all_patterns: bool,
         all_folders: bool,

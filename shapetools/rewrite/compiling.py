@@ -9,6 +9,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.rewrite import upstream
+from shapetools.rewrite.natively import NativeCode, native_code_for
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.roots import op_names
 from shapetools.rewrite.rules import Constants, Rule
@@ -25,21 +26,21 @@ pass_cache: ContextVar[dict[object, Compiled] | None] = ContextVar("pass_cache",
 
 
 def compile_patterns(
-    patterns: PatternSet, context: ir.Context, *, canonicalize: bool, fold: bool
+    patterns: PatternSet, context: ir.Context, *, canonicalize: bool, fold: bool, natively: bool
 ) -> Compiled:
     cache = pass_cache.get()
     if cache is None:
-        return _compile(patterns, context, canonicalize, fold)
-    key = (patterns, context, canonicalize, fold, native.count_registered_ops(context))
+        return _compile(patterns, context, canonicalize, fold, natively)
+    key = (patterns, context, canonicalize, fold, natively, native.count_registered_ops(context))
     if key not in cache:
         # A pass that makes new patterns for each function must not keep them all.
         if len(cache) >= 16:
             cache.clear()
-        cache[key] = _compile(patterns, context, canonicalize, fold)
+        cache[key] = _compile(patterns, context, canonicalize, fold, natively)
     return cache[key]
 
 
-def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool) -> Compiled:
+def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool, natively: bool) -> Compiled:
     for member in patterns.conversions:
         raise UsageError(
             f"'{member.name}' is a conversion pattern, and so runs only in a conversion;"
@@ -52,6 +53,7 @@ def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold
     off = set(patterns._off.difference(name for member in chosen for name in member))
     registered = set(native.registered_ops(context)) if rules else set()
     specifications = []
+    in_cpp: dict[Rule, NativeCode] = native_code_for(rules) if natively else {}
     for rule in rules:
         try:
             roots = None if rule.roots is None else op_names(rule.roots, context, registered)
@@ -70,6 +72,7 @@ def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold
                 is_folder,
                 rule.makes_insertion_points,
                 rule.specification,
+                in_cpp.get(rule),
             )
         )
     driver = native.Driver(context, specifications, canonicalize, fold, on, off)

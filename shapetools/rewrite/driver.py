@@ -5,11 +5,12 @@ from typing import Literal, get_args
 
 from mlir import ir
 
-from shapetools.bridge import native
+from shapetools.bridge import native as bridge
 from shapetools.errors import UsageError
 from shapetools.rewrite import failures
 from shapetools.rewrite.compiling import compile_patterns, pass_cache
 from shapetools.rewrite.debugging import current_monitor
+from shapetools.rewrite.natively import by_default
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Rule
@@ -35,6 +36,7 @@ def apply_patterns(
     max_iterations: int | None = None,
     max_rewrites: int | None = None,
     walk: bool = False,
+    native: bool | None = None,
 ) -> Statistics:
     """Rewrites what is inside `target`, in place, until nothing applies any more.
 
@@ -48,6 +50,8 @@ def apply_patterns(
         max_iterations: Stop after this many sweeps over the IR.
         max_rewrites: Stop after this many applications.
         walk: Offer each op once, innermost first, and remove no dead ops.
+        native: Compile the rules that can be translated to C++, and say which others stay in
+            Python. By default only under `shapetools opt --native`.
 
     Raises:
         RewriteError: A rule went wrong, or never settles. That application is taken back, and
@@ -61,7 +65,7 @@ def apply_patterns(
         raise UsageError("upstream's patterns may erase any op, which a single walk cannot follow")
     # Upstream's rules abort on invalid IR. A pass manager has verified its input already.
     runs_upstream = fold or canonicalize or not all(isinstance(m, Rule) for m in patterns)
-    if runs_upstream and pass_cache.get() is None and (problem := native.verifier_error(op)):
+    if runs_upstream and pass_cache.get() is None and (problem := bridge.verifier_error(op)):
         raise UsageError(f"the IR to be rewritten does not verify: {problem}")
     monitor = current_monitor()
     if monitor:
@@ -76,10 +80,10 @@ def apply_patterns(
         "max_rewrites": _limit("max_rewrites", max_rewrites, least=0),
     }
     driver, rules = compile_patterns(
-        patterns, op.context, canonicalize=bool(canonicalize), fold=bool(fold)
+        patterns, op.context, canonicalize=bool(canonicalize), fold=bool(fold), natively=bool(by_default.get() if native is None else native)
     )
 
-    edits = native.GreedyEdits()
+    edits = bridge.GreedyEdits()
     caught: list[failures.Caught] = []
     with last_words(), monitor.watching(op, rules) if monitor else nullcontext() as observer:
         report = driver.run(
@@ -130,6 +134,6 @@ def _limit(name: str, limit: int | None, least: int) -> int:
 
 def _check_symbols(op: ir.Operation, editors: list[Rule]) -> None:
     """Once at the end: the users of a symbol can be anywhere in the module."""
-    problem = native.verifier_error(op)
+    problem = bridge.verifier_error(op)
     if problem:
         raise failures.broke_symbols(editors, op, problem)

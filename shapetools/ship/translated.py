@@ -51,3 +51,4 @@ class Translated(NamedTuple):
     """Such as `mlir/Dialect/Tensor/IR/Tensor.h`."""
     built_dialects: list[str]
     """The classes of the dialects whose ops it builds, such as `tensor::TensorDialect`."""
+    benefit: int = 1

@@ -85,6 +85,9 @@ public:
   Run *const outer;
 
 private:
+  enum class Verdict { Declined, Applied, Edited, LeftToPython };
+  Verdict applyNative(const PythonRule &, Operation *, PatternRewriter &,
+                      function_ref<Transaction &()> start);
   void noteApplication(size_t rule, int64_t generation);
   bool editsInCircles();
   bool explodes();
@@ -128,6 +131,7 @@ private:
 
   const RunOptions &options;
   Census census;
+  PlainWork plain;
   Snapshot *const snapshot;
   std::shared_ptr<Tracker> tracker;
   RunResult result;
@@ -176,7 +180,8 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
     }
     int64_t generation = generations.lookup(op);
     using Clock = std::chrono::steady_clock;
-    bool timed = (isPython && !rules.pdl[rule]) || options.observer;
+    bool timed = (isPython && !rules.pdl[rule] && !rules.python[rule].native) ||
+                 options.observer;
     auto start = timed ? Clock::now() : Clock::time_point();
     applied = body();
 
@@ -268,6 +273,40 @@ void Run::blameRecentRules() {
   }
 }
 
+Run::Verdict Run::applyNative(const PythonRule &rule, Operation *op,
+                              PatternRewriter &rewriter,
+                              function_ref<Transaction &()> start) {
+  NativeCall call(op, start, options.poll);
+  call.reason = options.observer ? &reason : nullptr;
+  // A folder edits in place without a word, so the op is copied beforehand.
+  if (rule.isFolder && !rule.native->isLocal)
+    call.transaction();
+  SmallVector<OpFoldResult, 2> folded;
+  NativeHost::Outcome outcome;
+  try {
+    outcome = rule.native->function(op, call, folded);
+  } catch (...) {
+    call.adoptWithoutReplacing();
+    throw;
+  }
+  if (outcome != NativeHost::Returned) {
+    if (outcome == NativeHost::HandsOver && call.hasDoneAnything()) {
+      call.adoptWithoutReplacing();
+      call.transaction().rollBack();
+    }
+    return outcome == NativeHost::Declined ? Verdict::Declined
+                                           : Verdict::LeftToPython;
+  }
+  if (!rule.isFolder && rule.native->isLocal &&
+      call.finishPlainly(plain, rewriter))
+    return Verdict::Applied;
+  Transaction &transaction = call.transaction();
+  bool applied = rule.isFolder
+                     ? transaction.finishFold(std::vector(folded.begin(), folded.end()))
+                     : transaction.finishPattern(std::nullopt);
+  return applied ? Verdict::Edited : Verdict::Declined;
+}
+
 LogicalResult Run::applyPython(size_t rule, Operation *op,
                                PatternRewriter &rewriter) {
   const PythonRule &python = rules.python[rule];
@@ -296,7 +335,11 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
           return outcome == PdlPattern::Applied;
         applied = transaction->finishPattern(std::nullopt);
       } else {
-        applied = options.call(rule, start());
+        Verdict verdict = python.native ? applyNative(python, op, rewriter, start)
+                                        : Verdict::LeftToPython;
+        if (verdict == Verdict::Applied || verdict == Verdict::Declined)
+          return verdict == Verdict::Applied;
+        applied = verdict == Verdict::Edited || options.call(rule, start());
       }
       if (!applied) {
         if (transaction->declined)

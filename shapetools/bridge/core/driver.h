@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../pdl/pdl.h"
+#include "native_call.h"
 #include "snapshot.h"
 #include "transaction.h"
 
@@ -20,6 +21,8 @@ struct PythonRule {
   bool makesInsertionPoints;
   /// If it is a PDL pattern, which has no function of its own.
   std::optional<PdlSource> pdl;
+  /// The same function in C++, which hands over to Python where that would raise.
+  std::optional<NativeRule> native = std::nullopt;
 };
 
 /// Which of upstream's rules run. A name is "Name" or "Name<root.op>".

@@ -1,0 +1,53 @@
+"""`shapetools ship`."""
+
+from functools import partial
+from pathlib import Path
+
+from shapetools.cli.parsing import Parser, load_extensions
+from shapetools.errors import UsageError
+from shapetools.ship.installation import installation_at, own_installation
+from shapetools.ship.shipping import Order, ship
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "ship",
+        "Translate patterns to C++, write a lit test and a patch, and prove them in stock mlir-opt.",
+    )
+    add = parser.add_argument
+    add("source", metavar="FILE.py", help="a file of patterns, or a module")
+    add("-o", dest="output", metavar="DIR", required=True, help="the folder to write")
+    parser.add_list("--pattern", "NAME", "only this pattern or folder (default: all)")
+    parser.add_list("--example", "FILE", "a lit file to vary, and to take tests from")
+    add("--llvm-project", metavar="PATH", help="also write a patch for this tree, which is only read")
+    add("--mlir", metavar="PREFIX", help="build and prove against this installation of MLIR 22")
+    parser.add_list("-I", "DIR", "a folder with the .td files or the headers of your own dialect")
+    parser.add_extension_flags()
+    add("--force", action="store_true", help="go on even if check has findings")
+    add("--programs", type=int, default=1000, metavar="N", help="check so many (default: 1000)")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--jobs", type=int, metavar="N", help="(default: one for each CPU)")
+    return parser
+
+
+def run(arguments: list[str]) -> int:
+    flags = _parser().parse_args(arguments)
+    for folder in (*flags.I, *filter(None, [flags.llvm_project])):
+        if not Path(folder).is_dir():
+            raise UsageError(f"there is no folder '{folder}'")
+    order = Order(
+        source=flags.source,
+        patterns=[name.strip() for names in flags.pattern for name in names.split(",")],
+        examples=list(map(Path, flags.example)),
+        output=Path(flags.output),
+        installation=installation_at(flags.mlir) if flags.mlir else own_installation(),
+        include_dirs=[Path(folder).resolve() for folder in flags.I],
+        dialect_flags=load_extensions(flags),
+        llvm_project=flags.llvm_project and Path(flags.llvm_project),
+        force=flags.force,
+        programs=flags.programs,
+        seed=flags.seed,
+        jobs=flags.jobs,
+    )
+    ship(order, partial(print, flush=True))
+    return 0

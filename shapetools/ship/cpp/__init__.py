@@ -1,0 +1,1 @@
+"""Translates the source of a rule to C++ that means the same, or refuses."""

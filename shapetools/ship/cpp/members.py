@@ -1,0 +1,258 @@
+"""`x.name`, for ops by what ODS says of them, and for the rest by the vocabulary."""
+
+import ast
+import copy
+import importlib
+from typing import Any
+
+from shapetools.errors import suggestion
+from shapetools.ship.cpp.arguments import bind_arguments, evaluated
+from shapetools.ship.cpp.body import ADAPTOR, CONSTANTS, Body
+from shapetools.ship.cpp.code import PREFIX, Expr
+from shapetools.ship.cpp.coercion import as_class, choice, coerce, only_result, operation, unwrap
+from shapetools.ship.cpp.conditions import narrow
+from shapetools.ship.cpp.kinds import CLASSES, member_template
+from shapetools.ship.cpp.sequences import common_type
+from shapetools.ship.cpp.sources import Source, Untranslatable
+from shapetools.ship.cpp.types import (
+    ATTRIBUTE,
+    BLOCK,
+    BOOL,
+    INT64,
+    OP,
+    REGION,
+    TYPE,
+    TYPES,
+    VALUE,
+    VALUES,
+    Handle,
+    List,
+    Maybe,
+    Op,
+    Type,
+    describe,
+    lineage,
+    maybe,
+)
+from shapetools.ship.cpp.vocabulary import MEMBERS, NEEDS_A_RANK, OF_ANY_OP, Entry
+from shapetools.ship.ods import Field, OdsOp
+
+_KNOWN = {*CLASSES.values(), "TensorType", "BaseMemRefType"}
+_ADVICE = {
+    "owner": "write rewriter.producer(value), which is None for a block argument",
+    "attributes": 'only `op.attributes["name"]` and `"name" in op.attributes` are translated',
+    "erase": "write rewriter.erase(op)",
+    "replace_all_uses_with": "write rewriter.replace_uses(old, new)",
+}
+
+
+def apply(body: Body, entry: Entry, call: ast.Call | None, owner: Expr | None = None) -> Expr:
+    """Fills in the template of an entry."""
+    if (call is None) != (entry.parameters is None):
+        raise body.refusal(
+            "this is a method, and must be called" if call is None else "this is no method"
+        )
+    arguments = []
+    if call and entry.parameters is not None:
+        names, required = list(entry.parameters), len(entry.parameters) - len(entry.defaults)
+        given = evaluated(body, bind_arguments(body, call, [*names, "context", "loc"], required))
+        for position, (name, type) in enumerate(entry.parameters.items()):
+            found = coerce(body, given[name], type) if name in given else None
+            arguments.append(found.code if found else entry.defaults[position - required])
+    words = (
+        {"self": owner.dot, "this": owner.code, "template": member_template(body, owner)}
+        if owner
+        else {}
+    )
+    if "{builder}" in entry.template or "{context}" in entry.template:
+        words |= {"builder": body.builder, "context": f"{body.builder}.getContext()"}
+    code = entry.template.format(*arguments, **words)
+    is_fresh = isinstance(entry.result, List | Maybe) and getattr(entry.result, "view", "") in (
+        "",
+        "ArrayRef",
+    )
+    code = code.removesuffix(", )") + ")" if code.endswith(", )") else code
+    return Expr(code, entry.result, spelling=entry.spelling, is_fresh=is_fresh)
+
+
+def member(body: Body, node: ast.Attribute, owner: Expr, call: ast.Call | None) -> Expr:
+    if isinstance(owner.type, Maybe):  # Past here it is not None, or Python would have raised.
+        narrow(body.flow, node.value, owner.type.inner)
+    owner, name = unwrap(body, owner), node.attr
+    if isinstance(owner.type, Op) and call is None:
+        return _of_op(body, node, owner)
+    if isinstance(owner.type, Handle):
+        return _of_handle(body, owner, name, call)
+    if owner.type == VALUES and name == "types":
+        for plural, single in (("getOperands()", "Operand"), ("getResults()", "Result")):
+            if owner.code.endswith(f"->{plural}"):
+                return Expr(
+                    f"{owner.code.removesuffix(plural)}get{single}Types()", TYPES, spelling="auto"
+                )
+        return Expr(f"{owner.dot}getTypes()", TYPES, spelling="auto")
+    raise body.refusal(_missing(owner.type, name, ()))
+
+
+def _missing(type: Type, name: str, known: Any) -> str:
+    hint = f"; {_ADVICE[name]}" if name in _ADVICE else suggestion(name, known)
+    return f"'{name}' of {describe(type)} is not translated{hint}"
+
+
+def _of_handle(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Expr:
+    assert isinstance(owner.type, Handle)
+    family = owner.type.lineage
+    if name == "type" and family[-1] == "Value":
+        held = owner.spelling.removeprefix("TypedValue<").removesuffix(">")
+        if held in _KNOWN and held != owner.spelling:
+            return Expr(f"{owner.dot}getType()", Handle(held))
+        return Expr(f"{owner.dot}getType()", TYPE, spelling="auto" * bool(owner.spelling))
+    if name == "value" and owner.type.cls not in _KNOWN and owner.hint == "enum":
+        return Expr(f"static_cast<int64_t>({owner.dot}getValue())", INT64)
+    # What it has not been tested for, Python takes for granted too.
+    having = [cls for cls in family if name in MEMBERS.get(cls, ())][:1] or [
+        cls for cls in MEMBERS if name in MEMBERS[cls] and lineage(cls)[-1] == family[-1]
+    ]
+    if len(having) > 1 and name not in _ADVICE:
+        classes = " or ".join(f"ir.{cls}" for cls in having[:2])
+        raise body.refusal(
+            f"'{name}' depends on the class; test it with isinstance, for {classes} say"
+        )
+    if len(having) != 1:
+        raise body.refusal(
+            _missing(owner.type, name, [one for cls in family for one in MEMBERS.get(cls, ())])
+        )
+    owner = as_class(owner, having[0])
+    if body.unit.is_guarded and name in NEEDS_A_RANK:
+        owner = Expr(f"ranked({owner.code})", Handle("ShapedType"))
+    return apply(body, MEMBERS[having[0]][name], call, owner)
+
+
+def _of_op(body: Body, node: ast.Attribute, op: Expr) -> Expr:
+    assert isinstance(op.type, Op)
+    name, kinds = node.attr, sorted(op.type.kinds or (), key=lambda kind: kind.name)
+    having = [kind for kind in kinds if kind.field(name)]
+    if having and (len(having) == len(kinds) or name not in (*OF_ANY_OP, "result")):
+        return _field_of_any(body, op, having, name)
+    if name in ("operation", "opview"):
+        return op._replace(type=OP, spelling=op.cpp_type) if name == "operation" else op
+    if name == "result":
+        return only_result(body, op)
+    if name in OF_ANY_OP:
+        entry = OF_ANY_OP[name]
+        return Expr(entry.template.format(self=op.arrow), entry.result, spelling=entry.spelling)
+    if op.type.only and (inlined := _extension(op.type.only, node)):
+        return body.expression(inlined)
+    if not kinds and name not in _ADVICE:
+        raise body.refusal(f"it is not known which op has '{name}'; test it with isinstance first")
+    raise body.refusal(_missing(op.type, name, [one.name for kind in kinds for one in kind.fields]))
+
+
+def _field_of_any(body: Body, op: Expr, kinds: list[OdsOp], name: str) -> Expr:
+    assert isinstance(op.type, Op)
+    fields = [field for kind in kinds if (field := kind.field(name))]
+    has_all = len(kinds) == len(op.type.kinds or ())
+    if op.cpp_type == "OpTy" and has_all and op.type == body.function.root_type:
+        options = [read_field(body, op.dot, field) for field in fields]
+        if len({(one.code, one.type) for one in options}) == 1:
+            return options[0]._replace(spelling=options[0].spelling and "auto")
+    places = {_place_of(kind, field) for kind, field in zip(kinds, fields, strict=True)}
+    if len(kinds) > 1 and has_all and len(places) == 1 and (place := places.pop()):
+        return Expr(op.arrow + place[0], place[1], spelling="auto")
+    op = body.named(op) if len(kinds) > 1 else op
+    options = [
+        read_field(body, coerce(body, op, Op(frozenset([kind]))).dot, field)
+        for kind, field in zip(kinds, fields, strict=True)
+    ]
+    found = options[-1]
+    for kind, option in zip(kinds[-2::-1], options[-2::-1], strict=True):
+        test = Expr(f"isa<{kind.spelled}>({operation(op).code})", BOOL)
+        found = choice(body, test, option, found, common_type(body, [option.type, found.type]))
+    return found
+
+
+def _place_of(op: OdsOp, field: Field) -> tuple[str, Type] | None:
+    """How to reach it in an `Operation`, if that is simple."""
+    siblings = op.of_kind(field.kind)
+    before = siblings[: siblings.index(field)]
+    if field.kind not in ("operand", "result") or any(one.count != "one" for one in before):
+        return None
+    if field.count == "one":
+        return f"get{field.kind.title()}({len(before)})", VALUE
+    is_all = field.count == "variadic" and len(siblings) == 1
+    return (f"get{field.kind.title()}s()", VALUES) if is_all else None
+
+
+def read_field(body: Body, dot: str, field: Field) -> Expr:
+    code = f"{dot}get{field.accessor}"
+    if (
+        field.count == "nested"
+        or not field.cpp_type
+        or (field.kind == "region" and field.count != "one")
+    ):
+        raise body.refusal(
+            f"a field of the kind of '{field.name}' is not translated; go by position"
+        )
+    if field.kind == "attribute":
+        if field.cpp_type == "UnitAttr":
+            return Expr(f"{code}()", BOOL)
+        type: Type = Handle(field.cpp_type) if field.cpp_type.endswith("Attr") else ATTRIBUTE
+        is_enum = "::" in field.plain_type and field.cpp_type == f"{field.plain_type}Attr"
+        type = maybe(type) if field.count == "optional" else type
+        return Expr(f"{code}Attr()", type, hint="enum" * is_enum)
+    if field.kind == "region":
+        return Expr(f"&{code}()", REGION, PREFIX)
+    if field.kind == "successor":
+        return Expr(f"{code}()", BLOCK if field.count == "one" else List(BLOCK, "range"))
+    if field.count == "variadic":
+        return Expr(f"{code}()", VALUES, spelling=f"{field.kind.title()}Range")
+    type = VALUE if field.count == "one" else Maybe(VALUE)
+    return Expr(f"{code}()", type, spelling=f"TypedValue<{field.cpp_type}>", hint=field.name)
+
+
+def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
+    """A field of a folder's constants or of a conversion's adaptor, or with None all operands."""
+    function = body.function
+    if not function.is_rule:
+        raise body.refusal(f"pass a helper the fields of '{which.__name__}', and not all of it")
+    is_nested = function.is_one_to_n
+    item: Type = Maybe(ATTRIBUTE) if which is CONSTANTS else VALUES if is_nested else VALUE
+    many = VALUES if item == VALUE else List(item, "ArrayRef")
+    root = function.root_type
+    if name is None or (name == "operands" and which is ADAPTOR):
+        return Expr("adaptor.getOperands()" if root.kinds else "adaptor", many)
+    fields = [field for kind in root.kinds or () if (field := kind.field(name))]
+    if (
+        not fields
+        or len({(one.kind, one.count) for one in fields}) > 1
+        or len(fields) < len(root.kinds or ())
+    ):
+        raise body.refusal(f"not every root has an operand '{name}'; go by position")
+    field = fields[0]
+    if field.kind == "attribute" and which is ADAPTOR:
+        return read_field(body, f"{function.parameters[function.root].name}.", field)
+    if (
+        field.kind != "operand"
+        or field.count == "nested"
+        or (field.count == "optional" and is_nested)
+    ):
+        raise body.refusal(f"'{name}' is no plain operand; go by position")
+    type = many if field.count == "variadic" else item if field.count == "one" else maybe(item)
+    return Expr(f"adaptor.get{field.accessor}()", type, hint=name)
+
+
+def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
+    """The bindings add properties to some classes, most of which just return an expression."""
+    try:
+        module = importlib.import_module(f"mlir.dialects.{op.name.partition('.')[0]}")
+        statement, *rest = Source(getattr(getattr(module, op.cpp_class), node.attr).fget).statements
+    except (ImportError, AttributeError, Untranslatable):
+        return None
+    names = {one.id for one in ast.walk(statement) if isinstance(one, ast.Name)}
+    if rest or not isinstance(statement, ast.Return) or not statement.value or names != {"self"}:
+        return None
+    found = copy.deepcopy(statement.value)
+    for inner in list(ast.walk(found)):
+        ast.copy_location(inner, node)
+        if isinstance(getattr(inner, "value", None), ast.Name):
+            inner.value = node.value  # type: ignore[attr-defined]
+    return found

@@ -1,0 +1,187 @@
+"""`translate`: patterns, folders and conversion patterns, and the functions of a type converter."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from shapetools.conversion.types import TypeConverter
+from shapetools.rewrite.roots import Interface, Trait
+from shapetools.rewrite.rules import CONVERSION, Rule
+from shapetools.ship.cpp import definitions, kinds
+from shapetools.ship.cpp.body import ADAPTOR, CONSTANTS, CONVERTER, REWRITER, Body, Function
+from shapetools.ship.cpp.converters import converter_functions, populating
+from shapetools.ship.cpp.sources import Source, Untranslatable
+from shapetools.ship.cpp.support import headers_for, support_for
+from shapetools.ship.cpp.types import OP, Op, Static
+from shapetools.ship.cpp.unit import Unit
+from shapetools.ship.ods import Catalog
+from shapetools.ship.translated import Helper, Root, Translated
+
+_GIVEN = {"pattern": [REWRITER], "folder": [CONSTANTS], CONVERSION: [ADAPTOR, CONVERTER, REWRITER]}
+
+
+class Translation(NamedTuple):
+    rules: list[Translated]
+    converter: Translated | None
+    """Its code is the body of a function that is given `converter`."""
+    only_replace: list[bool]
+    """For each rule, whether all it does is build ops before the root, and replace that."""
+
+
+def translate(
+    rules: Sequence[Rule],
+    catalog: Catalog,
+    converter: TypeConverter | None = None,
+    is_guarded: bool = False,
+) -> Translation:
+    """Raises Untranslatable."""
+    unit = Unit(catalog, is_guarded)
+    functions = [_function_of(rule, unit) for rule in rules]
+    callbacks = converter_functions(converter, unit) if converter else []
+    unit.settle([*functions, *(function for _, function in callbacks)])
+    translated = [
+        _translated(rule, function, unit) for rule, function in zip(rules, functions, strict=True)
+    ]
+    described = None
+    if converter:
+        used = [function for _, function in callbacks]
+        described = _with_needs(
+            Translated("", "", "", "", [], (), populating(callbacks), [], [], []), used, unit
+        )
+    only_replace = [not any(one.edits for one in _reached([function])) for function in functions]
+    return Translation(translated, described, only_replace)
+
+
+def _function_of(rule: Rule, unit: Unit) -> Function:
+    if rule.specification:
+        raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
+    source = Source(rule.function)
+    arguments, given = source.tree.args, _GIVEN[rule.kind]
+    names = [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+    if len(names) != len(given) + 1 or arguments.vararg or arguments.kwarg:
+        raise source.refusal(
+            source.tree, f"a {rule.kind} has exactly {len(given) + 1} plain parameters here"
+        )
+    statics = dict(zip(names[1:], map(Static, given), strict=True))
+    role: Any = rule.kind
+    function = unit.new_function(source, role, statics, names[0], is_struct=role != "folder")
+    function.is_rule, function.is_one_to_n = True, getattr(rule, "one_to_n", False)
+    root, body, roots = function.parameters[function.root], Body(unit, function), rule.roots or ()
+    if roots and all(isinstance(one, str) for one in roots):
+        root.type = Op(frozenset(body.ods(str(one)) for one in roots))
+        function.is_template = function.root_type.only is None
+        root.spelling = "OpTy" * function.is_template
+    elif len(roots) > 1 or role == "folder":
+        raise source.refusal(
+            source.tree,
+            f"this {role} has no one base class in C++; root it on ops"
+            + ", or on one trait or interface" * (role != "folder"),
+        )
+    else:
+        root.type = OP
+        if roots and isinstance(roots[0], Interface):
+            root.spelling = kinds.trait_or_interface(body, roots[0])
+    return function
+
+
+def _base_of(rule: Rule, function: Function, unit: Unit) -> tuple[str, list[str]]:
+    """The base class, and the members before `matchAndRewrite`."""
+    family, root = (
+        "Conversion" if rule.kind == CONVERSION else "Rewrite",
+        function.parameters[function.root],
+    )
+    members = []
+    if getattr(rule, "recursive", False):
+        members.append(
+            f"void initialize() {{ {'this->' * function.is_template}setHasBoundedRewriteRecursion(); }}"
+        )
+    if not rule.roots:
+        converter = (
+            ["const TypeConverter &converter, ", "converter, "]
+            if family == "Conversion"
+            else ["", ""]
+        )
+        head = f"{function.symbol}({converter[0]}MLIRContext *context, PatternBenefit benefit = 1)"
+        return f"{family}Pattern", [
+            f"{head} : {family}Pattern({converter[1]}MatchAnyOpTypeTag(), benefit, context) {{}}",
+            *members,
+        ]
+    first = rule.roots[0]
+    if isinstance(first, str):
+        template, argument = f"Op{family}Pattern", root.spelling or function.root_type.only.spelled  # type: ignore[union-attr]
+    else:
+        template = f"Op{'Trait' if isinstance(first, Trait) else 'Interface'}{family}Pattern"
+        argument = kinds.trait_or_interface(Body(unit, function), first)
+    base = f"{template}<{argument}>"
+    return base, [f"using {base if function.is_template else template}::{template};", *members]
+
+
+def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
+    if rule.kind == "folder":
+        code = definitions.static_function(function)
+    else:
+        code = definitions.struct(function, *_base_of(rule, function, unit))
+    ops = [
+        unit.catalog.op(name) for name in dict.fromkeys(rule.roots or ()) if isinstance(name, str)
+    ]
+    roots = [
+        Root(
+            op.name,
+            op.cpp_class,
+            op.namespace,
+            op.record,
+            op.td_file,
+            function.symbol + f"<{op.spelled}>" * function.is_template,
+        )
+        for op in ops
+    ]
+    docstring = function.source.docstring
+    bare = Translated(
+        rule.name,
+        rule.kind,
+        function.symbol,
+        docstring,
+        roots,
+        rule.replaces,
+        code,
+        [],
+        [],
+        [],
+        rule.benefit,
+    )
+    return _with_needs(bare, [function], unit)
+
+
+def _reached(functions: Sequence[Function]) -> list[Function]:
+    """Each after those that it calls, but for cycles."""
+    seen: set[Function] = set()
+    order: list[Function] = []
+
+    def visit(function: Function) -> None:
+        if function not in seen:
+            seen.add(function)
+            for callee in function.callees:
+                visit(callee)
+            order.append(function)
+
+    for function in functions:
+        visit(function)
+    return order
+
+
+def _with_needs(rule: Translated, functions: list[Function], unit: Unit) -> Translated:
+    reached = _reached(functions)
+    helpers = [Helper(*pair) for one in reached for pair in one.constants.items()]
+    for position, function in enumerate(reached):
+        for callee in (one for one in function.callees if one in reached[position + 1 :]):
+            helpers.append(Helper(f"{callee.symbol};", f"{definitions.prototype(callee)};"))
+        if not function.is_rule:
+            helpers.append(Helper(function.symbol, definitions.static_function(function)))
+    helpers = [
+        *support_for([rule.code, *(one.code for one in helpers)], unit.is_guarded),
+        *dict.fromkeys(helpers),
+    ]
+    headers = {"mlir/IR/PatternMatch.h", *headers_for([rule.code, *(one.code for one in helpers)])}
+    for function in reached:
+        headers |= function.headers | {op.header for op in function.ops}
+    built = {op.dialect_class for function in reached for op in function.built}
+    return rule._replace(helpers=helpers, includes=sorted(headers), built_dialects=sorted(built))

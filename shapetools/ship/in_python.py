@@ -1,0 +1,44 @@
+"""What the plugin's pass does, with the rules as they are written in Python."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mlir import ir
+
+from shapetools.conversion.driver import apply_partial_conversion
+from shapetools.conversion.target import ConversionTarget
+from shapetools.conversion.types import TypeConverter
+from shapetools.passes.registry import register_pass
+from shapetools.rewrite.driver import apply_patterns
+from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.rules import Rule
+from shapetools.runtime.editing import ops_in
+
+PASS = "shipped-patterns-in-python"
+
+
+def register(rules: Sequence[Rule], converter: TypeConverter | None) -> None:
+    patterns = PatternSet(rules)
+
+    def run(op: ir.Operation, *, fold: bool = True) -> None:
+        """Apply the rules that are being shipped."""
+        if patterns.conversions:
+            _convert(op, patterns.conversions, converter)
+        if patterns.rewrites:
+            apply_patterns(op, patterns.rewrites, fold=fold)
+
+    register_pass(PASS, run)
+
+
+def _convert(root: ir.Operation, patterns: PatternSet, converter: TypeConverter | None) -> None:
+    original, target = {op.operation for op in ops_in(root)}, ConversionTarget()
+
+    def is_done(op: Any) -> bool | None:
+        is_legal = converter is not None and converter.is_legal([op.operands, op.results])
+        return is_legal or op.operation not in original or None
+
+    target.mark_unknown_op_dynamically_legal(is_done)
+    materializes = bool(converter and (converter._sources or converter._targets))
+    apply_partial_conversion(
+        root, target, patterns, converter or TypeConverter(), folding_mode="never", build_materializations=materializes
+    )

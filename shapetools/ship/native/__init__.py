@@ -1,0 +1,1 @@
+"""`native=True`: the translatable rules, compiled into this process."""

@@ -1,0 +1,75 @@
+"""Translates and compiles rules for the bridge's `NativeHost`."""
+
+from pathlib import Path
+
+import shapetools.bridge
+from shapetools.rewrite.rules import Rule
+from shapetools.runtime.progress import Progress
+from shapetools.ship.building import CompileError, build_library
+from shapetools.ship.cpp.rules import Translation, translate
+from shapetools.ship.cpp.sources import Untranslatable
+from shapetools.ship.files import helpers_of, includes
+from shapetools.ship.installation import Installation, own_installation
+from shapetools.ship.ods import Catalog
+from shapetools.ship.translated import Translated
+
+Record = str | tuple[str, bool]
+"""Why a rule stays in Python, or its symbol and whether it is local."""
+
+# Found before the system's, so that an assertion in MLIR's headers hands over to Python too.
+_ASSERT = """#undef assert
+[[noreturn]] void handOver();
+#define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::handOver())
+"""
+_FLAGS = ["-O2", "-w", "-I.", "-UNDEBUG", "-D_GLIBCXX_ASSERTIONS", "-fvisibility-inlines-hidden", "-fno-plt", "-Wl,-Bsymbolic-functions"]
+
+
+def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
+    """Also says whether the outcome is worth keeping."""
+    installation = own_installation()
+    catalog, records = Catalog(installation), dict[Rule, Record]()
+    with Progress() as progress:
+        progress.show("translating the rules to C++")
+        chosen: list[Rule] = []
+        for rule in rules:
+            try:
+                translate([rule], catalog, is_guarded=True)
+                chosen.append(rule)
+            except Untranslatable as error:
+                records[rule] = f"{error.place}: {error.message}".removeprefix(": ")
+        progress.show("compiling them, once")
+        try:
+            records |= _build(installation, chosen, catalog, library) if chosen else {}
+        except (CompileError, Untranslatable) as error:
+            return [records.get(rule, str(error)) for rule in rules], False
+    is_stale = any(isinstance(one, str) and "source" in one or "has changed" in one for one in records.values())
+    return [records[rule] for rule in rules], not is_stale
+
+
+def _build(installation: Installation, rules: list[Rule], catalog: Catalog, library: Path) -> dict[Rule, Record]:
+    translation = translate(rules, catalog, is_guarded=True)
+    source = library.with_name("rules.cpp")
+    source.write_text(_source(translation), encoding="utf-8")
+    library.with_name("assert.h").write_text(_ASSERT)
+    build_library(installation, source, library, _FLAGS)
+    return {rule: (f"shapetools_rule_{at}", translation.are_local[at]) for at, rule in enumerate(rules)}
+
+
+def _source(translation: Translation) -> str:
+    rules = translation.rules
+    host = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
+    pieces = [includes(header for rule in rules for header in rule.includes), host.read_text()]
+    pieces += [Path(__file__).with_name("guest.inc").read_text(), *helpers_of(rules)]
+    pieces += [rule.code for rule in rules]
+    return "\n\n".join([*pieces, *(_entry(at, rule) for at, rule in enumerate(rules))])
+
+
+def _entry(number: int, rule: Translated) -> str:
+    run = "runFolder" if rule.kind == "folder" else "runPattern"
+    ops = [f"::{root.namespace}::{root.cpp_class}" for root in rule.roots]
+    calls = [f"return {run}(op, host, folded, &{root.instance});" for root in rule.roots]
+    lines = [f"if (isa<{op}>(op)) {call}" for op, call in zip(ops[:-1], calls, strict=False)]
+    lines.append(calls[-1] if calls else f"return {run}(op, host, folded, &{rule.symbol});")
+    head = f'extern "C" NativeHost::Outcome shapetools_rule_{number}'
+    parameters = "Operation *op, NativeHost &host, SmallVectorImpl<OpFoldResult> &folded"
+    return "\n".join([f"{head}({parameters}) {{", *lines, "}"])

@@ -1,0 +1,73 @@
+"""What the translation of a rule depends on, found without translating it."""
+
+import enum
+import os
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from shapetools.rewrite.roots import Interface, Trait
+from shapetools.rewrite.rules import Rule
+
+
+def is_users(function: FunctionType) -> bool:
+    """Whether it is translated as a helper, and not known to the translator by its name."""
+    module = function.__module__ or ""
+    if module.startswith(("shapetools.patterns", "shapetools.pdl")):
+        return True
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names:  # A user's file may have such a name too.
+        return not function.__code__.co_filename.startswith((os.path.dirname(os.__file__), "<"))
+    return package not in ("shapetools", "mlir", "numpy")
+
+
+def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iterator[str]:
+    """Of a module or a class, only the attributes with these names count."""
+    if isinstance(value, Rule):
+        yield f"{value.kind} {value.roots} {value.specification is None}"
+        value = value.function
+    if isinstance(value, CodeType):
+        yield f"{value.co_code.hex()} {value.co_names} {value.co_varnames} {value.co_freevars}"
+        yield from parts_of(value.co_consts, names, seen)
+    elif isinstance(value, tuple | list):
+        yield f"{type(value).__name__} {len(value)}"
+        for item in value:
+            yield from parts_of(item, names, seen)
+    elif isinstance(value, frozenset):
+        yield repr(sorted(map(repr, value)))
+    elif isinstance(value, int | float | str | enum.Enum | Trait | Interface) or value is None:
+        yield repr(value)
+    elif (key := (id(value), names if isinstance(value, ModuleType | type) else None)) in seen:
+        yield str(seen[key])
+    else:
+        seen[key] = len(seen)
+        yield f"{getattr(value, '__module__', '')} {getattr(value, '__name__', type(value).__name__)}"
+        if isinstance(value, FunctionType) and is_users(value):
+            yield from _of_function(value, seen)
+        elif isinstance(value, ModuleType | type) and not _is_of_the_bindings(value):
+            for name in sorted(names.intersection(dir(value))):
+                yield name
+                yield from parts_of(getattr(value, name, None), names, seen)
+
+
+def _is_of_the_bindings(value: ModuleType | type) -> bool:
+    return (value.__name__ if isinstance(value, ModuleType) else value.__module__).startswith("mlir.")
+
+
+def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[str]:
+    codes, names = [function.__code__], set[str]()
+    for code in codes:
+        names.update(code.co_names)
+        codes += (one for one in code.co_consts if isinstance(one, CodeType))
+    named = [(name, function.__globals__[name]) for name in sorted(names.intersection(function.__globals__))]
+    defaults = [function.__defaults__, sorted((function.__kwdefaults__ or {}).items())]
+    cells = [_content(cell) for cell in function.__closure__ or ()]
+    yield from parts_of((function.__code__, named, defaults, cells), frozenset(names), seen)
+
+
+def _content(cell: Any) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return None
