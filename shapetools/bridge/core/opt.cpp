@@ -37,9 +37,11 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
   static cl::opt<std::string> output("o", cl::desc("Output file"),
                                      cl::value_desc("file"), cl::init("-"),
                                      cl::cat(category));
+  dialects.appendTo(optDialects());
+  registerCLIOptions("shapetools opt", optDialects());
   std::map<std::string, cl::list<std::string> *> options;
   for (auto &[name, help, value] : *new std::vector<Flag>(std::move(extra))) {
-    // --stop-after, for one, is also a flag of LLVM's code generator.
+    // --stop-after is also LLVM's flag, and --irdl-file is mlir-opt's.
     if (cl::Option *taken = cl::getRegisteredOptions().lookup(name))
       taken->removeArgument();
     options[name] = new cl::list<std::string>(
@@ -47,8 +49,6 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
         value.empty() ? cl::ValueDisallowed : cl::ValueRequired,
         cl::cat(category));
   }
-  dialects.appendTo(optDialects());
-  registerCLIOptions("shapetools opt", optDialects());
 
   std::vector<const char *> argv{"shapetools opt"};
   for (const std::string &argument : *new std::vector(std::move(arguments)))

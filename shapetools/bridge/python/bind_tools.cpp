@@ -1,6 +1,7 @@
-// Parsing, diagnostics, passes and mlir-opt.
+// Parsing, diagnostics, passes, plugins and mlir-opt.
 #include "convert.h"
 
+#include "../core/extending.h"
 #include "../core/last_words.h"
 #include "../core/opt.h"
 #include "../core/passes.h"
@@ -125,10 +126,36 @@ nb::dict parseFlags(std::vector<nb::bytes> arguments, std::string overview,
   return parsed;
 }
 
+nb::tuple tupleOf(const OpenedPlugin &plugin) {
+  return nb::make_tuple(toPython(plugin.name), toPython(plugin.dialects));
+}
+
+void bindExtending(nb::module_ &module) {
+  module.def("share_mlir_symbols", shareMLIRSymbols)
+      .def("load_irdl", converted(loadIRDL))
+      .def("register_irdl",
+           [](py::PyDialectRegistry &registry,
+              std::vector<std::string> dialects, nb::bytes text) {
+             registerIRDL(*unwrap(registry.get()), dialects,
+                          bytesOf(text).str());
+           })
+      .def("load_dialect_plugin",
+           [](py::PyDialectRegistry &registry, nb::bytes path) {
+             return tupleOf(loadDialectPlugin(*unwrap(registry.get()),
+                                              bytesOf(path).str()));
+           })
+      .def("load_pass_plugin",
+           [](nb::bytes path) {
+             return tupleOf(loadPassPlugin(bytesOf(path).str()));
+           })
+      .def("pass_names", passNames);
+}
+
 } // namespace
 
 void bindTools(nb::module_ &module) {
   using namespace nb::literals;
+  bindExtending(module);
   module
       .def("parse_module",
            [](nb::handle context, nb::bytes content, nb::bytes name) {
