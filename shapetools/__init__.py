@@ -28,6 +28,7 @@ from shapetools.errors import (
     UsageError,
 )
 from shapetools.lit_config import configure_lit
+from shapetools.passes.extending import load_dialect, load_pass_plugin
 from shapetools.passes.loading import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.passes.registry import register_pass
@@ -166,6 +167,8 @@ __all__ = [
     "implements",
     "is_extent_tensor",
     "is_pure",
+    "load_dialect",
+    "load_pass_plugin",
     "load_pdl",
     "loaded_patterns",
     "lookup_symbol",

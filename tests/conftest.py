@@ -1,5 +1,7 @@
 import pytest
 
+from support.plugins import build_toy
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache_folder(tmp_path_factory):
@@ -7,3 +9,9 @@ def own_cache_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def toy_plugin(tmp_path_factory):
+    """The ODS dialect in support/toy, built: see `support.plugins.ToyPlugin`."""
+    return build_toy(tmp_path_factory.mktemp("toy"))

@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.passes.loading import load_all, load_plugins, providing
+from shapetools.passes.extending import load_dialect, load_pass_plugin, requests
+from shapetools.passes.loading import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import debug_rewrites
@@ -36,15 +38,24 @@ _DEBUG_FLAGS = [
     ("disable-pattern", "Turn off these patterns or folders, Python's or upstream's", "names"),
     ("fold-remarks", "Emit a remark where an upstream folder gives the wrong type", ""),
 ]
-_FLAGS = [
+# These are needed before LLVM's parser can run.
+_EARLY_FLAGS = [
+    ("load-dialect-plugin", "Load the dialects of a C++ plugin", "file"),
+    ("irdl-file", "Load the dialects that an IRDL file defines", "file"),
+    ("load-pass-plugin", "Load the passes of a C++ plugin", "file"),
     ("load", "Load rules, natives and passes from a .py, .pdll or PDL file, or a module", "source"),
     ("I", "Look here too for what PDLL includes", "folder"),
+]
+_FLAGS = [
+    *_EARLY_FLAGS,
     ("only", "Of the loaded patterns and folders, run only these", "names"),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
     ("print-shapes", "Print the symbolic shapes, and what each check requires, as comments", ""),
     *_DEBUG_FLAGS,
 ]
-_STOCK_FLAGS = re.compile(r"o|split-input-file|verify-\w+|allow-\S+|emit-\S+|mlir-\S+")
+_STOCK_FLAGS = re.compile(
+    r"o|split-input-file|irdl-file|load-\w+-plugin|verify-\w+|allow-\S+|emit-\S+|mlir-\S+"
+)
 
 
 def run(arguments: list[str]) -> int:
@@ -53,8 +64,12 @@ def run(arguments: list[str]) -> int:
     # Passes must be registered before the flags are read, since each pass is a flag.
     if _may_need_plugins(arguments):
         load_plugins()
-    early = {name: _values_of(name, arguments) for name in ("load", "I")}
-    loaded, idle = load_all(early["load"], early["I"], lambda: len(registered))
+    early = {name: _values_of(name, kind, arguments) for name, _, kind in _EARLY_FLAGS}
+    for path in early["load-dialect-plugin"] + early["irdl-file"]:
+        load_dialect(Path(path))
+    for path in early["load-pass-plugin"]:
+        load_pass_plugin(path)
+    loaded, idle = load_all(early["load"], early["I"], lambda: len(registered) + len(requests))
     for source in idle:
         lacks = "has no @pattern, @fold or PatternSet at its top level, and adds no pass or native"
         print(f"shapetools: warning: '{source}' {lacks}", file=sys.stderr)
@@ -108,11 +123,10 @@ def _may_need_plugins(arguments: list[str]) -> bool:
         # Some stock passes run other passes by name.
         if not is_stock or "pipeline" in flag or "transform" in flag:
             return True
-    return False
+    return has_other_plugins()  # The input may be in the dialect of one.
 
 
-def _values_of(name: str, arguments: list[str]) -> list[str]:
-    """For the flags that are needed before LLVM's parser can run."""
+def _values_of(name: str, kind: str, arguments: list[str]) -> list[str]:
     values = []
     rest = iter(arguments)
     for argument in rest:
@@ -122,7 +136,7 @@ def _values_of(name: str, arguments: list[str]) -> list[str]:
         if flag in (f"-{name}", f"--{name}"):
             values.append(value if equals else next(rest, ""))
     if "" in values:
-        needed = "a file or the name of a module" if name == "load" else "a folder"
+        needed = "a file or the name of a module" if name == "load" else f"a {kind}"
         raise UsageError(f"--{name} needs {needed}")
     return values
 

@@ -1,5 +1,6 @@
 """Brings in users' patterns and passes: by `--load`, and from installed plug-ins."""
 
+import contextlib
 import functools
 import importlib
 import os
@@ -22,7 +23,9 @@ from shapetools.rewrite.pdl.natives import Native
 from shapetools.rewrite.rules import Rule
 from shapetools.scoping import assigned
 from shapetools.source.diagnostics import summary_of, users_line
+from shapetools.source.reading import read_file
 
+_GROUP = "shapetools.plugins"
 _PDL_SUFFIXES = (".pdll", ".mlir", ".mlirbc")
 _NOTHING = PatternSet()
 _loaded: ContextVar[PatternSet] = ContextVar("loaded", default=_NOTHING)
@@ -128,13 +131,26 @@ def _run_file(path: str) -> ModuleType:
     return module
 
 
+def has_other_plugins() -> bool:
+    """Whether a package besides shapetools may have any. It is far quicker than finding them."""
+    for folder in sys.path:
+        with contextlib.suppress(OSError):
+            for name in os.listdir(folder or "."):
+                is_metadata = name.endswith((".dist-info", ".egg-info"))
+                if is_metadata and name.partition("-")[0] != "shapetools":
+                    path = os.path.join(folder, name, "entry_points.txt")
+                    if os.access(path, os.R_OK) and _GROUP.encode() in read_file(path):
+                        return True
+    return False
+
+
 @functools.cache
 def load_plugins() -> list[ModuleType]:
     """Imports what the entry-point group `shapetools.plugins` names, which registers passes."""
     from importlib.metadata import entry_points
 
     modules = []
-    for entry in entry_points(group="shapetools.plugins"):
+    for entry in entry_points(group=_GROUP):
         try:
             plugin = entry.load()
             if callable(plugin):

@@ -12,6 +12,7 @@ from shapetools.passes.pipelines import explain, involves_python
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import current_monitor
 from shapetools.source.diagnostics import split_place, users_traceback
+from shapetools.source.dialects import own_dialects
 from shapetools.source.last_words import last_words
 
 INTERRUPTED = 130
@@ -30,6 +31,9 @@ def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | N
             context.enable_multithreading(False)
         if has_python:
             load_dialects_for_patterns(context)
+        # As in mlir-opt, a stock pass may build the ops of an IRDL file without declaring it.
+        for dialect in own_dialects:
+            context.get_dialect_descriptor(dialect)
         if monitor:
             native.observe_stock_passes(context, monitor)
 

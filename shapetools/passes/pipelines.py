@@ -23,7 +23,6 @@ from shapetools.rewrite.roots import check_op_exists
 from shapetools.source.contexts import Op, operation_of, single_threaded
 from shapetools.source.diagnostics import source_excerpt
 from shapetools.source.last_words import last_words
-from shapetools.toolchain import find_tool
 
 
 def run_pipeline(
@@ -79,7 +78,7 @@ def explain(message: str) -> str:
     """Upstream's complaint about a pipeline, with the nearest name or the pass's definition."""
     message = message.replace("MLIR Textual PassPipeline Parser:", "pipeline:").strip()
     if unknown := re.search(r"'([^']*)' does not refer to a registered pass", message):
-        return f"there is no pass '{unknown[1]}'{suggestion(unknown[1], _pass_names())}"
+        return f"there is no pass '{unknown[1]}'{suggestion(unknown[1], native.pass_names())}"
     message = re.sub(r"\n+failed to add `.*", "", message)
     if (named := re.search(r"pass '([^']*)'", message)) and named[1] in registered:
         message += f"\n{registered[named[1]].origin}: note: pass '{named[1]}' is defined here"
@@ -130,14 +129,3 @@ def _stock_failure(messages: list[tuple[ir.Location, str, str]]) -> PassError:
     place = native.place_of(location)
     notes = [f"{native.place_of(at)}: {kind}: {text}" for at, kind, text in others]
     return PassError(message, place, source_excerpt(place), notes)
-
-
-def _pass_names() -> list[str]:
-    """The registry can only print itself, so upstream's names come from mlir-opt."""
-    import subprocess
-
-    names = list(registered)
-    if tool := find_tool("mlir-opt"):
-        listing = subprocess.run([tool, "--help"], capture_output=True, text=True, check=False)
-        names += filter(native.is_pass_or_pipeline, re.findall(r"--([\w-]+)", listing.stdout))
-    return names

@@ -17,6 +17,7 @@ from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.source.contexts import reference_context
 from shapetools.source.diagnostics import origin_of
+from shapetools.source.dialects import available_dialects
 
 BodyT = TypeVar("BodyT")
 
@@ -121,10 +122,14 @@ def _claim(name: str, entry: Registered) -> None:
     if earlier and (earlier.identity, earlier.is_pipeline) != (entry.identity, entry.is_pipeline):
         raise UsageError(f"the pass '{name}' is already registered, at {earlier.origin}")
     if not earlier and native.is_pass_or_pipeline(name):
-        raise UsageError(f"the pass '{name}' is already registered, by upstream")
-    if not earlier and (native.is_llvm_flag(name) or _FLAG_NAMES.fullmatch(name)):
+        raise UsageError(f"the pass '{name}' is already registered, by upstream or a C++ plugin")
+    if not earlier and is_flag_of_opt(name):
         raise UsageError(f"'{name}' cannot name a pass, as it is a flag of `shapetools opt`")
     registered[name] = entry
+
+
+def is_flag_of_opt(name: str) -> bool:
+    return native.is_llvm_flag(name) or _FLAG_NAMES.fullmatch(name) is not None
 
 
 def _file_of(origin: str) -> str:
@@ -148,7 +153,7 @@ def _check_anchor(anchor: object) -> str:
 
 def _check_dialects(dialects: Iterable[str]) -> list[str]:
     names = [dialects] if isinstance(dialects, str) else list(dialects)
-    known = native.dialects_in(ir.get_dialect_registry())
+    known = available_dialects()
     for name in names:
         if name not in known:
             raise UsageError(f"there is no dialect {name!r}{suggestion(str(name), known)}")

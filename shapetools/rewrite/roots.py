@@ -8,6 +8,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.source.contexts import reference_context
+from shapetools.source.dialects import available_dialects
 
 # Only for suggestions: any name that some op has is accepted.
 _COMMON_NAMES = {
@@ -104,7 +105,7 @@ def check_op_exists(name: str, context: ir.Context) -> None:
 
 def check_dialect_exists(name: str, context: ir.Context) -> None:
     """A mistyped name would silently match nothing. It need not be loaded in `context`."""
-    known = native.dialects_in(ir.get_dialect_registry())
+    known = available_dialects()
     if name in (*known, "builtin") or native.allows_unknown_ops(context):
         return
     if not any(op.startswith(f"{name}.") for op in native.registered_ops(context)):

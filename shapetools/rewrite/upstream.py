@@ -9,6 +9,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.source.contexts import reference_context
+from shapetools.source.dialects import cached_for_these_dialects
 
 
 class UpstreamRule(NamedTuple):
@@ -53,7 +54,7 @@ def conversions() -> dict[str, list[UpstreamConversion]]:
     return sets
 
 
-@functools.cache
+@cached_for_these_dialects
 def all_names() -> frozenset[str]:
     rules = canonicalizations(reference_context()) + folders(reference_context())
     rules += [rule for rules in conversions().values() for rule in rules]

@@ -1,6 +1,5 @@
 """Contexts, and the ops that arguments stand for."""
 
-import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -9,6 +8,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.source.dialects import cached_for_these_dialects
 
 Op: TypeAlias = ir.Operation | ir.OpView
 
@@ -21,7 +21,7 @@ def new_context() -> ir.Context:
     return context
 
 
-@functools.cache
+@cached_for_these_dialects
 def reference_context() -> ir.Context:
     """A context in which to look up names that the user's own may not have loaded."""
     return new_context()

@@ -48,3 +48,14 @@ def run(*command, stdin="", **options):
 
 def opt(*arguments, **options):
     return run(SHAPETOOLS, "opt", *arguments, **options)
+
+
+def succeeds(result):
+    """The output of a command that had nothing to complain of."""
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
+    return result.stdout
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name

@@ -1,6 +1,5 @@
 """`load_pdl` and `compile_pdll`."""
 
-import functools
 import os
 import re
 from collections.abc import Iterable
@@ -15,6 +14,7 @@ from shapetools.rewrite.pdl.converting import BUILT_IN
 from shapetools.rewrite.pdl.natives import Native
 from shapetools.rewrite.pdl.patterns import ODS_MARK, Natives, PdlRule, mistake_at
 from shapetools.source.contexts import Op
+from shapetools.source.dialects import cached_for_these_dialects
 from shapetools.source.encoding import normalize
 from shapetools.source.reading import parse, read_file
 
@@ -94,7 +94,7 @@ def _is_pdll(source: object) -> bool:
     return not _IR.search(source)
 
 
-@functools.cache
+@cached_for_these_dialects
 def _loading_context() -> ir.Context:
     """It loads dialects as they are needed, as plug-ins pay for this at each start."""
     context = ir.Context(load_on_create_dialects=[])
