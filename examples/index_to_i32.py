@@ -8,6 +8,7 @@ from shapetools import (
     Trait,
     TypeConverter,
     apply_partial_conversion,
+    constant_int,
     conversion_pattern,
     register_pass,
 )
@@ -33,9 +34,10 @@ def from_index(types, values):
 
 @conversion_pattern(arith.ConstantOp)
 def constant(op, adaptor, type_converter, rewriter):
-    if not -(2**31) <= op.literal_value < 2**31:
-        return rewriter.decline(f"{op.literal_value} does not fit in 32 bits")
-    return arith.constant(type_converter.convert_type(op.result.type), op.literal_value)
+    number = constant_int(op.result)
+    if number is None or not -(2**31) <= number < 2**31:
+        return rewriter.decline(f"{number} does not fit in 32 bits")
+    return arith.constant(type_converter.convert_type(op.result.type), number)
 
 
 @conversion_pattern(arith.IndexCastOp, arith.IndexCastUIOp, benefit=2)
@@ -43,8 +45,11 @@ def cast(op, adaptor, type_converter, rewriter):
     value, type = adaptor.in_, type_converter.convert_type(op.result.type)
     if value.type == type:
         return value
-    extend = arith.extsi if isinstance(op, arith.IndexCastOp) else arith.extui
-    return (arith.trunci if type.width < value.type.width else extend)(type, value)
+    if type.width < value.type.width:
+        return arith.trunci(type, value)
+    if isinstance(op, arith.IndexCastOp):
+        return arith.extsi(type, value)
+    return arith.extui(type, value)
 
 
 @conversion_pattern(Trait("Elementwise"))

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from mlir import ir
+from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.check import examples, reduction, variation
@@ -23,6 +24,7 @@ from shapetools.errors import (
     RewriteError,
     UsageError,
 )
+from shapetools.passes.extending import requests
 from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from shapetools.passes.registry import registered
@@ -50,11 +52,14 @@ class Examined(NamedTuple):
 
 class Bench:
     def __init__(self, subject: Subject) -> None:
+        for request in set(subject.extensions).difference(requests) and subject.extensions:
+            request.carry_out()
         load_plugins()
         loaded = load_all(subject.load, subject.include_dirs, lambda: len(registered)).patterns
         loaded |= subject.patterns
         self._loaded = loaded
         self.patterns = loaded.only(*subject.only) if subject.only else loaded
+        self._managers: dict[str, PassManager] = {}
         self._context = new_context()
         self._context.allow_unregistered_dialects = True
         self._context.load_all_available_dialects()
@@ -142,6 +147,15 @@ class Bench:
         except (PassError, RewriteError):
             return Judgement(None, False)
         return judge(before, after, calls)
+
+    def rewritten(self, send: Send, text: str, pipeline: str) -> str | None:
+        with self._inside(), contextlib.suppress(ParseError, PassError, RewriteError):
+            module = parse(text)
+            if pipeline not in self._managers:
+                self._managers[pipeline] = parse_pipeline(pipeline, module.operation)
+            run_parsed(self._managers[pipeline], module.operation, self.patterns)
+            return str(module)
+        return None
 
     def compare(self, send: Send, before: str, after: str, calls: int) -> Fault | None:
         with self._inside():

@@ -3,9 +3,9 @@
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 from shapetools.check import tasks
@@ -16,6 +16,7 @@ from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test, 
 from shapetools.check.seeds import seed_programs
 from shapetools.check.subject import ONLY_PATTERNS, Subject
 from shapetools.errors import ParseError, UsageError
+from shapetools.passes.extending import requests
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.runtime.progress import Progress
@@ -63,21 +64,44 @@ def check_rewrites(
         executor: Where to run the work, in place of this machine.
         report: A folder in which to write a lit test for each finding.
     """
-    limits = {"seconds": seconds, "programs": programs, "max_findings": max_findings, "jobs": jobs}
-    for name, number in limits.items():
-        if number is not None and not (isinstance(number, int | float) and number > 0):
-            raise UsageError(f"{name} must be a positive number, not {number!r}")
     subject = subject_of(patterns, pipeline, load, include_dirs, only, lower_with)
     if seconds is None:
         seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
+    try:
+        with _campaign(subject, jobs, executor, report) as campaign:
+            campaign.run(_listed(examples), seed, _Limits(seconds, programs, max_findings), as_is)
+    finally:
+        tasks.release(subject)
+    return campaign.result
+
+
+def trials_of(
+    subject: Subject, examples: Iterable[Example], seed: int, programs: int, jobs: int | None
+) -> tuple[CheckResult, list[tasks.Trial]]:
+    """A check that keeps every program. The caller releases the subject."""
+    trials: list[tasks.Trial] = []
+    with _campaign(subject, jobs, None, None) as campaign:
+        campaign.on_trial = trials.append
+        campaign.run(list(examples), seed, _Limits(float("inf"), programs, None), as_is=False)
+    return campaign.result, trials
+
+
+@contextmanager
+def _campaign(
+    subject: Subject, jobs: int | None, executor: Executor | None, report: Example | None
+) -> Iterator["_Campaign"]:
+    _check_positive(jobs=jobs)
     with ExitStack() as stack:
-        stack.callback(tasks.release, subject)
         if executor is None:
             executor = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
             stack.callback(executor.shutdown, cancel_futures=True)
-        campaign = _Campaign(subject, executor, report, stack.enter_context(Progress()))
-        campaign.run(_listed(examples), seed, _Limits(seconds, programs, max_findings), as_is)
-    return campaign.result
+        yield _Campaign(subject, executor, report, stack.enter_context(Progress()))
+
+
+def _check_positive(**limits: object) -> None:
+    for name, number in limits.items():
+        if number is not None and not (isinstance(number, int | float) and number > 0):
+            raise UsageError(f"{name} must be a positive number, not {number!r}")
 
 
 def assert_correct(patterns: Patterns, *examples: Example, **options: Any) -> None:
@@ -109,6 +133,7 @@ def subject_of(
         tuple(map(os.path.abspath, _listed(include_dirs))),
         tuple(_listed(only)),
         PatternSet(patterns),
+        tuple(dict.fromkeys(requests)),
         uuid.uuid4().hex,
     )
 
@@ -124,7 +149,7 @@ def _absolute(source: str) -> str:
 class _Limits(NamedTuple):
     seconds: float
     programs: int | None
-    findings: int | None
+    max_findings: int | None
 
 
 class _Campaign:
@@ -137,8 +162,10 @@ class _Campaign:
         self._reducing: dict[tuple[str, str, str], Future[Finding]] = {}
         self._pending: list[Future[Any]] = []
         self.result = CheckResult()
+        self.on_trial: Callable[[tasks.Trial], None] = lambda trial: None
 
     def run(self, examples: list[Example], seed: int, limits: _Limits, as_is: bool) -> None:
+        _check_positive(**limits._asdict())
         bench = tasks.bench_for(self._subject)
         if self._subject.pipeline == ONLY_PATTERNS and not bench.patterns.rewrites:
             raise UsageError("there is nothing to check: load patterns or folders, or name a pass")
@@ -215,6 +242,7 @@ class _Campaign:
             if self._has_reached(limits):
                 break
             self.result.programs += 1
+            self.on_trial(trial)
             corpus.learn(trial)
             self._count(trial)
             if trial.finding and (identity := identity_of(trial.finding)) not in self._found:
@@ -226,7 +254,7 @@ class _Campaign:
             future.cancel()
 
     def _has_reached(self, limits: _Limits) -> bool:
-        return self.result.programs == limits.programs or len(self._found) == limits.findings
+        return self.result.programs == limits.programs or len(self._found) == limits.max_findings
 
     def _count(self, trial: tasks.Trial) -> None:
         for rule, reason in trial.reasons.items():

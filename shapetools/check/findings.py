@@ -78,7 +78,7 @@ class CheckResult:
         coverage = {
             name: {"tried": one.tried, "fired": one.fired, "executed": one.executed}
             | (
-                {"status": "checked"}
+                {"status": "checked" if one.executed else "not-executed"}
                 if one.fired
                 else {"status": "unchecked", "reason": one.reason}
             )

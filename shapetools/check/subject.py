@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from shapetools.passes.extending import Request, flags_for
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule
 
@@ -18,6 +19,7 @@ class Subject(NamedTuple):
     only: tuple[str, ...]
     patterns: PatternSet
     """Those that were given as objects."""
+    extensions: tuple[Request, ...]
     key: str
     """It tells one campaign from another, on a worker that serves several."""
 
@@ -27,6 +29,7 @@ class Subject(NamedTuple):
         files = dict.fromkeys([*self.load, *(rule.origin.rpartition(":")[0] for rule in rules)])
         names = self.only or (() if self.load else [rule.name for rule in rules])
         return [
+            *flags_for(self.extensions),
             *(f"--load={file}" for file in files),
             *(f"-I={folder}" for folder in self.include_dirs),
             *([f"--only={','.join(names)}"] if names else []),

@@ -109,3 +109,13 @@ def try_programs(subject: Subject, orders: Sequence[Order], calls: int, end: flo
 def reduce(subject: Subject, finding: Finding, seconds: float) -> Finding:
     with _sandbox_for(subject) as sandbox:
         return Blamer(sandbox, subject.pipeline).reduce(finding, seconds)
+
+
+def rewritten(subject: Subject, programs: Sequence[str], pipeline: str) -> list[str | None]:
+    """What another pipeline makes of each, or None where it fails."""
+    with _sandbox_for(subject) as sandbox:
+        calls = (
+            sandbox.call(PATIENCE + len(text) / 1000, "rewritten", text, pipeline)
+            for text in programs
+        )
+        return [None if isinstance(one, Death) else one for one in calls]

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
-from shapetools.cli.parsing import Parser
+from shapetools.cli.parsing import Parser, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
 
@@ -41,6 +41,7 @@ def run(arguments: list[str]) -> int:
     flags = parser.parse_intermixed_args([one for one in arguments if one not in named])
     if named and flags.pass_pipeline:
         raise UsageError(f"--pass-pipeline cannot be combined with {named[0]}")
+    load_extensions(flags)
     passes = (one.lstrip("-").partition("=") for one in named)
     result = check_rewrites(
         [sys.stdin.read() if file == "-" else Path(file) for file in flags.files],

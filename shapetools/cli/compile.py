@@ -22,6 +22,7 @@ def run(arguments: list[str]) -> int:
         print(pipeline)
         return 0
     output = None if flags.o == "-" else flags.o
-    text = emit(module_of(flags), flags.emit, output, **options_of(flags, pipeline))
+    options = options_of(flags, pipeline)
+    text = emit(module_of(flags), flags.emit, output, **options)
     print(text or "", end="")
     return 0

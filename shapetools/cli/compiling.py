@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from mlir import ir
 
-from shapetools.cli.parsing import Parser
+from shapetools.cli.parsing import Parser, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.registry import registered
@@ -52,7 +52,8 @@ def pipeline_of(flags: argparse.Namespace) -> Pipeline:
 
 
 def options_of(flags: argparse.Namespace, pipeline: Pipeline) -> dict[str, Any]:
-    """The keywords for `compile` or `emit`."""
+    """The keywords for `compile` or `emit`. It loads the dialects, so it comes before parsing."""
+    load_extensions(flags)
     load_plugins()
     return {
         "target": flags.target,

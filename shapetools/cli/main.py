@@ -12,6 +12,8 @@ from shapetools.source.diagnostics import users_traceback
 _COMMANDS = {
     "opt": "mlir-opt, with Python patterns and passes inside",
     "check": "look for an input that a pattern or a pass gets wrong",
+    "ship": "translate patterns to C++, with a test, a plugin and a patch",
+    "check-lines": "write a lit test's CHECK lines",
     "run": "compile a function and call it",
     "compile": "compile a function to MLIR, LLVM IR, PTX or a shared library",
 }
@@ -50,10 +52,12 @@ def _run(arguments: list[str]) -> int:
         raise UsageError(
             f"there is no command '{command}'{suggestion(command, _COMMANDS)}\n{_usage()}"
         )
-    status: int = importlib.import_module(f"shapetools.cli.{command}").run(arguments[1:])
+    status: int = importlib.import_module(f"shapetools.cli.{command.replace('-', '_')}").run(
+        arguments[1:]
+    )
     return status
 
 
 def _usage() -> str:
-    commands = "".join(f"\n  {name:<9}{summary}" for name, summary in _COMMANDS.items())
+    commands = "".join(f"\n  {name:<13}{summary}" for name, summary in _COMMANDS.items())
     return f"usage: shapetools COMMAND [--help] ...\n\ncommands:{commands}"

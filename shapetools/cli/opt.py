@@ -5,20 +5,21 @@ import os
 import re
 import sys
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.passes.extending import load_dialect, load_pass_plugin, requests
+from shapetools.passes.extending import FLAGS, Request, requests
 from shapetools.passes.loading import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import debug_rewrites
+from shapetools.rewrite.natively import by_default
 from shapetools.rewrite.pattern_set import upstream_folders, upstream_patterns
 from shapetools.rewrite.rules import defined_names
 from shapetools.rewrite.statistics import Statistics
+from shapetools.scoping import assigned
 from shapetools.source.reading import prepare, read_file
 from shapetools.source.writing import write_file
 
@@ -49,6 +50,7 @@ _EARLY_FLAGS = [
 _FLAGS = [
     *_EARLY_FLAGS,
     ("only", "Of the loaded patterns and folders, run only these", "names"),
+    ("native", "Compile the Python patterns and folders that can be translated to C++", ""),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
     ("print-shapes", "Print the symbolic shapes, and what each check requires, as comments", ""),
     *_DEBUG_FLAGS,
@@ -65,10 +67,9 @@ def run(arguments: list[str]) -> int:
     if _may_need_plugins(arguments):
         load_plugins()
     early = {name: _values_of(name, kind, arguments) for name, _, kind in _EARLY_FLAGS}
-    for path in early["load-dialect-plugin"] + early["irdl-file"]:
-        load_dialect(Path(path))
-    for path in early["load-pass-plugin"]:
-        load_pass_plugin(path)
+    for flag in FLAGS:
+        for path in early[flag]:
+            Request(flag, path).carry_out()
     loaded, idle = load_all(early["load"], early["I"], lambda: len(registered) + len(requests))
     for source in idle:
         lacks = "has no @pattern, @fold or PatternSet at its top level, and adds no pass or native"
@@ -89,7 +90,11 @@ def run(arguments: list[str]) -> int:
 
     (destination,) = flags["o"]
     annotates = "print-shapes" in flags
-    with providing(loaded), _debugging(flags) as statistics:
+    with (
+        providing(loaded),
+        assigned(by_default, "native" in flags),
+        _debugging(flags) as statistics,
+    ):
         content, name = _read_input(flags.get("input"))
         try:
             output = run_opt(content, name, to_standard_output=destination == "-" and not annotates)

@@ -4,6 +4,7 @@ import argparse
 from typing import NoReturn
 
 from shapetools.errors import UsageError
+from shapetools.passes.extending import DIALECT_PLUGIN, FLAGS, IRDL, PASS_PLUGIN, Request
 
 
 class Parser(argparse.ArgumentParser):
@@ -16,9 +17,21 @@ class Parser(argparse.ArgumentParser):
         """A flag that may be repeated."""
         self.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
 
+    def add_extension_flags(self) -> None:
+        self.add_list(f"--{IRDL}", "FILE", "a dialect of your own, in IRDL")
+        self.add_list(f"--{DIALECT_PLUGIN}", "FILE", "a dialect of your own, in C++")
+        self.add_list(f"--{PASS_PLUGIN}", "FILE", "passes of your own, in C++")
+
     def add_loading_flags(self) -> None:
+        self.add_extension_flags()
         self.add_list("--load", "X", "patterns or passes, as for opt")
         self.add_list("-I", "DIR", "a folder for PDLL's includes")
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
+
+
+def load_extensions(flags: argparse.Namespace) -> None:
+    for flag in FLAGS:
+        for path in getattr(flags, flag.replace("-", "_")):
+            Request(flag, path).carry_out()

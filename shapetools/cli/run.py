@@ -23,14 +23,14 @@ def run(arguments: list[str]) -> int:
         return 0
 
     # All that can be found wrong before a long compilation, is.
-    module = module_of(flags)
+    options, module = options_of(flags, pipeline), module_of(flags)
     signature = signature_of(find_entry(module.operation, flags.entry))
     values = read_npz(flags.input) if flags.input else from_json(parse_json(flags.args), signature)
     check_arguments(signature, values)
     if flags.target == "gpu" and (problem := native.cuda_problem()):
         raise ShapetoolsError(f"{problem}; --target gpu-emulated needs none")
 
-    program = compile(module, **options_of(flags, pipeline))
+    program = compile(module, **options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for the call.
     returned = program(*values)
     results = [returned] if len(signature.results) == 1 else returned or []

@@ -19,7 +19,11 @@ def _parser() -> Parser:
     add("-o", dest="output", metavar="DIR", required=True, help="the folder to write")
     parser.add_list("--pattern", "NAME", "only this pattern or folder (default: all)")
     parser.add_list("--example", "FILE", "a lit file to vary, and to take tests from")
-    add("--llvm-project", metavar="PATH", help="also write a patch for this tree, which is only read")
+    add(
+        "--llvm-project",
+        metavar="PATH",
+        help="also write a patch for this tree, which is only read",
+    )
     add("--mlir", metavar="PREFIX", help="build and prove against this installation of MLIR 22")
     parser.add_list("-I", "DIR", "a folder with the .td files or the headers of your own dialect")
     parser.add_extension_flags()
@@ -35,6 +39,7 @@ def run(arguments: list[str]) -> int:
     for folder in (*flags.I, *filter(None, [flags.llvm_project])):
         if not Path(folder).is_dir():
             raise UsageError(f"there is no folder '{folder}'")
+    load_extensions(flags)
     order = Order(
         source=flags.source,
         patterns=[name.strip() for names in flags.pattern for name in names.split(",")],
@@ -42,7 +47,6 @@ def run(arguments: list[str]) -> int:
         output=Path(flags.output),
         installation=installation_at(flags.mlir) if flags.mlir else own_installation(),
         include_dirs=[Path(folder).resolve() for folder in flags.I],
-        dialect_flags=load_extensions(flags),
         llvm_project=flags.llvm_project and Path(flags.llvm_project),
         force=flags.force,
         programs=flags.programs,

@@ -63,7 +63,7 @@ def load_all(
     idle = []
     for source in sources:
         if not source.lower().endswith(_PDL_SUFFIXES):
-            passes, items = count_passes(), list(vars(_load_python(source)).values())
+            passes, items = count_passes(), list(vars(load_python(source)).values())
             found[source] = PatternSet(
                 item for item in items if isinstance(item, Rule | PatternSet)
             )
@@ -83,7 +83,7 @@ def _natives_among(items: Iterable[object]) -> dict[tuple[str, bool], Native]:
     return {(item.name, item.is_constraint): item for item in items if isinstance(item, Native)}
 
 
-def _load_python(source: str) -> ModuleType:
+def load_python(source: str) -> ModuleType:
     """Runs a `.py` file, or imports a module."""
     is_file = source.endswith(".py") or os.sep in source or os.path.isfile(source)
     if is_file and not os.path.isfile(source):

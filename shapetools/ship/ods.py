@@ -17,6 +17,8 @@ Record = dict[str, Any]
 Kind = Literal["operand", "attribute", "result", "region", "successor"]
 
 
+_DEEPEST = 5
+"""How far below one of the user's folders a file is looked for."""
 _LACKING_BUILDERS = {
     "IndexElementsAttr": "$_builder.getIndexTensorAttr($0)",
     "I64ElementsAttr": "$_builder.getI64TensorAttr($0)",
@@ -157,7 +159,10 @@ class Catalog:
             yield from [path] if path.is_file() else sorted(path.glob("*.h"))
 
     def _included(self, file: Path) -> str:
-        root = next(root for root in self._roots if file.is_relative_to(root))
+        stock = [
+            root for root in self._roots[len(self._own_folders) :] if file.is_relative_to(root)
+        ]
+        root = next(root for root in [*stock, *self._roots] if file.is_relative_to(root))
         return file.relative_to(root).as_posix()
 
     @functools.cached_property
@@ -167,18 +172,20 @@ class Catalog:
 
     def _candidates(self, dialect: str) -> list[Path]:
         """Those beside the one that defines the dialect, the likeliest first."""
-        own = [file for root in self._own_folders for file in sorted(root.rglob("*.td"))]
+
         naming = re.compile(rf'let name\s*=\s*"{re.escape(dialect)}"')
-        for files in (own, self._all_files):
-            if homes := {file.parent for file in files if naming.search(_text(file))}:
-                near = [file for file in files if file.parent in homes or files is own]
-                return sorted(
-                    near, key=lambda file: (not file.stem.endswith("Ops"), len(file.stem))
-                )
-        return []
+        homes = {file.parent for file in self._all_files if naming.search(_text(file))}
+        near = [file for file in self._all_files if file.parent in homes] or self._own("*.td")
+        return sorted(near, key=lambda file: (not file.stem.endswith("Ops"), len(file.stem)))
+
+    def _own(self, pattern: str) -> list[Path]:
+        globs = ["*/" * depth + pattern for depth in range(_DEEPEST)]
+        return [
+            file for root in self._own_folders for one in globs for file in sorted(root.glob(one))
+        ]
 
     def _tablegen(self, tool: str, action: str, file: Path) -> str:
-        folders = (f"-I{folder}" for folder in (*self._roots, file.parent))
+        folders = (f"-I{folder}" for folder in (*self._roots[::-1], file.parent))
         return output_of(self._installation.tool(tool), action, *folders, str(file))
 
     def _load(self, file: Path) -> None:
@@ -199,7 +206,7 @@ class Catalog:
             self._enums[namespace.strip(":").lower(), record["className"]] = OdsEnum(
                 namespace + record["className"], {case["value"]: case["symbol"] for case in cases}
             )
-        is_own = any(file.is_relative_to(root) for root in self._own_folders)
+        is_own = file not in self._all_files
         header = self._header_of(file, is_own) if ops else None
         for record in ops if header else ():
             op = self._op_of(record, records, declared, file, str(header))
@@ -209,12 +216,13 @@ class Catalog:
 
     def _header_of(self, file: Path, is_own: bool) -> str | None:
         """The one that includes what is generated from `file`."""
-        own = (header for root in self._own_folders for header in sorted(root.rglob("*.h")))
-        for header in own if is_own else sorted(file.parent.glob("*.h")):
+        for header in self._own("*.h") if is_own else sorted(file.parent.glob("*.h")):
             generated = re.findall(r'GET_OP_CLASSES\s+#include "(?:\S*/)?(\w+)\.', _text(header))
-            if file.stem in generated:
+            if file.stem in generated or (is_own and f"{file.stem}Ops" in generated):
                 return self._included(header)
-        return f"{file.stem}.h" if is_own else None
+        if is_own:
+            self._errors.append(f"no header includes {file.stem}.h.inc; give its folder with -I")
+        return None
 
     def _op_of(
         self, record: Record, records: Record, declared: str, file: Path, header: str

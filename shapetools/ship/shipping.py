@@ -1,7 +1,6 @@
 """The steps of `shapetools ship`: translate, check, compile, compare, test, and make a patch."""
 
 import difflib
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from shapetools.check import tasks
 from shapetools.check.campaign import subject_of, trials_of
 from shapetools.check.examples import chunks_of
 from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.passes.extending import PASS_PLUGIN, flags_for, requests
 from shapetools.passes.loading import load_plugins, load_python
 from shapetools.rewrite.rules import CONVERSION
 from shapetools.ship import in_python
@@ -38,8 +38,7 @@ class Order:
     output: Path
     installation: Installation
     include_dirs: list[Path]
-    dialect_flags: list[str]
-    """What mlir-opt needs for the user's own dialects."""
+
     llvm_project: Path | None
     force: bool
     programs: int
@@ -77,8 +76,15 @@ class _Shipment:
         self._translation = translate(self._rules, catalog, converter)
         self._own_folders = self._own_folders if catalog.own_files else []
         name = self._rules[0].name if len(self._rules) == 1 else module.__name__.split()[0]
-        self._name, self._files = name.rpartition(".")[2], Files(name.rpartition(".")[2], self._translation)
-        self._stock = StockOpt(order.installation, folder, order.dialect_flags)
+        self._name, self._files = (
+            name.rpartition(".")[2],
+            Files(name.rpartition(".")[2], self._translation),
+        )
+        self._stock = StockOpt(
+            order.installation,
+            folder,
+            flags_for(one for one in requests if one.flag != PASS_PLUGIN),
+        )
         # What is missing is told before the check, and not after it.
         compiler_for(order.installation)
         self._stock.lit_configuration()
@@ -94,11 +100,15 @@ class _Shipment:
 
     def check(self) -> None:
         order = self._order
-        result, trials = trials_of(self.subject, order.examples, order.seed, order.programs, order.jobs)
+        result, trials = trials_of(
+            self.subject, order.examples, order.seed, order.programs, order.jobs
+        )
         if result.was_interrupted:
             raise KeyboardInterrupt
         unchecked = [rule.name for rule in self._rules if rule.name in result.unchecked]
-        problem = f"{', '.join(unchecked)} never fired; give an --example on which it does" * bool(unchecked)
+        problem = f"{', '.join(unchecked)} never fired; give an --example on which it does" * bool(
+            unchecked
+        )
         problem = f"check has {len(result.findings)} finding(s)" if result.findings else problem
         if problem and not order.force:
             self._say(str(result))
@@ -131,10 +141,12 @@ class _Shipment:
             (output / PLUGIN).unlink(missing_ok=True)
         except OSError as error:
             raise ShapetoolsError(f"cannot write in '{output}': {error.strerror}") from None
-        files = sorted(path.relative_to(self._folder) for path in self._folder.rglob("*") if path.is_file())
+        files = sorted(
+            path.relative_to(self._folder) for path in self._folder.rglob("*") if path.is_file()
+        )
         for file in files:
             write_file(str(output / file), (self._folder / file).read_bytes())
-            shutil.copymode(self._folder / file, output / file) if file.name == PLUGIN else None
+
         self._say(f"wrote {output}: {', '.join(map(str, files))}")
 
     def _write(self, name: str, text: str) -> Path:
@@ -163,12 +175,20 @@ class _Shipment:
 
     def _compare(self, expected: dict[str, str], options: str) -> None:
         found = dict(zip(expected, self._stock.outputs(list(expected), options), strict=True))
-        if differing := sorted((text for text in expected if found[text] != expected[text]), key=len):
+        if differing := sorted(
+            (text for text in expected if found[text] != expected[text]), key=len
+        ):
             for text in differing[:_MOST_DIFFERENCES]:
-                self._say(f"on this program:\n{text.strip()}\n{_difference(expected[text], found[text])}")
+                self._say(
+                    f"on this program:\n{text.strip()}\n{_difference(expected[text], found[text])}"
+                )
             (self._folder / PLUGIN).unlink()
-            raise ShapetoolsError(f"C++ and Python differ on {len(differing)} of {len(expected)} programs")
-        self._say(f"C++ in {self._order.installation.tool('mlir-opt')} and Python agree on all {len(expected)} programs")
+            raise ShapetoolsError(
+                f"C++ and Python differ on {len(differing)} of {len(expected)} programs"
+            )
+        self._say(
+            f"C++ in {self._order.installation.tool('mlir-opt')} and Python agree on all {len(expected)} programs"
+        )
 
     def _test(self, cases: list[Case]) -> None:
         texts = [case.text for case in cases]
@@ -183,8 +203,12 @@ class _Shipment:
         checked = _with_checks(expected)
         self._write("lit.cfg.py", self._stock.lit_configuration())
         name = f"{self._name.replace('_', '-')}.mlir"
-        self._stock.run_lit(self._write(name, f"{self._stock.run_line(checked, self._folder)}\n{checked}"))
-        self._write(name, f"{self._stock.run_line(checked, self._order.output.resolve())}\n{checked}")
+        self._stock.run_lit(
+            self._write(name, f"{self._stock.run_line(checked, self._folder)}\n{checked}")
+        )
+        self._write(
+            name, f"{self._stock.run_line(checked, self._order.output.resolve())}\n{checked}"
+        )
         self._say(f"its lit test of {len(expected)} cases passes there")
 
     def _patch(self, tree: Path, cases: list[Case]) -> None:
@@ -192,15 +216,30 @@ class _Shipment:
         outputs, tests = self._stock.outputs([case.text for case in cases], "canonicalize"), {}
         for rule in self._rules:
             pairs = zip(cases, outputs, strict=True)
-            usable = {case.text: one for case, one in pairs if case.rule == rule.name and isinstance(one, str)}
+            usable = {
+                case.text: one
+                for case, one in pairs
+                if case.rule == rule.name and isinstance(one, str)
+            }
             tests[rule.name] = _with_checks(usable) if usable else ""
-        patch, installation = make_patch(tree, self._translation.rules, tests), self._order.installation
+        patch, installation = (
+            make_patch(tree, self._translation.rules, tests),
+            self._order.installation,
+        )
         self._write(patch.file_name, patch.text)
         try:
-            compile_patched(tree, patch, compiler_for(installation), list(installation.include_dirs), installation.tool("mlir-tblgen"))
+            compile_patched(
+                tree,
+                patch,
+                compiler_for(installation),
+                list(installation.include_dirs),
+                installation.tool("mlir-tblgen"),
+            )
             self._say(f"the patch changes {len(patch.files)} files, and they compile")
         except TreeMismatchError as error:
-            self._say(f"note: the patch is not known to compile: {str(error).partition(chr(10))[0].rstrip(':')}")
+            self._say(
+                f"note: the patch is not known to compile: {str(error).partition(chr(10))[0].rstrip(':')}"
+            )
         for note in patch.notes:
             self._say(f"note: {note}")
 
@@ -212,5 +251,7 @@ def _with_checks(outputs: dict[str, str]) -> str:
 def _difference(expected: str, found: str | Failure) -> str:
     if isinstance(found, Failure):
         return f"Python rewrites it, and in C++: {found.message}"
-    lines = difflib.unified_diff(expected.splitlines(), found.splitlines(), "Python", "C++", lineterm="")
+    lines = difflib.unified_diff(
+        expected.splitlines(), found.splitlines(), "Python", "C++", lineterm=""
+    )
     return "\n".join(lines)

@@ -301,9 +301,10 @@ Run::Verdict Run::applyNative(const PythonRule &rule, Operation *op,
       call.finishPlainly(plain, rewriter))
     return Verdict::Applied;
   Transaction &transaction = call.transaction();
-  bool applied = rule.isFolder
-                     ? transaction.finishFold(std::vector(folded.begin(), folded.end()))
-                     : transaction.finishPattern(std::nullopt);
+  bool applied =
+      rule.isFolder
+          ? transaction.finishFold(std::vector(folded.begin(), folded.end()))
+          : transaction.finishPattern(std::nullopt);
   return applied ? Verdict::Edited : Verdict::Declined;
 }
 
@@ -335,8 +336,9 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
           return outcome == PdlPattern::Applied;
         applied = transaction->finishPattern(std::nullopt);
       } else {
-        Verdict verdict = python.native ? applyNative(python, op, rewriter, start)
-                                        : Verdict::LeftToPython;
+        Verdict verdict = python.native
+                              ? applyNative(python, op, rewriter, start)
+                              : Verdict::LeftToPython;
         if (verdict == Verdict::Applied || verdict == Verdict::Declined)
           return verdict == Verdict::Applied;
         applied = verdict == Verdict::Edited || options.call(rule, start());

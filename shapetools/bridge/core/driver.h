@@ -21,7 +21,8 @@ struct PythonRule {
   bool makesInsertionPoints;
   /// If it is a PDL pattern, which has no function of its own.
   std::optional<PdlSource> pdl;
-  /// The same function in C++, which hands over to Python where that would raise.
+  /// The same function in C++, which hands over to Python where that would
+  /// raise.
   std::optional<NativeRule> native = std::nullopt;
 };
 

@@ -22,7 +22,8 @@ public:
       : root(root), previous(root->getPrevNode()), start(start),
         onPoll(onPoll) {}
 
-  /// Replaces the root at once, if that is all there is to do, and surely right.
+  /// Replaces the root at once, if that is all there is to do, and surely
+  /// right.
   bool finishPlainly(PlainWork &plain, PatternRewriter &driver) {
     if (started || !replacesRoot)
       return false;

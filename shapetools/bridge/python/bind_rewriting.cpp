@@ -37,9 +37,9 @@ struct PythonDriver {
                        from<bool>(rule[6]), pdlSourceOf(rule[7])});
       patterns.emplace_back(rule[7]);
       if (nb::object native = rule[8]; !native.is_none())
-        specs.back().native = {reinterpret_cast<NativeHost::Rule>(
-                                   nb::cast<uintptr_t>(native[0])),
-                               from<bool>(native[1])};
+        specs.back().native = {
+            reinterpret_cast<NativeHost::Rule>(nb::cast<uintptr_t>(native[0])),
+            from<bool>(native[1])};
     }
     driver.emplace(from<MLIRContext *>(context), std::move(specs),
                    std::move(selection));

@@ -1,6 +1,7 @@
 """One function while it is translated, and what is remembered of it from one round to the next."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from shapetools.ship.cpp.code import Expr, camel_case, unique
 from shapetools.ship.cpp.flow import Flow, Progress, Variable
 from shapetools.ship.cpp.sources import Source, Untranslatable
-from shapetools.ship.cpp.types import NEVER, NONE, Op, Static, Type, spell, storable, widen
+from shapetools.ship.cpp.types import NEVER, NONE, Op, Static, Type, present, spell, storable, widen
 from shapetools.ship.ods import NotInOds, OdsOp
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ class Function:
     moves_the_point: bool = False
     constants: dict[str, str] = field(default_factory=dict)
     """The definitions of the named numbers that it uses."""
+    looks_around: bool = False
+    """It reads more than what the root was computed from."""
     edits: bool = False
     """It does more to the IR than build ops and replace the root."""
     lines: list[str] = field(default_factory=list)
@@ -201,7 +204,7 @@ class Body:
             taken |= self.unit.local_names(self.function)
         name = camel_case(wanted)
         if unique(name, taken) != name and variable is not None:
-            name += "Op" if spell(variable.type).endswith("Op") else ""
+            name += "Op" if isinstance(present(variable.type), Op) else "Value"
         self._scopes[-1][name := unique(name, taken)] = variable
         return name
 
@@ -210,6 +213,21 @@ class Body:
 
     def variable_called(self, name: str) -> Variable | None:
         return next((scope[name] for scope in self._declared[::-1] if name in scope), None)
+
+    def is_temporary(self, name: str) -> bool:
+        return name in self._scopes[-1] and self._scopes[-1][name] is None
+
+    def rename(self, temporary: str, name: str) -> None:
+        """In the lines from its declaration on."""
+        word = re.compile(rf'"(?:\\.|[^"\\])*"|//.*|(?<![\w.]){temporary}\b')
+        start = max(
+            at for at, line in enumerate(self.lines) if re.match(rf"[^\n(=]*> {temporary}\b", line)
+        )
+        self.lines[start:] = (
+            word.sub(lambda found: name if found[0] == temporary else found[0], line)
+            for line in self.lines[start:]
+        )
+        self.release(temporary)
 
     def release(self, name: str) -> None:
         self._scopes[-1].pop(name, None)

@@ -119,13 +119,12 @@ def _created(
 ) -> Expr:
     prepare_to_build(body)
     body.function.built.add(op)
+    body.function.edits |= bool(op.of_kind("region"))
     hint = f"{op.name.partition('.')[2]}_{'op' if is_op else 'value'}"
     hint = "cst" if "constant" in hint else hint
     if folds:
-        if not op.has_one_result or body.unit.is_guarded:
-            raise body.refusal(
-                "create_or_fold is translated for ops of one result, and not for `native`"
-            )
+        if not op.has_one_result:
+            raise body.refusal("create_or_fold is translated for ops of one result")
         code = f"{body.rewriter}.createOrFold<{cpp_class}>({', '.join(arguments)})"
         return Expr(code, VALUE, has_effect=True, hint=hint)
     code = f"{cpp_class}::create({', '.join([body.rewriter, *arguments])})"
@@ -350,7 +349,25 @@ def _for(body: Body, given: Arguments) -> list[str]:
     return [*bounds, initial, "[](OpBuilder &, Location, Value, ValueRange) {}"]
 
 
+def _function(body: Body, given: Arguments) -> list[str]:
+    type = given["type"]
+    if "body_builder" in given or not isinstance(type.type, Handle):
+        raise body.refusal("give a function its name, an ir.FunctionType, and at most a visibility")
+    visibility = given.get("visibility")
+    attribute = (
+        f"{body.builder}.getStringAttr({coerce(body, visibility, STRING).code})"
+        if visibility
+        else "StringAttr()"
+    )
+    named = (
+        coerce(body, given["name"], STRING).code,
+        coerce(body, type, Handle("FunctionType")).code,
+    )
+    return [*named, attribute, "/*arg_attrs=*/ArrayAttr()", "/*res_attrs=*/ArrayAttr()"]
+
+
 _WRITTEN_BY_HAND = {
+    "func.func": _function,
     "arith.constant": _constant,
     "tensor.empty": _empty,
     "scf.if": _if,

@@ -243,7 +243,7 @@ def _lookup_symbol(body: Body, node: ast.Call) -> Expr:
         name = Expr(f"{body.builder}.getStringAttr({name.code})", ATTRIBUTE)
     else:
         name = coerce(body, name, Handle("FlatSymbolRefAttr"))
-    op = coerce(body, given["op"], OP).code
+    op, body.function.looks_around = coerce(body, given["op"], OP).code, True
     return Expr(f"SymbolTable::lookupNearestSymbolFrom({op}, {name.code})", Maybe(OP))
 
 

@@ -35,6 +35,8 @@ class Expr(NamedTuple):
     """Of a list or a tuple that is written out."""
     opposite: "Expr | None" = None
     """Of a test, where it reads better than `!`."""
+    uncopied: "Expr | None" = None
+    """Of `list(x)`, the `x`, which will do where nothing changes meanwhile."""
     hint: str = ""
     """A name for a variable that holds it."""
 

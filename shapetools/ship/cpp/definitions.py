@@ -84,16 +84,8 @@ def _body(function: Function) -> list[str]:
     if not function.root:
         return lines
     root = function.parameters[function.root]
-    of_root = root.name + (
-        "."
-        if (
-            function.root_type.kinds
-            and not root.spelling.endswith("*")
-            and spell(root.type)[-1] != "*"
-        )
-        or function.is_template
-        else "->"
-    )
+    is_op_class = root.spelling == "OpTy" or function.root_type.only
+    of_root = root.name + ("." if is_op_class else "->")
     declarations = {
         "loc": f"Location loc = {of_root}getLoc();",
         "deferred": "DeferredEdits deferred;",

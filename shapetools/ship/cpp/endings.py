@@ -119,14 +119,14 @@ def _values(body: Body, value: Expr) -> Expr:
         raise body.refusal(
             f"an op is replaced with values or an op, and not {describe(value.type)}"
         )
-    if value.code.startswith("SmallVector<Value>(") and value.code.count("(") == 2:
-        return Expr(value.code.removeprefix("SmallVector<Value>(")[:-1], VALUES)
-    return coerce(body, value, VALUES)
+    return coerce(body, value.uncopied or value, VALUES)
 
 
 def remove(body: Body, op: Expr, values: Expr | None) -> None:
     values, flow = values and _values(body, values), body.flow
-    if not body.function.root or (body.unit.is_guarded and not is_root(body, op)):
+    if body.unit.is_guarded:  # There the rewriter itself waits.
+        return _at_once(body, Removal(op, values, False))
+    if not body.function.root:
         body.need("deferred")
     if "deferred" in body.function.needs or flow.removals is None:
         _list(body, Removal(op, values, False))
@@ -134,6 +134,7 @@ def remove(body: Body, op: Expr, values: Expr | None) -> None:
     else:
         op = op if is_root(body, op) else _lasting(body, op)
         flow.removals += (Removal(op, values and _lasting(body, values), is_root(body, op)),)
+    return None
 
 
 def _lasting(body: Body, value: Expr) -> Expr:
@@ -167,7 +168,7 @@ def _at_once(body: Body, removal: Removal) -> None:
         call = f"replaceOpWithMultiple({op.code}, {moved})"
     else:
         call = f"replaceOp({op.code}, {values.code})"
-    body.lines.append(f"rewriter.{call};")
+    body.lines.append(f"{body.rewriter}.{call};")
 
 
 def finish_pattern(body: Body, value: Expr) -> None:

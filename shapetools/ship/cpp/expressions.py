@@ -4,7 +4,7 @@ import ast
 from types import ModuleType
 from typing import Any
 
-from shapetools.ship.cpp import integers, members, sequences
+from shapetools.ship.cpp import integers, members, rewriting, sequences
 from shapetools.ship.cpp.body import ADAPTOR, CONSTANTS, Body, Given
 from shapetools.ship.cpp.calls import call
 from shapetools.ship.cpp.code import Expr, if_else
@@ -17,6 +17,7 @@ from shapetools.ship.cpp.types import (
     ATTRIBUTE,
     BOOL,
     NEVER,
+    OP,
     STRING,
     Enum,
     Incompatible,
@@ -98,6 +99,10 @@ def _name(body: Body, name: str) -> Expr:
 
 
 def _attribute(body: Body, node: ast.Attribute) -> Expr:
+    point = node.attr == "ref_operation" and rewriting.point_of(body, node.value)
+    if point and point[0] == "after":
+        body.function.looks_around = True
+        return Expr(f"{point[1].arrow}getNextNode()", Maybe(OP))
     owner = body.operand(node.value)
     if isinstance(owner.type, Enum) and node.attr == "value":
         return integers.number(body, owner)

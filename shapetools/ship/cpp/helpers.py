@@ -24,7 +24,6 @@ from shapetools.ship.cpp.types import (
 )
 from shapetools.ship.cpp.variables import mutable_list, share
 
-
 _OF_STD = ("apply", "exchange", "forward", "get", "invoke", "max", "min", "move", "next", "swap")
 
 
@@ -72,7 +71,11 @@ def call_helper(
             has_effect = True
             arguments.append(_by_reference(body, function, name, bound, given[name]))
         else:
-            arguments.append(coerce(body, given[name], variable.declared).code)
+            value = (None if has_effect else given[name].uncopied) or given[name]
+            is_default = name not in bound or value.code in ("true", "false")
+            arguments.append(
+                f"/*{variable.name}=*/" * is_default + coerce(body, value, variable.declared).code
+            )
     for node in bound.values() if function.result_is_shared else ():
         share(body, node)
     if function.result.type is NEVER and not root:

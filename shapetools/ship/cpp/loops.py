@@ -135,7 +135,8 @@ def bind_item(body: Body, target: ast.expr, over: Iteration, inside: Sequence[as
         ):
             variable = _item_variable(body, target, item)
             variable.is_reference = over.of_references
-            return _declarator(variable.name, spell(variable.type), over.of_references)
+            unused = "[[maybe_unused]] " * (not variable.is_read and not over.steps)
+            return unused + _declarator(variable.name, spell(variable.type), over.of_references)
         name = body.new_name("item")
         code = "&" * over.of_references + name
         unpack(
@@ -234,6 +235,7 @@ def for_each(
     body.flow.changed_lists |= outer
 
     if over.steps:
+        lines[:0] = ["keepGoing();"] * body.unit.is_guarded
         header = _counting(declared.rpartition(" ")[2], end_name, *over.steps)
         body.release(end_name)
     elif over.of_references and body.mutations != mutations:

@@ -3,7 +3,7 @@
 import ast
 import copy
 import importlib
-from typing import Any
+from typing import Any, cast
 
 from shapetools.errors import suggestion
 from shapetools.ship.cpp.arguments import bind_arguments, evaluated
@@ -38,7 +38,9 @@ from shapetools.ship.cpp.vocabulary import MEMBERS, NEEDS_A_RANK, OF_ANY_OP, Ent
 from shapetools.ship.ods import Field, OdsOp
 
 _KNOWN = {*CLASSES.values(), "TensorType", "BaseMemRefType"}
+_SURROUNDINGS = ("uses", "owner", "parent", "block", "regions", "successors")
 _ADVICE = {
+    "literal_value": "write constant_int(op.result) or constant_float(op.result)",
     "owner": "write rewriter.producer(value), which is None for a block argument",
     "attributes": 'only `op.attributes["name"]` and `"name" in op.attributes` are translated',
     "erase": "write rewriter.erase(op)",
@@ -79,6 +81,7 @@ def member(body: Body, node: ast.Attribute, owner: Expr, call: ast.Call | None) 
     if isinstance(owner.type, Maybe):  # Past here it is not None, or Python would have raised.
         narrow(body.flow, node.value, owner.type.inner)
     owner, name = unwrap(body, owner), node.attr
+    body.function.looks_around |= name in _SURROUNDINGS
     if isinstance(owner.type, Op) and call is None:
         return _of_op(body, node, owner)
     if isinstance(owner.type, Handle):
@@ -199,6 +202,7 @@ def read_field(body: Body, dot: str, field: Field) -> Expr:
         is_enum = "::" in field.plain_type and field.cpp_type == f"{field.plain_type}Attr"
         type = maybe(type) if field.count == "optional" else type
         return Expr(f"{code}Attr()", type, hint="enum" * is_enum)
+    body.function.looks_around |= field.kind in ("region", "successor")
     if field.kind == "region":
         return Expr(f"&{code}()", REGION, PREFIX)
     if field.kind == "successor":
@@ -244,15 +248,23 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
     """The bindings add properties to some classes, most of which just return an expression."""
     try:
         module = importlib.import_module(f"mlir.dialects.{op.name.partition('.')[0]}")
-        statement, *rest = Source(getattr(getattr(module, op.cpp_class), node.attr).fget).statements
-    except (ImportError, AttributeError, Untranslatable):
+        source = Source(getattr(getattr(module, op.cpp_class), node.attr).fget)
+        (statement,) = source.statements
+    except (ImportError, AttributeError, ValueError, Untranslatable):
         return None
-    names = {one.id for one in ast.walk(statement) if isinstance(one, ast.Name)}
-    if rest or not isinstance(statement, ast.Return) or not statement.value or names != {"self"}:
+    if not isinstance(statement, ast.Return) or statement.value is None:
         return None
+
+    class Placed(ast.NodeTransformer):
+        def visit_Name(self, name: ast.Name) -> Any:
+            is_self = name.id == "self"
+            return (
+                node.value
+                if is_self
+                else ast.copy_location(ast.Constant(source.lookup(name.id)), node)
+            )
+
     found = copy.deepcopy(statement.value)
-    for inner in list(ast.walk(found)):
+    for inner in ast.walk(found):
         ast.copy_location(inner, node)
-        if isinstance(getattr(inner, "value", None), ast.Name):
-            inner.value = node.value  # type: ignore[attr-defined]
-    return found
+    return cast(ast.expr, Placed().visit(found))

@@ -158,7 +158,12 @@ def _create_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     ]
     body.function.edits = True
     body.advance(BUILT)
-    return Expr(f"addBlock({', '.join(listed)})", BLOCK, has_effect=True, hint="block")
+    code = (
+        f"rewriter.newBlock({', '.join(listed[2:])})"
+        if body.unit.is_guarded
+        else f"addBlock({', '.join(listed)})"
+    )
+    return Expr(code, BLOCK, has_effect=True, hint="block")
 
 
 def _split_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
@@ -171,8 +176,11 @@ def _split_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
 
 def _erase_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     block = coerce(body, given["block"], BLOCK)
-    body.lines.append(f"{body.need('deferred')}.eraseBlock({block.code});")
-    body.flow.removals = None
+    if body.unit.is_guarded:
+        body.lines.append(f"{body.rewriter}.eraseBlock({block.code});")
+    else:
+        body.lines.append(f"{body.need('deferred')}.eraseBlock({block.code});")
+        body.flow.removals = None
     changes(body)
     return _NOTHING
 
@@ -194,6 +202,14 @@ def _clone(body: Body, name: str, given: dict[str, Expr]) -> Expr:
         pairs = f"auto [{result}, {type}] : llvm::zip_equal({copy.arrow}getResults(), {types.code})"
         body.lines.append(compound(f"for ({pairs})", [f"{result}.setType({type});"]))
     return copy._replace(type=Op(getattr(op.type, "kinds", None)), spelling="Operation *")
+
+
+def _add_symbol(body: Body, name: str, given: dict[str, Expr]) -> Expr:
+    if body.unit.is_guarded:
+        raise body.refusal("add_symbol is not compiled for `native`")
+    code = f"addSymbol({body.rewriter}, {as_op(body, given['op']).code})"
+    changes(body)
+    return Expr(code, STRING, has_effect=True, hint="name")
 
 
 def _convert_region_types(body: Body, name: str, given: dict[str, Expr]) -> Expr:
@@ -218,6 +234,7 @@ _METHODS: dict[str, Callable[[Body, str, dict[str, Expr]], Expr]] = {
     "split_block": _split_block,
     "erase_block": _erase_block,
     "clone": _clone,
+    "add_symbol": _add_symbol,
     "convert_region_types": _convert_region_types,
 }
 
@@ -373,6 +390,8 @@ def of_converter(body: Body, name: str, call: ast.Call) -> Expr:
             BOOL,
         )
     if isinstance(given.type, Op):
+        if any(kind.field("function_type") for kind in given.type.kinds or ()):
+            raise body.refusal("for a function, write is_signature_legal")
         return Expr(f"{converter}.isLegal({operation(given).code})", BOOL)
     wanted = TYPES if isinstance(given.type, List) else TYPE
     return Expr(f"{converter}.isLegal({exact(body, given, wanted).code})", BOOL)

@@ -16,6 +16,7 @@ from shapetools.ship.cpp.unit import Unit
 from shapetools.ship.ods import Catalog
 from shapetools.ship.translated import Helper, Root, Translated
 
+_DEPTH = "Depth depthOfCalls;"
 _GIVEN = {"pattern": [REWRITER], "folder": [CONSTANTS], CONVERSION: [ADAPTOR, CONVERTER, REWRITER]}
 
 
@@ -23,8 +24,8 @@ class Translation(NamedTuple):
     rules: list[Translated]
     converter: Translated | None
     """Its code is the body of a function that is given `converter`."""
-    only_replace: list[bool]
-    """For each rule, whether all it does is build ops before the root, and replace that."""
+    are_local: list[bool]
+    """For each rule, whether it only reads what the root was computed from, and replaces that."""
 
 
 def translate(
@@ -47,8 +48,11 @@ def translate(
         described = _with_needs(
             Translated("", "", "", "", [], (), populating(callbacks), [], [], []), used, unit
         )
-    only_replace = [not any(one.edits for one in _reached([function])) for function in functions]
-    return Translation(translated, described, only_replace)
+    are_local = [
+        not any(one.edits or one.looks_around for one in _reached([function]))
+        for function in functions
+    ]
+    return Translation(translated, described, are_local)
 
 
 def _function_of(rule: Rule, unit: Unit) -> Function:
@@ -63,7 +67,9 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
         )
     statics = dict(zip(names[1:], map(Static, given), strict=True))
     role: Any = rule.kind
-    function = unit.new_function(source, role, statics, names[0], is_struct=role != "folder")
+    function = unit.new_function(
+        source, role, statics, names[0], is_struct=role != "folder" and not unit.is_guarded
+    )
     function.is_rule, function.is_one_to_n = True, getattr(rule, "one_to_n", False)
     root, body, roots = function.parameters[function.root], Body(unit, function), rule.roots or ()
     if roots and all(isinstance(one, str) for one in roots):
@@ -116,7 +122,7 @@ def _base_of(rule: Rule, function: Function, unit: Unit) -> tuple[str, list[str]
 
 
 def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
-    if rule.kind == "folder":
+    if rule.kind == "folder" or unit.is_guarded:
         code = definitions.static_function(function)
     else:
         code = definitions.struct(function, *_base_of(rule, function, unit))
@@ -174,6 +180,12 @@ def _with_needs(rule: Translated, functions: list[Function], unit: Unit) -> Tran
     for position, function in enumerate(reached):
         for callee in (one for one in function.callees if one in reached[position + 1 :]):
             helpers.append(Helper(f"{callee.symbol};", f"{definitions.prototype(callee)};"))
+        if (
+            unit.is_guarded
+            and function in _reached(function.callees)
+            and function.lines[:1] != [_DEPTH]
+        ):
+            function.lines.insert(0, _DEPTH)
         if not function.is_rule:
             helpers.append(Helper(function.symbol, definitions.static_function(function)))
     helpers = [

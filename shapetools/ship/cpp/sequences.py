@@ -153,7 +153,7 @@ def copy_of(body: Body, value: Expr) -> Expr:
     copy = coerce(body, value, owned(value.type))
     if copy.code == value.code and not value.is_fresh:
         copy = Expr(f"{spell(copy.type)}({value.code})", copy.type)
-    return copy._replace(is_fresh=True)
+    return copy._replace(is_fresh=True, uncopied=value)
 
 
 def length(body: Body, value: Expr) -> Expr:

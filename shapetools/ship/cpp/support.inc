@@ -191,6 +191,20 @@ static Block *addBlock(OpBuilder &builder, Location loc, Region *region,
       region, before ? before->getIterator() : region->end(), types, locs);
 }
 
+/// Moves a new op into the nearest symbol table, and returns its name there.
+static StringRef addSymbol(RewriterBase &rewriter, Operation *op) {
+  Operation *table = SymbolTable::getNearestSymbolTable(op->getParentOp());
+  Operation *next =
+      table->getRegion(0).front().findAncestorOpInBlock(*op->getNextNode());
+  StringAttr name = SymbolTable::getSymbolName(op), wanted = name;
+  op->removeAttr(SymbolTable::getSymbolAttrName());
+  for (int suffix = 0; SymbolTable::lookupSymbolIn(table, name); ++suffix)
+    name = rewriter.getStringAttr(wanted.getValue() + "_" + Twine(suffix));
+  SymbolTable::setSymbolName(op, name);
+  rewriter.moveOpBefore(op, next);
+  return name;
+}
+
 /// Returns what `type` is converted to, which must be one type.
 static Type convertToOneType(const TypeConverter &converter, Type type) {
   Type converted = converter.convertType(type);

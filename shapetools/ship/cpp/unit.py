@@ -22,7 +22,23 @@ class Unit:
         self.is_guarded = is_guarded
         """Whatever would raise in Python is tested for, since the code is to run in this process."""
         self.is_settled = False
-        self.symbols = {*support_code(), "keepGoing", "narrowed", "nonZero", "onlyResult"}
+        self.symbols = {
+            *support_code(),
+            "keepGoing",
+            "narrowed",
+            "nonZero",
+            "onlyResult",
+            "guarded",
+            "handOver",
+            "asRoot",
+            "runFolder",
+            "runPattern",
+            "replaceWithFolded",
+            "FoldPattern",
+            "UpstreamFolders",
+            "isReplaced",
+            "addCanonicalizations",
+        }
         self.spelled_out: dict[ast.expr, ast.GeneratorExp] = {}
         self._helpers: dict[object, Function] = {}
         self._statics: dict[Function, dict[str, Static]] = {}

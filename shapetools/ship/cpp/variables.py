@@ -59,7 +59,8 @@ def declare_hoisted(body: Body, statement: ast.stmt) -> None:
 
 def note_end_of_scope(body: Body, flow: Flow | None, statement: ast.stmt) -> None:
     for name, binding in flow.names.items() if flow else ():
-        if flow and binding.variable and not body.is_in_scope(binding.variable):
+        is_new = binding.left_at is None or binding.left_at in ast.walk(statement)
+        if flow and binding.variable and is_new and not body.is_in_scope(binding.variable):
             flow.names[name] = binding._replace(left_at=statement)
 
 
@@ -87,11 +88,18 @@ def assign(body: Body, target: ast.Name, value: Expr) -> None:
     else:
         variable = variable_for(body, name, target, value.type)
         body.declare(name, variable)
-        if variable.is_read or variable.is_mutated:
+        if _is_temporary(body, value) and spell(value.type) == spell(variable.type):
+            body.rename(value.code, variable.name)
+        elif variable.is_read or variable.is_mutated:
             body.lines.append(declaration(body, variable.name, variable.type, value))
         elif value.has_effect:
             body.lines.append(f"(void){value.within(PREFIX)};")
     bind(body, name, variable, value)
+
+
+def _is_temporary(body: Body, value: Expr) -> bool:
+    """A list that has just been put together for this very assignment."""
+    return value.is_fresh and isinstance(value.type, List) and body.is_temporary(value.code)
 
 
 def bind(body: Body, name: str, variable: Variable, value: Expr) -> None:
