@@ -173,7 +173,7 @@ class _Campaign:
         self.result.coverage = {name: Coverage() for name in rules}
         if as_is and not examples:
             raise UsageError("there is no example to try as it is")
-        seeds = [] if as_is else [program for (program,) in self._read(seed_programs())]
+        seeds = [] if as_is else [programs[0] for programs in self._read(seed_programs())]
         corpus = Corpus(self._programs_in(examples), seeds, rules.values(), seed)
 
         deadline, orders = time.monotonic() + limits.seconds, list(map(tasks.Order, corpus.starts))

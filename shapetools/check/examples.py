@@ -32,7 +32,9 @@ def _alone(text: str, name: str) -> str:
     """That function as `@main`, with the symbols that it needs."""
     module = parse(text)
     symbols = {symbol_of(op): op for op in module.body.operations if "sym_name" in op.attributes}
-    needed = [name]
+    attributes = module.operation.attributes
+    named = re.findall(r"@(\w+)", " ".join(str(attributes[key]) for key in attributes))
+    needed = [name, *(one for one in dict.fromkeys(named) if one in symbols and one != name)]
     for user in needed:
         mentioned = re.findall(
             r'@"?([\w$.]+)', symbols[user].operation.get_asm(assume_verified=True)

@@ -154,11 +154,48 @@ _WITH_REGIONS = [
         linalg.yield %element : f32
       }} -> {_VECTOR}
       return %r : {_VECTOR} }}""",
+    f"""func.func @main(%n: index, %more: {_SHAPE}) -> {_SHAPE} {{
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %first = shape.const_shape [2] : {_SHAPE}
+      %r = scf.for %i = %zero to %n step %one iter_args(%s = %first) -> {_SHAPE} {{
+        %longer = shape.concat %s, %more : {_SHAPE}, {_SHAPE} -> {_SHAPE}
+        scf.yield %longer : {_SHAPE}
+      }}
+      return %r : {_SHAPE} }}""",
+    f"""func.func @main(%c: i1, %s: {_SHAPE}) -> !shape.size {{
+      %r = scf.if %c -> !shape.size {{
+        %rank = shape.rank %s : {_SHAPE} -> !shape.size
+        scf.yield %rank : !shape.size
+      }} else {{
+        %none = ub.poison : !shape.size
+        scf.yield %none : !shape.size
+      }}
+      return %r : !shape.size }}""",
+]
+
+_WITH_SYMBOLS = [
+    f"""func.func @main(%s: {_SHAPE}) -> !shape.size {{
+      %f = func.constant @count : ({_SHAPE}) -> !shape.size
+      %r = func.call_indirect %f(%s) : ({_SHAPE}) -> !shape.size
+      return %r : !shape.size }}
+    func.func private @count(%s: {_SHAPE}) -> !shape.size {{
+      %n = shape.num_elements %s : {_SHAPE} -> !shape.size
+      return %n : !shape.size }}""",
+    f"""module attributes {{shape.lib = @library}} {{
+    func.func @main(%x: {_VECTOR}) -> {_EXTENTS} {{
+      %r = shape.shape_of %x : {_VECTOR} -> {_EXTENTS}
+      return %r : {_EXTENTS} }}
+    shape.function_library @library {{
+      func @same(%pair: !shape.value_shape) -> {_SHAPE} {{
+        %s = shape.shape_of %pair : !shape.value_shape -> {_SHAPE}
+        return %s : {_SHAPE} }}
+    }} mapping {{ arith.negf = @same }} }}""",
 ]
 
 
 def seed_programs() -> list[str]:
-    return [*(_function(*entry) for entry in _PLAIN), *_WITH_REGIONS]
+    return [*(_function(*entry) for entry in _PLAIN), *_WITH_REGIONS, *_WITH_SYMBOLS]
 
 
 def op_names_in(text: str) -> set[str]:
