@@ -1,6 +1,6 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, in `pdl`,
+WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, `compiled`, in `pdl`,
 or in PDL with one Python `native`.
 """
 
@@ -65,14 +65,14 @@ WITH_NATIVE = {
           replace op<shape.shape_of>(reshape.0) with shape_operand(reshape);
         }""",
 }
-OWN_REWRITES = ("pattern", "pdl", "native")
+OWN_REWRITES = ("pattern", "compiled", "pdl", "native")
 
 
 @functools.cache
 def own_rewrite(what: str, name: str) -> PatternSet:
     from rewrite_pdl import PATTERNS
 
-    if what == "pattern":
+    if what in ("pattern", "compiled"):
         return PatternSet(add_to_sub if name == "chain" else shape_of_reshape)
     return load_pdl((PATTERNS if what == "pdl" else WITH_NATIVE)[name], [subtract, shape_operand])
 
@@ -158,7 +158,14 @@ def rewrite(what: str, name: str, module: ir.Module) -> None:
         return
     # As the peers do: top-down, with folding, constant CSE and region simplification off.
     rule = own_rewrite(what, name)
-    apply_patterns(module, rule, fold=False, cse_constants=False, region_simplify="disabled")
+    apply_patterns(
+        module,
+        rule,
+        fold=False,
+        cse_constants=False,
+        region_simplify="disabled",
+        native=what == "compiled",
+    )
 
 
 def memory(field: str) -> int:

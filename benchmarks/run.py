@@ -15,6 +15,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from shapetools.ship.building import build_library
+from shapetools.ship.installation import own_installation
+
 HERE = Path(__file__).resolve().parent
 PEERS = HERE.parents[1] / "shared" / "peers"
 SHAPETOOLS = Path(sys.executable).with_name("shapetools")
@@ -151,6 +154,54 @@ def pdl(runs: int) -> None:
     row("PDLL with ODS, the whole command: a later start ÷ the first", later_start, first_start, "")
 
 
+def native(runs: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        plugin, installation = Path(folder, "plugin.so"), own_installation()
+        build_library(installation, PEERS / "rewrite_plugin.cpp", plugin, ["-O2"])
+        command = [installation.tool("mlir-opt"), "--mlir-disable-threading", "-o", os.devnull]
+        command += [f"--load-pass-plugin={plugin}", "-p", "builtin.module(peer-rewrite)"]
+
+        def in_cpp(text: bytes, size: int) -> float:
+            printed = subprocess.run(command, input=text, check=True, stdout=subprocess.PIPE).stdout
+            return json.loads(printed)["us_per_rewrite"] * size / 1e6
+
+        for name, size in (("chain", 100_000), ("shape", 10_000)):
+            script = [sys.executable, "-B", PEERS / "rewrite_workloads.py", name, str(size)]
+            compiled, cpp = (
+                ours("compiled", name, size),
+                partial(in_cpp, subprocess.check_output(script), size),
+            )
+            compare(
+                f"`{name}` {size:,}: `native=True` ÷ the C++ plugin",
+                compiled,
+                cpp,
+                "≤ 1.1",
+                runs,
+                "ms",
+            )
+            compare(
+                f"`{name}` {size:,}: a Python pattern ÷ `native=True`",
+                ours("pattern", name, size),
+                compiled,
+                "",
+                2,
+                "ms",
+            )
+
+    examples = HERE.parent / "examples"
+    own = ("--load", examples / "reshape.py", "--apply-patterns")
+    for label, flags in (("one pattern", own), ("the shape library", ("--shape-canonicalize",))):
+        plain = partial(wall_time, SHAPETOOLS, "opt", examples / "reshape.mlir", *flags)
+        compare(
+            f"a cached start with {label}: `--native` ÷ without",
+            partial(plain, "--native"),
+            plain,
+            "≤ 50 ms more",
+            2 * runs,
+            "ms",
+        )
+
+
 def running(runs: int) -> None:
     call = min(output_of(HERE / "calls.py")["seconds"] for _ in range(runs))
     print(f"| a call of `arith.negf` on 4 floats | {call * 1e6:.1f} µs | | ≤ 10 µs |")
@@ -170,6 +221,7 @@ GROUPS = {
     "Analysis": analysis,
     "Conversion": conversion,
     "PDL": pdl,
+    "Native": native,
     "Running": running,
 }
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+ONLY_IN_PYTHON = "the symbolic analysis exists only in Python, so keep this rule there"
+
 
 class Root(NamedTuple):
     """An op that a rule is rooted on."""

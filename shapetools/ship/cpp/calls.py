@@ -41,10 +41,11 @@ from shapetools.ship.cpp.types import (
     present,
 )
 from shapetools.ship.cpp.vocabulary import FUNCTIONS, OF_CLASSES
+from shapetools.ship.translated import ONLY_IN_PYTHON
 
 _NO_TEXT = "test the type or the attribute itself, with isinstance or `==`"
 _ADVICE = {
-    "shapes_at": "the symbolic analysis exists only in Python, so keep this rule there",
+    "shapes_at": ONLY_IN_PYTHON,
     "print": "remove it, and use --trace or --why",
     "getattr": "write the name after a dot",
     "hasattr": "test the class with isinstance",

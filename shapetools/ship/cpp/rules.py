@@ -1,5 +1,6 @@
 """`translate`: patterns, folders and conversion patterns, and the functions of a type converter."""
 
+import ast
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from shapetools.ship.cpp.support import headers_for, support_for
 from shapetools.ship.cpp.types import OP, Op, Static
 from shapetools.ship.cpp.unit import Unit
 from shapetools.ship.ods import Catalog
-from shapetools.ship.translated import Helper, Root, Translated
+from shapetools.ship.translated import ONLY_IN_PYTHON, Helper, Root, Translated
 
 _DEPTH = "Depth depthOfCalls;"
 _GIVEN = {"pattern": [REWRITER], "folder": [CONSTANTS], CONVERSION: [ADAPTOR, CONVERTER, REWRITER]}
@@ -59,6 +60,9 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
     if rule.specification:
         raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
     source = Source(rule.function)
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.Name) and node.id == "shapes_at":  # Nothing else is worth mending.
+            raise source.refusal(node, f"`shapes_at` is not translated; {ONLY_IN_PYTHON}")
     arguments, given = source.tree.args, _GIVEN[rule.kind]
     names = [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
     if len(names) != len(given) + 1 or arguments.vararg or arguments.kwarg:

@@ -15,32 +15,44 @@ from shapetools.bridge import native
 from shapetools.rewrite.natively import NativeCode
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.native.fingerprints import parts_of
+from shapetools.ship.translated import ONLY_IN_PYTHON
 
 Outcome = NativeCode | str
 """The code, or why there is none."""
 _loaded: dict[str, list[Outcome]] = {}
-_ONLY_IN_PYTHON = "the symbolic analysis exists only in Python"
 
 
 def load_rules(rules: Sequence[Rule]) -> dict[Rule, NativeCode]:
     """One library for each package, so that an edit to yours does not compile the shape library."""
     groups: dict[str, list[Rule]] = {}
     for rule in (one for one in rules if not one.specification):
-        groups.setdefault((getattr(rule.function, "__module__", "") or "").partition(".")[0], []).append(rule)
+        groups.setdefault(
+            (getattr(rule.function, "__module__", "") or "").partition(".")[0], []
+        ).append(rule)
     found = {}
     for group in groups.values():
         if (key := _key_of(group)) not in _loaded:
             _loaded[key] = _load(key, group)
             _tell_of_the_rest(group, _loaded[key])
-        found |= {rule: one for rule, one in zip(group, _loaded[key], strict=True) if not isinstance(one, str)}
+        found |= {
+            rule: one
+            for rule, one in zip(group, _loaded[key], strict=True)
+            if not isinstance(one, str)
+        }
     return found
 
 
 def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
-    left = {rule.name: one for rule, one in zip(rules, outcomes, strict=True) if isinstance(one, str)}
-    analysing = [name for name, reason in left.items() if _ONLY_IN_PYTHON in reason]
-    notes = [f"{name} runs in Python: {reason}" for name, reason in left.items() if name not in analysing]
-    notes += [f"these run in Python, as they use shapes_at: {', '.join(analysing)}"] * bool(analysing)
+    left = {
+        rule.name: one for rule, one in zip(rules, outcomes, strict=True) if isinstance(one, str)
+    }
+    analysing = [name for name, reason in left.items() if ONLY_IN_PYTHON in reason]
+    notes = [
+        f"{name} runs in Python: {reason}" for name, reason in left.items() if name not in analysing
+    ]
+    notes += [f"these run in Python, as they use shapes_at: {', '.join(analysing)}"] * bool(
+        analysing
+    )
     for note in notes:
         print(f"shapetools: note: {note}", file=sys.stderr)
 
@@ -48,8 +60,15 @@ def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
 def _key_of(rules: list[Rule]) -> str:
     """The bridge stands for the build of MLIR, and the translator's files for its version."""
     ship = Path(__file__).parents[1]
-    files = [Path(native.__file__), ship / "ods.py", *(ship / "cpp").glob("*.*"), *(ship / "native").glob("*.*")]
-    stamps = sorted(f"{file} {(status := file.stat()).st_size} {status.st_mtime_ns}" for file in files)
+    files = [
+        Path(native.__file__),
+        ship / "ods.py",
+        *(ship / "cpp").glob("*.*"),
+        *(ship / "native").glob("*.*"),
+    ]
+    stamps = sorted(
+        f"{file} {(status := file.stat()).st_size} {status.st_mtime_ns}" for file in files
+    )
     parts = [sys.version, *stamps, *parts_of(rules, frozenset(), {})]
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
 
@@ -66,7 +85,9 @@ def _load(key: str, rules: list[Rule]) -> list[Outcome]:
         made = Path(scratch, key)
         records, is_lasting = compile_rules(rules, made.with_suffix(".so"))
         content = made.with_suffix(".so").read_bytes() if made.with_suffix(".so").exists() else b""
-        made.with_suffix(".json").write_text(json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "rules": records}))
+        made.with_suffix(".json").write_text(
+            json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "rules": records})
+        )
         if is_lasting:
             _store(made, entry)
         return _open(made)
@@ -82,7 +103,9 @@ def _open(entry: Path) -> list[Outcome]:
     native.share_mlir_symbols()
     library = ctypes.CDLL(str(entry.with_suffix(".so")))
     return [
-        one if isinstance(one, str) else NativeCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
+        one
+        if isinstance(one, str)
+        else NativeCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
         for one in described["rules"]
     ]
 
