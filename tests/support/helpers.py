@@ -35,13 +35,13 @@ def names_in(module):
     return [op.operation.name for function in module.body for op in ops_in(function)]
 
 
-def run(*command, stdin="", **options):
+def run(*command, stdin="", timeout=120, **options):
     return subprocess.run(
         [os.fspath(part) for part in command],
         input=stdin,
         capture_output=True,
         text=isinstance(stdin, str),
-        timeout=120,
+        timeout=timeout,
         **options,
     )
 

@@ -52,8 +52,10 @@ bool comesFromNarrower(Operation *op) {
 
 /// No constant has such a type.
 bool hasDynamicResult(Operation *op) {
-  auto type = dyn_cast<ShapedType>(op->getResult(0).getType());
-  return type && !type.hasStaticShape();
+  return llvm::any_of(op->getResultTypes(), [](Type result) {
+    auto type = dyn_cast<ShapedType>(result);
+    return type && !type.hasStaticShape();
+  });
 }
 
 bool hasUnderTwoBits(Operation *op) { return bitsOf(op->getResult(0)) < 2; }
@@ -132,6 +134,28 @@ bool padsToAnotherExtent(Operation *op) {
   return false;
 }
 
+/// The two together would have a static extent that the result does not.
+bool padsTwiceToAnotherExtent(Operation *op) {
+  auto outer = cast<tensor::PadOp>(op);
+  auto inner = outer.getSource().getDefiningOp<tensor::PadOp>();
+  if (!inner)
+    return false;
+  for (auto [axis, from] : llvm::enumerate(inner.getSourceType().getShape())) {
+    uint64_t total = from;
+    bool isStatic = from >= 0;
+    for (tensor::PadOp pad : {inner, outer})
+      for (OpFoldResult amount :
+           {pad.getMixedLowPad()[axis], pad.getMixedHighPad()[axis]}) {
+        std::optional<int64_t> constant = getConstantIntValue(amount);
+        isStatic &= constant.has_value();
+        total += constant.value_or(0);
+      }
+    if (isStatic && total != uint64_t(outer.getResultType().getDimSize(axis)))
+      return true;
+  }
+  return false;
+}
+
 bool padsDynamicSliceOfPadding(Operation *op) {
   auto slice = op->getOperand(0).getDefiningOp<tensor::ExtractSliceOp>();
   auto inner =
@@ -167,6 +191,7 @@ bool hidesDisagreement(Operation *op) {
 
 FaultTest faultOutsideShapeOf(StringRef rule) {
   return llvm::StringSwitch<FaultTest>(rule)
+      .Case("fold<arith.addui_extended>", hasDynamicResult)
       .Case("fold<arith.ceildivsi>", hasUnderTwoBits)
       .Case("fold<arith.cmpi>", hasDynamicResult)
       .Case("fold<arith.trunci>", hasNoBits)
@@ -175,9 +200,12 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("fold<tensor.expand_shape>", expandsWrongly)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
+      .Case("FoldConsecutiveConstantPadding<tensor.pad>",
+            padsTwiceToAnotherExtent)
       .Case("FoldOrthogonalPaddings<tensor.pad>", padsDynamicSliceOfPadding)
       .Case("FoldSourceTensorCast<tensor.pad>", padsToAnotherExtent)
       .Case("FoldStaticPadding<tensor.pad>", padsToAnotherExtent)
+      .Case("FoldStaticZeroPadding<tensor.pad>", padsToAnotherExtent)
       .Case("FoldTensorCastProducerOp", hidesDisagreement)
       .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)

@@ -103,7 +103,7 @@ def exact(body: Body, value: Expr, wanted: Type | None = None) -> Expr:
         return operation(value)
     if name.endswith("*"):
         return Expr(f"static_cast<{name}>({value.code})", wanted)
-    if value.parts is not None:
+    if value.parts is not None and isinstance(wanted, List):
         return Expr(name + value.code[value.code.index("{") :], wanted)
     is_null = value.code in ("nullptr", "std::nullopt")
     return Expr(f"{name}({'' if is_null else value.code})", wanted, has_effect=value.has_effect)
@@ -112,7 +112,7 @@ def exact(body: Body, value: Expr, wanted: Type | None = None) -> Expr:
 def declaration(body: Body, name: str, type: Type, value: Expr | None) -> str:
     spelled = spell(type)
     start = f"{spelled} {name}".replace("* ", "*")
-    if value is None or value.type is NONE or value.parts == ():
+    if value is None or value.type is NONE or (value.parts == () and isinstance(type, List)):
         default = {"int64_t": "0", "bool": "false", "double": "0"}.get(spelled)
         default = (
             "nullptr" if spelled.endswith("*") else "std::nullopt" if type is NONE else default

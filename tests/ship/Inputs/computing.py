@@ -141,6 +141,22 @@ def nothing(a, b):
     return digest([found or 9, second, a % 2 and b % 3, *[int(test) for test in tests]])
 
 
+def digits(number):
+    if number < 0:
+        return None
+    found = None
+    if number % 2 == 0:
+        found = []
+    return found if number < 3 else [number % 10]
+
+
+@computes
+def empty_or_nothing(a, b):
+    first, second = digits(a), digits(b)
+    tests = [first == [], first != [], first == second, first is None, not first, second == [2]]
+    return digest([int(test) for test in tests]) + len(first or [1, 2])
+
+
 def gcd(a, b):
     return abs(a) if b == 0 else gcd(b, a % b)
 

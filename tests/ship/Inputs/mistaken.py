@@ -1,0 +1,82 @@
+"""Mistakes on which plain C++ would crash, each rooted on an op of its own."""
+
+from mlir import ir
+from mlir.dialects import arith
+
+from shapetools import constant_int, fold, pattern
+
+
+@pattern(arith.AddIOp)
+def past_the_end(op, rewriter):
+    arith.constant(op.result.type, 1)
+    return op.operands[2]
+
+
+@pattern(arith.SubIOp)
+def uses_none(op, rewriter):
+    return rewriter.producer(op.lhs, arith.MulIOp).lhs
+
+
+@pattern(arith.MulIOp)
+def passes_none(op, rewriter):
+    return arith.constant(op.result.type, constant_int(op.lhs) + 1)
+
+
+@pattern(arith.AndIOp)
+def wrong_type(op, rewriter):
+    return arith.index_cast(ir.IndexType.get(), op.lhs)
+
+
+@pattern(arith.OrIOp)
+def does_not_verify(op, rewriter):
+    return arith.extsi(op.result.type, op.lhs)
+
+
+@pattern(arith.XOrIOp)
+def divides_by_zero(op, rewriter):
+    return arith.constant(op.result.type, 1 // (len(op.operands) - 2))
+
+
+def deeper(depth):
+    return 0 if depth < 0 else deeper(depth + 1) + deeper(depth + 2)
+
+
+@pattern(arith.ShLIOp)
+def never_comes_back(op, rewriter):
+    return arith.constant(op.result.type, deeper(0))
+
+
+@pattern(arith.ShRSIOp)
+def is_no_tensor(op, rewriter):
+    return op.lhs if op.lhs.type.rank == 1 else None
+
+
+@pattern(arith.ShRUIOp)
+def erases_what_is_used(op, rewriter):
+    rewriter.erase(op)
+
+
+@pattern(arith.MaxSIOp)
+def too_large(op, rewriter):
+    return arith.constant(op.result.type, len(op.operands) * 2**63)
+
+
+@fold(arith.MinSIOp)
+def folds_to_a_bool(op, constants):
+    return ir.BoolAttr.get(True)
+
+
+@pattern(arith.MaxUIOp)
+def commutes(op, rewriter):
+    return arith.maxui(op.rhs, op.lhs)
+
+
+@pattern(arith.MinUIOp)
+def keeps_a_wide_constant(op, rewriter):
+    """No mistake, but Python's integer does not fit."""
+    return op.rhs if constant_int(op.rhs) is not None else None
+
+
+@pattern(arith.DivUIOp)
+def stays_in_python(op, rewriter):
+    return {0: op.lhs}[0]

@@ -1,0 +1,144 @@
+"""What is translated, how it reads, and what is refused. Nothing is compiled here."""
+
+import re
+import textwrap
+
+import pytest
+
+from shapetools.passes.loading import load_python
+from shapetools.patterns import CANONICALIZATIONS
+from shapetools.ship.choosing import rules_in
+from shapetools.ship.cpp.rules import translate
+from shapetools.ship.cpp.sources import Untranslatable
+from shapetools.ship.files import Files
+from shapetools.ship.installation import own_installation
+from shapetools.ship.ods import Catalog
+from support.helpers import ROOT
+
+CATALOG = Catalog(own_installation())
+HEAD = """from mlir import ir
+from mlir.dialects import arith, scf, shape, tensor
+from shapetools import *
+@pattern(arith.AddIOp)
+def mine(op, rewriter):
+"""
+
+
+@pytest.fixture
+def cpp_of(tmp_path):
+    def translated(body, rest=""):
+        path = tmp_path / "mine.py"
+        path.write_text(HEAD + textwrap.indent(textwrap.dedent(body), "    ") + "\n" + rest)
+        rules = rules_in(load_python(str(path)), str(path), [])
+        return Files("mine", translate(rules, CATALOG)).source()
+
+    return translated
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("x = {1: 2}  # here", "a dict is not translated; write `if`"),
+        ("try:  # here\n  pass\nfinally:\n  pass", "`try` is not translated"),
+        ("f = lambda: 1  # here", "write a helper function"),
+        ("def f():  # here\n  pass", "move it to the top"),
+        ("print(op)  # here", "use --trace"),
+        ("x = op.lsh  # here", "did you mean 'lhs'"),
+        ("x = producer(op.lhs).lhs  # here", "test it with isinstance first"),
+        ("x = constant_attribute(op.lhs).value  # here", "depends on the class"),
+        ("x = shapes_at(op)  # here", "exists only in Python"),
+        ("x = 3 / len(op.operands)  # here", "write `//`"),
+        ("x = op.lhs is op.rhs  # here", "write `==`"),
+        ("x = op.lhs.owner  # here", "rewriter.producer"),
+        ("x = arith.subi(op.lhs, op.rhs, ip=None)  # here", "rewriter.before"),
+        ("op.operands[0] = op.rhs  # here", "inside `with rewriter.modify"),
+        ("a = [1]\nb = a\nb.append(2)  # here", "copy it with list"),
+        ("a = [1]\nb = [a]\na.append(2)  # here", "copy it with list"),
+        ("a = [1]\nfor x in a:  # here\n  a.append(x)", "the loop changes this list"),
+        ("for x in op.operands:\n  pass\nreturn x  # here", "may have no value"),
+        ("x = 1\nif op.lhs == op.rhs:\n  x = op.lhs  # here", "use two names"),
+        ("return 3  # here", "replaced with values or an op"),
+        ("x = arith.subi(op.lhs, op.rhs)  # here", "returns None, and so declines"),
+        (
+            "x = arith.subi(op.lhs, op.rhs)\nif op.lhs == op.rhs:\n"
+            "  return rewriter.decline('late')  # here\nreturn x",
+            "put every guard before that line",
+        ),
+        (
+            "for x in op.operands:\n  if x == op.rhs:\n    return rewriter.decline()  # here\n"
+            "  arith.subi(x, x)\nreturn op.lhs",
+            "put every guard before that line",
+        ),
+    ],
+)
+def test_a_refusal_names_the_line_and_the_remedy(body, message, cpp_of):
+    line = HEAD.count("\n") + 1 + body.partition("# here")[0].count("\n")
+    with pytest.raises(Untranslatable, match=re.escape(message)) as caught:
+        cpp_of(body)
+    assert f"mine.py:{line}:" in caught.value.place
+
+
+def test_a_refusal_in_a_helper_names_its_caller(cpp_of):
+    with pytest.raises(Untranslatable, match=r"(?s)mine.py:8:.*mine.py:6:\d+: note: 'f' is called"):
+        cpp_of("return f(op)", "def f(op):\n    return {op}")
+
+
+def test_a_file_that_has_changed_is_not_trusted(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(HEAD + "    return op.lhs\n")
+    rules = rules_in(load_python(str(path)), str(path), [])
+    path.write_text(HEAD + "    return op.rhs  # since\n")
+    with pytest.raises(Untranslatable, match="has changed since"):
+        translate(rules, CATALOG)
+
+
+def test_it_reads_as_upstreams(cpp_of):
+    code = cpp_of('''\
+        """Adds twice."""
+        result_type = op.result.type
+        if not isinstance(result_type, ir.IntegerType) or result_type.width < 2:
+            return rewriter.decline("it is too narrow")
+        # The same value.
+        return arith.muli(op.lhs, arith.constant(result_type, 2))''')
+    assert code.partition("namespace {\n")[2].startswith("""\
+/// Adds twice.
+struct Mine : public OpRewritePattern<arith::AddIOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(arith::AddIOp op,
+                                PatternRewriter &rewriter) const override {
+    auto resultType = dyn_cast<IntegerType>(op.getResult().getType());
+    if (!resultType || resultType.getWidth() < 2)
+      return rewriter.notifyMatchFailure(op, "it is too narrow");
+    Location loc = op.getLoc();
+    // The same value.
+    Value cst = arith::ConstantOp::create(rewriter, loc,
+                                          IntegerAttr::get(resultType, 2));
+    Value replacement = arith::MulIOp::create(rewriter, loc, op.getLhs(), cst);
+    rewriter.replaceOp(op, replacement);
+    return success();
+""")
+
+
+def test_only_what_may_overflow_is_computed_without_a_limit(cpp_of):
+    body = "n = constant_int(op.rhs)\nif n is None{}:\n  return None\nreturn arith.constant(op.result.type, n * 3)"
+    assert "DynamicAPInt(*n) * 3" in cpp_of(body.format(""))
+
+
+def test_a_guard_makes_the_arithmetic_plain(cpp_of):
+    body = "n = constant_int(op.rhs)\nif n is None or not 0 < n < 64:\n  return None\n"
+    code = cpp_of(body + "return arith.constant(op.result.type, n * 3 // 2)")
+    assert "*n * 3 / 2" in code and "DynamicAPInt" not in code
+
+
+def test_the_docs_list_the_rules_of_the_library_that_do_not_translate():
+    rules, refused = [rule for rule in CANONICALIZATIONS if not rule.specification], {}
+    for rule in rules:
+        try:
+            translate([rule], CATALOG)
+        except Untranslatable as error:
+            refused[rule] = error.message
+    assert all("shapes_at" in message and not rule.replaces for rule, message in refused.items())
+    section = (ROOT / "docs" / "subset.md").read_text().partition("## The shape library")[2]
+    assert re.findall(r"`(\w+_\w+)`", section)[1:] == sorted(rule.name for rule in refused)
+    assert re.findall(r"\d+", section) == [str(len(rules) - len(refused)), str(len(refused))]
