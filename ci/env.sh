@@ -8,8 +8,9 @@ is_fresh() {
   # An environment stops working when its checkout is moved or copied.
   [[ -f $stamp && -x $venv/bin/python && $(<"$stamp") == "$root" ]] || return 1
   local input
-  for input in "$root"/{pyproject.toml,CMakeLists.txt} "$root"/shapetools/bridge/*/*.{cpp,h} \
-    "$root"/shapetools/runtime/support/*.[ch] "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
+  for input in "$root"/{pyproject.toml,CMakeLists.txt,cmake/*.{cmake,py}} \
+    "$root"/shapetools/bridge/*/*.{cpp,h} "$root"/shapetools/runtime/support/*.[ch] \
+    "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
     [[ $input -nt $stamp ]] && return 1
   done
   return 0
@@ -33,7 +34,7 @@ find_python() {
 
 has_compiler() {
   local candidate
-  for candidate in ${CXX:-c++ g++ clang++}; do
+  for candidate in ${CXX:-g++ c++}; do
     command -v "$candidate" >/dev/null && return
   done
   return 1
@@ -41,7 +42,7 @@ has_compiler() {
 
 if ! is_fresh; then
   has_compiler ||
-    give_up "no C++ compiler${CXX:+ named '$CXX'} was found; install g++ or clang++, or set CXX"
+    give_up "no C++ compiler${CXX:+ named '$CXX'} was found; install g++, or set CXX"
   python=$(find_python) || give_up "no Python 3.11 or newer was found; install one, or set PYTHON"
   # Standard input and output belong to the command that the user asked for.
   "$python" "$root/ci/set_up.py" </dev/null >&2 || exit 1

@@ -31,7 +31,8 @@ def requirements() -> list[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     return [
         *project["build-system"]["requires"],
-        *project["project"]["dependencies"],
+        *project["tool"]["scikit-build"]["build"]["requires"],
+        *project["tool"]["scikit-build"]["metadata"]["dependencies"]["result"],
         *project["project"]["optional-dependencies"]["dev"],
         "cmake>=3.20",
         "ninja",
@@ -58,6 +59,7 @@ def set_up() -> None:
 
 
 def main() -> None:
+    os.environ.pop("MLIR_DIR", None)  # .venv always has the wheels.
     LOG.parent.mkdir(exist_ok=True)
     before = STAMP.stat().st_mtime_ns if STAMP.exists() else None
     with (LOG.parent / "set-up.lock").open("w") as lock:

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from shapetools import bridge  # noqa: F401  # First, as it explains a missing or wrong MLIR.
 from shapetools.conversion.driver import (
     apply_analysis_conversion,
     apply_full_conversion,

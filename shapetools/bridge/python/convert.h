@@ -3,11 +3,13 @@
 // whole pattern does.
 #pragma once
 
-// MLIR's headers need assertions on, under which nanobind would check for the
-// GIL at each change of a reference count.
+// MLIR's headers may need assertions on, under which nanobind would check for
+// the GIL at each change of a reference count.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #define NDEBUG
 #include <nanobind/nanobind.h>
-#undef NDEBUG
+#pragma pop_macro("NDEBUG")
 #include <cassert>
 
 #include "mlir/Bindings/Python/IRCore.h"

@@ -5,9 +5,9 @@ using namespace shapetools;
 NB_MODULE(_native, module) {
   if (!nb::type<py::PyOperation>().is_valid())
     throw nb::import_error(
-        "shapetools was built with another nanobind ABI than the MLIR "
-        "bindings; reinstall it with the versions that its pyproject.toml "
-        "pins");
+        (std::string("the bindings have another nanobind ABI than its own, ") +
+         nb::detail::abi_tag())
+            .c_str());
   nb::register_exception_translator(
       [](const std::exception_ptr &thrown, void *) {
         try {
