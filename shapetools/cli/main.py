@@ -16,6 +16,7 @@ _COMMANDS = {
     "check-lines": "write a lit test's CHECK lines",
     "run": "compile a function and call it",
     "compile": "compile a function to MLIR, LLVM IR, PTX or a shared library",
+    "doctor": "say which MLIR, compilers and GPU were found, and how to get what is missing",
 }
 _FAILED, _WRONG_USAGE = 1, 2
 

@@ -22,6 +22,10 @@ int cuGetErrorString(int code, const char **text) {
   return *text = "as it was told", 0;
 }
 int cuDeviceGet(int *device, int number) { return *device = number, 0; }
+int cuDriverGetVersion(int *version) { return *version = 12040, 0; }
+int cuDeviceGetName(char *name, int size, int device) {
+  return snprintf(name, size, "Mock GPU"), 0;
+}
 int cuDevicePrimaryCtxRetain(void **context, int device) {
   return *context = &contexts, 0;
 }

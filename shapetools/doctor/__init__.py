@@ -1,0 +1,1 @@
+"""Finds out what is installed. These modules can be imported without MLIR."""
