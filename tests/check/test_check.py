@@ -13,6 +13,7 @@ from mlir.dialects import arith, shape, tensor
 import shapetools
 from shapetools import assert_correct, check_rewrites, constant_int, fold, pattern
 from shapetools.check.seeds import seed_programs
+from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
 
 UPSTREAM = SHARED / "upstream-tests"
@@ -187,9 +188,9 @@ def test_upstreams_own_faults_get_lit_tests_that_a_repair_passes(tmp_path):
     report = json.loads(done.stdout)
     assert done.returncode == 1 and len(report["skipped"]) == 1
     found = {(one["pattern"], one["kind"]): one["reproducer"] for one in report["findings"]}
-    assert {("ShapeOfFromReshape", "invalid-ir"), ("ShapeOfOpToConstShapeOp", "crash")} <= set(
-        found
-    )
+    assert ("ShapeOfFromReshape", "invalid-ir") in found
+    # What ends the process there is one of MLIR's assertions.
+    assert (("ShapeOfOpToConstShapeOp", "crash") in found) == HAS_ASSERTIONS
 
     test = found["ShapeOfFromReshape", "invalid-ir"]
     lit = [SHAPETOOLS.with_name("lit"), test]
