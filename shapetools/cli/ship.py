@@ -12,7 +12,7 @@ from shapetools.ship.shipping import Order, ship
 def _parser() -> Parser:
     parser = Parser(
         "ship",
-        "Translate patterns to C++, write a lit test and a patch, and prove them in stock mlir-opt.",
+        "Translate patterns to C++, write a test and a patch, and prove them in stock mlir-opt.",
     )
     add = parser.add_argument
     add("source", metavar="FILE.py", help="a file of patterns, or a module")

@@ -1,13 +1,14 @@
 """Compiles C++ against an installation."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
 from shapetools.ship.installation import Installation
-from shapetools.toolchain import find_cxx_compiler
+from shapetools.toolchain import COMPILER_FAMILY, find_cxx_compiler
 
 _MOST_LINES = 30
 
@@ -18,13 +19,23 @@ class CompileError(ShapetoolsError):
 
 def compiler_for(installation: Installation) -> list[str]:
     """With the flags that its headers need."""
-    if (command := find_cxx_compiler()) is None:
-        named = f" named '{os.environ['CXX']}'" if os.environ.get("CXX") else ""
-        raise ShapetoolsError(f"no C++ compiler{named} was found; install g++, or set CXX")
-    return [*command, "-std=c++17", "-fno-rtti", *["-DNDEBUG"] * (not installation.has_assertions)]
+    family, chosen = installation.family, os.environ.get("CXX")
+    is_usual = chosen or family == COMPILER_FAMILY
+    command = find_cxx_compiler() if is_usual else [family] * bool(shutil.which(family))
+    if not command:
+        raise ShapetoolsError(f"no C++ compiler named '{chosen or family}' was found")
+    banner = subprocess.run([*command, "--version"], capture_output=True, check=False).stdout
+    if (b"clang" in banner) != (family == "clang++"):
+        raise ShapetoolsError(
+            f"this MLIR was built with {family}, and would not know the traits in code from"
+            f" {command[0]}; set CXX={family}"
+        )
+    return [*command, *installation.flags]
 
 
-def build_library(installation: Installation, source: Path, library: Path, flags: Sequence[str]) -> None:
+def build_library(
+    installation: Installation, source: Path, library: Path, flags: Sequence[str]
+) -> None:
     """MLIR's symbols stay undefined, for the process that loads it to supply."""
     headers = (f"-isystem{folder}" for folder in installation.include_dirs)
     command = [*compiler_for(installation), "-fPIC", "-shared", *flags, *headers, source.name]

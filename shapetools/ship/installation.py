@@ -1,13 +1,14 @@
 """An installed MLIR to compile against: the one in this process, or any other of its version."""
 
+import mmap
 import os
 import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from shapetools import toolchain
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.toolchain import find_tool, header_directories, tool_directories
 
 _MAJOR_VERSION = "22"
 
@@ -15,11 +16,15 @@ _MAJOR_VERSION = "22"
 class Installation(NamedTuple):
     include_dirs: tuple[str, ...]
     tool_dirs: tuple[str, ...]
+    family: str
+    """That of the compiler which built it: "g++" or "clang++"."""
+    flags: tuple[str, ...]
+    """For C++ that is to share its ABI."""
 
     def tool(self, name: str) -> str:
         found = shutil.which(name, path=os.pathsep.join(self.tool_dirs))
         # The proof is about this installation's own mlir-opt. Any FileCheck will do.
-        if found := found or (name != "mlir-opt" and find_tool(name)):
+        if found := found or (None if name == "mlir-opt" else toolchain.find_tool(name)):
             return found
         raise ShapetoolsError(f"there is no {name} in {' or '.join(self.tool_dirs)}")
 
@@ -34,28 +39,37 @@ class Installation(NamedTuple):
     def version(self) -> str:
         return self.setting("llvm-config.h", "LLVM_VERSION_STRING")
 
-    @property
-    def has_assertions(self) -> bool:
-        return self.setting("abi-breaking.h", "LLVM_ENABLE_ABI_BREAKING_CHECKS") == "1"
-
 
 def own_installation() -> Installation:
-    if not (headers := header_directories()):
+    if not (headers := toolchain.header_directories()):
         raise ShapetoolsError(
-            "MLIR's C++ headers are not installed; `shapetools doctor` says how to get them"
+            f"MLIR's C++ headers are not installed; {toolchain.how_to_get_headers()}"
         )
-    return Installation(tuple(headers), tuple(tool_directories()))
+    folders, flags = toolchain.tool_directories(), toolchain.cxx_flags()
+    return Installation(tuple(headers), tuple(folders), toolchain.COMPILER_FAMILY, tuple(flags))
 
 
 def installation_at(path: str | os.PathLike[str]) -> Installation:
     """`path` is its prefix, or its `MLIR_DIR`."""
     given = Path(path).resolve()
     prefixes = [given, *given.parents[2:3]]
-    for prefix in (one for one in prefixes if (one / "include" / "mlir").is_dir()):
-        found = Installation((str(prefix / "include"),), (str(prefix / "bin"),))
+    for prefix in (one for one in prefixes if (one / "include" / "mlir" / "IR").is_dir()):
+        found = Installation((str(prefix / "include"),), (str(prefix / "bin"),), "", ())
         if not found.version:
             raise UsageError(f"'{prefix}' has MLIR's headers, but not those of LLVM")
         if found.version.partition(".")[0] != _MAJOR_VERSION:
             raise UsageError(f"'{prefix}' is MLIR {found.version}, and not MLIR {_MAJOR_VERSION}")
-        return found
+        is_checked = found.setting("abi-breaking.h", "LLVM_ENABLE_ABI_BREAKING_CHECKS") == "1"
+        flags = "-std=c++17", "-fno-rtti", "-UNDEBUG" if is_checked else "-DNDEBUG"
+        files = [Path(found.tool("mlir-opt")), *sorted(prefix.glob("lib*/libMLIR*.so*"))]
+        return found._replace(family=_family_of(files), flags=flags)
     raise UsageError(f"'{path}' is no installation of MLIR: it has no include/mlir")
+
+
+def _family_of(files: list[Path]) -> str:
+    """MLIR knows a trait by its name, which is in the binary as the compiler has spelled it."""
+    for path in (one for one in files if one.stat().st_size):
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+            if (start := content.find(b"mlir::OpTrait::ConstantLike<")) >= 0:
+                return "clang++" if content[start : start + 64].count(b"Like<Empty>") else "g++"
+    return "g++"

@@ -33,7 +33,7 @@ class NotInOds(ShapetoolsError):
 class Field(NamedTuple):
     name: str
     kind: Kind
-    count: Literal["one", "optional", "variadic", "nested"]
+    arity: Literal["one", "optional", "variadic", "nested"]
     cpp_type: str
     """The class of an attribute, or of a value's type."""
     plain_type: str = ""
@@ -83,7 +83,7 @@ class OdsOp:
 
     @property
     def has_one_result(self) -> bool:
-        return [field.count for field in self.of_kind("result")] == ["one"]
+        return [field.arity for field in self.of_kind("result")] == ["one"]
 
 
 class OdsEnum(NamedTuple):
@@ -261,12 +261,12 @@ def _field(name: str, group: str, record: Record, records: Record) -> Field:
     if "Property" in classes:
         return Field(name, "attribute", "optional", "")
     if "Attr" in classes:
-        types = (short(record.get(key) or "") for key in ("storageType", "returnType"))
+        stored, plain = (short(record.get(key) or "") for key in ("storageType", "returnType"))
         count: Any = "optional" if record["isOptional"] else "one"
         base = records[record["baseAttr"]["def"]] if record["baseAttr"] else record
         builder = record["constBuilderCall"] or base["constBuilderCall"]
         builder = builder or _LACKING_BUILDERS.get(base["!name"], "")
-        return Field(name, "attribute", count, next(types) or "Attribute", *types, short(builder))
+        return Field(name, "attribute", count, stored or "Attribute", plain, short(builder))
     counts = {"VariadicOfVariadic": "nested", "Optional": "optional"}
     count = next((counts[one] for one in classes if one in counts), "one")
     if count == "one" and any(one.startswith("Variadic") for one in classes):

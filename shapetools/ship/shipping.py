@@ -120,7 +120,7 @@ class _Shipment:
         self._build()
         examples = list(example_cases(self._example_chunks(), self._rules))
         programs = [*(case.text for case in examples), *(trial.text for trial in self._trials)]
-        # Upstream's folders are left out, since Python passes over those that are known to be wrong.
+        # Without upstream's folders, as Python passes over those that are known to be wrong.
         options = "" if "createOrFold" in self._source else "fold=false"
         expected = self._in_python(programs, options)
         self._compare(expected, options)
@@ -186,9 +186,8 @@ class _Shipment:
             raise ShapetoolsError(
                 f"C++ and Python differ on {len(differing)} of {len(expected)} programs"
             )
-        self._say(
-            f"C++ in {self._order.installation.tool('mlir-opt')} and Python agree on all {len(expected)} programs"
-        )
+        stock = self._order.installation.tool("mlir-opt")
+        self._say(f"C++ in {stock} and Python agree on all {len(expected)} programs")
 
     def _test(self, cases: list[Case]) -> None:
         texts = [case.text for case in cases]
@@ -237,9 +236,8 @@ class _Shipment:
             )
             self._say(f"the patch changes {len(patch.files)} files, and they compile")
         except TreeMismatchError as error:
-            self._say(
-                f"note: the patch is not known to compile: {str(error).partition(chr(10))[0].rstrip(':')}"
-            )
+            reason = str(error).splitlines()[0].rstrip(":")
+            self._say(f"note: the patch is not known to compile: {reason}")
         for note in patch.notes:
             self._say(f"note: {note}")
 

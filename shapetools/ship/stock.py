@@ -35,8 +35,15 @@ class StockOpt(NamedTuple):
         if not programs:
             return []
         command = [self.installation.tool("mlir-opt"), *self.dialect_flags]
-        command += [f"--load-pass-plugin={self.folder / PLUGIN}", f"--pass-pipeline=builtin.module({PASS}{{{options}}})"]
-        command += ["--split-input-file", "--allow-unregistered-dialect", "--mlir-disable-threading"]
+        command += [
+            f"--load-pass-plugin={self.folder / PLUGIN}",
+            f"--pass-pipeline=builtin.module({PASS}{{{options}}})",
+        ]
+        command += [
+            "--split-input-file",
+            "--allow-unregistered-dialect",
+            "--mlir-disable-threading",
+        ]
         text = SEPARATOR.join(program.rstrip() + "\n" for program in programs)
         try:
             done = subprocess.run(
@@ -49,13 +56,19 @@ class StockOpt(NamedTuple):
                 env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
                 check=False,
             )
-            printed, message, is_fatal = done.stdout.split(SEPARATOR), done.stderr, done.returncode < 0
+            printed, message, is_fatal = (
+                done.stdout.split(SEPARATOR),
+                done.stderr,
+                done.returncode < 0,
+            )
         except subprocess.TimeoutExpired:
             printed, message, is_fatal = [], "it does not end", True
         if "Failed to load" in message or "does not refer to a registered pass" in message:
             raise ShapetoolsError(f"{command[0]} cannot load the plugin:\n{message.strip()}")
         if not is_fatal and len(printed) == len(programs) and (len(printed) > 1 or printed[0]):
-            return [one.strip() + "\n" if one.strip() else Failure("it fails", False) for one in printed]
+            return [
+                one.strip() + "\n" if one.strip() else Failure("it fails", False) for one in printed
+            ]
         if len(programs) == 1:
             return [Failure(message.strip().partition("\n")[0] or "it crashes", is_fatal)]
         middle = len(programs) // 2
@@ -67,19 +80,34 @@ class StockOpt(NamedTuple):
             raise UsageError("a path with a control character cannot go into a RUN line")
         quote = "" if shlex.quote(str(destination)) == str(destination) else '"'
         flags = [shlex.quote(flag).replace("%", "%%") for flag in self.dialect_flags]
-        flags += ["--allow-unregistered-dialect"] * bool(re.search(r'"\w+\.[\w.]+"\(|[!#]\w+[.<]', re.sub(r"[!#](shape|arith|linalg|vector|gpu|llvm)\b", "", cases)))
+        flags += ["--allow-unregistered-dialect"] * bool(
+            re.search(
+                r'"\w+\.[\w.]+"\(|[!#]\w+[.<]',
+                re.sub(r"[!#](shape|arith|linalg|vector|gpu|llvm)\b", "", cases),
+            )
+        )
         first = " ".join([f"mlir-opt {quote}%s{quote} --split-input-file", *flags])
-        plugin = f"--load-pass-plugin={quote}%S/{PLUGIN}{quote} --pass-pipeline='builtin.module({PASS})'"
+        plugin = (
+            f"--load-pass-plugin={quote}%S/{PLUGIN}{quote} --pass-pipeline='builtin.module({PASS})'"
+        )
         # Text of the examples that lit would take for a command.
-        end = "// END.\n" * bool(re.search(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|ALLOW_RETRIES):", cases))
+        end = "// END.\n" * bool(
+            re.search(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|ALLOW_RETRIES):", cases)
+        )
         return f"// RUN: {first} {plugin} | FileCheck {quote}%s{quote}\n{end}"
 
     def lit_configuration(self) -> str:
-        tools = (os.path.dirname(self.installation.tool(name)) for name in ("mlir-opt", "FileCheck"))
+        tools = (
+            os.path.dirname(self.installation.tool(name)) for name in ("mlir-opt", "FileCheck")
+        )
         return template("lit.cfg.inc").substitute(folders=repr(list(dict.fromkeys(tools))))
 
     def run_lit(self, test: Path) -> None:
-        command = [sys.executable, "-P", "-c", "from lit.main import main; main()", "-v", test]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        command = [sys.executable, "-P", "-c", "from lit.main import main; main()", "-v", str(test)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", check=False
+        )
         if done.returncode:
-            raise ShapetoolsError(f"the lit test fails in stock mlir-opt:\n{done.stdout}{done.stderr}")
+            raise ShapetoolsError(
+                f"the lit test fails in stock mlir-opt:\n{done.stdout}{done.stderr}"
+            )

@@ -7,7 +7,6 @@ from types import ModuleType
 from typing import TypeVar
 
 from mlir import ir
-from mlir._mlir_libs import _mlir
 
 from shapetools.bridge import native
 
@@ -39,7 +38,7 @@ def note_dialects(names: Iterable[str], origin: str) -> None:
 
 def _allow_op_classes(dialect: str) -> None:
     """The bindings ignore a dialect's classes unless they can import a module of its name."""
-    settings = _mlir.globals
+    settings = sys.modules["mlir._mlir_libs._mlir"].globals
     if __name__ not in settings.dialect_search_modules:
         settings.append_dialect_search_prefix(__name__)
     sys.modules[f"{__name__}.{dialect}"] = ModuleType(dialect)

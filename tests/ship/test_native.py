@@ -1,4 +1,4 @@
-"""`native=True`: the same results and the same errors as Python, and a cache that can be trusted."""
+"""`native=True`: Python's results, Python's errors, and a cache that can be trusted."""
 
 import os
 from pathlib import Path

@@ -31,7 +31,8 @@ def ship(*arguments, programs=150):
 
 
 def test_the_shape_library(tmp_path):
-    topics = "assuming broadcast casts comparisons concat_split constraints extent_queries shape_of sizes"
+    topics = "assuming broadcast casts comparisons concat_split constraints extent_queries"
+    topics += " shape_of sizes"
     examples = [f"--example={ROOT}/tests/patterns/{topic}.mlir" for topic in topics.split()]
     assert "no finding" in ship(INPUTS / "library.py", *examples, "-o", tmp_path, programs=300)
 

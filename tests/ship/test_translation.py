@@ -120,9 +120,9 @@ struct Mine : public OpRewritePattern<arith::AddIOp> {
 """)
 
 
-def test_only_what_may_overflow_is_computed_without_a_limit(cpp_of):
-    body = "n = constant_int(op.rhs)\nif n is None{}:\n  return None\nreturn arith.constant(op.result.type, n * 3)"
-    assert "DynamicAPInt(*n) * 3" in cpp_of(body.format(""))
+def test_what_may_overflow_is_computed_without_a_limit(cpp_of):
+    body = "n = constant_int(op.rhs)\nif n is None:\n  return None\n"
+    assert "DynamicAPInt(*n) * 3" in cpp_of(body + "return arith.constant(op.result.type, n * 3)")
 
 
 def test_a_guard_makes_the_arithmetic_plain(cpp_of):

@@ -76,7 +76,7 @@ def build(body: Body, builder: Any, call: ast.Call, folds: bool = False) -> Expr
     is_generated = _is_generated(function)
     if (not is_generated and op.name not in _WRITTEN_BY_HAND) or "for_" in function.__name__:
         raise body.refusal(
-            f"the bindings' builder of '{op.name}' is written by hand, and ODS does not describe it;"
+            f"the bindings' builder of '{op.name}' is written by hand, and is not in ODS;"
             " copy an op with rewriter.clone, or use a builder that is generated"
         )
     names = [one.name for one in parameters if one.name != "ip"]
@@ -133,7 +133,7 @@ def _created(
         op.of_kind("result"),
     )
     count: int | None = len(results)
-    if any(one.count != "one" for one in results):
+    if any(one.arity != "one" for one in results):
         listed = next((one.parts for name, one in given.items() if name.startswith("result")), None)
         count = len(listed) if listed is not None and len(results) == 1 else None
     if is_op or count == 0:
@@ -176,7 +176,7 @@ def _for_overload(body: Body, op: OdsOp, given: Arguments) -> list[str]:
     if (
         types
         and types.parts is not None
-        and [one.count for one in results] == ["one"] * len(types.parts)
+        and [one.arity for one in results] == ["one"] * len(types.parts)
     ):
         values, types = values | dict(zip(results, types.parts, strict=True)), None
     plans = [plan for one in op.builders if (plan := _plan(op, one, values, types)) is not None]
@@ -200,13 +200,13 @@ def _plan(
         field = next((one for one in op.fields if one.name == parameter.name), None)
         if parameter.name.startswith("resultType") and parameter.name[10:].isdigit():
             field = results[int(parameter.name[10:])]
-        elif parameter.name == "operands" and [one.count for one in operands] == ["variadic"]:
+        elif parameter.name == "operands" and [one.arity for one in operands] == ["variadic"]:
             field = operands[0]
         if parameter.name == "resultTypes" and field is None:
             if (
                 types is None
                 and results
-                and all(one.count == "one" and one in left for one in results)
+                and all(one.arity == "one" and one in left for one in results)
             ):
                 types = Expr("", List(TYPE), parts=tuple(left.pop(one) for one in results))
             if types is None:
@@ -232,7 +232,7 @@ def _plan(
 
 def _takes(parameter: Parameter, field: Field, value: Expr | None) -> bool:
     if field.kind != "attribute":
-        return field.count != "nested" and (value is not None or field.count == "optional")
+        return field.arity != "nested" and (value is not None or field.arity == "optional")
     if parameter.type == field.cpp_type:
         return True
     if value is None:
@@ -257,8 +257,8 @@ def _argument(
     one, many = {"operand": (VALUE, VALUES), "result": (TYPE, TYPES)}.get(
         kind, (BLOCK, List(BLOCK, "ArrayRef"))
     )
-    if field and field.count != "variadic":
-        return coerce(body, value, Maybe(one) if field.count == "optional" else one).code
+    if field and field.arity != "variadic":
+        return coerce(body, value, Maybe(one) if field.arity == "optional" else one).code
     # A builder that is written by hand might suit another kind of range better.
     return (exact if op.has_own_builders or not field else coerce)(body, value, many).code
 
@@ -322,7 +322,7 @@ def _sizes(body: Body, node: ast.expr) -> Expr:
 
 def _empty(body: Body, given: Arguments) -> list[str]:
     static, dynamic = given["sizes"].parts or ()
-    pairs = [(static, SIZES), (given["element_type"], TYPE)]
+    pairs: list[tuple[Expr, Type]] = [(static, SIZES), (given["element_type"], TYPE)]
     pairs += [(given["encoding"], Maybe(ATTRIBUTE))] if "encoding" in given else []
     listed = ", ".join(coerce(body, *pair).code for pair in pairs)
     return [f"RankedTensorType::get({listed})", exact(body, dynamic, VALUES).code]

@@ -230,6 +230,10 @@ def _has(kind: type[Trait] | type[Interface]) -> Callable[[Body, ast.Call], Expr
     return translate
 
 
+def _named_kind(kind: type[Trait] | type[Interface]) -> Callable[[Body, ast.Call], Expr]:
+    return lambda body, node: Expr("", Static(kind(*kinds.kinds_in(body, _one(body, node)))))
+
+
 def _dominates(body: Body, node: ast.Call) -> Expr:
     given = evaluated(body, bind_arguments(body, node, ["first", "op"]))
     first, op = unwrap(body, given["first"]), operation(coerce(body, given["op"], OP))
@@ -304,10 +308,6 @@ _SPECIAL: dict[Any, Callable[[Body, ast.Call], Expr]] = {
     queries.lookup_symbol: _lookup_symbol,
     queries.enum_value: _enum_value,
     shape_types.extent_tensor_type: _extent_tensor_type,
-    **{
-        kind: lambda body, node, kind=kind: Expr(
-            "", Static(kind(*kinds.kinds_in(body, _one(body, node))))
-        )
-        for kind in (Trait, Interface)
-    },  # type: ignore[misc]
+    Trait: _named_kind(Trait),
+    Interface: _named_kind(Interface),
 }

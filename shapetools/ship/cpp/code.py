@@ -83,7 +83,7 @@ def binary(left: Expr, operator: str, right: Expr, type: Type, precedence: int) 
         side.code if is_chain and side.precedence == precedence else side.within(least or needed)
         for side, needed in ((left, precedence), (right, precedence + 1))
     ]
-    if precedence == AND or precedence == OR:
+    if is_chain:
         sides = [
             f"({text})" if side.precedence == BITWISE else text
             for side, text in zip((left, right), sides, strict=True)

@@ -100,13 +100,19 @@ def equality(body: Body, left: Expr, right: Expr) -> Expr:
         return _of_lists(body, left, right, common)
     if isinstance(present(common), Op):
         is_alike = left.cpp_type == right.cpp_type
-        return _relate(*((left, right) if is_alike else map(operation, (left, right))), "==")
+        return (
+            _relate(left, right, "==")
+            if is_alike
+            else _relate(operation(left), operation(right), "==")
+        )
     if is_nullable(present(common)) or common is STRING:
         left = exact(body, left) if left.code[0] == '"' else left
         return _relate(left, right, "==")
     if isinstance(first, Int) and isinstance(second, Int) and first.is_big == second.is_big:
-        plain = (one if isinstance(one.type, Maybe) else number(body, one) for one in (left, right))
-        return _relate(*plain, "==")
+        left, right = (
+            one if isinstance(one.type, Maybe) else number(body, one) for one in (left, right)
+        )
+        return _relate(left, right, "==")
     return _relate(exact(body, left, common), exact(body, right, common), "==")
 
 
@@ -162,8 +168,8 @@ def _of_numbers(body: Body, left: Expr, symbol: str, right: Expr) -> Expr:
     if left.type is right.type is BOOL:
         return _relate(exact(body, left), exact(body, right), symbol)
     if FLOAT in (left.type, right.type):
-        sides = (coerce(body, number(body, side), FLOAT) for side in (left, right))
-        return _relate(*sides, symbol, has_opposite=symbol == "==")  # NaN has no order.
+        left, right = (coerce(body, number(body, side), FLOAT) for side in (left, right))
+        return _relate(left, right, symbol, has_opposite=symbol == "==")  # NaN has no order.
     if symbol in ("<", ">=") and known(right) == INT64.high + 1:
         symbol, right = {"<": "<=", ">=": ">"}[symbol], literal(INT64.high)
 
@@ -188,6 +194,8 @@ def _of_lists(body: Body, left: Expr, right: Expr, common: List) -> Expr:
         else coerce(body, side, common)
         for side in (left, right)
     ]
-    if len({spell(side.type) for side in sides}) == 1 and sides[0].type.view in ("", "ArrayRef"):  # type: ignore[union-attr]
-        return _relate(*sides, "==")
+    if len({spell(side.type) for side in sides}) == 1 and sides[0].cpp_type.startswith(
+        ("SmallVector", "ArrayRef")
+    ):
+        return _relate(sides[0], sides[1], "==")
     return Expr(f"llvm::equal({', '.join(map(range_of, sides))})", BOOL)

@@ -32,7 +32,11 @@ def condition(body: Body, node: ast.expr) -> Test:
     finally:
         body.node = outer
     if test.value.code in ("true", "false"):
-        return test._replace(**{"if_false" if test.value.code == "true" else "if_true": None})
+        return (
+            test._replace(if_false=None)
+            if test.value.code == "true"
+            else test._replace(if_true=None)
+        )
     return test
 
 
@@ -102,9 +106,9 @@ def _condition(body: Body, node: ast.expr) -> Test:
     if value.type is BOOL or test.value == is_present(value):
         _found_nothing(test.if_false, node)
     if_true = narrow(test.if_true, node, present(value.type))
-    if if_true and isinstance(node, ast.Name) and isinstance(present(value.type), List):
-        if node.id in if_true.names:
-            if_true.names[node.id] = if_true.names[node.id]._replace(is_nonempty=True)
+    name = node.id if isinstance(node, ast.Name) else ""
+    if if_true and name in if_true.names and isinstance(present(value.type), List):
+        if_true.names[name] = if_true.names[name]._replace(is_nonempty=True)
     return test._replace(if_true=if_true)
 
 

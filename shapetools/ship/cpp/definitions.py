@@ -43,7 +43,8 @@ def prototype(function: Function) -> str:
         own.append(f"{'typename ' * function.is_template}{op}::FoldAdaptor adaptor")
         has_one = all(kind.has_one_result for kind in function.root_type.kinds or ())
         own += [] if has_one else ["SmallVectorImpl<OpFoldResult> &results"]
-        return f"static {'OpFoldResult' if has_one else 'LogicalResult'} {function.symbol}({', '.join(own)})"
+        result = "OpFoldResult" if has_one else "LogicalResult"
+        return f"static {result} {function.symbol}({', '.join(own)})"
     if function.root:
         first = [
             _rewriter_of(function),

@@ -71,7 +71,8 @@ def _expression(body: Body, node: ast.expr) -> Expr:
         case ast.Subscript():
             return _subscript(body, node)
         case ast.BinOp():
-            return operation(body, *body.operands([node.left, node.right]), node.op)
+            left, right = body.operands([node.left, node.right])
+            return operation(body, left, right, node.op)
         case ast.UnaryOp():
             return _unary(body, node)
         case ast.IfExp():
@@ -164,7 +165,7 @@ def _either(body: Body, test: Test, first: ast.expr | Expr, second: ast.expr | E
         with body.nested() as lines:
             sides.append((node if isinstance(node, Expr) else body.expression(node), lines))
         flows.append(body.flow)
-    body.flow = merge(*flows) or body.flow
+    body.flow = merge(flows[0], flows[1]) or body.flow
     (one, _), (other, _) = sides
     try:
         type = storable(join(one.type, other.type))

@@ -112,7 +112,7 @@ def _passed_on(body: Body, function: Function) -> list[str]:
         body.flow.removals = None
     return passed + [
         body.need(one) for one in ("loc", "typeConverter", "deferred") if one in function.needs
-    ]  # type: ignore[arg-type]
+    ]
 
 
 def _note_progress(body: Body, function: Function, call: ast.Call) -> bool:
@@ -121,7 +121,8 @@ def _note_progress(body: Body, function: Function, call: ast.Call) -> bool:
         return False
     if "changed" in body.function.needs and progress.change is Change.PERHAPS:
         raise body.refusal(
-            "it is not known whether this changes anything, and so whether the pattern applied; decline first where it would not"
+            "it is not known whether this changes anything, and so whether the pattern"
+            " applied; decline first where it would not"
         )
     if progress.change is Change.YES:
         rewriting.changes(body, is_edit=False)

@@ -136,7 +136,7 @@ def instance_test(body: Body, subject: Expr, node: ast.expr) -> tuple[Expr, Type
     else:
         matches = (one for kind in kinds for one in _BUILTIN.get(kind, ()))
         is_one = any(one in (type, builtins.type(type)) for one in matches)
-        classes, passed, failed = [], *((type, NEVER) if is_one else (NEVER, type))
+        classes, passed, failed = [], type if is_one else NEVER, NEVER if is_one else type
     if_not = maybe(failed) if isinstance(subject.type, Maybe) or subject.type is NONE else failed
     if passed is NEVER or failed is NEVER:
         return truth(False) if passed is NEVER else is_present(subject), passed, if_not

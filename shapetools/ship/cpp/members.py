@@ -177,20 +177,20 @@ def _place_of(op: OdsOp, field: Field) -> tuple[str, Type] | None:
     """How to reach it in an `Operation`, if that is simple."""
     siblings = op.of_kind(field.kind)
     before = siblings[: siblings.index(field)]
-    if field.kind not in ("operand", "result") or any(one.count != "one" for one in before):
+    if field.kind not in ("operand", "result") or any(one.arity != "one" for one in before):
         return None
-    if field.count == "one":
+    if field.arity == "one":
         return f"get{field.kind.title()}({len(before)})", VALUE
-    is_all = field.count == "variadic" and len(siblings) == 1
+    is_all = field.arity == "variadic" and len(siblings) == 1
     return (f"get{field.kind.title()}s()", VALUES) if is_all else None
 
 
 def read_field(body: Body, dot: str, field: Field) -> Expr:
     code = f"{dot}get{field.accessor}"
     if (
-        field.count == "nested"
+        field.arity == "nested"
         or not field.cpp_type
-        or (field.kind == "region" and field.count != "one")
+        or (field.kind == "region" and field.arity != "one")
     ):
         raise body.refusal(
             f"a field of the kind of '{field.name}' is not translated; go by position"
@@ -200,16 +200,16 @@ def read_field(body: Body, dot: str, field: Field) -> Expr:
             return Expr(f"{code}()", BOOL)
         type: Type = Handle(field.cpp_type) if field.cpp_type.endswith("Attr") else ATTRIBUTE
         is_enum = "::" in field.plain_type and field.cpp_type == f"{field.plain_type}Attr"
-        type = maybe(type) if field.count == "optional" else type
+        type = maybe(type) if field.arity == "optional" else type
         return Expr(f"{code}Attr()", type, hint="enum" * is_enum)
     body.function.looks_around |= field.kind in ("region", "successor")
     if field.kind == "region":
         return Expr(f"&{code}()", REGION, PREFIX)
     if field.kind == "successor":
-        return Expr(f"{code}()", BLOCK if field.count == "one" else List(BLOCK, "range"))
-    if field.count == "variadic":
+        return Expr(f"{code}()", BLOCK if field.arity == "one" else List(BLOCK, "range"))
+    if field.arity == "variadic":
         return Expr(f"{code}()", VALUES, spelling=f"{field.kind.title()}Range")
-    type = VALUE if field.count == "one" else Maybe(VALUE)
+    type = VALUE if field.arity == "one" else Maybe(VALUE)
     return Expr(f"{code}()", type, spelling=f"TypedValue<{field.cpp_type}>", hint=field.name)
 
 
@@ -227,7 +227,7 @@ def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
     fields = [field for kind in root.kinds or () if (field := kind.field(name))]
     if (
         not fields
-        or len({(one.kind, one.count) for one in fields}) > 1
+        or len({(one.kind, one.arity) for one in fields}) > 1
         or len(fields) < len(root.kinds or ())
     ):
         raise body.refusal(f"not every root has an operand '{name}'; go by position")
@@ -236,11 +236,11 @@ def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
         return read_field(body, f"{function.parameters[function.root].name}.", field)
     if (
         field.kind != "operand"
-        or field.count == "nested"
-        or (field.count == "optional" and is_nested)
+        or field.arity == "nested"
+        or (field.arity == "optional" and is_nested)
     ):
         raise body.refusal(f"'{name}' is no plain operand; go by position")
-    type = many if field.count == "variadic" else item if field.count == "one" else maybe(item)
+    type = many if field.arity == "variadic" else item if field.arity == "one" else maybe(item)
     return Expr(f"adaptor.get{field.accessor}()", type, hint=name)
 
 

@@ -76,9 +76,8 @@ def method(body: Body, name: str, call: ast.Call) -> Expr:
         "replace_uses",
     ):
         known = hasattr(ConversionRewriter, name)
-        raise body.refusal(
-            f"rewriter.{name} {'is not translated; keep this rule in Python' if known else 'does not exist'}"
-        )
+        problem = "is not translated; keep this rule in Python" if known else "does not exist"
+        raise body.refusal(f"rewriter.{name} {problem}")
     parameters = list(inspect.signature(getattr(ConversionRewriter, name)).parameters.values())[1:]
     required = sum(one.default is one.empty for one in parameters)
     bound = bind_arguments(body, call, [one.name for one in parameters], required)
@@ -140,7 +139,8 @@ def _move_blocks(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     if name == "move_block":
         callee = f"moveBlockBefore({coerce(body, given['block'], BLOCK).code}, {region.code}"
     else:
-        callee = f"inlineRegionBefore({coerce(body, given['source'], REGION).referent}, {region.referent}"
+        source = coerce(body, given["source"], REGION)
+        callee = f"inlineRegionBefore({source.referent}, {region.referent}"
     body.lines.append(f"{body.rewriter}.{callee}, {place});")
     changes(body)
     return _NOTHING
@@ -349,7 +349,7 @@ def edit(body: Body, target: ast.Attribute | ast.Subscript, value: Expr | None) 
         field = op.type.only.field(holder.attr) if op.type.only and target is holder else None
         if field is None or field.kind != "attribute":
             raise body.refusal(
-                "assign to `op.operands[i]`, to `op.attributes[name]`, or to an attribute of one kind of op",
+                "assign to `op.operands[i]`, `op.attributes[name]` or an attribute of a known op",
                 target,
             )
         dot = coerce(body, op, Op(op.type.kinds)).dot

@@ -1,6 +1,7 @@
 """The source of a Python function, and the error that points into it."""
 
 import ast
+import builtins
 import dis
 import functools
 import io
@@ -69,7 +70,7 @@ class Source:
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         if name in cells:
             return cells[name].cell_contents
-        scope = function.__globals__ if name in function.__globals__ else function.__builtins__
+        scope = function.__globals__ if name in function.__globals__ else vars(builtins)
         return scope[name]
 
 
@@ -95,7 +96,7 @@ def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType
     except SyntaxError:
         return {}, {}, {}
     definitions = {
-        (node.name, min(one.lineno for one in (node, *node.decorator_list))): node
+        (node.name, min([node.lineno, *(one.lineno for one in node.decorator_list)])): node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }

@@ -21,7 +21,7 @@ from shapetools.ship.cpp.code import (
 from shapetools.ship.cpp.coercion import coerce
 from shapetools.ship.cpp.conditions import condition
 from shapetools.ship.cpp.expressions import operation
-from shapetools.ship.cpp.flow import merge
+from shapetools.ship.cpp.flow import Flow, merge
 from shapetools.ship.cpp.loops import for_each, repeat
 from shapetools.ship.cpp.sources import mentions, stored_names
 from shapetools.ship.cpp.types import (
@@ -146,8 +146,10 @@ def finish(body: Body, node: ast.expr | None) -> None:
     if "modify" in body.withs:
         raise body.refusal("return after the `with rewriter.modify` block, and not inside it")
     if isinstance(node, ast.IfExp) and function.role != "helper":
-        sides = ([ast.copy_location(ast.Return(one), node)] for one in (node.body, node.orelse))
-        _if(body, ast.copy_location(ast.If(node.test, *sides), node))
+        first, second = (
+            ast.copy_location(ast.Return(one), node) for one in (node.body, node.orelse)
+        )
+        _if(body, ast.copy_location(ast.If(node.test, [first], [second]), node))
     elif function.role == "helper":
         _finish_helper(body, body.expression(node) if node else Expr("", NONE))
     elif function.role == "folder":
@@ -213,7 +215,7 @@ def _finish_helper(body: Body, value: Expr) -> None:
 
 
 def _if(body: Body, node: ast.If) -> bool:
-    test, branches, ends = condition(body, node.test), [], []
+    test, branches, ends = condition(body, node.test), list[list[str]](), list[Flow | None]()
     if None in test[1:] and test.value.has_effect:
         body.lines.append(f"(void)({test.value.code});")
     if test.if_true is None or test.if_false is None:
@@ -231,18 +233,19 @@ def _if(body: Body, node: ast.If) -> bool:
         test, branches = test.negated, branches[::-1]
     if branches[0] or test.value.has_effect:
         body.lines.append(if_else(test.value.code, *branches))
-    after = merge(*ends)
+    after = merge(ends[0], ends[1])
     body.flow = after or body.flow
     return after is not None
 
 
 def _while(body: Body, node: ast.While) -> bool:
-    exits, header = [], "true"
+    after: Flow | None = None
+    header = "true"
 
     def once() -> bool:
-        nonlocal header
+        nonlocal after, header
         test = condition(body, node.test)
-        exits[:], header = [test.if_false], test.value.code
+        after, header = test.if_false, test.value.code
         if body.lines:
             body.lines.append(compound(f"if ({negation(test.value).code})", ["break;"]))
             header = "true"
@@ -253,7 +256,7 @@ def _while(body: Body, node: ast.While) -> bool:
     if body.unit.is_guarded:
         lines.insert(0, "keepGoing();")
     body.lines.append(compound(f"while ({header})", lines))
-    after = exits[0]
+
     for flow in breaks:
         after = merge(after, flow)
     body.flow = after or body.flow

@@ -2,7 +2,7 @@
 
 import enum
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from shapetools.ship.ods import OdsOp
@@ -170,20 +170,20 @@ def join(first: Type, second: Type) -> Type:
 
 def widen(old: Type, new: Type) -> Type:
     """A join whose bounds can move only a few times, so that inference ends."""
-    match old, (joined := join(old, new)):
-        case Int(), Int():
-            lows = (old.low, 0, *(-step for step in _STEPS), INT64.low, BIG.low)
-            highs = (old.high, 0, *_STEPS, INT64.high, BIG.high)
-            return Int(
-                max(low for low in lows if low <= joined.low),
-                min(high for high in highs if high >= joined.high),
-            )
-        case Maybe(), Maybe():
-            return Maybe(widen(old.inner, joined.inner))
-        case List(), List():
-            return replace(joined, item=widen(owned(old.item), joined.item))
-        case Tuple(), Tuple():
-            return Tuple(tuple(map(widen, old.items, joined.items)))
+    joined = join(old, new)
+    if isinstance(old, Int) and isinstance(joined, Int):
+        lows = (old.low, 0, *(-step for step in _STEPS), INT64.low, BIG.low)
+        highs = (old.high, 0, *_STEPS, INT64.high, BIG.high)
+        return Int(
+            max(low for low in lows if low <= joined.low),
+            min(high for high in highs if high >= joined.high),
+        )
+    if isinstance(old, Maybe) and isinstance(joined, Maybe):
+        return Maybe(widen(old.inner, joined.inner))
+    if isinstance(old, List) and isinstance(joined, List) and old != joined:
+        return List(widen(owned(old.item), joined.item))
+    if isinstance(old, Tuple) and isinstance(joined, Tuple):
+        return Tuple(tuple(map(widen, old.items, joined.items)))
     return joined
 
 
@@ -192,7 +192,7 @@ def spell(type: Type) -> str:
         case Simple.NONE:
             return "std::nullopt_t"
         case Simple():
-            return type.value
+            return str(type.value)
         case Int():
             return "DynamicAPInt" if type.is_big else "int64_t"
         case Handle():

@@ -20,7 +20,7 @@ class Unit:
     def __init__(self, catalog: Catalog, is_guarded: bool) -> None:
         self.catalog = catalog
         self.is_guarded = is_guarded
-        """Whatever would raise in Python is tested for, since the code is to run in this process."""
+        """What would raise in Python is tested for, as the code is to run in this process."""
         self.is_settled = False
         self.symbols = {
             *support_code(),

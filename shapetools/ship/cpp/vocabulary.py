@@ -3,6 +3,7 @@
 In a template, `{0}` is the first argument. In that of a member, `{self}` ends in `.` or `->`.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import shapetools.rewrite.queries as queries
@@ -35,7 +36,7 @@ from shapetools.ship.cpp.types import (
 class Entry(NamedTuple):
     template: str
     result: Type
-    parameters: dict[str, Type] | None = None
+    parameters: Mapping[str, Type] | None = None
     """None for a property."""
     defaults: tuple[str, ...] = ()
     """For the last parameters."""

@@ -29,7 +29,7 @@ def load_rules(rules: Sequence[Rule]) -> dict[Rule, NativeCode]:
         groups.setdefault(
             (getattr(rule.function, "__module__", "") or "").partition(".")[0], []
         ).append(rule)
-    found = {}
+    found: dict[Rule, NativeCode] = {}
     for group in groups.values():
         if (key := _key_of(group)) not in _loaded:
             _loaded[key] = _load(key, group)

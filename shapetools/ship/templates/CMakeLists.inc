@@ -1,4 +1,5 @@
 # cmake -S . -B build -DMLIR_DIR=PREFIX/lib/cmake/mlir && cmake --build build
+# Use the family of compiler that built MLIR, GCC or Clang: the two name traits differently.
 cmake_minimum_required(VERSION 3.20)
 project($stem LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 17)
