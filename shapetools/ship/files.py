@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from shapetools.rewrite.rules import CONVERSION
-from shapetools.rewrite.upstream import folded_op, folder_name
+from shapetools.rewrite.upstream import folder_name
 from shapetools.ship.cpp.code import camel_case, string_literal
 from shapetools.ship.cpp.rules import Translation
 from shapetools.ship.formatting import formatted
@@ -41,9 +41,12 @@ class Files:
         stem = re.sub(r"(?<=.)Patterns?$", "", self.stem)
         kind = "Conversion" * bool(self._rewrites)
         found = {
-            "rewrites": f"populate{stem}Patterns(RewritePatternSet &patterns)" * bool(self._rewrites),
-            "conversions": f"populate{stem}{kind}Patterns(const TypeConverter &converter, RewritePatternSet &patterns)" * bool(self._conversions),
-            "types": f"populate{stem}TypeConversions(TypeConverter &converter)" * bool(self._converter),
+            "rewrites": f"populate{stem}Patterns(RewritePatternSet &patterns)"
+            * bool(self._rewrites),
+            "conversions": f"populate{stem}{kind}Patterns(const TypeConverter &converter, RewritePatternSet &patterns)"
+            * bool(self._conversions),
+            "types": f"populate{stem}TypeConversions(TypeConverter &converter)"
+            * bool(self._converter),
         }
         return {key: f"void {text}" for key, text in found.items() if text}
 
@@ -59,8 +62,8 @@ class Files:
             structs.append(template("fold_pattern.inc").substitute().strip())
         pieces.append("namespace {\n" + "\n\n".join(structs) + "\n} // namespace")
         bodies = {
-            "rewrites": _adding(self._rewrites, "patterns.getContext()"),
-            "conversions": _adding(self._conversions, "converter, patterns.getContext()"),
+            "rewrites": _adding(self._rewrites),
+            "conversions": _adding(self._conversions),
             "types": self._converter.code if self._converter else "",
         }
         pieces += [f"{head} {{\n{bodies[key]}\n}}" for key, head in self._signatures().items()]
@@ -76,9 +79,12 @@ class Files:
             has_materializations = self._converter and "Materialization" in self._converter.code
             steps.append(
                 template("converting.inc").substitute(
-                    add_types=f"{names['types']}(converter);" if self._converter else "converter.addConversion([](Type type) { return type; });",
+                    add_types=f"{names['types']}(converter);"
+                    if self._converter
+                    else "converter.addConversion([](Type type) { return type; });",
                     add_patterns=names["conversions"],
-                    is_done="!original.contains(op)" + " || converter.isLegal(op)" * bool(self._converter),
+                    is_done="!original.contains(op)"
+                    + " || converter.isLegal(op)" * bool(self._converter),
                     materializes=str(bool(has_materializations)).lower(),
                 )
             )
@@ -87,7 +93,9 @@ class Files:
         headers = [header for part in self._parts for header in part.includes]
         text = template("plugin.inc").substitute(
             banner=_banner("Plugin.cpp"),
-            includes=includes(headers + ["mlir/Transforms/DialectConversion.h"] * bool(self._conversions)),
+            includes=includes(
+                headers + ["mlir/Transforms/DialectConversion.h"] * bool(self._conversions)
+            ),
             declarations="\n".join(f"{head};" for head in signatures.values()),
             replaced=", ".join(map(string_literal, replaced)),
             dialects=f"registry.insert<{', '.join(dialects)}>();" * bool(dialects),
@@ -111,21 +119,25 @@ def _replaced_by(rule: Translated) -> list[str]:
     return list(rule.replaces)
 
 
-def _adding(rules: Sequence[Translated], arguments: str) -> str:
+def _adding(rules: Sequence[Translated]) -> str:
     """In their order, which decides among those of one benefit."""
-    groups: list[tuple[int, list[str]]] = []
+    groups: list[tuple[str, list[str]]] = []
     for rule in rules:
         instances = [root.instance for root in rule.roots] or [rule.symbol]
         if rule.kind == "folder":
-            ops = (f"{root.namespace}::{root.cpp_class}".removeprefix("mlir::") for root in rule.roots)
-            instances = [f"FoldPattern<{op}, {one}>" for op, one in zip(ops, instances, strict=True)]
-        benefit = 1 if rule.kind == "folder" else rule.benefit
-        if not groups or groups[-1][0] != benefit:
-            groups.append((benefit, []))
+            ops = (
+                f"{root.namespace}::{root.cpp_class}".removeprefix("mlir::") for root in rule.roots
+            )
+            instances = [
+                f"FoldPattern<{op}, {one}>" for op, one in zip(ops, instances, strict=True)
+            ]
+        arguments = "converter, " * rule.takes_converter + "patterns.getContext()"
+        arguments += f", /*benefit=*/{rule.benefit}" * (rule.benefit != 1 and rule.kind != "folder")
+        if not groups or groups[-1][0] != arguments:
+            groups.append((arguments, []))
         groups[-1][1].extend(instances)
     return "\n".join(
-        f"patterns.add<{', '.join(names)}>({arguments}{f', /*benefit=*/{benefit}' * (benefit != 1)});"
-        for benefit, names in groups
+        f"patterns.add<{', '.join(names)}>({arguments});" for arguments, names in groups
     )
 
 

@@ -160,7 +160,7 @@ class _Shipment:
         plugin = self._write("plugin/Plugin.cpp", self._files.plugin())
         self._write("CMakeLists.txt", self._files.cmake(self._own_folders))
         # As one unit, since most of the time goes into the headers.
-        flags = ["-O1", "-include", f"../{source.name}", *(f"-I{one}" for one in self._own_folders)]
+        flags = ["-include", f"../{source.name}", *(f"-I{one}" for one in self._own_folders)]
         build_library(installation, plugin, self._folder / PLUGIN, flags)
         self._say(f"compiled it against MLIR {installation.version}")
 
@@ -179,9 +179,8 @@ class _Shipment:
             (text for text in expected if found[text] != expected[text]), key=len
         ):
             for text in differing[:_MOST_DIFFERENCES]:
-                self._say(
-                    f"on this program:\n{text.strip()}\n{_difference(expected[text], found[text])}"
-                )
+                (alone,) = self._stock.outputs([text], options)  # For its own message.
+                self._say(f"on this program:\n{text.strip()}\n{_difference(expected[text], alone)}")
             (self._folder / PLUGIN).unlink()
             raise ShapetoolsError(
                 f"C++ and Python differ on {len(differing)} of {len(expected)} programs"

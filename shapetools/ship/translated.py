@@ -54,3 +54,4 @@ class Translated(NamedTuple):
     built_dialects: list[str]
     """The classes of the dialects whose ops it builds, such as `tensor::TensorDialect`."""
     benefit: int = 1
+    takes_converter: bool = False

@@ -183,7 +183,10 @@ def _for_overload(body: Body, op: OdsOp, given: Arguments) -> list[str]:
     if not plans:
         hint = "; give results=[...]" * (not types and not set(results) & set(values))
         raise body.refusal(f"ODS generates no C++ builder of '{op.name}' for these arguments{hint}")
-    return [_argument(body, op, *step) for step in min(plans, key=len)]
+    best = min(
+        plans, key=lambda plan: (len(plan), sum(one.type.endswith("Attr") for one, _, _ in plan))
+    )
+    return [_argument(body, op, *step) for step in best]
 
 
 def _key(name: str) -> str:

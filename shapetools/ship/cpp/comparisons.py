@@ -125,6 +125,11 @@ def containment(body: Body, item_node: ast.expr, whole_node: ast.expr) -> Expr:
         whole_node = ast.copy_location(ast.Tuple(whole_node.elts, ast.Load()), whole_node)
     item, whole = body.operands([item_node, whole_node])
     whole = unwrap(body, whole)
+    numbers = [item, *(whole.parts or ())]
+    are_small = all(isinstance(one.type, Int) and not one.type.is_big for one in numbers)
+    if whole.parts and are_small and not item.is_name:
+        listed = ", ".join(number(body, one).code for one in whole.parts)
+        return Expr(f"llvm::is_contained<int64_t>({{{listed}}}, {number(body, item).code})", BOOL)
     if isinstance(whole.type, Tuple) or whole.parts is not None:
         item, test = body.named(item), truth(False)
         for part in parts_of(body, whole):

@@ -139,9 +139,8 @@ def remove(body: Body, op: Expr, values: Expr | None) -> None:
 
 def _lasting(body: Body, value: Expr) -> Expr:
     """It means the same at a later `return`."""
-    name = value.hint if value.is_name else ""
-    is_fixed = stored_names(body.source.tree).count(name) == 1 and not isinstance(value.type, List)
-    if is_fixed:
+    is_fixed = stored_names(body.source.tree).count(value.hint) <= 1
+    if value.is_name and (not value.hint or (is_fixed and not isinstance(value.type, List))):
         return value
     return body.spill(
         coerce(body, value, List(VALUE)) if value.type == VALUES else value,

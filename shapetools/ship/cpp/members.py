@@ -249,11 +249,17 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
     try:
         module = importlib.import_module(f"mlir.dialects.{op.name.partition('.')[0]}")
         source = Source(getattr(getattr(module, op.cpp_class), node.attr).fget)
-        (statement,) = source.statements
+        *guards, last = copy.deepcopy(source.statements)
     except (ImportError, AttributeError, ValueError, Untranslatable):
         return None
-    if not isinstance(statement, ast.Return) or statement.value is None:
+    if not isinstance(last, ast.Return) or (found := last.value) is None:
         return None
+    for guard in reversed(guards):
+        match guard:
+            case ast.If(body=[ast.Return(value=ast.expr() as early)], orelse=[]):
+                found = ast.IfExp(guard.test, early, found)
+            case _:
+                return None
 
     class Placed(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> Any:
@@ -264,7 +270,6 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
                 else ast.copy_location(ast.Constant(source.lookup(name.id)), node)
             )
 
-    found = copy.deepcopy(statement.value)
     for inner in ast.walk(found):
         ast.copy_location(inner, node)
     return cast(ast.expr, Placed().visit(found))

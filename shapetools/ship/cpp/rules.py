@@ -88,48 +88,49 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
         )
     else:
         root.type = OP
-        if roots and isinstance(roots[0], Interface):
+        if roots and isinstance(roots[0], Interface) and role == "pattern":
             root.spelling = kinds.trait_or_interface(body, roots[0])
     return function
 
 
-def _base_of(rule: Rule, function: Function, unit: Unit) -> tuple[str, list[str]]:
-    """The base class, and the members before `matchAndRewrite`."""
-    family, root = (
-        "Conversion" if rule.kind == CONVERSION else "Rewrite",
-        function.parameters[function.root],
-    )
-    members = []
+def _struct_of(rule: Rule, function: Function, unit: Unit) -> str:
+    family = "Conversion" if rule.kind == CONVERSION else "Rewrite"
+    this, members = "this->" * function.is_template, []
     if getattr(rule, "recursive", False):
-        members.append(
-            f"void initialize() {{ {'this->' * function.is_template}setHasBoundedRewriteRecursion(); }}"
-        )
-    if not rule.roots:
-        converter = (
-            ["const TypeConverter &converter, ", "converter, "]
-            if family == "Conversion"
-            else ["", ""]
-        )
-        head = f"{function.symbol}({converter[0]}MLIRContext *context, PatternBenefit benefit = 1)"
-        return f"{family}Pattern", [
-            f"{head} : {family}Pattern({converter[1]}MatchAnyOpTypeTag(), benefit, context) {{}}",
-            *members,
-        ]
-    first = rule.roots[0]
+        members.append(f"void initialize() {{ {this}setHasBoundedRewriteRecursion(); }}")
+    first, only = rule.roots[0] if rule.roots else None, function.root_type.only
     if isinstance(first, str):
-        template, argument = f"Op{family}Pattern", root.spelling or function.root_type.only.spelled  # type: ignore[union-attr]
-    else:
-        template = f"Op{'Trait' if isinstance(first, Trait) else 'Interface'}{family}Pattern"
+        template, argument = f"Op{family}Pattern", only.spelled if only else "OpTy"
+    elif first and family == "Rewrite":
+        template = f"Op{type(first).__name__}RewritePattern"
         argument = kinds.trait_or_interface(Body(unit, function), first)
+    else:
+        return _for_any_op(rule, function, unit, members)
     base = f"{template}<{argument}>"
-    return base, [f"using {base if function.is_template else template}::{template};", *members]
+    inherited = f"using {base if function.is_template else template}::{template};"
+    return definitions.struct(function, base, [inherited, *members])
+
+
+def _for_any_op(rule: Rule, function: Function, unit: Unit, members: list[str]) -> str:
+    base = "ConversionPattern" if rule.kind == CONVERSION else "RewritePattern"
+    if rule.roots and not isinstance(kind := rule.roots[0], str):
+        # The conversion driver puts an OpTraitConversionPattern first, whatever the benefits.
+        op = function.parameters[function.root].name
+        cls = kinds.trait_or_interface(Body(unit, function), kind)
+        test = f"{op}->hasTrait<{cls}>()" if isinstance(kind, Trait) else f"isa<{cls}>({op})"
+        function.lines.insert(0, f"if (!{test})\nreturn failure();")
+    takes_converter = getattr(rule, "use_converter", False)
+    parameters = "const TypeConverter &converter, " * takes_converter + "MLIRContext *context"
+    arguments = "converter, " * takes_converter + "MatchAnyOpTypeTag(), benefit, context"
+    head = f"{function.symbol}({parameters}, PatternBenefit benefit = 1)"
+    return definitions.struct(function, base, [f"{head} : {base}({arguments}) {{}}", *members])
 
 
 def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
     if rule.kind == "folder" or unit.is_guarded:
         code = definitions.static_function(function)
     else:
-        code = definitions.struct(function, *_base_of(rule, function, unit))
+        code = _struct_of(rule, function, unit)
     ops = [
         unit.catalog.op(name) for name in dict.fromkeys(rule.roots or ()) if isinstance(name, str)
     ]
@@ -157,6 +158,7 @@ def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
         [],
         [],
         rule.benefit,
+        getattr(rule, "use_converter", False),
     )
     return _with_needs(bare, [function], unit)
 

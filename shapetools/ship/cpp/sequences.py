@@ -38,7 +38,7 @@ from shapetools.ship.cpp.types import (
 )
 from shapetools.ship.cpp.variables import mutable_list, share
 
-_COUNTED = re.compile(r"(.*get)(Operand|Result|Region|Argument|Successor)s\(\)$", re.DOTALL)
+_COUNTED = re.compile(r"(.*->get)(Operand|Result|Region|Successor)s\(\)$", re.DOTALL)
 _ITEMS_OF_ATTRIBUTES = {
     "ArrayAttr": ("getValue()", List(ATTRIBUTE, "ArrayRef")),
     "DenseI64ArrayAttr": ("asArrayRef()", List(INT64, "ArrayRef")),
