@@ -39,11 +39,10 @@ class Files:
     def _signatures(self) -> dict[str, str]:
         """Of the functions that the file exports, by what they add."""
         stem = re.sub(r"(?<=.)Patterns?$", "", self.stem)
-        kind = "Conversion" * bool(self._rewrites)
+        kind, into = "Conversion" * bool(self._rewrites), "RewritePatternSet &patterns"
         found = {
-            "rewrites": f"populate{stem}Patterns(RewritePatternSet &patterns)"
-            * bool(self._rewrites),
-            "conversions": f"populate{stem}{kind}Patterns(const TypeConverter &converter, RewritePatternSet &patterns)"
+            "rewrites": f"populate{stem}Patterns({into})" * bool(self._rewrites),
+            "conversions": f"populate{stem}{kind}Patterns(const TypeConverter &converter, {into})"
             * bool(self._conversions),
             "types": f"populate{stem}TypeConversions(TypeConverter &converter)"
             * bool(self._converter),

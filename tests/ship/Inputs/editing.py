@@ -77,8 +77,9 @@ def branch(op, rewriter):
     type = op.result.type
     if not isinstance(type, ir.IntegerType) or type.width not in WIDE:
         return rewriter.decline("it is no wide scalar")
-    choice = scf.IfOp(arith.cmpi(arith.CmpIPredicate.ult, op.lhs, op.rhs), [type], has_else=True)
-    for block, value in [(choice.then_block, op.lhs), (choice.else_block, op.rhs)]:
+    least = arith.select(arith.cmpi(arith.CmpIPredicate.ult, op.lhs, op.rhs), op.lhs, op.rhs)
+    choice = scf.IfOp(arith.constant(ir.IntegerType.get_signless(1), True), [type], has_else=True)
+    for block, value in [(choice.then_block, least), (choice.else_block, op.rhs)]:
         with rewriter.at_end(block):
             scf.yield_([value])
     return choice
