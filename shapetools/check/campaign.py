@@ -174,7 +174,8 @@ class _Campaign:
         if as_is and not examples:
             raise UsageError("there is no example to try as it is")
         seeds = [] if as_is else [programs[0] for programs in self._read(seed_programs())]
-        corpus = Corpus(self._programs_in(examples), seeds, rules.values(), seed)
+        own = [rule for rule in bench.patterns if isinstance(rule, Rule)]
+        corpus = Corpus(self._programs_in(examples), seeds, rules.values(), own, seed)
 
         deadline, orders = time.monotonic() + limits.seconds, list(map(tasks.Order, corpus.starts))
         try:

@@ -18,14 +18,22 @@ _DONORS = 4
 
 class Corpus:
     def __init__(
-        self, examples: list[str], seeds: list[str], rules: Iterable[Rule], seed: int
+        self,
+        examples: list[str],
+        seeds: list[str],
+        rules: Iterable[Rule],
+        own: Iterable[Rule],
+        seed: int,
     ) -> None:
         self._rng, self._seed, self._count = Random(seed), seed, 0
         self._rules = {rule.name: rule for rule in rules}
         roots = {root for rule in self._rules.values() for root in rule.roots or [None]}
         rooted = [one for one in seeds if roots & op_names_in(one)]
         is_known = bool(rooted) and all(isinstance(root, str) for root in roots)
-        self.starts = examples or (rooted if is_known else seeds)
+        absent = {root for rule in own for root in rule.roots or ()}
+        absent = absent.difference(*map(op_names_in, examples))
+        extra = [one for one in seeds if _main_op(one) in absent]
+        self.starts = examples + extra if examples else rooted if is_known else seeds
         dialects = {name.partition(".")[0] for one in self.starts for name in op_names_in(one)}
         dialects |= {"tensor"} if "shape" in dialects else set()
         self._seeds = [one for one in seeds if _main_op(one).partition(".")[0] in dialects] or seeds

@@ -21,6 +21,7 @@ _DEEPEST = 5
 """How far below one of the user's folders a file is looked for."""
 _LACKING_BUILDERS = {
     "IndexElementsAttr": "$_builder.getIndexTensorAttr($0)",
+    "IndexListArrayAttr": "getIndexListArrayAttr($_builder, $0)",
     "I64ElementsAttr": "$_builder.getI64TensorAttr($0)",
 }
 """For the attributes that the bindings can make of a list, and ODS cannot."""
@@ -217,8 +218,9 @@ class Catalog:
     def _header_of(self, file: Path, is_own: bool) -> str | None:
         """The one that includes what is generated from `file`."""
         for header in self._own("*.h") if is_own else sorted(file.parent.glob("*.h")):
-            generated = re.findall(r'GET_OP_CLASSES\s+#include "(?:\S*/)?(\w+)\.', _text(header))
-            if file.stem in generated or (is_own and f"{file.stem}Ops" in generated):
+            generated = re.findall(r'#include "(?:\S*/)?(\w+)\.h\.inc"', _text(header))
+            has_it = file.stem in generated or (is_own and f"{file.stem}Ops" in generated)
+            if has_it and "GET_OP_CLASSES" in _text(header):
                 return self._included(header)
         if is_own:
             self._errors.append(f"no header includes {file.stem}.h.inc; give its folder with -I")
@@ -265,7 +267,7 @@ def _field(name: str, group: str, record: Record, records: Record) -> Field:
         count: Any = "optional" if record["isOptional"] else "one"
         base = records[record["baseAttr"]["def"]] if record["baseAttr"] else record
         builder = record["constBuilderCall"] or base["constBuilderCall"]
-        builder = builder or _LACKING_BUILDERS.get(base["!name"], "")
+        builder = _LACKING_BUILDERS.get(base["!name"], builder or "")
         return Field(name, "attribute", count, stored or "Attribute", plain, short(builder))
     counts = {"VariadicOfVariadic": "nested", "Optional": "optional"}
     count = next((counts[one] for one in classes if one in counts), "one")

@@ -152,6 +152,11 @@ def test_a_pattern_that_never_fires_is_unchecked():
         assert_correct(shy, programs=20)
 
 
+def test_a_root_that_no_example_has_is_tried_all_the_same():
+    (finding,) = check_rewrites(ADD, trusts, programs=20).findings
+    assert finding.pattern == "trusts"
+
+
 def test_the_programs_do_not_depend_on_the_jobs():
     def outcome(**options):
         return check_rewrites(ADD, pipeline="canonicalize", programs=300, **options).coverage

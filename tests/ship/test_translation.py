@@ -57,6 +57,17 @@ def cpp_of(tmp_path):
         ("a = [1]\nfor x in a:  # here\n  a.append(x)", "the loop changes this list"),
         ("for x in op.operands:\n  pass\nreturn x  # here", "may have no value"),
         ("x = 1\nif op.lhs == op.rhs:\n  x = op.lhs  # here", "use two names"),
+        ("x = op.operands == [op.lhs, op.rhs]  # here", "never equals one"),
+        ("x = op.operands\ny = x[:1] != [op.lhs]  # here", "never equals one"),
+        ("if not op.result.uses:  # here\n  pass", "an iterator is always true"),
+        ("g = (x for x in op.operands)  # here", "good for one loop"),
+        ("x = isinstance(op.parent, scf.IfOp)  # here", "`.opview`"),
+        ("a = [1]\nif b := a:\n  a.append(2)  # here", "copy it with list"),
+        ("x = any(y := n for n in [1])  # here", "write a `for` statement"),
+        (
+            "x = op.operands\nrewriter.set_operands(op, [op.rhs])\ny = x[1]  # here",
+            "follows the IR",
+        ),
         ("return 3  # here", "replaced with values or an op"),
         ("x = arith.subi(op.lhs, op.rhs)  # here", "returns None, and so declines"),
         (

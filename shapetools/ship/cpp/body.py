@@ -10,7 +10,19 @@ from typing import TYPE_CHECKING, Any, Literal
 from shapetools.ship.cpp.code import Expr, camel_case, unique
 from shapetools.ship.cpp.flow import Flow, Progress, Variable
 from shapetools.ship.cpp.sources import Source, Untranslatable
-from shapetools.ship.cpp.types import NEVER, NONE, Op, Static, Type, present, spell, storable, widen
+from shapetools.ship.cpp.types import (
+    NEVER,
+    NONE,
+    List,
+    Op,
+    Static,
+    Type,
+    owned,
+    present,
+    spell,
+    storable,
+    widen,
+)
 from shapetools.ship.ods import NotInOds, OdsOp
 
 if TYPE_CHECKING:
@@ -136,10 +148,15 @@ class Body:
         self.function.ops.add(op)
         return op
 
-    def advance(self, progress: Progress) -> None:
+    def advance(self, progress: Progress, is_seen: bool = True) -> None:
+        """A replacement or an erasure is not seen until the pattern has returned."""
         self.flow.progress = self.flow.progress.then(progress, self.node)
         self.flow.if_nothing = None
         self.effects += not progress.is_clean
+        spoiled = ["of values"] * bool(progress.change) + ["of ops"] * (not progress.is_clean)
+        for name, binding in self.flow.names.items():
+            if binding.view in spoiled and is_seen:
+                self.flow.names[name] = binding._replace(view="stale")
         if progress.change:
             self.mutations += 1
             self.flow.facts = {}
@@ -172,10 +189,23 @@ class Body:
             latest = self.operand(node)
             if self.mutations != mutations:
                 later, self.lines[start:] = self.lines[start:], []
-                found = [one if _is_constant(one) else self.spill(one) for one in found]
+                # Python holds a list by reference, and so sees the change too.
+                lists = [one.is_name and isinstance(one.type, List) for one in found]
+                pairs = zip(found, lists, strict=True)
+                found = [
+                    one if kept or _is_constant(one) else self.spill(one) for one, kept in pairs
+                ]
                 self.lines += later
             found.append(latest)
         return found
+
+    def keep(self, value: Expr, variable: Variable | None = None) -> Expr:
+        """For a value that is stored, or looked at other than once from start to end."""
+        if value.origin == "iterator":
+            raise self.refusal("an iterator is always true, and good for one loop; write list(...)")
+        if variable and value.origin and not variable.is_container:
+            variable.is_container, self.unit.is_settled = True, False
+        return value
 
     def static(self, node: ast.expr, what: str) -> Any:
         found = self.operand(node).type
@@ -192,9 +222,9 @@ class Body:
             self.lines += [f"{value.code};"] * value.has_effect
             return Expr("", NONE)
         name = self.new_name(hint or value.hint or _hint_for(value.type))
-        type = storable(value.type)
+        type = storable(value.type) if value.parts is None else owned(value.type)
         self.lines.append(self.unit.declaration(self, name, type, value))
-        return Expr(name, type, is_fresh=value.is_fresh)
+        return Expr(name, type, is_fresh=value.is_fresh, origin=value.origin)
 
     # Statements and scopes
 

@@ -129,7 +129,7 @@ def _created(
         return Expr(code, VALUE, has_effect=True, hint=hint)
     code = f"{cpp_class}::create({', '.join([body.rewriter, *arguments])})"
     made, results = (
-        Expr(code, Op(frozenset([op])), has_effect=True, hint=hint),
+        Expr(code, Op(frozenset([op]), is_new=True), has_effect=True, hint=hint),
         op.of_kind("result"),
     )
     count: int | None = len(results)
@@ -140,7 +140,7 @@ def _created(
         return made
     if count is None:
         raise body.refusal(
-            f"this gives a value or a list, by the number of results; call {op.cpp_class}"
+            f"this gives a value or a list, by the number of results; use the class {op.cpp_class}"
         )
     if op.has_one_result:
         return made._replace(type=VALUE, spelling=cpp_class)
@@ -281,6 +281,8 @@ def attribute_for(body: Body, field: Field, value: Expr) -> Expr:
         "I64" in field.builder or "Index" in field.builder
     ):
         wanted = SIZES
+    if field.builder.startswith("getIndexListArrayAttr"):
+        wanted = List(List(INT64))
     if value.type == Enum(field.plain_type):
         wanted = value.type
     if wanted is None or not field.builder or isinstance(value.type, Maybe):
@@ -369,7 +371,18 @@ def _function(body: Body, given: Arguments) -> list[str]:
     return [*named, attribute, "/*arg_attrs=*/ArrayAttr()", "/*res_attrs=*/ArrayAttr()"]
 
 
+def _call(body: Body, given: Arguments) -> list[str]:
+    first, second = unwrap(body, given["calleeOrResults"]), given["argumentsOrCallee"]
+    if isinstance(first.type, Op):
+        function = coerce(body, first, Op(frozenset([body.ods("func.func")])))
+        return [function.code, exact(body, second, VALUES).code]
+    name = coerce(body, second, STRING if second.type is STRING else Handle("FlatSymbolRefAttr"))
+    rest = [exact(body, given["arguments"], VALUES).code] if "arguments" in given else []
+    return [exact(body, name).code, exact(body, first, TYPES).code, *rest]
+
+
 _WRITTEN_BY_HAND = {
+    "func.call": _call,
     "func.func": _function,
     "arith.constant": _constant,
     "tensor.empty": _empty,

@@ -4,10 +4,9 @@ import ast
 import builtins
 import enum
 import math
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from types import FunctionType
-from typing import Any
+from typing import Any, Literal
 
 from shapetools.rewrite import queries, shape_types
 from shapetools.rewrite.roots import Interface, Trait
@@ -15,13 +14,14 @@ from shapetools.rewrite.rules import Rule
 from shapetools.ship.cpp import builders, comprehensions, integers, kinds, members, rewriting
 from shapetools.ship.cpp.arguments import bind_arguments, builtin_called, evaluated
 from shapetools.ship.cpp.body import CONVERTER, REWRITER, Body
-from shapetools.ship.cpp.code import Expr
+from shapetools.ship.cpp.code import AND, Expr, compound
 from shapetools.ship.cpp.coercion import as_class, coerce, exact, operation, truth_of, unwrap
 from shapetools.ship.cpp.constants import enum_of
 from shapetools.ship.cpp.helpers import call_helper
 from shapetools.ship.cpp.sequences import item_of, length, list_of, method, tuple_of
 from shapetools.ship.cpp.types import (
     ATTRIBUTE,
+    BIG,
     BOOL,
     FLOAT,
     INT64,
@@ -41,6 +41,7 @@ from shapetools.ship.cpp.types import (
     present,
 )
 from shapetools.ship.cpp.vocabulary import FUNCTIONS, OF_CLASSES
+from shapetools.ship.fingerprints import is_users
 from shapetools.ship.translated import ONLY_IN_PYTHON
 
 _NO_TEXT = "test the type or the attribute itself, with isinstance or `==`"
@@ -49,7 +50,7 @@ _ADVICE = {
     "print": "remove it, and use --trace or --why",
     "getattr": "write the name after a dot",
     "hasattr": "test the class with isinstance",
-    "type": "test the class with isinstance",
+    "type": "test the class with isinstance, or copy the op with rewriter.clone",
     "next": "write a `for` statement",
     "parse": "build it with the `get` of its class",
     "create": "call the builder of the op",
@@ -67,6 +68,9 @@ def call(body: Body, node: ast.Call) -> Expr:
         return method(body, node, node.func.value, name)
     if isinstance(present(owner.type), Int) and name in ("bit_length", "bit_count"):
         return _bits(body, owner, name)
+    if present(owner.type) is FLOAT and name == "is_integer":
+        x = body.named(unwrap(body, owner)).code
+        return Expr(f"std::isfinite({x}) && std::trunc({x}) == {x}", BOOL, AND)
     if name == "set_type" and isinstance(present(owner.type), Handle):
         (type,) = evaluated(body, bind_arguments(body, node, ["type"])).values()
         rewriting.in_place(
@@ -96,7 +100,11 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
         callee = callee.function
     if builders.class_built_by(callee):
         return builders.build(body, callee, node)
-    key = callee if isinstance(callee, FunctionType | builtins.type) or callee in _SPECIAL else None
+    key = callee if isinstance(callee, Hashable) else None
+    if isinstance(key, builtins.type) and issubclass(key, enum.Enum):
+        spelled = enum_of(body, key).spelled
+        number = coerce(body, body.operand(_one(body, node)), INT64)
+        return Expr(f"static_cast<{spelled}>({number.code})", Enum(spelled))
     if key in FUNCTIONS:
         return members.apply(body, FUNCTIONS[key], node)
     if key in _SPECIAL:
@@ -105,21 +113,9 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
         value, cls = unwrap(body, body.operand(node.args[0])), kinds.CLASSES[key]
         cast = coerce(body, value, Handle(cls))
         return cast._replace(type=Handle(cls), spelling=cast.cpp_type * (cast.cpp_type != cls))
-    module, name = (
-        getattr(callee, "__module__", None) or "builtins",
-        getattr(callee, "__name__", ""),
-    )
-    package = module.partition(".")[0]
-    is_ours = package == "shapetools" and not module.startswith(
-        ("shapetools.patterns", "shapetools.pdl")
-    )
-    if (
-        isinstance(callee, FunctionType)
-        and not is_ours
-        and package not in ("mlir", "numpy", *sys.stdlib_module_names)
-    ):
+    if isinstance(callee, FunctionType) and is_users(callee):
         return call_helper(body, callee, node)
-    advice = _ADVICE.get(name, "write it as a plain helper function of your own")
+    advice = _ADVICE.get(getattr(callee, "__name__", ""), "docs/subset.md lists what is")
     raise body.refusal(f"`{ast.unparse(node.func)}` is not translated; {advice}")
 
 
@@ -128,14 +124,10 @@ def _one(body: Body, node: ast.Call) -> ast.expr:
 
 
 def _len(body: Body, node: ast.Call) -> Expr:
-    inner = _one(body, node)
-    if (
-        builtin_called(body, inner) == "list"
-        and isinstance(inner, ast.Call)
-        and len(inner.args) == 1
-    ):
-        inner = inner.args[0] if isinstance(inner.args[0], ast.Attribute) else inner
-    return length(body, unwrap(body, body.operand(inner)))
+    match inner := _one(body, node):
+        case ast.Call(args=[ast.Attribute() as listed]) if builtin_called(body, inner) == "list":
+            return length(body, unwrap(body, body.operand(listed)))
+    return length(body, unwrap(body, body.keep(body.operand(inner))))
 
 
 def _extremum(name: str) -> Callable[[Body, ast.Call], Expr]:
@@ -167,15 +159,20 @@ def _int(body: Body, node: ast.Call) -> Expr:
     if value.type == Handle("IntegerAttr"):
         return Expr(f"getIntValue({as_class(value, 'IntegerAttr').code})", INT64)
     if value.type is FLOAT:
-        raise body.refusal("int() of a float is not translated; compare the float itself")
+        return Expr(f"truncateToInteger({value.code})", BIG)
     return integers.number(body, value)
 
 
 def _sorted(body: Body, node: ast.Call) -> Expr:
-    copy = body.spill(comprehensions.to_list(body, _one(body, node)), "sorted")
+    bound = bind_arguments(body, node, ["x", "reverse"], required=1)
+    copy = body.spill(comprehensions.to_list(body, bound["x"]), "sorted")
     if not isinstance(item_of(copy), Int):
         raise body.refusal("only a list of integers can be sorted")
     body.lines.append(f"llvm::sort({copy.code});")
+    if "reverse" in bound:
+        test = truth_of(body, body.operand(bound["reverse"])).code
+        reverse = f"std::reverse({copy.dot}begin(), {copy.dot}end());"
+        body.lines.append(reverse if test == "true" else compound(f"if ({test})", [reverse]))
     return copy
 
 
@@ -204,10 +201,28 @@ def _bits(body: Body, owner: Expr, name: str) -> Expr:
     )
 
 
-def _of_a_float(name: str) -> Callable[[Body, ast.Call], Expr]:
-    return lambda body, node: Expr(
-        f"std::{name}({coerce(body, body.operand(_one(body, node)), FLOAT).code})", BOOL
-    )
+def _rounded(name: str) -> Callable[[Body, ast.Call], Expr]:
+    def translate(body: Body, node: ast.Call) -> Expr:
+        value = integers.number(body, body.operand(_one(body, node)))
+        return (
+            Expr(f"truncateToInteger(std::{name}({value.code}))", BIG)
+            if value.type is FLOAT
+            else value
+        )
+
+    return translate
+
+
+def _gcd(body: Body, node: ast.Call) -> Expr:
+    given = evaluated(body, bind_arguments(body, node, ["x", "y"])).values()
+    sizes = [integers.absolute(body, one) for one in given]
+    type = Int(0, max(integers.bounds(one).high for one in sizes))
+    listed = ", ".join(exact(body, one, BIG if type.is_big else INT64).code for one in sizes)
+    return Expr(f"{'' if type.is_big else 'std::'}gcd({listed})", type)
+
+
+def _lazily(origin: Literal["container", "iterator"]) -> Callable[[Body, ast.Call], Expr]:
+    return lambda body, node: comprehensions.to_list(body, node)._replace(origin=origin)
 
 
 def _producer(body: Body, node: ast.Call) -> Expr:
@@ -298,9 +313,12 @@ _SPECIAL: dict[Any, Callable[[Body, ast.Call], Expr]] = {
     sum: _total("sum"),
     sorted: _sorted,
     divmod: _divmod,
-    **dict.fromkeys([range, reversed, zip, enumerate], comprehensions.to_list),
+    **dict.fromkeys([reversed, zip, enumerate], _lazily("iterator")),
+    range: _lazily("container"),
+    tuple: lambda body, node: _list(body, node)._replace(origin="container"),
     math.prod: _total("prod"),
-    **{getattr(math, name): _of_a_float(name) for name in ("isnan", "isinf", "isfinite")},
+    **{getattr(math, name): _rounded(name) for name in ("floor", "ceil", "trunc")},
+    math.gcd: _gcd,
     queries.producer: _producer,
     queries.has_trait: _has(Trait),
     queries.implements: _has(Interface),

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from shapetools.ship.cpp.types import BOOL, Op, Type, is_nullable, present, spell
 
@@ -37,6 +37,8 @@ class Expr(NamedTuple):
     """Of a test, where it reads better than `!`."""
     uncopied: "Expr | None" = None
     """Of `list(x)`, the `x`, which will do where nothing changes meanwhile."""
+    origin: Literal["", "container", "iterator"] = ""
+    """What it is in Python if it is no real list, and so lacks some of what a list can do."""
     hint: str = ""
     """A name for a variable that holds it."""
 

@@ -138,7 +138,9 @@ def unwrap(body: Body, value: Expr, is_known: bool = False) -> Expr:
     if is_nullable(inner):
         return value._replace(type=inner)
     code = f"*{value.within(PREFIX)}"
-    return Expr(code, inner, PREFIX, has_effect=value.has_effect, is_fresh=value.is_fresh)
+    return value._replace(
+        code=code, type=inner, precedence=PREFIX, spelling="", opposite=None, hint=""
+    )
 
 
 def narrowed(body: Body, value: Expr, type: Type) -> Expr:
@@ -202,7 +204,7 @@ def is_present(value: Expr) -> Expr:
 
 def truth_of(body: Body, value: Expr) -> Expr:
     """As `if` sees it. The result may need `exact` to be a bool anywhere else."""
-    type = value.type
+    type = body.keep(value).type
     if type is BOOL or type is NEVER:
         return value._replace(type=BOOL)
     if type is NONE or isinstance(type, Static | Tuple):
@@ -228,7 +230,9 @@ def truth_of(body: Body, value: Expr) -> Expr:
     if type == Handle("BoolAttr"):
         return Expr(f"{as_class(value, 'BoolAttr').dot}getValue()", BOOL)
     if not _is_always_true(type):
-        raise body.refusal("whether an attribute is true depends on its class; write `is not None`")
+        raise body.refusal(
+            "whether an attribute is true depends on its class; test it with isinstance"
+        )
     return truth(True)
 
 
@@ -242,7 +246,12 @@ def choice(body: Body, test: Expr, first: Expr, second: Expr, type: Type) -> Exp
     code = f"{test.within(CHOICE + 1)} ? {sides[0].within(CHOICE + 1)} : {sides[1].code}"
     has_effect = first.has_effect or second.has_effect
     return Expr(
-        code, type, CHOICE, has_effect=has_effect, is_fresh=first.is_fresh and second.is_fresh
+        code,
+        type,
+        CHOICE,
+        has_effect=has_effect,
+        origin=max(first.origin, second.origin),
+        is_fresh=first.is_fresh and second.is_fresh,
     )
 
 

@@ -14,7 +14,7 @@ from shapetools.ship.cpp.coercion import (
     truth_of,
     unwrap,
 )
-from shapetools.ship.cpp.integers import known, literal, number
+from shapetools.ship.cpp.integers import bounds, known, literal, number
 from shapetools.ship.cpp.types import (
     BOOL,
     FLOAT,
@@ -77,6 +77,15 @@ def compare(body: Body, left: Expr, op: ast.cmpop, right: Expr) -> Expr:
 
 def equality(body: Body, left: Expr, right: Expr) -> Expr:
     first, second = present(left.type), present(right.type)
+    if (left.origin or right.origin) and NONE not in (left.type, right.type):
+        raise body.refusal(
+            "this is no list in Python, and never equals one; write list(...) around it"
+        )
+    if FLOAT in (first, second) and _is_number(first) and _is_number(second):
+        left, right = (
+            one if isinstance(one.type, Maybe) else _as_float(body, one) for one in (left, right)
+        )
+        return _relate(left, right, "==")
     if isinstance(first, Static) and isinstance(second, Static):
         return truth(bool(first.value == second.value))
     if NONE in (left.type, right.type):
@@ -136,8 +145,8 @@ def containment(body: Body, item_node: ast.expr, whole_node: ast.expr) -> Expr:
             same = equality(body, item, part)
             test = same if test.code == "false" else binary(test, "||", same, BOOL, OR)
         return test
-    if not isinstance(whole.type, List):
-        raise body.refusal(f"`in` needs a list or a tuple, and not {describe(whole.type)}")
+    whole = body.unit.as_list(body, whole)
+    assert isinstance(whole.type, List)
     if whole.type.item is NEVER:
         return Expr("bool(false)", BOOL)
     item, whole = comparable(body, item, whole)
@@ -169,11 +178,21 @@ def _relate(left: Expr, right: Expr, symbol: str, has_opposite: bool = True) -> 
     return test._replace(opposite=opposite) if has_opposite else test
 
 
+def _as_float(body: Body, value: Expr) -> Expr:
+    """Python compares an integer with a float without rounding it."""
+    value = number(body, value)
+    if value.type is FLOAT or max(-bounds(value).low, bounds(value).high) <= 2**53:
+        return value if value.code.lstrip("-").isdigit() else coerce(body, value, FLOAT)
+    if bounds(value).is_big:
+        raise body.refusal("this integer may exceed 64 bits; bound it before it meets a float")
+    return Expr(f"static_cast<long double>({value.code})", FLOAT)
+
+
 def _of_numbers(body: Body, left: Expr, symbol: str, right: Expr) -> Expr:
     if left.type is right.type is BOOL:
         return _relate(exact(body, left), exact(body, right), symbol)
     if FLOAT in (left.type, right.type):
-        left, right = (coerce(body, number(body, side), FLOAT) for side in (left, right))
+        left, right = _as_float(body, left), _as_float(body, right)
         return _relate(left, right, symbol, has_opposite=symbol == "==")  # NaN has no order.
     if symbol in ("<", ">=") and known(right) == INT64.high + 1:
         symbol, right = {"<": "<=", ">=": ">"}[symbol], literal(INT64.high)

@@ -109,6 +109,9 @@ def quantified(body: Body, argument: ast.expr, is_all: bool) -> Expr:
     """`all` or `any`."""
     node, effects = _as_comprehension(body, argument), body.effects
 
+    if any(isinstance(one, ast.NamedExpr) for one in ast.walk(node)):
+        raise body.refusal("`:=` inside `any` or `all` is not translated; write a `for` statement")
+
     def over(generators: list[ast.comprehension]) -> Expr:
         first, *rest = generators
         items = iteration(body, first.iter, is_adapted=bool(rest))
@@ -159,7 +162,8 @@ def reduced(body: Body, argument: ast.expr, name: str, start: Expr | None) -> Ex
             return
         item = coerce(body, body.named(item) if is_extremum else item, type)
         update = f"{so_far.code} = {item.code};"
-        test = f"if (!{so_far.code} || {item.within(SUM)} {'<' if name == 'min' else '>'} *{so_far.code})"
+        is_better = f"{item.within(SUM)} {'<' if name == 'min' else '>'} *{so_far.code}"
+        test = f"if (!{so_far.code} || {is_better})"
         body.lines.append(compound(test, [update]) if is_extremum else update)
 
     stored = Maybe(type) if is_extremum else type

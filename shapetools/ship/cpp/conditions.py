@@ -8,7 +8,7 @@ from shapetools.ship.cpp.body import Body, NotYetKnown
 from shapetools.ship.cpp.code import AND, OR, Expr, binary, compound, negation
 from shapetools.ship.cpp.coercion import exact, is_present, truth_of
 from shapetools.ship.cpp.flow import Flow, merge
-from shapetools.ship.cpp.types import BOOL, NEVER, NONE, Int, List, Static, Type, present
+from shapetools.ship.cpp.types import BOOL, NEVER, NONE, Enum, Int, List, Static, Type, present
 
 
 class Test(NamedTuple):
@@ -164,7 +164,7 @@ def _comparison(body: Body, node: ast.Compare) -> Test:
         )
         return test if is_denied else test.negated
     if isinstance(op, ast.Is | ast.IsNot):
-        if not isinstance(left.type, Static) and left.type is not BOOL:
+        if not isinstance(left.type, Static | Enum) and not left.type is right.type is BOOL:
             raise body.refusal("`is` compares Python's objects, which C++ lacks; write `==`")
         op = ast.NotEq() if is_denied else ast.Eq()
     test = _either_way(body, comparisons.compare(body, left, op, right))

@@ -31,7 +31,7 @@ from shapetools.ship.cpp.types import (
     spell,
     storable,
 )
-from shapetools.ship.cpp.variables import assign, read
+from shapetools.ship.cpp.variables import assign, read, share
 
 _ADVICE: dict[type, tuple[str, str]] = {
     ast.Lambda: ("a lambda", "write a helper function"),
@@ -39,7 +39,7 @@ _ADVICE: dict[type, tuple[str, str]] = {
     ast.DictComp: ("a dict", "use two lists"),
     ast.Set: ("a set", "use a list"),
     ast.SetComp: ("a set", "use a list"),
-    ast.JoinedStr: ("an f-string outside `decline`", "compare the parts themselves"),
+    ast.JoinedStr: ("an f-string, unless it is the whole reason of `decline`,", "write an `if`"),
     ast.Starred: ("`*` here", "index the list"),
     ast.Yield: ("a generator", "return a list"),
     ast.YieldFrom: ("a generator", "return a list"),
@@ -66,8 +66,10 @@ def _expression(body: Body, node: ast.expr) -> Expr:
             return call(body, node)
         case ast.List() | ast.Tuple():
             return sequences.display(body, node)
-        case ast.ListComp() | ast.GeneratorExp():
+        case ast.ListComp():
             return comprehension(body, node)
+        case ast.GeneratorExp():
+            return comprehension(body, node)._replace(origin="iterator")
         case ast.Subscript():
             return _subscript(body, node)
         case ast.BinOp():
@@ -81,6 +83,7 @@ def _expression(body: Body, node: ast.expr) -> Expr:
             return _first_that_decides(body, node)
         case ast.NamedExpr():
             assign(body, node.target, body.expression(node.value))
+            share(body, node.value)
             body.mutations += 1
             if (pending := body.flow.if_nothing) and pending[0] == ast.unparse(node.value):
                 body.flow.if_nothing = node.target.id, pending[1]

@@ -3,7 +3,7 @@
 import ast
 import enum
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shapetools.ship.cpp.code import Expr
 from shapetools.ship.cpp.types import NEVER, Incompatible, List, Type, join, widen
@@ -22,6 +22,8 @@ class Variable:
     """Of a list parameter that is only read."""
     is_mutated: bool = False
     is_read: bool = False
+    is_container: bool = False
+    """It may hold one of the bindings' containers, or a tuple, in place of a list."""
 
     @property
     def declared(self) -> Type:
@@ -38,6 +40,8 @@ class Binding(NamedTuple):
     is_shared: bool = False
     """A list that has another name too, which would see a change in Python and not in C++."""
     is_nonempty: bool = False
+    view: Literal["", "of values", "of ops", "stale"] = ""
+    """In Python it follows the IR, and in C++ it would not."""
     left_at: ast.stmt | None = None
     """The statement inside which its C++ scope has ended."""
 
@@ -101,6 +105,9 @@ class Flow:
         return replace(self, names=dict(self.names), facts=dict(self.facts))
 
 
+_VIEWS = ("", "of values", "of ops", "stale")
+
+
 def merge(first: Flow | None, second: Flow | None, widening: bool = False) -> Flow | None:
     """None stands for a place that is never reached."""
     if first is None or second is None:
@@ -112,9 +119,17 @@ def merge(first: Flow | None, second: Flow | None, widening: bool = False) -> Fl
                 type = combine(one.type, other.type)
             except Incompatible:
                 continue
-            is_shared, is_nonempty = one.is_shared or other.is_shared, one[3] and other[3]
+            is_shared, is_nonempty = (
+                one.is_shared or other.is_shared,
+                one.is_nonempty and other.is_nonempty,
+            )
             merged.names[name] = Binding(
-                one.variable, type, is_shared, is_nonempty, one.left_at or other.left_at
+                one.variable,
+                type,
+                is_shared,
+                is_nonempty,
+                max(one.view, other.view, key=_VIEWS.index),
+                one.left_at or other.left_at,
             )
     merged.facts = {text: one for text, one in first.facts.items() if second.facts.get(text) == one}
     merged.progress = first.progress.either(second.progress)

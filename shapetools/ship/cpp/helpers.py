@@ -18,9 +18,11 @@ from shapetools.ship.cpp.types import (
     Incompatible,
     List,
     Static,
+    Tuple,
     describe,
     owned,
     present,
+    spell,
 )
 from shapetools.ship.cpp.variables import mutable_list, share
 
@@ -69,29 +71,40 @@ def call_helper(
     for name, variable in function.parameters.items():
         if variable.is_mutated:
             has_effect = True
-            arguments.append(_by_reference(body, function, name, bound, given[name]))
+            arguments.append(_by_reference(body, function, name, bound, given))
         else:
             value = (None if has_effect else given[name].uncopied) or given[name]
             is_default = name not in bound or value.code in ("true", "false")
             arguments.append(
                 f"/*{variable.name}=*/" * is_default + coerce(body, value, variable.declared).code
             )
-    for node in bound.values() if function.result_is_shared else ():
-        share(body, node)
+    # It may have put one list into another, or given it back.
+    nests = any(
+        one.is_mutated and "SmallVector" in spell(one.type)[1:].partition("<")[2]
+        for one in function.parameters.values()
+    )
+    for name, node in bound.items():
+        is_changed = name in function.parameters and function.parameters[name].is_mutated
+        if function.result_is_shared or (nests and not is_changed):
+            share(body, node)
     if function.result.type is NEVER and not root:
         raise NotYetKnown
     # Unqualified, a function of that name beside the class of an argument might be chosen.
     is_taken = function.symbol in body.unit.catalog.taken_names or function.symbol in _OF_STD
     code, type = f"{'::' * is_taken}{function.symbol}({', '.join(arguments)})", function.result.type
     return Expr(
-        code, type, has_effect=has_effect or type is NONE, is_fresh=not function.result_is_shared
+        code,
+        type,
+        has_effect=has_effect or type is NONE,
+        is_fresh=not function.result_is_shared,
+        origin="container" if function.result.is_container else "",
     )
 
 
 def _grow_parameters(body: Body, function: Function, given: dict[str, Expr]) -> None:
     for name, variable in function.parameters.items():
         try:
-            body.grow(variable, owned(given[name].type))
+            body.grow(variable, owned(body.keep(given[name], variable).type))
         except Incompatible:
             raise body.refusal(
                 f"'{name}' is {describe(given[name].type)} here and {describe(variable.type)} in"
@@ -134,16 +147,21 @@ def _note_progress(body: Body, function: Function, call: ast.Call) -> bool:
 
 
 def _by_reference(
-    body: Body, function: Function, name: str, bound: dict[str, ast.expr], value: Expr
+    body: Body, function: Function, name: str, bound: dict[str, ast.expr], given: dict[str, Expr]
 ) -> str:
     """The helper changes this list, so both must have one type."""
-    variable, node = function.parameters[name], bound[name]
+    variable, node, value = function.parameters[name], bound[name], given[name]
     wanted = present(variable.type)
     assert isinstance(wanted, List)
     if value.is_fresh and not isinstance(node, ast.Name):
         return body.spill(coerce(body, value, wanted)).code
-    if isinstance(node, ast.Name) and mentions(
-        node.id, *(one for one in bound.values() if one is not node and isinstance(one, ast.Name))
-    ):
+    others = [
+        one
+        for key, one in bound.items()
+        if key != name
+        and isinstance(present(given[key].type), List | Tuple)
+        and not given[key].is_fresh
+    ]
+    if isinstance(node, ast.Name) and mentions(node.id, *others):
         raise body.refusal(f"'{node.id}' is passed twice, and changed; copy it with list(...)")
     return mutable_list(body, node, wanted.item).code

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from dataclasses import replace
 from typing import Any
 
 from mlir import ir
@@ -129,6 +130,10 @@ def instance_test(body: Body, subject: Expr, node: ast.expr) -> tuple[Expr, Type
             raise body.refusal(
                 f"the class {getattr(kind, '__name__', kind)!r} is not known in C++", node
             )
+    if getattr(type, "is_bare", False):
+        raise body.refusal("an Operation is of no op's class; test its `.opview`")
+    if subject.origin or (isinstance(type, Int) and bool in kinds):
+        raise body.refusal("C++ does not know the Python class of this; test its type in the IR")
     if isinstance(type, Op):
         classes, passed, failed = _among_ops(body, type, kinds)
     elif isinstance(type, Handle):
@@ -180,11 +185,11 @@ def _among_ops(body: Body, type: Op, kinds: list[Any]) -> tuple[list[str], Type,
     ops = [op for kind in kinds if not isinstance(kind, str) and (op := op_kind(body, kind))]
     ops = [op for op in ops if type.kinds is None or op in type.kinds]
     rest = type.kinds and type.kinds.difference(ops)
-    passed = Op(frozenset(ops), type.is_last) if ops else NEVER
+    passed = replace(type, kinds=frozenset(ops)) if ops else NEVER
     return (
         [op.spelled for op in ops],
         passed,
-        NEVER if rest == frozenset() else Op(rest, type.is_last),
+        NEVER if rest == frozenset() else replace(type, kinds=rest),
     )
 
 

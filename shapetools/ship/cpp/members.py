@@ -3,6 +3,7 @@
 import ast
 import copy
 import importlib
+from dataclasses import replace
 from typing import Any, cast
 
 from shapetools.errors import suggestion
@@ -19,10 +20,10 @@ from shapetools.ship.cpp.types import (
     BLOCK,
     BOOL,
     INT64,
-    OP,
     REGION,
     TYPE,
     TYPES,
+    USE,
     VALUE,
     VALUES,
     Handle,
@@ -60,6 +61,8 @@ def apply(body: Body, entry: Entry, call: ast.Call | None, owner: Expr | None = 
         given = evaluated(body, bind_arguments(body, call, [*names, "context", "loc"], required))
         for position, (name, type) in enumerate(entry.parameters.items()):
             found = coerce(body, given[name], type) if name in given else None
+            if found and name == "width" and body.unit.is_guarded:
+                found = Expr(f"validWidth({found.code})", INT64)
             arguments.append(found.code if found else entry.defaults[position - required])
     words = (
         {"self": owner.dot, "this": owner.code, "template": member_template(body, owner)}
@@ -73,7 +76,12 @@ def apply(body: Body, entry: Entry, call: ast.Call | None, owner: Expr | None = 
         "",
         "ArrayRef",
     )
-    code = code.removesuffix(", )") + ")" if code.endswith(", )") else code
+    for absent in (
+        ", Attribute())",
+        ", cast_if_present<MemRefLayoutAttrInterface>(Attribute()))",
+        ", )",
+    ):
+        code = code.removesuffix(absent) + ")" if code.endswith(absent) else code
     return Expr(code, entry.result, spelling=entry.spelling, is_fresh=is_fresh)
 
 
@@ -83,17 +91,23 @@ def member(body: Body, node: ast.Attribute, owner: Expr, call: ast.Call | None) 
     owner, name = unwrap(body, owner), node.attr
     body.function.looks_around |= name in _SURROUNDINGS
     if isinstance(owner.type, Op) and call is None:
-        return _of_op(body, node, owner)
+        return _as_in_python(_of_op(body, node, owner))
     if isinstance(owner.type, Handle):
-        return _of_handle(body, owner, name, call)
+        return _as_in_python(_of_handle(body, owner, name, call))
     if owner.type == VALUES and name == "types":
-        for plural, single in (("getOperands()", "Operand"), ("getResults()", "Result")):
-            if owner.code.endswith(f"->{plural}"):
-                return Expr(
-                    f"{owner.code.removesuffix(plural)}get{single}Types()", TYPES, spelling="auto"
-                )
+        if owner.spelling == "OperandRange":
+            raise body.refusal("operands have no `types`; write a comprehension")
+        if owner.code.endswith("->getResults()"):
+            return Expr(owner.code.removesuffix("s()") + "Types()", TYPES, spelling="auto")
         return Expr(f"{owner.dot}getTypes()", TYPES, spelling="auto")
     raise body.refusal(_missing(owner.type, name, ()))
+
+
+def _as_in_python(value: Expr) -> Expr:
+    """The bindings give containers of their own for values, ops, blocks and regions."""
+    if not isinstance(value.type, List) or value.type.view in ("", "ArrayRef", "TypeRange"):
+        return value
+    return value._replace(origin="iterator" if value.type.item == USE else "container")
 
 
 def _missing(type: Type, name: str, known: Any) -> str:
@@ -125,6 +139,8 @@ def _of_handle(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Exp
             _missing(owner.type, name, [one for cls in family for one in MEMBERS.get(cls, ())])
         )
     owner = as_class(owner, having[0])
+    if body.unit.is_guarded and name == "width" and having == ["Type"]:
+        owner = Expr(f"numeric({owner.code})", TYPE)
     if body.unit.is_guarded and name in NEEDS_A_RANK:
         owner = Expr(f"ranked({owner.code})", Handle("ShapedType"))
     return apply(body, MEMBERS[having[0]][name], call, owner)
@@ -137,14 +153,19 @@ def _of_op(body: Body, node: ast.Attribute, op: Expr) -> Expr:
     if having and (len(having) == len(kinds) or name not in (*OF_ANY_OP, "result")):
         return _field_of_any(body, op, having, name)
     if name in ("operation", "opview"):
-        return op._replace(type=OP, spelling=op.cpp_type) if name == "operation" else op
+        kinds_left = op.type.kinds if name == "opview" else None
+        seen = replace(op.type, kinds=kinds_left, is_bare=name == "operation")
+        return op._replace(type=seen, spelling=op.cpp_type)
+    if op.type.only and (inlined := _extension(op.type.only, node)):
+        return body.expression(inlined)
+    may_be_a_function = not kinds and op.code.endswith("getParentOp()")
+    if not op.type.is_bare and (name == "block" or (name == "name" and may_be_a_function)):
+        raise body.refusal(f"write `.operation.{name}`")
     if name == "result":
         return only_result(body, op)
     if name in OF_ANY_OP:
         entry = OF_ANY_OP[name]
         return Expr(entry.template.format(self=op.arrow), entry.result, spelling=entry.spelling)
-    if op.type.only and (inlined := _extension(op.type.only, node)):
-        return body.expression(inlined)
     if not kinds and name not in _ADVICE:
         raise body.refusal(f"it is not known which op has '{name}'; test it with isinstance first")
     raise body.refusal(_missing(op.type, name, [one.name for kind in kinds for one in kind.fields]))
@@ -248,9 +269,9 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
     """The bindings add properties to some classes, most of which just return an expression."""
     try:
         module = importlib.import_module(f"mlir.dialects.{op.name.partition('.')[0]}")
-        source = Source(getattr(getattr(module, op.cpp_class), node.attr).fget)
+        source = Source(vars(getattr(module, op.cpp_class))[node.attr].fget)
         *guards, last = copy.deepcopy(source.statements)
-    except (ImportError, AttributeError, ValueError, Untranslatable):
+    except (ImportError, AttributeError, KeyError, ValueError, Untranslatable):
         return None
     if not isinstance(last, ast.Return) or (found := last.value) is None:
         return None
@@ -258,6 +279,8 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
         match guard:
             case ast.If(body=[ast.Return(value=ast.expr() as early)], orelse=[]):
                 found = ast.IfExp(guard.test, early, found)
+            case ast.If(body=[ast.Raise()], orelse=[]):
+                pass
             case _:
                 return None
 

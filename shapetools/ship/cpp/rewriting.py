@@ -52,11 +52,11 @@ def as_op(body: Body, value: Expr) -> Expr:
     return coerce(body, value, OP)
 
 
-def changes(body: Body, is_edit: bool = True) -> None:
+def changes(body: Body, is_edit: bool = True, is_seen: bool = True) -> None:
     body.function.edits |= is_edit
     if "changed" in body.function.needs and body.flow.progress.change is not Change.YES:
         body.lines.append("changed = true;")
-    body.advance(CHANGED)
+    body.advance(CHANGED, is_seen)
 
 
 def method(body: Body, name: str, call: ast.Call) -> Expr:
@@ -101,7 +101,7 @@ def method(body: Body, name: str, call: ast.Call) -> Expr:
 
 def _remove(body: Body, op: Expr, values: Expr | None) -> Expr:
     endings.remove(body, op, values)
-    changes(body, is_edit=not endings.is_root(body, op))
+    changes(body, is_edit=not endings.is_root(body, op), is_seen=False)
     return _NOTHING
 
 
@@ -201,7 +201,9 @@ def _clone(body: Body, name: str, given: dict[str, Expr]) -> Expr:
             result, type = body.new_name("result"), body.new_name("type")
         pairs = f"auto [{result}, {type}] : llvm::zip_equal({copy.arrow}getResults(), {types.code})"
         body.lines.append(compound(f"for ({pairs})", [f"{result}.setType({type});"]))
-    return copy._replace(type=Op(getattr(op.type, "kinds", None)), spelling="Operation *")
+    return copy._replace(
+        type=Op(getattr(op.type, "kinds", None), is_new=True), spelling="Operation *"
+    )
 
 
 def _add_symbol(body: Body, name: str, given: dict[str, Expr]) -> Expr:
@@ -359,7 +361,10 @@ def edit(body: Body, target: ast.Attribute | ast.Subscript, value: Expr | None) 
             code = (
                 f"{dot}set{field.accessor}Attr({builders.attribute_for(body, field, value).code})"
             )
-    in_place(body, f"{code};")
+    if op.type.is_new:
+        body.lines.append(f"{code};")
+    else:
+        in_place(body, f"{code};")
     return True
 
 

@@ -75,14 +75,15 @@ def display(body: Body, node: ast.List | ast.Tuple) -> Expr:
     values = body.operands(
         [getattr(one, "value", one) if _is_starred(one) else one for one in node.elts]
     )
-    for one in node.elts:
+    for one, value in zip(node.elts, values, strict=True):
         share(body, one)
+        if not _is_starred(one):
+            body.keep(value)
     if not any(map(_is_starred, node.elts)):
         return (list_of if isinstance(node, ast.List) else tuple_of)(body, values)
     pairs = zip(node.elts, values, strict=True)
-    return joined(
-        body, [as_list(body, one) if _is_starred(at) else list_of(body, [one]) for at, one in pairs]
-    )
+    lists = [as_list(body, one) if _is_starred(at) else list_of(body, [one]) for at, one in pairs]
+    return joined(body, lists)._replace(origin="container" if isinstance(node, ast.Tuple) else "")
 
 
 def _is_starred(node: ast.expr) -> bool:
@@ -117,6 +118,7 @@ def repeated(body: Body, items: Expr, times: Expr) -> Expr:
     count = coerce(body, integers.number(body, times), INT64)
     if integers.bounds(count).low < 0:
         count = integers.extremum(body, "max", count, integers.literal(0))
+    count = Expr(f"affordable({count.code})", INT64) if body.unit.is_guarded else count
     item = exact(body, items.parts[0], item_of(items))
     return Expr(f"{spell(items.type)}({count.code}, {item.code})", items.type, is_fresh=True)
 
@@ -153,7 +155,7 @@ def copy_of(body: Body, value: Expr) -> Expr:
     copy = coerce(body, value, owned(value.type))
     if copy.code == value.code and not value.is_fresh:
         copy = Expr(f"{spell(copy.type)}({value.code})", copy.type)
-    return copy._replace(is_fresh=True, uncopied=value)
+    return copy._replace(is_fresh=True, uncopied=value._replace(origin=""), origin="")
 
 
 def length(body: Body, value: Expr) -> Expr:
@@ -176,7 +178,7 @@ def subscript(body: Body, node: ast.Subscript) -> Expr:
     if isinstance(node.slice, ast.Slice):
         return _slice(body, node.value, node.slice)
     whole, index = body.operands([node.value, node.slice])
-    whole, index = unwrap(body, whole), integers.number(body, index)
+    whole, index = unwrap(body, body.keep(whole)), integers.number(body, index)
     at = integers.known(index)
     if isinstance(whole.type, Tuple) and at is not None:
         if not -len(whole.type.items) <= at < len(whole.type.items):
@@ -232,7 +234,7 @@ def _slice(body: Body, whole_node: ast.expr, node: ast.Slice) -> Expr:
     else:
         listed = ", ".join(coerce(body, integers.number(body, one), INT64).code for one in bounds)
         code = f"sliceOf<{name}>({range_of(whole)}, {listed})"
-    return Expr(code, type, is_fresh=True)
+    return Expr(code, type, is_fresh=True, origin=body.keep(whole).origin)
 
 
 def store_item(body: Body, target: ast.Subscript, value: Expr) -> None:

@@ -8,6 +8,7 @@ import io
 import linecache
 import os
 import tokenize
+import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
@@ -91,8 +92,9 @@ _Key = tuple[str, int]
 @functools.lru_cache(64)
 def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType], dict[int, str]]:
     try:
-        tree = ast.parse(text)
-        codes = _codes_in(compile(tree, "", "exec", dont_inherit=True))
+        with warnings.catch_warnings(action="ignore"):  # The user has seen them.
+            tree = ast.parse(text)
+            codes = _codes_in(compile(tree, "", "exec", dont_inherit=True))
     except SyntaxError:
         return {}, {}, {}
     definitions = {

@@ -83,6 +83,17 @@ def statement(body: Body, node: ast.stmt, following: ast.stmt | None = None) -> 
     except NotYetKnown:
         body.unknown = body.unknown or node
         return False
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        Incompatible,
+    ) as error:
+        problem = f"the translator is at a loss here ({error!r}); write this statement another way"
+        raise body.refusal(problem, node) from None
     finally:
         body.node = outer
 
@@ -189,7 +200,7 @@ def _declining_helper(body: Body, call: ast.Call) -> FunctionType | None:
 def _finish_helper(body: Body, value: Expr) -> None:
     function, result = body.function, body.function.result
     try:
-        spell(value.type)
+        spell(body.keep(value, result).type)
         body.grow(result, owned(value.type))
     except Incompatible:
         both = f"both {describe(result.type)} and " * (result.type is not NEVER) + describe(
@@ -281,7 +292,7 @@ def _with(body: Body, node: ast.With, items: list[ast.withitem]) -> bool:
     if op and any(isinstance(one, ast.Break | ast.Continue) for one in ast.walk(node)):
         raise body.refusal("keep `break` and `continue` outside the `with rewriter.modify` block")
     if op:
-        rewriting.changes(body)
+        rewriting.changes(body, is_seen=False)
     body.withs.append("modify" if op else "point")
     with body.nested() as lines:
         if not op:

@@ -182,6 +182,23 @@ static DynamicAPInt applyBitwise(const DynamicAPInt &lhs,
          function(int64_t(mod(lhs, word)), int64_t(mod(rhs, word)));
 }
 
+/// Returns `number` rounded towards zero.
+static DynamicAPInt truncateToInteger(double number) {
+  assert(std::isfinite(number) && "expected a finite number");
+  if (std::abs(number) < 0x1p62)
+    return DynamicAPInt(static_cast<int64_t>(number));
+  return DynamicAPInt(llvm::APIntOps::RoundDoubleToAPInt(number, 1026));
+}
+
+/// Returns an array of arrays of integers.
+static ArrayAttr getIndexListArrayAttr(Builder &builder,
+                                       ArrayRef<SmallVector<int64_t>> lists) {
+  SmallVector<Attribute> arrays;
+  for (ArrayRef<int64_t> list : lists)
+    arrays.push_back(builder.getI64ArrayAttr(list));
+  return builder.getArrayAttr(arrays);
+}
+
 /// Adds a block to `region`, and leaves the insertion point where it is.
 static Block *addBlock(OpBuilder &builder, Location loc, Region *region,
                        TypeRange types, Block *before = nullptr) {

@@ -46,6 +46,10 @@ class Op:
     is_last: bool = False
     """It ends its block, and so no op of a valid function uses it."""
 
+    is_bare: bool = False
+    """It may be an `ir.Operation`, which has no class of its own."""
+    is_new: bool = False
+
     @property
     def only(self) -> OdsOp | None:
         return next(iter(self.kinds)) if self.kinds and len(self.kinds) == 1 else None
@@ -160,7 +164,8 @@ def join(first: Type, second: Type) -> Type:
             return Handle(next(cls for cls in first.lineage if cls in second.lineage))
         case Op(), Op():
             kinds = first.kinds | second.kinds if first.kinds and second.kinds else None
-            return Op(kinds, first.is_last and second.is_last)
+            is_bare, is_new = first.is_bare or second.is_bare, first.is_new and second.is_new
+            return Op(kinds, first.is_last and second.is_last, is_bare, is_new)
         case List(), List():
             return List(owned(join(first.item, second.item)))
         case Tuple(), Tuple() if len(first.items) == len(second.items):
@@ -225,7 +230,11 @@ def describe(type: Type) -> str:
         case Maybe():
             return f"{describe(type.inner)} or None"
         case List():
-            return "a list" if type.item is NEVER else f"a list ({describe(type.item)} each)"
+            return (
+                "a list"
+                if type.item is NEVER
+                else f"a list[{describe(type.item).partition(' ')[2]}]"
+            )
         case Tuple():
             return f"a tuple of {len(type.items)}"
         case Static():

@@ -4,7 +4,7 @@ import ast
 from types import FunctionType
 from typing import Any
 
-from shapetools.ship.cpp import coercion, expressions, members, statements
+from shapetools.ship.cpp import coercion, expressions, members, sequences, statements
 from shapetools.ship.cpp.body import Body, Function, Role
 from shapetools.ship.cpp.code import Expr, camel_case, unique
 from shapetools.ship.cpp.flow import Binding, Progress, Variable
@@ -28,6 +28,10 @@ class Unit:
             "narrowed",
             "nonZero",
             "onlyResult",
+            "affordable",
+            "checked",
+            "numeric",
+            "validWidth",
             "guarded",
             "handOver",
             "asRoot",
@@ -51,6 +55,8 @@ class Unit:
     expression = staticmethod(expressions.expression)
     statement = staticmethod(statements.statement)
     declaration = staticmethod(coercion.declaration)
+
+    as_list = staticmethod(sequences.as_list)
 
     @staticmethod
     def all_operands(body: Body, adaptor: Expr) -> Expr:

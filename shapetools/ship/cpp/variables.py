@@ -3,12 +3,13 @@
 import ast
 from typing import Any
 
-from shapetools.ship.cpp.body import Body
+from shapetools.ship.cpp.body import Body, NotYetKnown
 from shapetools.ship.cpp.code import PREFIX, Expr
 from shapetools.ship.cpp.coercion import coerce, declaration, narrowed, parts_of
 from shapetools.ship.cpp.flow import Binding, Flow, Variable
 from shapetools.ship.cpp.types import (
     NEVER,
+    Handle,
     Incompatible,
     List,
     Static,
@@ -33,9 +34,14 @@ def read(body: Body, name: str) -> Expr:
         if name not in (hoisted := body.function.hoisted.setdefault(binding.left_at, [])):
             hoisted.append(name)
             body.unit.is_settled = False
+    if binding.view == "stale":
+        raise body.refusal(
+            f"'{name}' follows the IR, which may have changed; copy it with list(...)"
+        )
     if not variable.is_read:
         variable.is_read, body.unit.is_settled = True, False
     stored = Expr(variable.name, variable.declared, spelling=variable.spelling, hint=name)
+    stored = stored._replace(origin="container") if variable.is_container else stored
     if variable.is_reference:
         stored = stored._replace(code=f"&{variable.name}", precedence=PREFIX)
     return stored if binding.type is NEVER else narrowed(body, stored, binding.type)
@@ -104,16 +110,24 @@ def _is_temporary(body: Body, value: Expr) -> bool:
 
 def bind(body: Body, name: str, variable: Variable, value: Expr) -> None:
     is_shared = isinstance(present(value.type), List) and not value.is_fresh
-    body.flow.names[name] = Binding(variable, storable(value.type), is_shared, bool(value.parts))
+    view: Any = {"ValueRange": "of values", "references": "of ops"}.get(
+        getattr(value.type, "view", ""), ""
+    )
+    body.keep(value, variable)
+    body.flow.names[name] = Binding(
+        variable, storable(value.type), is_shared, bool(value.parts), view * bool(value.origin)
+    )
 
 
 def unpack(body: Body, target: ast.expr, value: Expr) -> None:
     if isinstance(target, ast.Name):
         return assign(body, target, value)
-    if not isinstance(target, ast.Tuple | ast.List) or any(
-        isinstance(one, ast.Starred) for one in target.elts
-    ):
-        raise body.refusal("only names can be unpacked into; index or slice the list", target)
+    if not isinstance(target, ast.Tuple | ast.List):
+        raise body.refusal("only names can be unpacked into here", target)
+    if any(isinstance(one, ast.Starred) for one in target.elts):
+        return _unpack_with_rest(body, target.elts, value)
+    if isinstance(value.type, Static | Handle):
+        value = body.unit.as_list(body, value)
     count = len(target.elts)
     if value.type is NEVER or value.type == List(NEVER):
         parts = [Expr("{}", NEVER)] * count
@@ -133,6 +147,24 @@ def unpack(body: Body, target: ast.expr, value: Expr) -> None:
     return None
 
 
+def _unpack_with_rest(body: Body, targets: list[ast.expr], value: Expr) -> None:
+    if value.type is NEVER or value.type == List(NEVER):
+        raise NotYetKnown
+    listed = body.unit.as_list(body, value)
+    whole = body.spill(coerce(body, listed, owned(listed.type)))
+    assert isinstance(whole.type, List)
+    star = next(at for at, one in enumerate(targets) if isinstance(one, ast.Starred))
+    after = len(targets) - star - 1
+    for at, target in enumerate(targets):
+        if isinstance(target, ast.Starred):
+            bounds = f"{star}, {-after}" if after else str(star)
+            code = f"sliceOf<{spell(whole.type.item)}>({whole.code}, {bounds})"
+            unpack(body, target.value, Expr(code, whole.type, is_fresh=True))
+        else:
+            code = f"elementAt({whole.code}, {at if at < star else at - len(targets)})"
+            unpack(body, target, Expr(code, whole.type.item))
+
+
 def share(body: Body, node: ast.expr) -> None:
     """What `node` stands for gets a second name."""
     for one in _results_of(node):
@@ -146,7 +178,7 @@ def mutable_list(body: Body, node: ast.expr, item: Type = NEVER) -> Expr:
     if not isinstance(node, ast.Name) or binding is None or binding.variable is None:
         raise body.refusal("only a list in a local variable can be changed; build a new list", node)
     variable, name = binding.variable, node.id
-    if binding.is_shared:
+    if binding.is_shared or variable.is_container:
         raise body.refusal(
             f"'{name}' may have another name too, which Python would change with it;"
             " copy it with list(...)",
@@ -170,6 +202,8 @@ def forget(body: Body, name: str) -> None:
 
 
 def _results_of(node: ast.expr) -> list[Any]:
+    if isinstance(node, ast.NamedExpr):
+        return [node.target, *_results_of(node.value)]
     if isinstance(node, ast.IfExp):
         return [*_results_of(node.body), *_results_of(node.orelse)]
     inner = getattr(node, "elts", None) or getattr(node, "values", None)

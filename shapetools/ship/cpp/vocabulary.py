@@ -3,6 +3,7 @@
 In a template, `{0}` is the first argument. In that of a member, `{self}` ends in `.` or `->`.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ from shapetools.ship.cpp.types import (
     Int,
     List,
     Maybe,
+    Op,
     Type,
 )
 
@@ -96,6 +98,7 @@ MEMBERS: dict[str, dict[str, Entry]] = {
     },
     "RankedTensorType": {"encoding": _get("getEncoding", Maybe(ATTRIBUTE))},
     "BaseMemRefType": {"memory_space": _get("getMemorySpace", Maybe(ATTRIBUTE))},
+    "MemRefType": {"layout": Entry("Attribute({self}getLayout())", ATTRIBUTE)},
     "VectorType": {"scalable": _get("isScalable", BOOL)},
     "ComplexType": {"element_type": _get("getElementType", TYPE)},
     "IntegerType": {
@@ -142,7 +145,7 @@ OF_ANY_OP = {
     "location": _get("getLoc", LOCATION),
     "context": _get("getContext", CONTEXT),
     "name": Entry("{self}getName().getStringRef()", STRING),
-    "parent": _get("getParentOp", Maybe(OP)),
+    "parent": _get("getParentOp", Maybe(Op(is_bare=True))),
     "block": _get("getBlock", BLOCK),
 }
 
@@ -177,12 +180,25 @@ OF_CLASSES: dict[str, Entry] = {
         )
         for name, rest in (("signless", ""), ("signed", ", true"), ("unsigned", ", false"))
     },
-    **{
-        f"{name}Type.get": _make(
-            f"{name}Type::get({{0}}, {{1}})", f"{name}Type", shape=SIZES, element_type=TYPE
-        )
-        for name in ("Vector", "MemRef")
-    },
+    "VectorType.get": _make(
+        "VectorType::get({0}, {1})", "VectorType", shape=SIZES, element_type=TYPE
+    ),
+    "MemRefType.get": _make(
+        "MemRefType::get({0}, {1},"
+        " cast_if_present<MemRefLayoutAttrInterface>(Attribute({2})), Attribute({3}))",
+        "MemRefType",
+        ("", ""),
+        shape=SIZES,
+        element_type=TYPE,
+        layout=Maybe(ATTRIBUTE),
+        memory_space=Maybe(ATTRIBUTE),
+    ),
+    "DenseElementsAttr.get": _make(
+        "DenseElementsAttr::get({1}, ArrayRef<Attribute>({0}))",
+        "DenseElementsAttr",
+        attrs=List(ATTRIBUTE),
+        type=_SHAPED,
+    ),
     "RankedTensorType.get": _make(
         "RankedTensorType::get({0}, {1}, {2})",
         "RankedTensorType",
@@ -232,5 +248,11 @@ FUNCTIONS: dict[Any, Entry] = {
     queries.constant_ints: Entry("getConstantInts({0})", Maybe(List(INT64)), _OF_A_VALUE),
     queries.is_pure: Entry("isPure({0})", BOOL, {"op": OP}),
     queries.destination_positions: Entry("getInitPositions({0})", List(COUNT), {"op": OP}),
+    **{
+        getattr(math, name): Entry(f"std::{name}({{0}})", type, {"x": FLOAT})
+        for names, type in (("isnan isinf isfinite", BOOL), ("fabs sqrt exp log log2", FLOAT))
+        for name in names.split()
+    },
+    math.copysign: Entry("std::copysign({0}, {1})", FLOAT, {"x": FLOAT, "y": FLOAT}),
     shape_types.is_extent_tensor: Entry("shape::isExtentTensorType({0})", BOOL, {"type": TYPE}),
 }

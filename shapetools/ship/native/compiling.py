@@ -1,5 +1,6 @@
 """Translates and compiles rules for the bridge's `NativeHost`."""
 
+import re
 from pathlib import Path
 
 import shapetools.bridge
@@ -21,7 +22,21 @@ _ASSERT = """#undef assert
 [[noreturn]] void handOver();
 #define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::handOver())
 """
-_FLAGS = ["-O2", "-w", "-I.", "-UNDEBUG", "-D_GLIBCXX_ASSERTIONS", "-fvisibility-inlines-hidden", "-fno-plt", "-Wl,-Bsymbolic-functions"]
+_GETTER = re.compile(
+    r'"(?:\\.|[^"\\])*"|//.*|\b((?:RankedTensor|UnrankedTensor|Vector|MemRef|Complex)Type'
+    r"|(?:Integer|Float|DenseElements)Attr)::get\("
+)
+"""Outside strings and comments."""
+_FLAGS = [
+    "-O2",
+    "-w",
+    "-I.",
+    "-UNDEBUG",
+    "-D_GLIBCXX_ASSERTIONS",
+    "-fvisibility-inlines-hidden",
+    "-fno-plt",
+    "-Wl,-Bsymbolic-functions",
+]
 
 
 def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
@@ -42,25 +57,35 @@ def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]
             records |= _build(installation, chosen, catalog, library) if chosen else {}
         except (CompileError, Untranslatable) as error:
             return [records.get(rule, str(error)) for rule in rules], False
-    is_stale = any(isinstance(one, str) and "source" in one or "has changed" in one for one in records.values())
+    is_stale = any(
+        (isinstance(one, str) and "source" in one) or "has changed" in one
+        for one in records.values()
+    )
     return [records[rule] for rule in rules], not is_stale
 
 
-def _build(installation: Installation, rules: list[Rule], catalog: Catalog, library: Path) -> dict[Rule, Record]:
+def _build(
+    installation: Installation, rules: list[Rule], catalog: Catalog, library: Path
+) -> dict[Rule, Record]:
     translation = translate(rules, catalog, is_guarded=True)
     source = library.with_name("rules.cpp")
     source.write_text(_source(translation), encoding="utf-8")
     library.with_name("assert.h").write_text(_ASSERT)
     build_library(installation, source, library, _FLAGS)
-    return {rule: (f"shapetools_rule_{at}", translation.are_local[at]) for at, rule in enumerate(rules)}
+    return {
+        rule: (f"shapetools_rule_{at}", translation.are_local[at]) for at, rule in enumerate(rules)
+    }
 
 
 def _source(translation: Translation) -> str:
     rules = translation.rules
     host = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
     pieces = [includes(header for rule in rules for header in rule.includes), host.read_text()]
-    pieces += [Path(__file__).with_name("guest.inc").read_text(), *helpers_of(rules)]
-    pieces += [rule.code for rule in rules]
+    pieces.append(Path(__file__).with_name("guest.inc").read_text())
+    for code in (*helpers_of(rules), *(rule.code for rule in rules)):
+        pieces.append(
+            _GETTER.sub(lambda found: f"checked<{found[1]}>(" if found[1] else found[0], code)
+        )
     return "\n\n".join([*pieces, *(_entry(at, rule) for at, rule in enumerate(rules))])
 
 

@@ -42,6 +42,45 @@ int64_t narrowed(const DynamicAPInt &number) {
   return int64_t(number);
 }
 
+Type numeric(Type type) {
+  assert(type.isIntOrFloat());
+  return type;
+}
+
+int64_t validWidth(int64_t width) {
+  assert(width >= 0 && width <= IntegerType::kMaxWidth);
+  return width;
+}
+
+int64_t affordable(int64_t count) {
+  assert(count < 1 << 26);
+  return count;
+}
+
+/// In place of `T::get`, which asserts inside MLIR's library.
+template <typename T, typename First, typename... Rest>
+T checked(First first, Rest... rest) {
+  if constexpr (std::is_same_v<T, IntegerAttr>) {
+    assert(first.isIntOrIndex());
+    return T::get(first, rest...);
+  } else if constexpr (std::is_same_v<T, FloatAttr>) {
+    assert(isa<FloatType>(first));
+    return T::get(first, rest...);
+  } else if constexpr (std::is_same_v<T, DenseElementsAttr>) {
+    ArrayRef<Attribute> elements(rest...);
+    ShapedType type = first;
+    assert(type.hasStaticShape());
+    assert(elements.size() == 1 || elements.size() == type.getNumElements());
+    for (Attribute element : elements)
+      assert(cast<TypedAttr>(element).getType() == type.getElementType());
+    return T::get(type, elements);
+  } else {
+    auto silently = [] { return InFlightDiagnostic(); };
+    return present(T::getChecked(function_ref<InFlightDiagnostic()>(silently),
+                                 first, rest...));
+  }
+}
+
 /// In each function that can call itself.
 struct Depth {
   Depth() {

@@ -14,7 +14,7 @@ from typing import Any
 from shapetools.bridge import native
 from shapetools.rewrite.natively import NativeCode
 from shapetools.rewrite.rules import Rule
-from shapetools.ship.native.fingerprints import parts_of
+from shapetools.ship.fingerprints import parts_of
 from shapetools.ship.translated import ONLY_IN_PYTHON
 
 Outcome = NativeCode | str
@@ -62,7 +62,7 @@ def _key_of(rules: list[Rule]) -> str:
     ship = Path(__file__).parents[1]
     files = [
         Path(native.__file__),
-        ship / "ods.py",
+        *ship.glob("*.py"),
         *(ship / "cpp").glob("*.*"),
         *(ship / "native").glob("*.*"),
     ]

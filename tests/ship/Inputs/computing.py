@@ -157,6 +157,27 @@ def empty_or_nothing(a, b):
     return digest([int(test) for test in tests]) + len(first or [1, 2])
 
 
+def bump(items):
+    items[0] += 1
+    return items[0]
+
+
+@computes
+def order(a, b):
+    items = [5, 6, 7]
+    first, *middle, last = [a, *items, b]
+    joined = items + [bump(items)]  # noqa: RUF005
+    picked = items[items.pop() - 8]
+    return digest([first, *middle, last, *joined, picked, *sorted([a, b, 0], reverse=True)])
+
+
+@computes
+def floats(a, b):
+    x = float(a) / 3.0 * float(b)
+    tests = [x.is_integer(), a == float(a), b < x, math.sqrt(abs(x)) > 2]
+    return digest([int(x), math.floor(x), math.ceil(x), math.gcd(a, b), *[int(t) for t in tests]])
+
+
 def gcd(a, b):
     return abs(a) if b == 0 else gcd(b, a % b)
 

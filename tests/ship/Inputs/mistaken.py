@@ -71,6 +71,27 @@ def commutes(op, rewriter):
     return arith.maxui(op.rhs, op.lhs)
 
 
+@pattern(arith.RemSIOp)
+def width_of_an_index(op, rewriter):
+    return op.lhs if ir.IndexType.get().width == 64 else None
+
+
+@pattern(arith.RemUIOp)
+def negative_extent(op, rewriter):
+    return op.lhs if ir.RankedTensorType.get([-5], op.lhs.type).rank else None
+
+
+@pattern(arith.DivSIOp)
+def float_as_an_integer(op, rewriter):
+    return arith.constant(op.result.type, 1.5)
+
+
+@pattern(arith.CeilDivSIOp)
+def splat_of_another_type(op, rewriter):
+    type = ir.VectorType.get([2], op.lhs.type)
+    return arith.constant(type, ir.DenseElementsAttr.get_splat(type, ir.BoolAttr.get(True)))
+
+
 @pattern(arith.MinUIOp)
 def keeps_a_wide_constant(op, rewriter):
     """No mistake, but Python's integer does not fit."""

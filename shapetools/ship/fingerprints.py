@@ -42,7 +42,8 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
         yield str(seen[key])
     else:
         seen[key] = len(seen)
-        yield f"{getattr(value, '__module__', '')} {getattr(value, '__name__', type(value).__name__)}"
+        yield str(getattr(value, "__module__", ""))
+        yield str(getattr(value, "__name__", type(value).__name__))
         if isinstance(value, FunctionType) and is_users(value):
             yield from _of_function(value, seen)
         elif isinstance(value, ModuleType | type) and not _is_of_the_bindings(value):
@@ -52,7 +53,9 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
 
 
 def _is_of_the_bindings(value: ModuleType | type) -> bool:
-    return (value.__name__ if isinstance(value, ModuleType) else value.__module__).startswith("mlir.")
+    return (value.__name__ if isinstance(value, ModuleType) else value.__module__).startswith(
+        "mlir."
+    )
 
 
 def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[str]:
@@ -60,7 +63,10 @@ def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[st
     for code in codes:
         names.update(code.co_names)
         codes += (one for one in code.co_consts if isinstance(one, CodeType))
-    named = [(name, function.__globals__[name]) for name in sorted(names.intersection(function.__globals__))]
+    named = [
+        (name, function.__globals__[name])
+        for name in sorted(names.intersection(function.__globals__))
+    ]
     defaults = [function.__defaults__, sorted((function.__kwdefaults__ or {}).items())]
     cells = [_content(cell) for cell in function.__closure__ or ()]
     yield from parts_of((function.__code__, named, defaults, cells), frozenset(names), seen)
