@@ -58,6 +58,13 @@ bool hasDynamicResult(Operation *op) {
   });
 }
 
+/// A type between them may hide that the two shapes cannot be the same.
+bool bitcastsBetweenShapes(Operation *op) {
+  auto inner = op->getOperand(0).getDefiningOp<tensor::BitcastOp>();
+  return inner && failed(verifyCompatibleShape(inner.getSource().getType(),
+                                               op->getResult(0).getType()));
+}
+
 bool hasUnderTwoBits(Operation *op) { return bitsOf(op->getResult(0)) < 2; }
 
 bool hasNoBits(Operation *op) { return bitsOf(op->getResult(0)) == 0; }
@@ -198,6 +205,7 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("fold<arith.xori>", hasDynamicResult)
       .Case("fold<tensor.collapse_shape>", reshapesConstantWrongly)
       .Case("fold<tensor.expand_shape>", expandsWrongly)
+      .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
       .Case("FoldConsecutiveConstantPadding<tensor.pad>",

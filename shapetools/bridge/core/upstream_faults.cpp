@@ -11,11 +11,14 @@
 namespace shapetools {
 namespace {
 
-/// Poison and resource blobs fail the folders' unchecked casts.
+/// Poison and resource blobs fail the folders' unchecked casts, and they would
+/// list every extent of a huge splat.
 bool hasOddConstant(Operation *op) {
   return llvm::any_of(op->getOperands(), [](Value operand) {
     Attribute constant = constantOf(operand);
-    return constant && !isa<DenseIntElementsAttr, IntegerAttr>(constant);
+    if (auto extents = dyn_cast_if_present<DenseIntElementsAttr>(constant))
+      return extents.isSplat() && extents.getNumElements() > (1 << 16);
+    return constant && !isa<IntegerAttr>(constant);
   });
 }
 
