@@ -14,6 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from shapetools.errors import PlacedError
+from shapetools.ship.cpp.iterators import inline_iterators
 
 
 class Untranslatable(PlacedError):
@@ -102,6 +103,8 @@ def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
+    for definition in definitions.values():
+        inline_iterators(definition)
     tokens = tokenize.generate_tokens(io.StringIO(text).readline)
     comments = {
         one.start[0]: one.string[1:].strip() for one in tokens if one.type == tokenize.COMMENT

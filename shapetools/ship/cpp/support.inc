@@ -84,8 +84,7 @@ static Type getShapedOrComplexElementType(Type type) {
 }
 
 /// Returns the op that defines `value`, if it is of one of the given kinds.
-template <typename... OpTys>
-static Operation *getDefiningOpOf(Value value) {
+template <typename... OpTys> static Operation *getDefiningOpOf(Value value) {
   Operation *op = value.getDefiningOp();
   return isa_and_present<OpTys...>(op) ? op : nullptr;
 }
@@ -151,8 +150,7 @@ static T popAt(SmallVectorImpl<T> &elements, int64_t index) {
 
 /// Returns the remainder of a division that rounds down. It has the sign of
 /// `rhs`.
-template <typename T>
-static T floorMod(const T &lhs, const T &rhs) {
+template <typename T> static T floorMod(const T &lhs, const T &rhs) {
   assert(rhs != 0 && "division by zero");
   T remainder = rhs == -1 ? T(0) : lhs % rhs;
   return remainder != 0 && (remainder < 0) != (rhs < 0) ? remainder + rhs
@@ -260,9 +258,8 @@ struct DeferredEdits {
       dead.insert_range(llvm::make_pointer_range(*block));
     // What is nested goes with its parent, and users go before what they use.
     SmallVector<Operation *> ops = llvm::filter_to_vector(dead, [&](auto *op) {
-      return llvm::none_of(dead, [&](auto *other) {
-        return other->isProperAncestor(op);
-      });
+      return llvm::none_of(
+          dead, [&](auto *other) { return other->isProperAncestor(op); });
     });
     while (!ops.empty()) {
       auto it = llvm::find_if(llvm::reverse(ops),

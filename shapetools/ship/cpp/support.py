@@ -35,10 +35,8 @@ def support_code() -> dict[str, str]:
     """By name, each after those that it uses."""
     text = Path(__file__).with_name("support.inc").read_text()
     paragraphs = text.strip().split("\n\n")[1:]
-    names = (
-        re.findall(r"^(?:static .* \*?|struct )(\w+)(?:\(| \{)", one, re.M) for one in paragraphs
-    )
-    return {found[0]: paragraph for found, paragraph in zip(names, paragraphs, strict=True)}
+    named = re.compile(r"\b(?!decltype)(\w+)\(|struct (\w+)")
+    return {"".join(named.findall(without_text(one))[0]): one for one in paragraphs}
 
 
 def words_in(*pieces: str) -> set[str]:

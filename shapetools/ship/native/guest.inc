@@ -17,6 +17,9 @@ void handOver() { throw HandOver(); }
 
 namespace {
 
+thread_local NativeHost *currentHost;
+thread_local Operation *currentRoot;
+
 template <typename T> T present(T &&value) {
   assert(value);
   return std::forward<T>(value);
@@ -75,7 +78,11 @@ T checked(First first, Rest... rest) {
       assert(cast<TypedAttr>(element).getType() == type.getElementType());
     return T::get(type, elements);
   } else {
-    auto silently = [] { return InFlightDiagnostic(); };
+    std::optional<ScopedDiagnosticHandler> quiet;
+    auto silently = [&] {
+      quiet.emplace(currentRoot->getContext(), [](Diagnostic &) {});
+      return emitError(currentRoot->getLoc());
+    };
     return present(T::getChecked(function_ref<InFlightDiagnostic()>(silently),
                                  first, rest...));
   }
@@ -90,8 +97,6 @@ struct Depth {
   ~Depth() { --count; }
   static inline thread_local int count = 0;
 };
-
-thread_local NativeHost *currentHost;
 
 /// In each loop that need not end soon.
 void keepGoing() {
@@ -177,7 +182,8 @@ public:
   void mergeBlocks(Block *source, Block *block, ValueRange values = {}) {
     host.inlineBlock(source, block, nullptr, values);
   }
-  void moveBlockBefore(Block *block, Region *region, Region::iterator position) {
+  void moveBlockBefore(Block *block, Region *region,
+                       Region::iterator position) {
     host.moveBlock(block, region, anchorOf(region, position));
   }
   void inlineRegionBefore(Region &source, Region &region,
@@ -212,7 +218,8 @@ private:
 #define PatternRewriter NativeRewriter
 
 template <typename Call>
-NativeHost::Outcome guarded(NativeHost &host, Call call) {
+NativeHost::Outcome guarded(Operation *op, NativeHost &host, Call call) {
+  currentRoot = op;
   currentHost = &host;
   try {
     return call() ? NativeHost::Returned : NativeHost::Declined;
@@ -233,7 +240,7 @@ NativeHost::Outcome runPattern(Operation *op, NativeHost &host,
                                SmallVectorImpl<OpFoldResult> &,
                                LogicalResult (*rule)(NativeRewriter &, OpTy)) {
   NativeRewriter rewriter(op, host);
-  return guarded(host,
+  return guarded(op, host,
                  [&] { return succeeded(rule(rewriter, asRoot<OpTy>(op))); });
 }
 
@@ -245,7 +252,7 @@ NativeHost::Outcome runFolder(Operation *op, NativeHost &host,
   for (auto [operand, constant] : llvm::zip(op->getOperands(), constants))
     (void)matchPattern(operand, m_Constant(&constant));
   Adaptor adaptor(constants, OpTy(op));
-  return guarded(host, [&] {
+  return guarded(op, host, [&] {
     if constexpr (sizeof...(Rest)) {
       return succeeded(rule(OpTy(op), adaptor, folded));
     } else {
