@@ -1,7 +1,7 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, `compiled`, in `pdl`,
-or in PDL with one Python `native`.
+WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, `compiled`, in
+`pdl`, or in PDL with one Python `native`.
 """
 
 import contextlib

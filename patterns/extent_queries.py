@@ -16,7 +16,6 @@ from shapetools import (
 )
 from shapetools.patterns.support.building import can_read, constant_size, read_extent
 from shapetools.patterns.support.extents import (
-    MAX_RANK,
     ONE,
     STATIC,
     any_may_be_error,
@@ -40,8 +39,6 @@ def known_rank(op: shape.RankOp, constants: Constants) -> Folded:
 @fold(shape.GetExtentOp, replaces=True)
 def extent_of_constant(op: shape.GetExtentOp, constants: Constants) -> Folded:
     """get_extent([6, 2], 1)  ->  2"""
-    if (static_length(op.shape.type) or 0) > MAX_RANK:
-        return None
     sizes, position = constant_ints(op.shape), constant_int(op.dim)
     if sizes is None or position is None or not 0 <= position < len(sizes):
         return None

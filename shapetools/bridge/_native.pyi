@@ -105,7 +105,9 @@ class Driver:
         # The function, name, origin, roots, benefit, is_folder, makes_insertion_points, PDL,
         # and the address of the function in C++ with whether that is local.
         rules: Sequence[
-            tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool, object, object]
+            tuple[
+                Callable[..., object], str, str, list[str] | None, int, bool, bool, object, object
+            ]
         ],
         all_patterns: bool,
         all_folders: bool,

@@ -40,7 +40,9 @@ def compile_patterns(
     return cache[key]
 
 
-def _compile(patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool, natively: bool) -> Compiled:
+def _compile(
+    patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool, natively: bool
+) -> Compiled:
     for member in patterns.conversions:
         raise UsageError(
             f"'{member.name}' is a conversion pattern, and so runs only in a conversion;"

@@ -80,7 +80,11 @@ def apply_patterns(
         "max_rewrites": _limit("max_rewrites", max_rewrites, least=0),
     }
     driver, rules = compile_patterns(
-        patterns, op.context, canonicalize=bool(canonicalize), fold=bool(fold), natively=bool(by_default.get() if native is None else native)
+        patterns,
+        op.context,
+        canonicalize=bool(canonicalize),
+        fold=bool(fold),
+        natively=bool(by_default.get() if native is None else native),
     )
 
     edits = bridge.GreedyEdits()

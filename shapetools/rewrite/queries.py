@@ -50,7 +50,10 @@ def constant_float(value: ir.Value) -> float | None:
 
 
 def constant_ints(value: ir.Value) -> list[int] | None:
-    """The elements of a constant shape, or of a constant tensor or vector of integers."""
+    """The elements of a constant shape, or of a constant tensor or vector of integers.
+
+    A splat of more than 65,536 elements gives None; `constant_int` has its number.
+    """
     return native.constant_ints(value)
 
 

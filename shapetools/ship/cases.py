@@ -11,7 +11,9 @@ from shapetools.check.tasks import Trial
 from shapetools.rewrite.rules import Rule
 
 _MOST_FIRING, _MOST_DECLINING, _MOST_LINES = 8, 6, 14
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|(RE)?DEFINE|CHECK[\w-]*(\{\w+\})?):.*\n?")
+_DIRECTIVE = re.compile(
+    r"(?m)^[ \t]*//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|(RE)?DEFINE|CHECK[\w-]*(\{\w+\})?):.*\n?"
+)
 _FILLERS = {"a", "an", "the", "is", "are", "it", "of", "to"}
 
 
@@ -30,7 +32,9 @@ def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case
                 break
 
 
-def variation_cases(trials: Sequence[Trial], outputs: dict[str, str], rules: Sequence[Rule]) -> Iterator[Case]:
+def variation_cases(
+    trials: Sequence[Trial], outputs: dict[str, str], rules: Sequence[Rule]
+) -> Iterator[Case]:
     """`outputs` has what becomes of the programs that may be used."""
     usable = [one for one in trials if one.text in outputs and one.text.count("\n") <= _MOST_LINES]
     usable = [one for one in usable if one.text.count("func.func") == 1]
@@ -40,15 +44,28 @@ def variation_cases(trials: Sequence[Trial], outputs: dict[str, str], rules: Seq
         firing = [trial.text for trial in usable if trial.fired == {rule.name}]
         firing = firing or [trial.text for trial in usable if rule.name in trial.fired]
         # First one for each thing that it builds, and then other types for the smallest.
-        by_work = _firsts(firing, lambda text: tuple(sorted(op_names_in(outputs[text]) - op_names_in(text))))
+        by_work = _firsts(
+            firing, lambda text: tuple(sorted(op_names_in(outputs[text]) - op_names_in(text)))
+        )
         by_types = _firsts(firing, lambda text: re.sub(r"(?<=[<x])\d+(?=x)", "N", _types_in(text)))
         for text in list(dict.fromkeys([*by_work, *by_types]))[:_MOST_FIRING]:
             yield _named(rule, text, f"{rule.name}_{_types_in(text)}", names)
-        reasons = {one.text: one.reasons[rule.name] for one in usable if rule.name in one.reasons and not one.fired}
-        declining = _firsts(list(reasons), lambda text: reasons[text] or _types_in(text))
+        reasons = {
+            one.text: one.reasons[rule.name]
+            for one in usable
+            if rule.name in one.reasons and not one.fired
+        }
+        keys = {text: reason or _types_in(text) for text, reason in reasons.items()}
+        declining = _firsts(list(reasons), keys.__getitem__)
         for text in declining[: _MOST_DECLINING if any(reasons.values()) else 2]:
-            words = [one for one in re.findall(r"[a-z0-9]+", reasons[text].lower()) if one not in _FILLERS]
-            yield _named(rule, text, f"no_{rule.name}_{'_'.join(words[:6]) or _types_in(text)}", names)
+            words = [
+                one
+                for one in re.findall(r"[a-z0-9]+", reasons[text].lower())
+                if one not in _FILLERS
+            ]
+            yield _named(
+                rule, text, f"no_{rule.name}_{'_'.join(words[:6]) or _types_in(text)}", names
+            )
 
 
 def _firsts(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:
@@ -68,7 +85,9 @@ def _types_in(text: str) -> str:
 
 def _named(rule: Rule, text: str, wanted: str, taken: set[str]) -> Case:
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)[:72].rstrip("_")
-    name = next(one for n in range(1, len(taken) + 2) if (one := stem + f"_{n}" * (n > 1)) not in taken)
+    name = next(
+        one for n in range(1, len(taken) + 2) if (one := stem + f"_{n}" * (n > 1)) not in taken
+    )
     taken.add(name)
     inner = re.fullmatch(r"module \{\n(.*)\}\n*", text, re.DOTALL)
     bare = textwrap.dedent(inner[1]) if inner else text

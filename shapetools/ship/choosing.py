@@ -10,7 +10,9 @@ from shapetools.rewrite.rules import CONVERSION, Rule
 
 def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
     """In the order in which `--load` has them."""
-    found = PatternSet(item for item in vars(module).values() if isinstance(item, Rule | PatternSet))
+    found = PatternSet(
+        item for item in vars(module).values() if isinstance(item, Rule | PatternSet)
+    )
     rules = [rule for rule in found if isinstance(rule, Rule)]
     known = [rule.name for rule in rules]
     for name in set(names).difference(known):
@@ -18,10 +20,14 @@ def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
         raise UsageError(f"'{source}' has no pattern '{name}'{hint}")
     chosen = [rule for rule in rules if rule.name in names or not (names or rule.specification)]
     if not chosen:
-        raise UsageError(f"'{source}' has no @pattern, @fold or @conversion_pattern at its top level")
+        raise UsageError(
+            f"'{source}' has no @pattern, @fold or @conversion_pattern at its top level"
+        )
     for rule in chosen:
         if (other := next(one for one in chosen if one.name == rule.name)) is not rule:
-            raise UsageError(f"two rules are named '{rule.name}': at {other.origin} and {rule.origin}")
+            raise UsageError(
+                f"two rules are named '{rule.name}': at {other.origin} and {rule.origin}"
+            )
     return chosen
 
 

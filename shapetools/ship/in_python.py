@@ -40,5 +40,10 @@ def _convert(root: ir.Operation, patterns: PatternSet, converter: TypeConverter 
     target.mark_unknown_op_dynamically_legal(is_done)
     materializes = bool(converter and (converter._sources or converter._targets))
     apply_partial_conversion(
-        root, target, patterns, converter or TypeConverter(), folding_mode="never", build_materializations=materializes
+        root,
+        target,
+        patterns,
+        converter or TypeConverter(),
+        folding_mode="never",
+        build_materializations=materializes,
     )

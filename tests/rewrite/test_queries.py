@@ -23,6 +23,7 @@ def first_op(text, arguments=""):
         ("arith.constant dense<255> : tensor<1xi9>", 255, [255], None),
         ("arith.constant -36893488147419103232 : i128", -(2**65), None, None),
         ("arith.constant dense<0.5> : tensor<4xf16>", None, None, 0.5),
+        ("arith.constant dense<7> : tensor<1000000000xi32>", 7, None, None),
         ("index.constant 4", 4, None, None),
         ("shape.const_size 5", 5, None, None),
         ("shape.const_shape [] : !shape.shape", None, [], None),

@@ -107,6 +107,11 @@ bool comesBefore(Operation *first, Operation *second) {
   return nearby ? *nearby : first->isBeforeInBlock(second);
 }
 
+bool isHugeSplat(Attribute constant) {
+  auto splat = dyn_cast_if_present<SplatElementsAttr>(constant);
+  return splat && splat.getNumElements() > (1 << 16);
+}
+
 bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
   Region *region = value.getParentRegion();
   if (!region)

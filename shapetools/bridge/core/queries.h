@@ -25,6 +25,9 @@ inline constexpr StringLiteral pendingCastKind = "__kind__";
 /// The constant behind `value`, or null.
 Attribute constantOf(Value value);
 
+/// A line of IR whose elements, once listed, may fill the memory.
+bool isHugeSplat(Attribute constant);
+
 /// Whether `user` may use `value`: dominance, and no isolated op in between.
 bool isAvailable(Value value, Operation *user, DominanceInfo &dominance);
 

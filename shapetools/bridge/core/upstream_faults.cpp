@@ -16,8 +16,8 @@ namespace {
 bool hasOddConstant(Operation *op) {
   return llvm::any_of(op->getOperands(), [](Value operand) {
     Attribute constant = constantOf(operand);
-    if (auto extents = dyn_cast_if_present<DenseIntElementsAttr>(constant))
-      return extents.isSplat() && extents.getNumElements() > (1 << 16);
+    if (isa_and_present<DenseIntElementsAttr>(constant))
+      return isHugeSplat(constant);
     return constant && !isa<IntegerAttr>(constant);
   });
 }

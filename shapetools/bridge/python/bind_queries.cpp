@@ -37,7 +37,7 @@ nb::object constantFloat(Value value) {
 
 nb::object constantInts(Value value) {
   auto elements = dyn_cast_if_present<DenseIntElementsAttr>(constantOf(value));
-  if (!elements)
+  if (!elements || isHugeSplat(elements))
     return nb::none();
   nb::list integers;
   for (const APInt &element : elements)

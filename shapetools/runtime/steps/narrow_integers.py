@@ -11,7 +11,7 @@ import numpy as np
 from mlir import ir
 from mlir.dialects import arith, memref
 
-from shapetools.rewrite.queries import constant_ints
+from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.runtime.editing import before, ops_in, refusal, top_level, with_signedness
 
 
@@ -76,6 +76,8 @@ def _elements_of(values: ir.Attribute, op: memref.GlobalOp) -> list[int]:
     constant = ir.Operation.create("arith.constant", [values.type], [], {"value": values}, ip=False)
     if (numbers := constant_ints(constant.result)) is not None:
         return numbers
+    if (splat := constant_int(constant.result)) is not None:
+        return [splat] * math.prod(values.type.shape)
     # A blob begins with 4 bytes for its alignment.
     blob = re.search(r'"0x\w{8}(\w*)"', constant.get_asm(assume_verified=True))
     if not blob or len(blob[1]) != 2 * math.prod(values.type.shape):

@@ -1,6 +1,7 @@
 """`pairs = zip(a, b)` before the one loop over it is that loop over `zip(a, b)`."""
 
 import ast
+from itertools import pairwise
 
 _LAZY = ("zip", "enumerate", "reversed")
 _COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp)
@@ -8,16 +9,16 @@ _COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp)
 
 def inline_iterators(function: ast.FunctionDef) -> None:
     names = [one.id for one in ast.walk(function) if isinstance(one, ast.Name)]
-    for parent in ast.walk(function):
-        for block in (getattr(parent, field, None) for field in ("body", "orelse")):
-            for first, second in (
-                zip(block, block[1:], strict=False) if isinstance(block, list) else ()
-            ):
-                match first:
-                    case ast.Assign(targets=[ast.Name(id=name)]) if names.count(name) == 2:
-                        if _is_lazy(first.value) and (loop := _loop_over(name, second)):
-                            loop.iter = first.value
-                            block[block.index(first)] = ast.copy_location(ast.Pass(), first)
+    parts = (
+        getattr(one, field, None) for one in ast.walk(function) for field in ("body", "orelse")
+    )
+    for block in [part for part in parts if isinstance(part, list)]:
+        for at, (first, second) in enumerate(pairwise(block)):
+            match first:
+                case ast.Assign(targets=[ast.Name(id=name)]) if names.count(name) == 2:
+                    if _is_lazy(first.value) and (loop := _loop_over(name, second)):
+                        loop.iter = first.value
+                        block[at] = ast.copy_location(ast.Pass(), first)
 
 
 def _is_lazy(node: ast.expr) -> bool:

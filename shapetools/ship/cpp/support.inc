@@ -43,7 +43,8 @@ static std::optional<double> getConstantFloat(Value value) {
 /// Returns the elements of a constant shape, tensor or vector of integers.
 static std::optional<SmallVector<int64_t>> getConstantInts(Value value) {
   auto attr = dyn_cast_if_present<DenseIntElementsAttr>(getConstantAttr(value));
-  if (!attr)
+  // A huge splat would fill the memory.
+  if (!attr || (attr.isSplat() && attr.getNumElements() > (1 << 16)))
     return std::nullopt;
   SmallVector<int64_t> numbers;
   for (const APInt &element : attr) {
