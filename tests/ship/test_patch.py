@@ -244,6 +244,11 @@ def test_replacing_a_struct_takes_its_place_and_name(tree):
     assert "set.add<Tidy<NegOp>, DropNeg, NegOfNeg>(ctx);" in source
 
 
+def test_the_message_says_what_is_replaced(tree):
+    patch = make_patch(tree, [rule("DropNeg", "neg", replaces=("DropNeg", "NegOfNeg"))], {})
+    assert "DropNeg canonicalizes toy.neg, in place of its old version, NegOfNeg." in patch.text
+
+
 def test_replacing_a_template(tree):
     one = patched(tree, rule("New", "neg", replaces=("Tidy<toy.abs>",)))[SOURCE]
     assert "struct Tidy" in one and "Tidy<NegOp>" in one and "Tidy<AbsOp>" not in one

@@ -105,8 +105,9 @@ def _description(rule: Translated) -> str:
     roots = ", ".join(root.name for root in rule.roots)
     summary = f"{rule.symbol} {'folds' if rule.kind == FOLDER else 'canonicalizes'} {roots}"
     if rule.replaces:
-        replaced = "the old folder" if rule.replaces is True else ", ".join(rule.replaces)
-        summary += f", in place of {replaced}"
+        names = ["the old folder"] if rule.replaces is True else rule.replaces
+        replaced = ["its old version" if name == rule.symbol else name for name in names]
+        summary += f", in place of {', '.join(replaced)}"
     docstring = inspect.cleandoc(rule.docstring)
     summary = textwrap.fill(summary + (":" if docstring else "."), 72, break_long_words=False)
     return f"{summary}\n\n{docstring}".rstrip()
