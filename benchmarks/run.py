@@ -39,7 +39,7 @@ def peer(script: str, name: str, size: int) -> Measure:
 
 def wall_time(*command: object) -> float:
     start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -197,7 +197,7 @@ def native(runs: int) -> None:
             partial(plain, "--native"),
             plain,
             "≤ 50 ms more",
-            2 * runs,
+            4 * runs,
             "ms",
         )
 

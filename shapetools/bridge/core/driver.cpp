@@ -321,10 +321,13 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
     };
     Transaction::Setting setting{scope, options.walk, fold, &tracker,
                                  !python.isFolder && !rules.pdl[rule]};
-    std::optional<Transaction> transaction;
+    // Not an optional, whose storage GCC would clear even if it is never used.
+    std::unique_ptr<Transaction> transaction;
     auto start = [&]() -> Transaction & {
-      return transaction.emplace(
+      transaction.reset(); // A native rule that hands over has had one.
+      transaction = std::make_unique<Transaction>(
           op, setting, python.makesInsertionPoints ? &census : nullptr);
+      return *transaction;
     };
     try {
       bool applied;

@@ -141,23 +141,26 @@ bool padsToAnotherExtent(Operation *op) {
   return false;
 }
 
-/// The two together would have a static extent that the result does not.
+/// The two together would have a static extent that the result does not, or
+/// amounts whose sum could be taken for the mark of a dynamic one.
 bool padsTwiceToAnotherExtent(Operation *op) {
   auto outer = cast<tensor::PadOp>(op);
   auto inner = outer.getSource().getDefiningOp<tensor::PadOp>();
   if (!inner)
     return false;
   for (auto [axis, from] : llvm::enumerate(inner.getSourceType().getShape())) {
-    uint64_t total = from;
+    int64_t total = std::max<int64_t>(from, 0);
     bool isStatic = from >= 0;
     for (tensor::PadOp pad : {inner, outer})
       for (OpFoldResult amount :
            {pad.getMixedLowPad()[axis], pad.getMixedHighPad()[axis]}) {
         std::optional<int64_t> constant = getConstantIntValue(amount);
         isStatic &= constant.has_value();
-        total += constant.value_or(0);
+        if (constant.value_or(0) < 0 ||
+            llvm::AddOverflow(total, constant.value_or(0), total))
+          return true;
       }
-    if (isStatic && total != uint64_t(outer.getResultType().getDimSize(axis)))
+    if (isStatic && total != outer.getResultType().getDimSize(axis))
       return true;
   }
   return false;

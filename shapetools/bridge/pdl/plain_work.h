@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/DenseSet.h"
 
+#include <cstring>
+
 namespace shapetools {
 
 class PlainWork {
@@ -17,22 +19,29 @@ public:
     if (!root->getNextNode() || root->getNumRegions() ||
         values.size() != root->getNumResults() || !isSelfContained(root))
       return false;
-    for (auto [value, result] : llvm::zip(values, root->getResults()))
-      if (value.getType() != result.getType() || value.getDefiningOp() == root)
+    for (auto [position, value] : llvm::enumerate(values)) {
+      Value result = root->getResult(position);
+      if (value.getType() != result.getType() ||
+          value.getDefiningOp() == root || hasAffineUser(result))
         return false;
-    // Affine ops care what defines their operands.
-    for (Operation *user : root->getUsers())
-      if (user->getName() != tolerantUser) {
-        if (user->getName().getDialectNamespace() == "affine")
-          return false;
-        tolerantUser = user->getName();
-      }
+    }
     return llvm::all_of(built, [&](Operation *op) {
       return isSelfContained(op) && verifies(op, root);
     });
   }
 
 private:
+  /// Affine ops care what defines their operands.
+  bool hasAffineUser(Value value) {
+    for (OpOperand &use : value.getUses()) {
+      OperationName user = use.getOwner()->getName();
+      if (user != tolerantUser && user.getDialectNamespace() == "affine")
+        return true;
+      tolerantUser = user;
+    }
+    return false;
+  }
+
   /// Its verifier looks at no more than its types and attributes.
   bool isSelfContained(Operation *op) {
     static constexpr StringLiteral dialects[] = {"arith", "complex", "index",
@@ -47,14 +56,22 @@ private:
   }
 
   bool verifies(Operation *op, Operation *root) {
-    uint64_t signature =
-        op->getPropertiesStorageSize() ? uint64_t(op->hashProperties()) : 0;
+    uint64_t signature = 0;
     auto mix = [&](const void *part) {
       signature =
           llvm::rotl(signature ^ reinterpret_cast<uintptr_t>(part), 29) *
           0x9e3779b97f4a7c15;
     };
     mix(op->getName().getAsOpaquePointer());
+    // In these dialects they are attributes and counts, so equal bytes are
+    // equal properties. `hashProperties` would cost as much as all the rest.
+    auto *properties = op->getPropertiesStorage().as<const char *>();
+    for (int at = 0; at < op->getPropertiesStorageSize();
+         at += sizeof(void *)) {
+      const void *word;
+      std::memcpy(&word, properties + at, sizeof word);
+      mix(word);
+    }
     for (Value operand : op->getOperands()) {
       if (operand.getDefiningOp() == root)
         return false;
