@@ -85,6 +85,13 @@ def test_bools_from_constants_and_resources(target, level):
     assert compiled(text, target, level)([False, True, False]).tolist() == [True, True, False]
 
 
+def test_a_huge_splat_of_bools():
+    body = """%k = arith.constant dense<true> : tensor<70000xi1>
+        %r = tensor.insert %a into %k[%b] : tensor<70000xi1>"""
+    program = compiled(function(["i1", "index"], "tensor<70000xi1>", body), "cpu", 0)
+    assert np.flatnonzero(~program(False, 69_999)).tolist() == [69_999]
+
+
 def misaligned(array):
     memory = np.zeros(array.nbytes + 1, np.uint8)[1:]
     view = memory.view(array.dtype).reshape(array.shape)
