@@ -9,6 +9,7 @@ func.func private @signature(!shape.shape {my.tag}, !shape.witness) -> !shape.si
 // CHECK-LABEL: module @library {
 //  CHECK-NEXT:   func.func @same(%arg0: tensor<?xindex>, %arg1: i1) -> (tensor<?xindex>, i1)
 //  CHECK-NEXT:     return %arg0, %arg1
+//       CHECK: func.func @negate
 module attributes {shape.lib = @library} {
   shape.function_library @library {
     func @same(%pair: !shape.value_shape) -> !shape.shape {
@@ -18,6 +19,39 @@ module attributes {shape.lib = @library} {
   } mapping {
     arith.negf = @same
   }
+  func.func @negate(%x: tensor<?xf32>) -> tensor<?xf32> {
+    %y = arith.negf %x : tensor<?xf32>
+    return %y : tensor<?xf32>
+  }
+}
+
+// -----
+
+// CHECK-LABEL: func @indirect
+//  CHECK-SAME:   (%[[SIZE:.*]]: index, %[[IS_ERROR:.*]]: i1)
+//       CHECK:   %[[CALLEE:.*]] = constant @twice : (index, i1) -> (index, i1)
+//  CHECK-NEXT:   %[[RESULT:.*]]:2 = call_indirect %[[CALLEE]](%[[SIZE]], %[[IS_ERROR]])
+//  CHECK-NEXT:   return %[[RESULT]]#0, %[[RESULT]]#1
+func.func @indirect(%size: !shape.size) -> !shape.size {
+  %callee = func.constant @twice : (!shape.size) -> !shape.size
+  %result = func.call_indirect %callee(%size) : (!shape.size) -> !shape.size
+  return %result : !shape.size
+}
+
+func.func private @twice(%size: !shape.size) -> !shape.size {
+  %sum = shape.add %size, %size : !shape.size, !shape.size -> !shape.size
+  return %sum : !shape.size
+}
+
+// -----
+
+// CHECK-LABEL: func @value_of_a_pair
+//  CHECK-SAME:   (%[[X:.*]]: tensor<?xf32>,
+//       CHECK:   return %[[X]] : tensor<?xf32>
+func.func @value_of_a_pair(%x: tensor<?xf32>, %extents: tensor<?xindex>) -> tensor<?xf32> {
+  %pair = shape.with_shape %x, %extents : tensor<?xf32>, tensor<?xindex>
+  %value = shape.value_of %pair : tensor<?xf32>
+  return %value : tensor<?xf32>
 }
 
 // -----
