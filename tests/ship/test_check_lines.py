@@ -269,6 +269,17 @@ def test_command_loses_nothing_on_an_error(tmp_path, lines, message):
     assert path.read_text() == text
 
 
+@pytest.mark.parametrize("name", ["linked/t.mlir", "linked.mlir", "linked/../real/t.mlir"])
+def test_command_follows_links(tmp_path, name):
+    path = tmp_path / "real" / "t.mlir"
+    path.parent.mkdir()
+    path.write_text(RUN + SCALE)
+    (tmp_path / "linked").symlink_to(path.parent)
+    (tmp_path / "linked.mlir").symlink_to(path)
+    run([str(tmp_path / name), "-i"])
+    assert "CHECK-LABEL" in path.read_text()
+
+
 def test_command_needs_a_file():
     with pytest.raises(UsageError, match="needs a file"):
         run(["-"])

@@ -63,10 +63,12 @@ def filecheck_calls(test: Path, folder: Path, scratch: Path) -> list[Call]:
     (scratch / "lit.cfg.py").write_text(configuration, encoding="utf-8")
     _run_lit(scratch / test.name, scratch / "report.json")
 
+    # lit may give `%s` with its links resolved.
+    own = {os.path.realpath(path) for path in (test, folder / test.name)}
     found = []
     for call in sorted(calls.iterdir()):
         arguments = os.fsdecode((call / "arguments").read_bytes()).split("\0")[:-1]
-        if checks := [word for word in arguments if Path(word) in (test, folder / test.name)]:
+        if checks := [word for word in arguments if os.path.realpath(word) in own]:
             arguments.remove(checks[0])
             found.append(Call(_without_input_file(arguments), (call / "input").read_bytes()))
     return found
