@@ -119,6 +119,32 @@ def test_ops_in_unreachable_blocks_are_converted_too():
 
 
 @both_ways
+def test_an_unreachable_block_that_uses_before_it_defines_is_erased_unless_all_fails(rollback):
+    text = """func.func @f(%x: f32) {
+      %live = arith.negf %x : f32
+      return
+    ^dead:
+      %0 = arith.negf %1 : f32
+      %1 = arith.negf %0 : f32
+      cf.br ^after
+    ^after:
+      %2 = math.sin %1 : f32
+      cf.br ^dead
+    }"""
+    module = parse(text)
+    before = str(module)
+    with pytest.raises(ConversionError, match=r"arith\.negf"):
+        apply_partial_conversion(module, target_without(arith.NegFOp), [], allow_rollback=rollback)
+    assert str(module) == before
+    apply_partial_conversion(
+        module, target_without(arith.NegFOp), subtract, allow_rollback=rollback
+    )
+    assert str(module) == str(
+        parse(f"{text.partition('^')[0]}}}".replace("negf %x", "subf %x, %x"))
+    )
+
+
+@both_ways
 @pytest.mark.parametrize("whole", [True, False])
 def test_an_analysis_finds_what_can_be_legalized_and_changes_nothing(whole, rollback):
     module = parse(SUM.replace("  return", "  %exp = complex.exp %sum : complex<f32>\n  return"))

@@ -4,27 +4,11 @@
 #include "../core/queries.h"
 #include "backup.h"
 #include "structural.h"
+#include "unreachable.h"
 
-#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/Verifier.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 
 namespace shapetools {
-
-/// The scope, and the ops in unreachable blocks, which the driver passes over.
-static SmallVector<Operation *> startingPoints(Operation *scope) {
-  SmallVector<Operation *> ops{scope};
-  scope->walk<WalkOrder::PreOrder>([&](Region *region) {
-    if (region->empty() || region->hasOneBlock())
-      return;
-    DenseSet<Block *> reachable(llvm::from_range,
-                                llvm::depth_first(&region->front()));
-    for (Block &block : *region)
-      if (!reachable.contains(&block))
-        llvm::append_range(ops, llvm::make_pointer_range(block));
-  });
-  return ops;
-}
 
 Mention::Mention(Operation *op)
     : name(op->getName()), location(op->getLoc()),
@@ -52,6 +36,7 @@ ConversionResult ConversionRun::run() {
     (void)drive(frozen);
   } else {
     Backup backup(scope);
+    eraseDisorderedDeadCode(scope);
     if (conversion.listener)
       events.emplace(scope);
     bool rolledBack = failed(drive(frozen)) && rollsBack();

@@ -63,3 +63,18 @@ func.func @poison() -> !shape.size {
   %size = ub.poison : !shape.size
   return %size : !shape.size
 }
+
+// -----
+
+// Only an unreachable block may use a value before it is defined, and not from within a loop.
+// CHECK-LABEL: func @disordered(%arg0: index, %arg1: i1) -> (index, i1) {
+//  CHECK-NEXT:   return %arg0, %arg1
+//  CHECK-NEXT: }
+func.func @disordered(%n: !shape.size) -> !shape.size {
+  return %n : !shape.size
+^dead:
+  %both = shape.broadcast %late, %late : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  %late = tensor.cast %both : tensor<?xindex> to tensor<?xindex>
+  %rank = shape.rank %late : tensor<?xindex> -> !shape.size
+  return %rank : !shape.size
+}
