@@ -73,11 +73,11 @@ class Blamer:
             if rule and rule[1] not in attempts:  # It names the pass.
                 return self._among_folders(state) or _finding(fault, rule[1], state)
             return _finding(fault, attempts[-1] if attempts else self._pipeline, state)
-        return (
-            _finding(fault, outcome.last_rule or self._pipeline, state)
-            if fault.input is None
-            else None
-        )
+        if fault.input is not None:
+            return None
+        # A conversion is verified only at its end, so the last rule need not be the wrong one.
+        named = re.match(r"conversion pattern '([^']*)'", fault.message)
+        return _finding(fault, named[1] if named else outcome.last_rule or self._pipeline, state)
 
     def _first_wrong(
         self, state: str, notes: Sequence[Any], outcome: Any

@@ -11,7 +11,14 @@ from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
 import shapetools
-from shapetools import assert_correct, check_rewrites, constant_int, fold, pattern
+from shapetools import (
+    assert_correct,
+    check_rewrites,
+    constant_int,
+    conversion_pattern,
+    fold,
+    pattern,
+)
 from shapetools.check.seeds import seed_programs
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
@@ -81,6 +88,19 @@ def test_each_kind(rule, kind, monkeypatch):
     monkeypatch.setattr("shapetools.check.blame.PATIENCE", 1 if rule is never_returns else 20)
     (finding,) = check_rewrites(ADD, rule, as_is=True).findings
     assert (finding.pattern, finding.kind) == (rule.name, kind)
+
+
+@conversion_pattern(shape.AddOp, one_to_n=True)
+def adds_a_flag(op, adaptor, types, rewriter):
+    (size, _), (_, flag) = adaptor.lhs, adaptor.rhs
+    return [[arith.addi(size, flag), flag]]
+
+
+def test_invalid_ir_is_blamed_on_the_conversion_that_built_it_and_not_on_the_last():
+    example = ADD.replace("arith.addi", "shape.add").replace("%y : i32", "%y : i32, i32 -> i32")
+    example = example.replace("i32", "!shape.size")
+    (finding,) = check_rewrites(example, adds_a_flag, pipeline="shape-lower", as_is=True).findings
+    assert (finding.pattern, finding.kind) == ("adds_a_flag", "invalid-ir")
 
 
 @pattern(shape.CstrEqOp)

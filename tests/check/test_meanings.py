@@ -125,6 +125,19 @@ def test_gather_and_scatter():
     assert call(module, [x, [[3], [0]], p]) == call(module, [x, [[1], [1]], p]) == "undefined"
 
 
+@pytest.mark.parametrize(("element", "outcome"), [("f32", "error"), ("i32", [[], []])])
+def test_only_an_empty_tensor_of_integers_is_a_shape(element, outcome):
+    type = f"tensor<?x{element}>"
+    module = shapetools.parse(f"""func.func @main(%x: {type}) -> (!shape.shape, {type}) {{
+      %s = shape.shape_of %x : {type} -> !shape.shape
+      %pair = shape.with_shape %x, %s : {type}, !shape.shape
+      %r = shape.value_as_shape %pair : !shape.value_shape -> !shape.shape
+      %same = shape.value_of %pair : {type}
+      return %r, %same : !shape.shape, {type} }}""")
+    assert call(module, [[]]) == outcome
+    assert not check_rewrites(str(module), pipeline="shape-lower", as_is=True).findings
+
+
 @pattern(math.RoundOp)
 def rounds_to_even(op, rewriter):
     return math.roundeven(op.operand)

@@ -18,6 +18,7 @@ from shapetools.check.reference.values import (
     SIZE,
     AssertionFailed,
     Rule,
+    Tensor,
     defined_if,
     extents,
 )
@@ -195,7 +196,13 @@ def shape_of(op: Any, tensor: Any) -> Any:
 @rule("with_shape")
 def with_shape(op: Any, tensor: Any, shape: Any) -> Any:
     claimed = extents(shape)
-    return tensor if tensor is not ERROR and tensor.shape == claimed else ERROR
+    if tensor is ERROR or tensor.shape != claimed:
+        return ERROR
+    element = getattr(op.operands[0].type, "element_type", None)
+    if not tensor.count and not isinstance(element, ir.IntegerType | ir.IndexType | None):
+        # The pair has no type to say that these are no extents, and no element either.
+        return Tensor(tensor.shape, (0.0,))
+    return tensor
 
 
 @rule("value_of")
@@ -205,7 +212,7 @@ def value_of(op: Any, pair: Any) -> Any:
 
 @rule("value_as_shape")
 def value_as_shape(op: Any, tensor: Any) -> Any:
-    if tensor is ERROR or len(tensor.shape) != 1:
+    if tensor is ERROR or len(tensor.shape) != 1 or any(type(x) is float for x in tensor.stored):
         return ERROR
     defined_if(POISON not in tensor.elements)
     are_sizes = all(isinstance(element, int) and element >= 0 for element in tensor.elements)
