@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from shapetools.ship.building import build_library
 from shapetools.ship.installation import own_installation
@@ -154,6 +155,8 @@ def pdl(runs: int) -> None:
     row("PDLL with ODS, the whole command: a later start ÷ the first", later_start, first_start, "")
 
 
+# An idle OpenBLAS thread spins for a while after NumPy is imported. mlir-opt has none.
+@mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
 def native(runs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plugin, installation = Path(folder, "plugin.so"), own_installation()

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import hashlib
 import json
 import os
@@ -58,6 +59,12 @@ def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
 
 
 def _key_of(rules: list[Rule]) -> str:
+    parts = [sys.version, *_stamps(), *parts_of(rules, frozenset(), {})]
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+@functools.cache
+def _stamps() -> list[str]:
     """The bridge stands for the build of MLIR, and the translator's files for its version."""
     ship = Path(__file__).parents[1]
     files = [
@@ -66,11 +73,9 @@ def _key_of(rules: list[Rule]) -> str:
         *(ship / "cpp").glob("*.*"),
         *(ship / "native").glob("*.*"),
     ]
-    stamps = sorted(
+    return sorted(
         f"{file} {(status := file.stat()).st_size} {status.st_mtime_ns}" for file in files
     )
-    parts = [sys.version, *stamps, *parts_of(rules, frozenset(), {})]
-    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
 
 
 def _load(key: str, rules: list[Rule]) -> list[Outcome]:
