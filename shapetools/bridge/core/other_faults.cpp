@@ -1,10 +1,11 @@
-// Where upstream's rules for arith, tensor and scf crash or go wrong.
+// Where upstream's rules outside the shape dialect crash or go wrong.
 #include "upstream_faults.h"
 
 #include "queries.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
@@ -197,26 +198,76 @@ bool hidesDisagreement(Operation *op) {
   return false;
 }
 
+bool isPoison(Value value) {
+  return isa_and_present<ub::PoisonAttr>(constantOf(value));
+}
+
+bool hasPoison(Operation *op) {
+  return llvm::any_of(op->getOperands(), isPoison);
+}
+
+bool insertsPoisonIntoConstant(Operation *op) {
+  Value into = op->getOperand(1);
+  return isPoison(op->getOperand(0)) && constantOf(into) && !isPoison(into);
+}
+
+/// The rules of these ops take any constant offset or size for an integer.
+bool mixesStaticAndDynamicSizes(StringRef op) {
+  return llvm::is_contained<StringRef>(
+      {"affine.delinearize_index", "affine.linearize_index", "linalg.pack",
+       "linalg.unpack", "memref.reinterpret_cast", "memref.subview",
+       "scf.forall", "tensor.extract_slice", "tensor.insert_slice",
+       "tensor.pad", "tensor.parallel_insert_slice"},
+      op);
+}
+
+/// A rule reads the sizes of up to two such ops above its root, too.
+template <int Above = 2> bool hasPoisonSize(Operation *op) {
+  return llvm::any_of(op->getOperands(), [](Value operand) {
+    if (operand.getType().isIndex() && isPoison(operand))
+      return true;
+    Operation *producer = operand.getDefiningOp();
+    if constexpr (Above > 0)
+      return producer &&
+             mixesStaticAndDynamicSizes(producer->getName().getStringRef()) &&
+             hasPoisonSize<Above - 1>(producer);
+    return false;
+  });
+}
+
+template <FaultTest First, FaultTest Second> bool either(Operation *op) {
+  return First(op) || Second(op);
+}
+
 } // namespace
 
 FaultTest faultOutsideShapeOf(StringRef rule) {
+  StringRef root = rule.split('<').second.rtrim('>');
   return llvm::StringSwitch<FaultTest>(rule)
-      .Case("fold<arith.addui_extended>", hasDynamicResult)
+      .Case("fold<arith.addui_extended>", either<hasDynamicResult, hasPoison>)
       .Case("fold<arith.ceildivsi>", hasUnderTwoBits)
       .Case("fold<arith.cmpi>", hasDynamicResult)
+      .Case("fold<arith.maxsi>", hasNoBits)
+      .Case("fold<arith.minsi>", hasNoBits)
       .Case("fold<arith.trunci>", hasNoBits)
       .Case("fold<arith.xori>", hasDynamicResult)
       .Case("fold<tensor.collapse_shape>", reshapesConstantWrongly)
       .Case("fold<tensor.expand_shape>", expandsWrongly)
+      .Case("fold<tensor.from_elements>", hasPoison)
+      .Case("fold<vector.insert>", insertsPoisonIntoConstant)
       .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
       .Case("FoldConsecutiveConstantPadding<tensor.pad>",
-            padsTwiceToAnotherExtent)
-      .Case("FoldOrthogonalPaddings<tensor.pad>", padsDynamicSliceOfPadding)
-      .Case("FoldSourceTensorCast<tensor.pad>", padsToAnotherExtent)
-      .Case("FoldStaticPadding<tensor.pad>", padsToAnotherExtent)
-      .Case("FoldStaticZeroPadding<tensor.pad>", padsToAnotherExtent)
+            either<hasPoisonSize, padsTwiceToAnotherExtent>)
+      .Case("FoldOrthogonalPaddings<tensor.pad>",
+            either<hasPoisonSize, padsDynamicSliceOfPadding>)
+      .Case("FoldSourceTensorCast<tensor.pad>",
+            either<hasPoisonSize, padsToAnotherExtent>)
+      .Case("FoldStaticPadding<tensor.pad>",
+            either<hasPoisonSize, padsToAnotherExtent>)
+      .Case("FoldStaticZeroPadding<tensor.pad>",
+            either<hasPoisonSize, padsToAnotherExtent>)
       .Case("FoldTensorCastProducerOp", hidesDisagreement)
       .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
@@ -224,7 +275,7 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("MulSIExtendedRHSOne<arith.mulsi_extended>", givesIndex)
       .Case("SubISubILHSRHSLHS<arith.subi>", hasDynamicResult)
       .Case("TruncIShrSIToTrunciShrUI<arith.trunci>", hasOverflowFlags)
-      .Default(nullptr);
+      .Default(mixesStaticAndDynamicSizes(root) ? hasPoisonSize<> : nullptr);
 }
 
 } // namespace shapetools

@@ -22,12 +22,6 @@ bool hasOddConstant(Operation *op) {
   });
 }
 
-bool hasPoison(Operation *op) {
-  return llvm::any_of(op->getOperands(), [](Value operand) {
-    return isa_and_present<ub::PoisonAttr>(constantOf(operand));
-  });
-}
-
 bool hasNoPlainOperands(Operation *op) {
   return op->getNumOperands() == 0 || hasOddConstant(op);
 }
@@ -189,7 +183,6 @@ FaultTest faultOf(StringRef rule) {
       .Case("fold<shape.shape_eq>", comparesEncodings)
       .Case("fold<shape.split_at>", hasOddConstant)
       .Case("fold<shape.to_extent_tensor>", hasOddConstant)
-      .Case("fold<tensor.from_elements>", hasPoison)
       .Case("AssumingAllOfCstrBroadcastable<shape.assuming_all>",
             joinsOtherBlocks)
       .Case("AssumingWithTrue<shape.assuming>", isNotKnownToPass)
