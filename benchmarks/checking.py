@@ -33,10 +33,12 @@ def mutants(seconds: float) -> None:
             result = shapetools.check_rewrites(
                 example, load=file.name, only=rule, seconds=seconds, max_findings=1
             )
-        if [finding.pattern for finding in result.findings] == [rule]:
-            times.append(time.perf_counter() - start)
+        took = time.perf_counter() - start
+        is_caught = [finding.pattern for finding in result.findings] == [rule]
+        if is_caught and took <= seconds:
+            times.append(took)
         else:
-            print(f"missed: {rule}, with {new!r} for {old!r}", flush=True)
+            print(f"{'late' if is_caught else 'missed'}: {rule}, {new!r} for {old!r}", flush=True)
     print(f"{len(times)} of {len(MUTATIONS)} mutations caught, the slowest in {max(times):.1f} s")
 
 

@@ -31,10 +31,10 @@ _MOST_REPAIRS = 8
 def retype(program: Program, rng: Random) -> None:
     value = rng.choice(program.values())
     old, change = value.type, _some_change(value.type, rng)
-    if rng.random() < 0.25:
-        for other in program.values():
-            if other.type == old:
-                _change(other, change, rng)
+    if (extent := rng.random()) < 0.45:
+        alike = [other for other in program.values() if other.type == old]
+        for other in alike if extent < 0.2 else _with_dependents(value):
+            _change(other, change, rng)
         return
     done = [_change(value, change, rng)]
     for _ in range(_MOST_REPAIRS):
@@ -50,6 +50,14 @@ def retype(program: Program, rng: Random) -> None:
         if not options:
             return
         done.append(_change(rng.choice(options), change, rng))
+
+
+def _with_dependents(value: ir.Value) -> list[ir.Value]:
+    """Where the verifier lets types differ, it takes these to carry a change to the results."""
+    values = [value]
+    for one in values:
+        values += [new for use in one.uses for new in use.owner.results if new not in values]
+    return list(dict.fromkeys(values))
 
 
 def _change(value: ir.Value, change: Change, rng: Random) -> ir.Value:

@@ -174,6 +174,21 @@ _WITH_REGIONS = [
       return %r : !shape.size }}""",
 ]
 
+_UNDER_AN_ASSUMPTION = [
+    f"""func.func @main(%a: {type}, %b: {type}, %c: {type}) -> {_WITNESS} {{
+      %outer = {constraint.format("%a")}
+      %r = shape.assuming %outer -> {_WITNESS} {{
+        %inner = {constraint.format("%b")}
+        shape.assuming_yield %inner : {_WITNESS}
+      }}
+      return %r : {_WITNESS} }}"""
+    for type, constraint in [
+        ("i1", 'shape.cstr_require {}, "required"'),
+        (_EXTENTS, f"shape.cstr_eq {{}}, %c : {_EXTENTS}, {_EXTENTS}"),
+        (_EXTENTS, f"shape.cstr_broadcastable {{}}, %c : {_EXTENTS}, {_EXTENTS}"),
+    ]
+]
+
 _WITH_SYMBOLS = [
     f"""func.func @main(%s: {_SHAPE}) -> !shape.size {{
       %f = func.constant @count : ({_SHAPE}) -> !shape.size
@@ -195,7 +210,8 @@ _WITH_SYMBOLS = [
 
 
 def seed_programs() -> list[str]:
-    return [*(_function(*entry) for entry in _PLAIN), *_WITH_REGIONS, *_WITH_SYMBOLS]
+    plain = [_function(*entry) for entry in _PLAIN]
+    return [*plain, *_WITH_REGIONS, *_UNDER_AN_ASSUMPTION, *_WITH_SYMBOLS]
 
 
 def op_names_in(text: str) -> set[str]:

@@ -177,6 +177,16 @@ def test_a_root_that_no_example_has_is_tried_all_the_same():
     assert finding.pattern == "trusts"
 
 
+@fold(shape.CstrRequireOp)
+def trusts_any_assumption(op, constants):
+    return ir.BoolAttr.get(True) if op.operation.parent.name == "shape.assuming" else None
+
+
+def test_a_constraint_is_tried_under_an_assumption():
+    (finding,) = check_rewrites([], trusts_any_assumption, programs=100, max_findings=1).findings
+    assert (finding.pattern, finding.kind) == ("trusts_any_assumption", "wrong-failure")
+
+
 def test_the_programs_do_not_depend_on_the_jobs():
     def outcome(**options):
         return check_rewrites(ADD, pipeline="canonicalize", programs=300, **options).coverage
