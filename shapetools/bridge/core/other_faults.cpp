@@ -66,6 +66,18 @@ bool bitcastsBetweenShapes(Operation *op) {
                                                op->getResult(0).getType()));
 }
 
+/// Such a tensor has no axis to ask for.
+bool readsCastOfRankZero(Operation *op) {
+  auto hiding = op->getOperand(0).getDefiningOp<tensor::CastOp>();
+  return hiding && hiding.getSource().getType().hasRank() &&
+         hiding.getSource().getType().getRank() == 0;
+}
+
+bool hasEncodedResult(Operation *op) {
+  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  return type && type.getEncoding();
+}
+
 bool hasUnderTwoBits(Operation *op) { return bitsOf(op->getResult(0)) < 2; }
 
 bool hasNoBits(Operation *op) { return bitsOf(op->getResult(0)) == 0; }
@@ -258,8 +270,10 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
+      .Case("DimOfCastOp<tensor.dim>", readsCastOfRankZero)
       .Case("FoldConsecutiveConstantPadding<tensor.pad>",
             either<hasPoisonSize, padsTwiceToAnotherExtent>)
+      .Case("FoldEmptyTensorWithCastOp<tensor.cast>", hasEncodedResult)
       .Case("FoldOrthogonalPaddings<tensor.pad>",
             either<hasPoisonSize, padsDynamicSliceOfPadding>)
       .Case("FoldSourceTensorCast<tensor.pad>",
