@@ -16,6 +16,7 @@ PAD = """tensor.pad {} low[{}] high[1] {{
     tensor.yield %e : i8
   }} : tensor<?xi8> to tensor<?xi8>"""
 TENSOR, VIEW = "tensor<?xi8>", "memref<?xi8, strided<[1], offset: ?>>"
+HUGE = f"tensor<8x{2**63 - 1}xi8>"
 ABORTING = {
     "arith.addui_extended": ("i1", "%sum, %r = arith.addui_extended %p, %n : index, i1"),
     "arith.maxsi": ("i0", "%c = arith.constant 0 : i0\n%r = arith.maxsi %z, %c : i0"),
@@ -30,6 +31,16 @@ ABORTING = {
         "index",
         "scf.forall (%i) in (%p) { memref.store %e, %m[%i] : memref<?xi8> }\n"
         "%r = arith.constant 0 : index",
+    ),
+    "tensor.expand_shape": (
+        TENSOR,
+        "%c = arith.constant dense<1> : tensor<i8>\n"
+        f"%r = tensor.expand_shape %c [] output_shape [1] : tensor<i8> into {TENSOR}",
+    ),
+    "tensor.extract_slice": (
+        HUGE,
+        "%c = arith.constant dense<1> : tensor<8x64xi8>\n"
+        f"%r = tensor.extract_slice %c[0, 4] [8, {2**63 - 1}] [1, 1] : tensor<8x64xi8> to {HUGE}",
     ),
     "tensor.insert_slice": (
         TENSOR,

@@ -91,11 +91,30 @@ bool hasOverflowFlags(Operation *op) {
   return flags && !StringRef(concat(flags)).contains("none");
 }
 
+/// Nothing if the shape is dynamic, or the number overflows.
+std::optional<int64_t> elementCountOf(Value value) {
+  auto type = cast<ShapedType>(value.getType());
+  if (!type.hasStaticShape())
+    return std::nullopt;
+  int64_t count = 1;
+  for (int64_t extent : type.getShape())
+    if (llvm::MulOverflow(count, extent, count))
+      return std::nullopt;
+  return count;
+}
+
+/// The source's elements would not make up a tensor of the result's type.
+bool changesElementCount(Operation *op) {
+  std::optional<int64_t> count = elementCountOf(op->getOperand(0));
+  return count && count != elementCountOf(op->getResult(0));
+}
+
 bool reshapesConstantWrongly(Operation *op) {
-  auto from = cast<ShapedType>(op->getOperand(0).getType());
-  auto to = cast<ShapedType>(op->getResult(0).getType());
-  return constantOf(op->getOperand(0)) &&
-         (!to.hasStaticShape() || from.getNumElements() != to.getNumElements());
+  return constantOf(op->getOperand(0)) && changesElementCount(op);
+}
+
+bool hasUncountableResult(Operation *op) {
+  return !hasDynamicResult(op) && !elementCountOf(op->getResult(0));
 }
 
 bool expandsWrongly(Operation *op) {
@@ -233,16 +252,21 @@ bool mixesStaticAndDynamicSizes(StringRef op) {
       op);
 }
 
+/// -2^63 is the mark of a dynamic size.
+bool cannotBeStatic(Value size) {
+  return isPoison(size) || getConstantIntValue(size) == ShapedType::kDynamic;
+}
+
 /// A rule reads the sizes of up to two such ops above its root, too.
-template <int Above = 2> bool hasPoisonSize(Operation *op) {
+template <int Above = 2> bool hasUnusableSize(Operation *op) {
   return llvm::any_of(op->getOperands(), [](Value operand) {
-    if (operand.getType().isIndex() && isPoison(operand))
+    if (operand.getType().isIndex() && cannotBeStatic(operand))
       return true;
     Operation *producer = operand.getDefiningOp();
     if constexpr (Above > 0)
       return producer &&
              mixesStaticAndDynamicSizes(producer->getName().getStringRef()) &&
-             hasPoisonSize<Above - 1>(producer);
+             hasUnusableSize<Above - 1>(producer);
     return false;
   });
 }
@@ -265,6 +289,8 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("fold<arith.xori>", hasDynamicResult)
       .Case("fold<tensor.collapse_shape>", reshapesConstantWrongly)
       .Case("fold<tensor.expand_shape>", expandsWrongly)
+      .Case("fold<tensor.extract_slice>",
+            either<hasUnusableSize, hasUncountableResult>)
       .Case("fold<tensor.from_elements>", hasPoison)
       .Case("fold<vector.insert>", insertsPoisonIntoConstant)
       .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
@@ -272,16 +298,17 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
             hasOddOutputShape)
       .Case("DimOfCastOp<tensor.dim>", readsCastOfRankZero)
       .Case("FoldConsecutiveConstantPadding<tensor.pad>",
-            either<hasPoisonSize, padsTwiceToAnotherExtent>)
+            either<hasUnusableSize, padsTwiceToAnotherExtent>)
       .Case("FoldEmptyTensorWithCastOp<tensor.cast>", hasEncodedResult)
       .Case("FoldOrthogonalPaddings<tensor.pad>",
-            either<hasPoisonSize, padsDynamicSliceOfPadding>)
+            either<hasUnusableSize, padsDynamicSliceOfPadding>)
+      .StartsWith("FoldReshapeWith", changesElementCount)
       .Case("FoldSourceTensorCast<tensor.pad>",
-            either<hasPoisonSize, padsToAnotherExtent>)
+            either<hasUnusableSize, padsToAnotherExtent>)
       .Case("FoldStaticPadding<tensor.pad>",
-            either<hasPoisonSize, padsToAnotherExtent>)
+            either<hasUnusableSize, padsToAnotherExtent>)
       .Case("FoldStaticZeroPadding<tensor.pad>",
-            either<hasPoisonSize, padsToAnotherExtent>)
+            either<hasUnusableSize, padsToAnotherExtent>)
       .Case("FoldTensorCastProducerOp", hidesDisagreement)
       .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
@@ -289,7 +316,7 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("MulSIExtendedRHSOne<arith.mulsi_extended>", givesIndex)
       .Case("SubISubILHSRHSLHS<arith.subi>", hasDynamicResult)
       .Case("TruncIShrSIToTrunciShrUI<arith.trunci>", hasOverflowFlags)
-      .Default(mixesStaticAndDynamicSizes(root) ? hasPoisonSize<> : nullptr);
+      .Default(mixesStaticAndDynamicSizes(root) ? hasUnusableSize<> : nullptr);
 }
 
 } // namespace shapetools
