@@ -161,6 +161,20 @@ def test_what_is_undefined_raises_no_alarm():
     assert_correct([divides_by_itself, reads_a_splat], programs=600)
 
 
+def test_an_extent_that_no_index_holds_raises_no_alarm():
+    example = """func.func @f(%n: index, %m: index) -> tensor<?x?xi8> {
+      %zero = arith.subi %n, %n : index
+      %bit = arith.constant 4611686018427387904 : index
+      %huge = arith.maxsi %m, %bit : index
+      %none = tensor.empty(%zero) : tensor<?xi8>
+      %wide = tensor.expand_shape %none [[0, 1, 2]] output_shape [%zero, %huge, 32]
+          : tensor<?xi8> into tensor<?x?x32xi8>
+      %r = tensor.collapse_shape %wide [[0], [1, 2]] : tensor<?x?x32xi8> into tensor<?x?xi8>
+      return %r : tensor<?x?xi8>
+    }"""
+    assert shapetools.check_rewrites(example, pipeline="canonicalize", as_is=True).findings == []
+
+
 def test_a_pattern_that_never_fires_is_unchecked():
     @pattern(arith.AddIOp)
     def shy(op, rewriter):

@@ -159,6 +159,10 @@ def has_shape(type: ir.ShapedType, shape: Sequence[int]) -> bool:
     )
 
 
+def _are_extents(numbers: Sequence[int]) -> bool:
+    return all(0 <= number < 1 << 63 for number in numbers)
+
+
 def fit(value: Any, type: ir.Type) -> Any:
     """Stores a value in a type. It is undefined behaviour if the type cannot hold it."""
     if value is POISON:
@@ -168,7 +172,7 @@ def fit(value: Any, type: ir.Type) -> Any:
             raise NotImplementedError(f"no meaning is defined for {type}")
         defined_if(value is not ERROR)
         tensor = Tensor.of(value) if isinstance(value, tuple) else value
-        defined_if(min(tensor.shape, default=0) >= 0 and has_shape(type, tensor.shape))
+        defined_if(_are_extents(tensor.shape) and has_shape(type, tensor.shape))
         is_memref = isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
         if is_memref and isinstance(tensor, Buffer):
             return tensor
@@ -180,7 +184,7 @@ def fit(value: Any, type: ir.Type) -> Any:
         defined_if(value is ERROR or 0 <= value < 1 << 63)
         return value
     elif isinstance(type, ShapeType):
-        defined_if(value is ERROR or all(0 <= extent < 1 << 63 for extent in value))
+        defined_if(value is ERROR or _are_extents(value))
         return value
     elif isinstance(type, WitnessType | ValueShapeType | ir.FunctionType):
         return value
