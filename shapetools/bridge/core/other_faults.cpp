@@ -3,6 +3,7 @@
 
 #include "queries.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -86,9 +87,51 @@ bool givesIndex(Operation *op) {
   return getElementTypeOrSelf(op->getResult(0).getType()).isIndex();
 }
 
+arith::IntegerOverflowFlags overflowFlagsOf(Operation *op) {
+  auto flags =
+      op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
+  return flags ? flags.getValue() : arith::IntegerOverflowFlags::none;
+}
+
 bool hasOverflowFlags(Operation *op) {
-  Attribute flags = op->getAttr("overflowFlags");
-  return flags && !StringRef(concat(flags)).contains("none");
+  return overflowFlagsOf(op) != arith::IntegerOverflowFlags::none;
+}
+
+/// How a rule makes one constant of the inner op's and the outer op's.
+enum class Merge { Sum, Product, InnerLessOuter, OuterLessInner };
+
+bool wraps(Merge merge, APInt inner, APInt outer, bool isSigned) {
+  unsigned bits = inner.getBitWidth();
+  for (APInt *constant : {&inner, &outer})
+    *constant =
+        isSigned ? constant->sext(2 * bits + 1) : constant->zext(2 * bits + 1);
+  APInt exact = merge == Merge::Sum              ? inner + outer
+                : merge == Merge::Product        ? inner * outer
+                : merge == Merge::InnerLessOuter ? inner - outer
+                                                 : outer - inner;
+  return !(isSigned ? exact.isSignedIntN(bits) : exact.isIntN(bits));
+}
+
+/// A flag that both ops have is kept, but holds only if the constant is exact.
+template <Merge How> bool mergesIntoWrappedConstant(Operation *op) {
+  for (unsigned side : {0, 1}) {
+    auto outer =
+        dyn_cast_if_present<IntegerAttr>(constantOf(op->getOperand(side)));
+    Operation *producer = op->getOperand(1 - side).getDefiningOp();
+    if (!outer ||
+        !isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(producer))
+      continue;
+    auto kept = overflowFlagsOf(op) & overflowFlagsOf(producer);
+    for (Value operand : producer->getOperands())
+      if (auto inner = dyn_cast_if_present<IntegerAttr>(constantOf(operand)))
+        for (auto flag : {arith::IntegerOverflowFlags::nsw,
+                          arith::IntegerOverflowFlags::nuw})
+          if (bitEnumContainsAll(kept, flag) &&
+              wraps(How, inner.getValue(), outer.getValue(),
+                    flag == arith::IntegerOverflowFlags::nsw))
+            return true;
+  }
+  return false;
 }
 
 /// Nothing if the shape is dynamic, or the number overflows.
@@ -293,6 +336,12 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
             either<hasUnusableSize, hasUncountableResult>)
       .Case("fold<tensor.from_elements>", hasPoison)
       .Case("fold<vector.insert>", insertsPoisonIntoConstant)
+      .Case("AddIAddConstant<arith.addi>",
+            mergesIntoWrappedConstant<Merge::Sum>)
+      .Case("AddISubConstantLHS<arith.addi>",
+            mergesIntoWrappedConstant<Merge::Sum>)
+      .Case("AddISubConstantRHS<arith.addi>",
+            mergesIntoWrappedConstant<Merge::OuterLessInner>)
       .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
@@ -313,7 +362,21 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("ForOpTensorCastFolder<scf.for>", mayChangeCastExtents)
       .Case("IndexCastOfIndexCast<arith.index_cast>", comesFromNarrower)
       .Case("IndexCastUIOfIndexCastUI<arith.index_castui>", comesFromNarrower)
+      .Case("MulIMulIConstant<arith.muli>",
+            mergesIntoWrappedConstant<Merge::Product>)
       .Case("MulSIExtendedRHSOne<arith.mulsi_extended>", givesIndex)
+      .Case("SubILHSAddConstant<arith.subi>",
+            mergesIntoWrappedConstant<Merge::OuterLessInner>)
+      .Case("SubILHSSubConstantLHS<arith.subi>",
+            mergesIntoWrappedConstant<Merge::OuterLessInner>)
+      .Case("SubILHSSubConstantRHS<arith.subi>",
+            mergesIntoWrappedConstant<Merge::Sum>)
+      .Case("SubIRHSAddConstant<arith.subi>",
+            mergesIntoWrappedConstant<Merge::InnerLessOuter>)
+      .Case("SubIRHSSubConstantLHS<arith.subi>",
+            mergesIntoWrappedConstant<Merge::InnerLessOuter>)
+      .Case("SubIRHSSubConstantRHS<arith.subi>",
+            mergesIntoWrappedConstant<Merge::Sum>)
       .Case("SubISubILHSRHSLHS<arith.subi>", hasDynamicResult)
       .Case("TruncIShrSIToTrunciShrUI<arith.trunci>", hasOverflowFlags)
       .Default(mixesStaticAndDynamicSizes(root) ? hasUnusableSize<> : nullptr);
