@@ -97,6 +97,19 @@ bool hasOverflowFlags(Operation *op) {
   return overflowFlagsOf(op) != arith::IntegerOverflowFlags::none;
 }
 
+/// The flags would then speak of the bits that the inner op cut off, too.
+bool promisesMoreThanInnerTruncation(Operation *op) {
+  auto inner = op->getOperand(0).getDefiningOp<arith::TruncIOp>();
+  return inner &&
+         !bitEnumContainsAll(overflowFlagsOf(inner), overflowFlagsOf(op));
+}
+
+bool hasConstantPredicate(Operation *op) {
+  arith::CmpFPredicate predicate = cast<arith::CmpFOp>(op).getPredicate();
+  return predicate == arith::CmpFPredicate::AlwaysFalse ||
+         predicate == arith::CmpFPredicate::AlwaysTrue;
+}
+
 /// How a rule makes one constant of the inner op's and the outer op's.
 enum class Merge { Sum, Product, InnerLessOuter, OuterLessInner };
 
@@ -328,7 +341,8 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("fold<arith.cmpi>", hasDynamicResult)
       .Case("fold<arith.maxsi>", hasNoBits)
       .Case("fold<arith.minsi>", hasNoBits)
-      .Case("fold<arith.trunci>", hasNoBits)
+      .Case("fold<arith.trunci>",
+            either<hasNoBits, promisesMoreThanInnerTruncation>)
       .Case("fold<arith.xori>", hasDynamicResult)
       .Case("fold<tensor.collapse_shape>", reshapesConstantWrongly)
       .Case("fold<tensor.expand_shape>", expandsWrongly)
@@ -343,6 +357,7 @@ FaultTest faultOutsideShapeOf(StringRef rule) {
       .Case("AddISubConstantRHS<arith.addi>",
             mergesIntoWrappedConstant<Merge::OuterLessInner>)
       .Case("ChainedTensorBitcast<tensor.bitcast>", bitcastsBetweenShapes)
+      .Case("CmpFIntToFPConst<arith.cmpf>", hasConstantPredicate)
       .Case("ConvertToStaticExpandShape<tensor.expand_shape>",
             hasOddOutputShape)
       .Case("DimOfCastOp<tensor.dim>", readsCastOfRankZero)
