@@ -88,9 +88,8 @@ bool givesIndex(Operation *op) {
 }
 
 arith::IntegerOverflowFlags overflowFlagsOf(Operation *op) {
-  auto flags =
-      op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
-  return flags ? flags.getValue() : arith::IntegerOverflowFlags::none;
+  auto flagged = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  return flagged.getOverflowAttr().getValue();
 }
 
 bool hasOverflowFlags(Operation *op) {
@@ -113,6 +112,7 @@ bool hasConstantPredicate(Operation *op) {
 /// How a rule makes one constant of the inner op's and the outer op's.
 enum class Merge { Sum, Product, InnerLessOuter, OuterLessInner };
 
+/// Computed in more bits, since APInt's `sadd_ov` and its kin abort on `i0`.
 bool wraps(Merge merge, APInt inner, APInt outer, bool isSigned) {
   unsigned bits = inner.getBitWidth();
   for (APInt *constant : {&inner, &outer})
@@ -126,25 +126,30 @@ bool wraps(Merge merge, APInt inner, APInt outer, bool isSigned) {
 }
 
 /// A flag that both ops have is kept, but holds only if the constant is exact.
+bool keepsFlagWrongly(Merge merge, Operation *op, Value merged,
+                      Value constant) {
+  using Flags = arith::IntegerOverflowFlags;
+  Operation *producer = merged.getDefiningOp();
+  auto outer = dyn_cast_if_present<IntegerAttr>(constantOf(constant));
+  if (!outer ||
+      !isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(producer))
+    return false;
+  Flags kept = overflowFlagsOf(op) & overflowFlagsOf(producer);
+  return llvm::any_of(producer->getOperands(), [&](Value operand) {
+    auto inner = dyn_cast_if_present<IntegerAttr>(constantOf(operand));
+    auto breaks = [&](Flags flag) {
+      return bitEnumContainsAll(kept, flag) &&
+             wraps(merge, inner.getValue(), outer.getValue(),
+                   flag == Flags::nsw);
+    };
+    return inner && (breaks(Flags::nsw) || breaks(Flags::nuw));
+  });
+}
+
 template <Merge How> bool mergesIntoWrappedConstant(Operation *op) {
-  for (unsigned side : {0, 1}) {
-    auto outer =
-        dyn_cast_if_present<IntegerAttr>(constantOf(op->getOperand(side)));
-    Operation *producer = op->getOperand(1 - side).getDefiningOp();
-    if (!outer ||
-        !isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(producer))
-      continue;
-    auto kept = overflowFlagsOf(op) & overflowFlagsOf(producer);
-    for (Value operand : producer->getOperands())
-      if (auto inner = dyn_cast_if_present<IntegerAttr>(constantOf(operand)))
-        for (auto flag : {arith::IntegerOverflowFlags::nsw,
-                          arith::IntegerOverflowFlags::nuw})
-          if (bitEnumContainsAll(kept, flag) &&
-              wraps(How, inner.getValue(), outer.getValue(),
-                    flag == arith::IntegerOverflowFlags::nsw))
-            return true;
-  }
-  return false;
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  return hasOverflowFlags(op) && (keepsFlagWrongly(How, op, lhs, rhs) ||
+                                  keepsFlagWrongly(How, op, rhs, lhs));
 }
 
 /// Nothing if the shape is dynamic, or the number overflows.
