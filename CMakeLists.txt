@@ -37,7 +37,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${ASSERTIONS_FLAG};${ABI_FLAGS}>")
 
 # The parts that derive from MLIR's classes.
-set(MLIR_PARTS analysis codegen conversion core pdl)
+set(MLIR_PARTS analysis codegen conversion core pdl registry)
 foreach(part ${MLIR_PARTS})
   file(GLOB sources CONFIGURE_DEPENDS shapetools/bridge/${part}/*.cpp)
   add_library(${part} OBJECT ${sources})

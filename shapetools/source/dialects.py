@@ -14,6 +14,12 @@ ValueT = TypeVar("ValueT")
 
 own_dialects: dict[str, str] = {}
 """The file behind each dialect that is not upstream's."""
+open_dialects: set[str] = set()
+"""Those that only Python describes. They may have other ops too, which are unregistered."""
+on_demand: set[str] = set()
+"""Those that `load_on_demand` has brought in."""
+additions: list[str] = []
+"""Each dialect and op that has been described, to tell whether a file has done anything."""
 _cache_clearers: list[Callable[[], None]] = []
 
 
@@ -31,9 +37,23 @@ def note_dialects(names: Iterable[str], origin: str) -> None:
     """For whoever has added them to the registry."""
     for name in names:
         own_dialects[name] = origin
+        additions.append(name)
         _allow_op_classes(name)
     for clear in _cache_clearers:
         clear()
+
+
+@functools.cache
+def load_on_demand(dialect: str) -> None:
+    """Imports what the entry-point group `shapetools.dialects` has under that name, if anything."""
+    before = set(available_dialects())
+    if dialect in before or dialect == "builtin":
+        return
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group="shapetools.dialects", name=dialect):
+        entry.load()
+    on_demand.update(set(available_dialects()) - before)
 
 
 def _allow_op_classes(dialect: str) -> None:

@@ -22,8 +22,12 @@ std::string materialize(Attribute value, OpResult result, Fold &fold) {
   if (dialect && !(dialect->getNamespace() == "shape" &&
                    breaksShapeMaterializer(value, type))) {
     OpBuilder builder(op);
-    if (Operation *constant =
-            dialect->materializeConstant(builder, value, type, op->getLoc())) {
+    Operation *constant =
+        dialect->materializeConstant(builder, value, type, op->getLoc());
+    auto *fallback = dialect->getRegisteredInterface<ConstantMaterializer>();
+    if (!constant && fallback)
+      constant = fallback->materialize(builder, value, type, op->getLoc());
+    if (constant) {
       fold.constants.push_back(constant);
       fold.values.push_back(constant->getResult(0));
       if (fold.values.back().getType() == type &&

@@ -4,7 +4,17 @@
 #include "op_copy.h"
 #include "upstream_faults.h"
 
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectInterface.h"
+
 namespace shapetools {
+
+/// Makes the constants that a dialect's own `materializeConstant` does not.
+struct ConstantMaterializer : DialectInterface::Base<ConstantMaterializer> {
+  ConstantMaterializer(Dialect *dialect) : Base(dialect) {}
+  virtual Operation *materialize(OpBuilder &, Attribute, Type,
+                                 Location) const = 0;
+};
 
 struct Fold {
   enum Kind { Nothing, InPlace, Replace } kind = Nothing;

@@ -68,11 +68,28 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
   return values;
 }
 
-OptResult runOpt(StringRef content, StringRef name, bool toStandardOutput,
+OptSettings optSettings() {
+  const auto config = MlirOptMainConfig::createFromCLOptions();
+  return {config.inputSplitMarker().str(), config.outputSplitMarker().str(),
+          config.shouldEmitBytecode(),     config.shouldVerifyDiagnostics(),
+          config.bytecodeVersionToEmit(),  OpPrintingFlags()};
+}
+
+OptResult runOpt(StringRef content, StringRef name,
+                 const DialectRegistry &dialects, OptOverrides overrides,
                  std::function<void(MLIRContext *, std::string)> prepare) {
   OptResult result;
   const auto stock = MlirOptMainConfig::createFromCLOptions();
   auto config = stock;
+  // Reading the input may have added to them.
+  dialects.appendTo(optDialects());
+  if (overrides.allowUnregistered)
+    config.allowUnregisteredDialects(true);
+  if (overrides.isIntermediate)
+    config.splitInputFile("").emitBytecode(true);
+  if (overrides.bytecodeVersion && config.shouldEmitBytecode() &&
+      !config.bytecodeVersionToEmit())
+    config.setEmitBytecodeVersion(*overrides.bytecodeVersion);
   config.setPassPipelineSetupFn([&](PassManager &manager) {
     MLIRContext *context = manager.getContext();
     result.pipelineError =
@@ -89,8 +106,9 @@ OptResult runOpt(StringRef content, StringRef name, bool toStandardOutput,
   });
 
   llvm::raw_string_ostream collected(result.output);
-  raw_ostream &output =
-      toStandardOutput ? static_cast<raw_ostream &>(llvm::outs()) : collected;
+  raw_ostream &output = overrides.toStandardOutput
+                            ? static_cast<raw_ostream &>(llvm::outs())
+                            : collected;
   result.succeeded = succeeded(
       MlirOptMain(output, bufferOf(content, name), optDialects(), config));
   llvm::outs().flush();

@@ -29,8 +29,28 @@ struct OptResult {
   std::string pipelineError;
 };
 
+/// What mlir-opt's own flags ask for.
+struct OptSettings {
+  std::string inputMarker, outputMarker;
+  bool emitsBytecode, verifiesDiagnostics;
+  std::optional<int64_t> bytecodeVersion;
+  OpPrintingFlags printing;
+};
+OptSettings optSettings();
+
+/// Where a run departs from those flags.
+struct OptOverrides {
+  bool toStandardOutput = false;
+  bool allowUnregistered = false;
+  /// The input is one chunk, and the output is its bytecode.
+  bool isIntermediate = false;
+  /// For bytecode, unless a flag gives one.
+  std::optional<int64_t> bytecodeVersion;
+};
+
 /// `prepare` sees each chunk's context and pipeline, and must not throw.
-OptResult runOpt(StringRef content, StringRef name, bool toStandardOutput,
+OptResult runOpt(StringRef content, StringRef name,
+                 const DialectRegistry &dialects, OptOverrides overrides,
                  std::function<void(MLIRContext *, std::string)> prepare);
 
 } // namespace shapetools

@@ -27,6 +27,7 @@ public:
     id = byGCC ? asGCC(name) : TypeIDByName::get(name + "<Empty>");
   }
   bool isOn(OperationName op) const { return op.hasTrait(id); }
+  TypeID get() const { return id; }
 
 private:
   static TypeID asGCC(const std::string &name) {
@@ -37,6 +38,10 @@ private:
 };
 
 } // namespace
+
+TypeID traitID(StringRef name, MLIRContext *context) {
+  return TraitID(concat("mlir::OpTrait::", name), context).get();
+}
 
 bool hasTrait(OperationName op, StringRef trait) {
   static llvm::StringMap<SmallVector<TraitID, 4>> known;
@@ -130,6 +135,11 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
 }
 
 bool isPureOp(Operation *op) { return isPure(op); }
+
+bool hasUnknownEffects(Operation *op) {
+  return !isa<MemoryEffectOpInterface>(op) &&
+         !hasTrait(op->getName(), "HasRecursiveMemoryEffects");
+}
 
 std::vector<int64_t> destinationPositions(Operation *op) {
   // The interface trusts the op's segment sizes, which an edit may have broken.

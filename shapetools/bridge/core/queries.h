@@ -12,6 +12,8 @@ namespace shapetools {
 /// Traits and interfaces go by their C++ names, with or without namespace.
 bool hasTrait(OperationName op, StringRef trait);
 bool hasInterface(OperationName op, StringRef interface);
+/// Of the class `mlir::OpTrait::<name>`.
+TypeID traitID(StringRef name, MLIRContext *context);
 
 bool isConstantLike(Operation *op);
 bool isIsolated(Operation *op);
@@ -36,6 +38,8 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance);
 bool comesBefore(Operation *first, Operation *second);
 
 bool isPureOp(Operation *op);
+/// Whether nothing says what the op itself does to memory.
+bool hasUnknownEffects(Operation *op);
 
 /// The positions of the `outs` operands of a destination-style op.
 std::vector<int64_t> destinationPositions(Operation *op);

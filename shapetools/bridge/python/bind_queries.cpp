@@ -123,6 +123,7 @@ void bindQueries(nb::module_ &module) {
       .def("registered_ops", converted(registeredOps))
       .def("count_registered_ops", converted(countRegisteredOps))
       .def("is_pure", converted(isPureOp))
+      .def("has_unknown_effects", converted(hasUnknownEffects))
       .def("value_dominates", converted(valueDominates))
       .def("op_dominates", converted(opDominates))
       .def("destination_positions", converted(destinationPositions))

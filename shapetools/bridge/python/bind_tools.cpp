@@ -1,7 +1,6 @@
-// Parsing, diagnostics, passes, plugins and mlir-opt.
+// Parsing, diagnostics, passes and mlir-opt.
 #include "convert.h"
 
-#include "../core/extending.h"
 #include "../core/last_words.h"
 #include "../core/opt.h"
 #include "../core/passes.h"
@@ -11,10 +10,6 @@
 
 namespace shapetools {
 namespace {
-
-StringRef bytesOf(const nb::bytes &bytes) {
-  return {bytes.c_str(), bytes.size()};
-}
 
 /// The pass manager copies passes on any thread, which must not touch Python.
 std::shared_ptr<nb::object> share(nb::object object) {
@@ -91,18 +86,40 @@ void definePythonPass(
   definePass(std::move(definition));
 }
 
-nb::tuple runPythonOpt(nb::bytes content, nb::bytes name, bool toStandardOutput,
-                       nb::callable prepare) {
+nb::dict pythonOptSettings() {
+  OptSettings settings = optSettings();
+  const OpPrintingFlags &printing = settings.printing;
+  nb::dict all, asmFlags;
+  asmFlags["print_generic_op_form"] = printing.shouldPrintGenericOpForm();
+  asmFlags["enable_debug_info"] = printing.shouldPrintDebugInfo();
+  asmFlags["use_local_scope"] = printing.shouldUseLocalScope();
+  asmFlags["large_elements_limit"] = printing.getLargeElementsAttrLimit();
+  asmFlags["large_resource_limit"] = printing.getLargeResourceStringLimit();
+  all["printing"] = asmFlags;
+  all["input_marker"] = toPython(settings.inputMarker);
+  all["output_marker"] = toPython(settings.outputMarker);
+  all["emits_bytecode"] = settings.emitsBytecode;
+  all["bytecode_version"] = settings.bytecodeVersion;
+  all["verifies_diagnostics"] = settings.verifiesDiagnostics;
+  return all;
+}
+
+nb::tuple runPythonOpt(nb::bytes content, nb::bytes name,
+                       py::PyDialectRegistry &dialects, nb::callable prepare,
+                       bool toStandardOutput, bool allowUnregistered,
+                       bool isIntermediate,
+                       std::optional<int64_t> bytecodeVersion) {
   std::exception_ptr thrown;
-  OptResult result =
-      runOpt(bytesOf(content), bytesOf(name), toStandardOutput,
-             [&](MLIRContext *context, std::string pipeline) {
-               try {
-                 prepare(refOf(context).getObject(), toPython(pipeline));
-               } catch (const std::exception &) {
-                 thrown = std::current_exception();
-               }
-             });
+  OptResult result = runOpt(
+      bytesOf(content), bytesOf(name), *unwrap(dialects.get()),
+      {toStandardOutput, allowUnregistered, isIntermediate, bytecodeVersion},
+      [&](MLIRContext *context, std::string pipeline) {
+        try {
+          prepare(refOf(context).getObject(), toPython(pipeline));
+        } catch (const std::exception &) {
+          thrown = std::current_exception();
+        }
+      });
   if (thrown)
     std::rethrow_exception(thrown);
   return nb::make_tuple(result.succeeded,
@@ -126,36 +143,10 @@ nb::dict parseFlags(std::vector<nb::bytes> arguments, std::string overview,
   return parsed;
 }
 
-nb::tuple tupleOf(const OpenedPlugin &plugin) {
-  return nb::make_tuple(toPython(plugin.name), toPython(plugin.dialects));
-}
-
-void bindExtending(nb::module_ &module) {
-  module.def("share_mlir_symbols", shareMLIRSymbols)
-      .def("load_irdl", converted(loadIRDL))
-      .def("register_irdl",
-           [](py::PyDialectRegistry &registry,
-              std::vector<std::string> dialects, nb::bytes text) {
-             registerIRDL(*unwrap(registry.get()), dialects,
-                          bytesOf(text).str());
-           })
-      .def("load_dialect_plugin",
-           [](py::PyDialectRegistry &registry, nb::bytes path) {
-             return tupleOf(loadDialectPlugin(*unwrap(registry.get()),
-                                              bytesOf(path).str()));
-           })
-      .def("load_pass_plugin",
-           [](nb::bytes path) {
-             return tupleOf(loadPassPlugin(bytesOf(path).str()));
-           })
-      .def("pass_names", passNames);
-}
-
 } // namespace
 
 void bindTools(nb::module_ &module) {
   using namespace nb::literals;
-  bindExtending(module);
   module
       .def("parse_module",
            [](nb::handle context, nb::bytes content, nb::bytes name) {
@@ -196,7 +187,11 @@ void bindTools(nb::module_ &module) {
       .def("disarm_last_words", disarmLastWords)
       .def("exit_on_interrupt_outside_python", exitOnInterruptOutsidePython)
       .def("parse_opt_flags", parseFlags)
-      .def("run_opt", runPythonOpt);
+      .def("opt_settings", pythonOptSettings)
+      .def("run_opt", runPythonOpt, "content"_a, "name"_a, "dialects"_a,
+           "prepare"_a, "to_standard_output"_a = false,
+           "allow_unregistered"_a = false, "is_intermediate"_a = false,
+           "bytecode_version"_a.none() = nb::none());
 }
 
 } // namespace shapetools

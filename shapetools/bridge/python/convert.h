@@ -30,6 +30,7 @@ void bindAnalysis(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
 void bindQueries(nb::module_ &);
+void bindRegistry(nb::module_ &);
 void bindRewriting(nb::module_ &);
 void bindTools(nb::module_ &);
 void bindRunning(nb::module_ &);
@@ -51,6 +52,10 @@ template <typename T> T &require(nb::handle object, const char *wanted) {
   if (T *pointer = as<T>(object))
     return *pointer;
   reject(object, wanted);
+}
+
+inline StringRef bytesOf(const nb::bytes &bytes) {
+  return {bytes.c_str(), bytes.size()};
 }
 
 template <typename T> struct From {

@@ -22,6 +22,7 @@ NB_MODULE(_native, module) {
   bindRewriting(module);
   bindAnalysis(module);
   bindConversion(module);
+  bindRegistry(module);
   bindTools(module);
   bindRunning(module);
 }

@@ -1,6 +1,7 @@
 #include "extending.h"
 
-#include "source.h"
+#include "../core/source.h"
+#include "definitions.h"
 
 #include "mlir-c/RegisterEverything.h"
 #include "mlir/Dialect/IRDL/IRDLLoading.h"
@@ -75,6 +76,8 @@ LogicalResult defineDialects(ModuleOp module) {
       static_cast<DynamicOpDefinition *>(
           static_cast<OperationName::Impl *>(op.getAsOpaquePointer()))
           ->setParseFn(askForGenericForm);
+  for (StringRef dialect : own)
+    applyDefinitions(context->getLoadedDialect(dialect));
   return success();
 }
 

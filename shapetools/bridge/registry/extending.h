@@ -1,7 +1,7 @@
 // A user's own dialects and passes: from IRDL, or from mlir-opt's plugins.
 #pragma once
 
-#include "support.h"
+#include "../core/support.h"
 
 #include <vector>
 

@@ -1,0 +1,1 @@
+"""Ops that MLIR does not know, described in Python."""

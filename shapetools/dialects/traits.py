@@ -1,0 +1,40 @@
+"""The traits that an op can be given. Their names are those of upstream's `mlir.dialects.ext`."""
+
+from collections.abc import Iterable
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError, suggestion
+from shapetools.rewrite.roots import Trait
+
+NoMemoryEffect = Trait("NoMemoryEffect")
+"""An unused op goes, and CSE merges equal ones. What the op's regions do still counts."""
+Pure = Trait("Pure")
+"""`NoMemoryEffect`, and the op is defined for all operands, so it may also be speculated."""
+ConstantLikeTrait = Trait("ConstantLike")
+"""The op's one result is its attribute `value`. A folder's attribute becomes such an op."""
+ElementwiseTrait = Trait("Elementwise")
+IsCommutativeTrait = Trait("Commutative")
+IsTerminatorTrait = Trait("Terminator")
+SameOperandsAndResultTypeTrait = Trait("SameOperandsAndResultType")
+
+_OTHER_NAMES = {
+    "IsCommutative": ["Commutative"],
+    "IsIsolatedFromAbove": ["IsolatedFromAbove"],
+    "IsTerminator": ["Terminator"],
+    "Pure": ["NoMemoryEffect", "AlwaysSpeculatable"],
+    # As in C++, where the passes ask for each of these by itself.
+    "SameOperandsAndResultType": ["SameOperandsAndResultType", "SameOperandsAndResultShape"],
+}
+
+
+def names_of(traits: Iterable[Trait]) -> list[str]:
+    """As the bridge knows them."""
+    known, names = native.definable_traits(), []
+    for trait in traits if isinstance(traits, list | tuple | set) else [traits]:
+        if not isinstance(trait, Trait):
+            raise UsageError(f'a trait is Pure, say, or Trait("Elementwise"), not {trait!r}')
+        if trait.name not in (*known, *_OTHER_NAMES):
+            hint = suggestion(trait.name, [*known, "Pure"]) or f"; there are {', '.join(known)}"
+            raise UsageError(f"an op cannot be given the trait '{trait.name}'{hint}")
+        names += _OTHER_NAMES.get(trait.name, [trait.name])
+    return names
