@@ -19,6 +19,16 @@ from shapetools.conversion.patterns import (
 from shapetools.conversion.rewriter import ConversionRewriter
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
+from shapetools.dialects.shape_rules import runtime_check, shape_rule
+from shapetools.dialects.traits import (
+    ConstantLikeTrait,
+    ElementwiseTrait,
+    IsCommutativeTrait,
+    IsTerminatorTrait,
+    NoMemoryEffect,
+    Pure,
+    SameOperandsAndResultTypeTrait,
+)
 from shapetools.errors import (
     ConstraintError,
     ConversionError,
@@ -70,10 +80,13 @@ from shapetools.source.reading import parse
 
 if TYPE_CHECKING:
     from shapetools.analysis.printing import annotate_shapes
+    from shapetools.analysis.rules.inference import ShapeInference
     from shapetools.analysis.shapes import Shapes, shapes_at
     from shapetools.analysis.terms import Extent
     from shapetools.check.campaign import assert_correct, check_rewrites
     from shapetools.check.findings import CheckResult, Finding
+    from shapetools.dialects.dialect import Dialect
+    from shapetools.dialects.fields import Operand, Result
     from shapetools.runtime.emitting import emit
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
@@ -85,6 +98,10 @@ else:
         "Finding": "check.findings",
         "assert_correct": "check.campaign",
         "check_rewrites": "check.campaign",
+        "Dialect": "dialects.dialect",
+        "Operand": "dialects.fields",
+        "Result": "dialects.fields",
+        "ShapeInference": "analysis.rules.inference",
         "Extent": "analysis.terms",
         "Pipeline": "runtime.pipeline",
         "Program": "runtime.program",
@@ -109,6 +126,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Adaptor",
     "CheckResult",
+    "ConstantLikeTrait",
     "Constants",
     "ConstraintError",
     "ConversionError",
@@ -116,18 +134,28 @@ __all__ = [
     "ConversionRewriter",
     "ConversionTarget",
     "Converted",
+    "Dialect",
+    "ElementwiseTrait",
     "Extent",
     "Finding",
     "Folded",
     "Interface",
+    "IsCommutativeTrait",
+    "IsTerminatorTrait",
+    "NoMemoryEffect",
+    "Operand",
     "ParseError",
     "PassError",
     "PatternSet",
     "Pipeline",
     "Program",
+    "Pure",
     "Replacement",
+    "Result",
     "RewriteError",
     "Rewriter",
+    "SameOperandsAndResultTypeTrait",
+    "ShapeInference",
     "ShapeType",
     "Shapes",
     "ShapetoolsError",
@@ -180,6 +208,8 @@ __all__ = [
     "producer",
     "register_pass",
     "run_pipeline",
+    "runtime_check",
+    "shape_rule",
     "shapes_at",
     "upstream_conversions",
     "upstream_folders",

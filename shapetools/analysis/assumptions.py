@@ -76,9 +76,12 @@ class Assumption(NamedTuple):
 
 def assumed_by(check: ir.OpView) -> str | None:
     """The text of the assumption, if this is the check of one."""
-    message = check.attributes["msg"].value_bytes if isinstance(check, cf.AssertOp) else b""
-    before, _, text = message.decode(errors="replace").partition(MESSAGE)
-    return text if text and not before and text.isprintable() else None
+    for name in check.attributes:
+        if isinstance(message := check.attributes[name], ir.StringAttr):
+            before, _, text = message.value_bytes.decode(errors="replace").partition(MESSAGE)
+            if text and not before and text.isprintable():
+                return text
+    return None
 
 
 def needed_to_fit(extent: Extent, largest: int) -> list[Assumption] | None:

@@ -9,10 +9,12 @@ from mlir import ir
 from shapetools.analysis.assumptions import Assumption, assumed_by
 from shapetools.analysis.conditions import all_of, at_least, conjuncts, less, negation
 from shapetools.analysis.frames import Frame
+from shapetools.analysis.rules.inference import condition_of
 from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
 from shapetools.bridge import native
+from shapetools.dialects.shape_rules import runtime_checks
 
-CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
+_CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
 
 Branches = list[tuple[ir.OpView, int]]
 """Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
@@ -23,8 +25,19 @@ _MOST_FACTS = 16
 _MOST_LOOKS = 64
 
 
-def checked_value(check: ir.OpView) -> ir.Value:
-    return check.results[0] if len(check.results) else check.operands[0]
+def check_names() -> list[str]:
+    """The ops that may be checks."""
+    return [*_CHECKS, *runtime_checks]
+
+
+def checked_value(op: ir.OpView) -> ir.Value | None:
+    """What holds once the op has run, if it is a check."""
+    name = op.operation.name
+    if name in runtime_checks:
+        return condition_of(op, runtime_checks[name])
+    if name not in _CHECKS:
+        return None
+    return op.results[0] if len(op.results) else op.operands[0]
 
 
 class Facts:
@@ -89,6 +102,9 @@ class Facts:
 
     def _read(self, number: int, check: ir.OpView) -> None:
         value = checked_value(check)
+        if value is None:
+            self._stated[number] = []
+            return
         info = self._frame.read(value)
         self._frame.readers.setdefault(self._tracker.number(value), set()).add(number)
         truth: Truth = info.only

@@ -32,8 +32,11 @@ _MOST_FRAMES = 5
 _MOST_INNER_STEPS = 20_000
 
 
-class _TooDeep(Exception):
-    """Python's stack would not hold a long chain, so it is taken up again from further on."""
+class _TooDeep(BaseException):
+    """Python's stack would not hold a long chain, so it is taken up again from further on.
+
+    It is no `Exception`, which a user's rule might catch.
+    """
 
     def __init__(self, frame: "Frame", value: ir.Value) -> None:
         self.frame, self.value = frame, value

@@ -8,7 +8,7 @@ from mlir import ir
 
 from shapetools.analysis import conditions
 from shapetools.analysis.analysis import Analysis
-from shapetools.analysis.facts import CHECKS
+from shapetools.analysis.facts import check_names
 from shapetools.analysis.representatives import Representatives
 from shapetools.analysis.standpoint import Standpoint
 from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, wrapped
@@ -35,9 +35,9 @@ def standpoint_at(op: Op) -> Standpoint:
         top = op.operation
         while top.parent is not None:
             top = top.parent
-        return Standpoint(Analysis(native.Tracker(top, CHECKS)), op, None, {})
+        return Standpoint(Analysis(native.Tracker(top, check_names())), op, None, {})
     if edits.analysis is None:
-        tracker = native.Tracker.of_run(edits, CHECKS)
+        tracker = native.Tracker.of_run(edits, check_names())
         if tracker is None:
             raise UsageError("the shape analysis cannot follow IR in the middle of a conversion")
         edits.analysis = Analysis(tracker)

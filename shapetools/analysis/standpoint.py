@@ -68,7 +68,7 @@ class Standpoint:
 
     def truth(self, value: ir.Value) -> Truth | None:
         info, kind = self.read(value), self.analysis.frame.kind(value)
-        if kind.element != "truth" or kind.is_shaped:
+        if kind.element != "truth" or kind.length != 1:
             raise UsageError(f"expected an i1 or a witness, but got a value of type {value.type}")
         truth: Truth | None = info.only
         return truth

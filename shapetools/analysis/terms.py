@@ -92,7 +92,7 @@ Monomial: TypeAlias = tuple[Atom, ...]
 
 
 class Extent(Term):
-    """A symbolic integer. `+`, `-` and `*` work on extents and integers, as on an `index`.
+    """A symbolic integer. `+`, `-`, `*` and `//` work on extents and integers, as on an `index`.
 
     `==` asks whether two are the same expression; `Shapes.equal` also uses what has been checked.
     """
@@ -118,6 +118,11 @@ class Extent(Term):
 
     def __mul__(self, other: "Extent | int") -> "Extent":
         return _as_index(times, self, other)
+
+    def __floordiv__(self, other: "Extent | int") -> "Extent":
+        from shapetools.analysis.operations import quotient
+
+        return _as_index(quotient, self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 

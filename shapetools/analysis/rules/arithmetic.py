@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mlir import ir
-
 from shapetools.analysis.assumptions import needed_to_fit, without_wrapping
 from shapetools.analysis.conditions import all_of, any_of, at_least, equal, less, negation
 from shapetools.analysis.frames import Frame
@@ -47,7 +45,8 @@ class Step(NamedTuple):
     bits: int = 64
     """Of its result."""
     operand_bits: int = 64
-    op: ir.OpView | None = None
+    predicate: str = ""
+    """Of a comparison."""
 
 
 def apply(step: Step, *operands: Any) -> Element:
@@ -136,8 +135,7 @@ def _less(step: Step, lhs: Extent, rhs: Extent, is_unsigned: bool) -> Truth:
 
 
 def _compare(step: Step, lhs: Extent, rhs: Extent) -> Truth:
-    assert step.op is not None
-    predicate = _PREDICATES[step.op.attributes["predicate"].value]
+    predicate = step.predicate
     if predicate in ("eq", "ne"):
         truth = equal(lhs, rhs)
     else:
@@ -222,7 +220,7 @@ def _truncate(step: Step, number: Ratio) -> Element:
     return wrapped(quotient(number.numerator, extent_of(number.denominator)), step.bits)
 
 
-_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 _OPAQUE = {"arith.andi", "arith.ori", "arith.xori", "arith.shrsi", "arith.shrui"}
 _DIVISIONS = ("divsi", "divui", "floordivsi", "ceildivsi", "ceildivui", "remsi", "remui")
 _CASTS = ("index_cast", "index_castui", "extsi", "extui", "trunci")

@@ -59,27 +59,34 @@ def branch(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 
 def one_of_its_regions(op: Any, result: ir.Value, frame: Frame) -> Info:
+    return yielded_by_one(list(op.regions), result.result_number, frame)
+
+
+def yielded_by_one(regions: Sequence[ir.Region], position: int, frame: Frame) -> Info:
     """Each runs at most once, so the symbols of its values keep their meaning after it."""
     found = None
-    for region in op.regions:
+    for region in regions:
         if len(region.blocks) != 1:
             return UNKNOWN
-        info = yielded(region.blocks[0], result.result_number, frame)
+        info = yielded(region.blocks[0], position, frame)
         found = info if found is None else _common(found, info)
     return found or UNKNOWN
 
 
-def _invariants(
+def invariants(
     op: Any,
     arguments: Sequence[ir.Value],
     initial: Sequence[ir.Value],
-    iterate: Callable[[Frame], list[Info]],
+    last: ir.Block,
     frame: Frame,
 ) -> list[Info]:
-    """What is true of each carried value at first, less what an iteration does not keep."""
+    """What is true of each carried value at first, less what an iteration does not keep.
+
+    `last` is the block that yields the values for the next iteration.
+    """
     guesses = [frame.read(value)._replace(assumes=frozenset()) for value in initial]
     while inner := frame.inside(op, dict(zip(arguments, guesses, strict=True))):
-        after = [inner.leaving(info) for info in iterate(inner)]
+        after = [inner.leaving(inner.read(value)) for value in _terminator(last, inner).operands]
         kept = list(map(_common, guesses, after))
         if kept == guesses:
             return kept
@@ -91,12 +98,8 @@ def for_loop(op: Any, value: ir.Value, frame: Frame) -> Info:
     body = op.regions[0].blocks[0]
     carried = list(body.arguments)[1:]
     position = int(value.result_number if isinstance(value, ir.OpResult) else value.arg_number - 1)
-
-    def iterate(inner: Frame) -> list[Info]:
-        return [inner.read(operand) for operand in _terminator(body, inner).operands]
-
     initial = list(op.operands)[len(op.operands) - len(carried) :]
-    return _invariants(op, carried, initial, iterate, frame)[position] if position >= 0 else UNKNOWN
+    return invariants(op, carried, initial, body, frame)[position] if position >= 0 else UNKNOWN
 
 
 def while_loop(op: Any, value: ir.Value, frame: Frame) -> Info:
@@ -105,11 +108,7 @@ def while_loop(op: Any, value: ir.Value, frame: Frame) -> Info:
         return yielded(before, value.result_number + 1, frame)
     if value.owner == after:
         return yielded(before, value.arg_number + 1, frame)
-
-    def iterate(inner: Frame) -> list[Info]:
-        return [inner.read(operand) for operand in _terminator(after, inner).operands]
-
-    kept = _invariants(op, list(before.arguments), list(op.operands), iterate, frame)
+    kept = invariants(op, list(before.arguments), list(op.operands), after, frame)
     return kept[int(value.arg_number)]
 
 
@@ -120,7 +119,12 @@ def shared_output(op: Any, value: ir.Value, frame: Frame) -> Info:
 
 
 def call(op: Any, result: ir.Value, frame: Frame) -> Info:
-    callee = native.look_up_symbol(op, op.attributes["callee"].value)
+    return returned_by(op.attributes["callee"].value, op, result.result_number, frame)
+
+
+def returned_by(name: str, op: Any, position: int, frame: Frame) -> Info:
+    """By the function of that name, given the op's operands."""
+    callee = native.look_up_symbol(op, name)
     if callee is None or len(callee.regions[0].blocks) != 1:
         return UNKNOWN
     frame.depend_on(callee)
@@ -128,7 +132,7 @@ def call(op: Any, result: ir.Value, frame: Frame) -> Info:
     if [value.type for value in body.arguments] != [value.type for value in op.operands]:
         return UNKNOWN  # A pattern has changed one, and not yet the other.
     inner = frame.inside(None, dict(zip(body.arguments, map(frame.read, op.operands), strict=True)))
-    return inner.leaving(yielded(body, result.result_number, inner)) if inner else UNKNOWN
+    return inner.leaving(yielded(body, position, inner)) if inner else UNKNOWN
 
 
 def parameter(op: Any, value: ir.Value, frame: Frame) -> Info:

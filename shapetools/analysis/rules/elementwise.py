@@ -6,7 +6,7 @@ from mlir import ir
 
 from shapetools.analysis.frames import Frame, Rule
 from shapetools.analysis.info import UNKNOWN, Element, Info, Kind, Ratio
-from shapetools.analysis.rules.arithmetic import OPS, Step, apply
+from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
 from shapetools.analysis.rules.control import either, yielded
 from shapetools.analysis.terms import extent_of
 from shapetools.bridge import native
@@ -45,7 +45,8 @@ def elementwise(op: Any, result: ir.Value, frame: Frame) -> Info:
         or len({*map(len, lists)}) > 1
     ):
         return Info(shape)
-    step = Step(name, frame, kind.bits, frame.kind(operands[0]).bits, op)
+    predicate = PREDICATES[op.attributes["predicate"].value] if name == "arith.cmpi" else ""
+    step = Step(name, frame, kind.bits, frame.kind(operands[0]).bits, predicate)
     return Info(shape, tuple(apply(step, *column) for column in zip(*lists, strict=True)))
 
 
@@ -90,9 +91,5 @@ def _element_at(info: Info, index: int) -> Element:
 
 RULES: dict[str, Rule] = {
     **dict.fromkeys(OPS, elementwise),
-    "arith.constant": constant,
-    "index.constant": constant,
     "linalg.generic": generic,
-    "shape.const_size": constant,
-    "shape.const_witness": constant,
 }

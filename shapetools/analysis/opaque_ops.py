@@ -1,0 +1,72 @@
+"""The ops that may fail or have effects, for all that the analysis knows of them."""
+
+from mlir import ir
+
+from shapetools.analysis.facts import checked_value
+from shapetools.analysis.standpoint import Standpoint
+from shapetools.bridge import native
+from shapetools.source.dialects import own_dialects
+
+
+class OpaqueOps:
+    """Those of a user's dialect or an unknown one without a word on their effects, and calls."""
+
+    def __init__(self, top: Standpoint) -> None:
+        self._top = top
+        self._callees: dict[ir.OpView, tuple[bool, list[ir.OpView]]] = {}
+        """For a function: whether it may fail itself, and the functions that it calls."""
+
+    def describe(self, op: ir.OpView) -> str | None:
+        """None if it is not opaque."""
+        if callee := _callee_of(op):
+            is_opaque = self._reaches_a_failure(callee)
+            return f"the call of @{callee.attributes['sym_name'].value}" if is_opaque else None
+        return f"'{op.operation.name}', which has no rule" if _is_opaque(op) else None
+
+    def _reaches_a_failure(self, function: ir.OpView) -> bool:
+        pending, seen = [function], {function}
+        while pending:
+            if (one := pending.pop()) not in self._callees:
+                self._callees[one] = self._read(one)
+            may_fail, callees = self._callees[one]
+            if may_fail:
+                return True
+            pending += set(callees) - seen
+            seen.update(callees)
+        return False
+
+    def _read(self, function: ir.OpView) -> tuple[bool, list[ir.OpView]]:
+        ops: list[ir.OpView] = []
+
+        def note(op: ir.Operation) -> ir.WalkResult:
+            ops.append(op.opview)
+            return ir.WalkResult.ADVANCE
+
+        function.operation.walk(note)
+        may_fail = not function.regions[0].blocks or any(map(self._may_fail, ops))
+        return may_fail, list(filter(None, map(_callee_of, ops)))
+
+    def _may_fail(self, op: ir.OpView) -> bool:
+        checked = checked_value(op)
+        if checked is None:
+            return _is_opaque(op)
+        # What that function assumes is not for this one to list.
+        assumed = dict(self._top.relied_on)
+        here = self._top.at(op)
+        holds = here.remaining(here.truth(checked)) is True
+        self._top.relied_on.clear()
+        self._top.relied_on.update(assumed)
+        return not holds
+
+
+def _callee_of(op: ir.OpView) -> ir.OpView | None:
+    is_call = op.operation.name == "func.call"
+    return native.look_up_symbol(op, op.attributes["callee"].value) if is_call else None
+
+
+def _is_opaque(op: ir.OpView) -> bool:
+    name = op.operation.name
+    is_upstream = name.partition(".")[0] not in own_dialects
+    if is_upstream and op.context.is_registered_operation(name):
+        return name == "func.call_indirect"
+    return native.has_unknown_effects(op) and not native.has_trait(op, "Terminator")

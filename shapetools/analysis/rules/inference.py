@@ -1,0 +1,209 @@
+"""Runs a user's `@shape_rule`, which sees the analysis through a `ShapeInference`."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+from mlir import ir
+
+from shapetools.analysis.conditions import columns
+from shapetools.analysis.frames import Frame
+from shapetools.analysis.info import UNKNOWN, Element, Info, Ratio
+from shapetools.analysis.knowledge import simplified
+from shapetools.analysis.operations import broadcast, maximum, minimum
+from shapetools.analysis.rules import control
+from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
+from shapetools.analysis.terms import Condition, Extent, extent_of
+from shapetools.bridge import native
+from shapetools.dialects.shape_rules import shape_rules
+from shapetools.errors import PlacedError, UsageError, suggestion
+from shapetools.rewrite.rules import Callback
+from shapetools.source.diagnostics import source_excerpt, summary_of, users_line
+
+Size: TypeAlias = Extent | int
+Elements: TypeAlias = Sequence[Any] | None
+"""Extents for integers. Those of `i1` and of floats can only be passed on."""
+
+
+class ShapeInference:
+    """What a shape rule can ask. The answers hold wherever the op is, and use no check."""
+
+    __slots__ = ("_frame", "_op", "_position", "_value")
+
+    def __init__(self, frame: Frame, op: ir.OpView, value: ir.Value) -> None:
+        self._frame, self._op, self._value = frame, op, value
+        is_result = isinstance(value, ir.OpResult)
+        self._position: int = value.result_number if is_result else value.arg_number
+
+    # What values are
+
+    def shape_of(self, value: ir.Value) -> list[Extent] | None:
+        """The extents of a tensor, memref or vector. None if its rank is not known."""
+        shape: Any = self._read(value).shape
+        return None if shape is None else list(shape)
+
+    def elements_of(self, value: ir.Value) -> list[Any] | None:
+        """What a shape, a small tensor or a scalar holds, in row-major order, if that is known."""
+        info, kind = self._read(value), self._frame.kind(value)
+        if info.elements is None or info.valid is not True:
+            return None
+        if kind.element != "integer" or kind.bits == 64:
+            return list(info.elements)
+        widening = Step("arith.index_cast", self._frame, 64, kind.bits)
+        return [apply(widening, element) for element in info.elements]
+
+    def extent_of(self, value: ir.Value) -> Extent | None:
+        """What an index, an integer or a tensor of one integer is."""
+        elements = self.elements_of(value) or []
+        return elements[0] if len(elements) == 1 and isinstance(elements[0], Extent) else None
+
+    # Arithmetic, besides an extent's own +, -, * and //
+
+    def minimum(self, lhs: Size, rhs: Size) -> Extent:
+        return minimum(_extent(lhs), _extent(rhs))
+
+    def maximum(self, lhs: Size, rhs: Size) -> Extent:
+        return maximum(_extent(lhs), _extent(rhs))
+
+    def broadcast(self, *shapes: Sequence[Size] | None) -> list[Extent] | None:
+        """As NumPy does, of shapes that are taken to broadcast."""
+        known = [list(map(_extent, shape)) for shape in shapes if shape is not None]
+        if len(known) < len(shapes):
+            return None
+        return [simplified(broadcast(column)) for column in columns(known)]
+
+    def compute(
+        self, name: str, *operands: ir.Value | Elements | int, predicate: str = ""
+    ) -> list[Any] | None:
+        """The elements that an op of arith or math, such as "arith.addi", would give the result.
+
+        An operand is a value, its elements or a number. A single element goes with each other one.
+        """
+        if name not in OPS:
+            raise UsageError(f"the analysis does not follow '{name}'{suggestion(name, OPS)}")
+        if name == "arith.cmpi" and predicate not in PREDICATES:
+            raise UsageError(f"'arith.cmpi' needs one of {', '.join(PREDICATES)} as its predicate")
+        kind = self._frame.kind(self._value)
+        if kind.element is None or kind.length is None:
+            return None
+        lists = [self._operand(operand) for operand in operands]
+        if any(one is None or len(one) not in (1, kind.length) for one in lists):
+            return None
+        values = (self._frame.kind(one) for one in operands if isinstance(one, ir.Value))
+        step = Step(name, self._frame, kind.bits, next(values, kind).bits, predicate)
+        return [apply(step, *(one[at % len(one)] for one in lists)) for at in range(kind.length)]
+
+    # What a rule can return for a result, besides a shape
+
+    def holding(self, elements: Elements, shape: Sequence[Size | None] | None = None) -> object:
+        """A result that has these elements, if they are known, and this shape."""
+        known = None if elements is None else tuple(map(_element, elements))
+        return Info(_shape(shape, self), known)
+
+    def yielded(self, *regions: ir.Region) -> list[object]:
+        """The results of an op that runs one of these regions once, and gives what that yields."""
+        return self._only(control.yielded_by_one(regions, self._position, self._frame))
+
+    def carried(self, initial: Sequence[ir.Value], body: ir.Region) -> list[object]:
+        """The values of a loop whose `body` takes them, and yields those of the next iteration."""
+        block = body.blocks[0]
+        kept = control.invariants(self._op, list(block.arguments), initial, block, self._frame)
+        return list(kept)
+
+    def returned(self, function: str) -> list[object]:
+        """The results of an op that calls the function of this name with its operands."""
+        return self._only(control.returned_by(function, self._op, self._position, self._frame))
+
+    def _only(self, info: Info) -> list[object]:
+        """A rule is asked again for each result, so the others need not be worked out."""
+        return [info if at == self._position else None for at in range(len(self._op.results))]
+
+    def _read(self, value: ir.Value) -> Info:
+        if not isinstance(value, ir.Value):
+            raise UsageError(f"expected a value, but got {type(value).__name__}")
+        return self._frame.read(value)
+
+    def _operand(self, operand: Any) -> Any:
+        if isinstance(operand, ir.Value):
+            return self._read(operand).elements
+        items = [operand] if isinstance(operand, int | Extent) else operand
+        return None if items is None else list(map(_element, items))
+
+
+def _extent(size: object) -> Extent:
+    if isinstance(size, Extent):
+        return size
+    if not isinstance(size, SupportsIndex):
+        raise UsageError(f"expected an extent or an integer, but got {type(size).__name__}")
+    return extent_of(operator.index(size))
+
+
+def _element(item: object) -> Element:
+    return item if item is None or isinstance(item, bool | Condition | Ratio) else _extent(item)
+
+
+def _shape(sizes: Any, shapes: ShapeInference) -> tuple[Extent | None, ...] | None:
+    if sizes is None:
+        return None
+    if not isinstance(sizes, list | tuple):
+        raise UsageError(
+            f"a result's shape is a list of extents, not {type(sizes).__name__}; the rule returns"
+            " a list of these, as in [shapes.shape_of(op.operands[0])]"
+        )
+    extents = (shapes.extent_of(size) if isinstance(size, ir.Value) else size for size in sizes)
+    return tuple(
+        None if extent is None or extent == ir.ShapedType.get_dynamic_size() else _extent(extent)
+        for extent in extents
+    )
+
+
+def ask_user(op: Any, value: ir.Value, frame: Frame) -> Info:
+    rule, shapes = shape_rules[op.operation.name].callback, ShapeInference(frame, op, value)
+    try:
+        return _info_from(rule.function(op, shapes), shapes)
+    except PlacedError:
+        raise  # From the rule of an op before this one.
+    except Exception as error:
+        raise _mistake(rule, op, error) from None
+
+
+def _info_from(returned: Any, shapes: ShapeInference) -> Info:
+    if returned is None:
+        return UNKNOWN
+    count, position = len(shapes._op.results), shapes._position
+    if not isinstance(returned, list | tuple) or len(returned) != count:
+        raise UsageError(
+            f"it must return a list with a shape for each of the {count} result(s), not {returned}"
+        )
+    found, kind = returned[position], shapes._frame.kind(shapes._value)
+    info = found if isinstance(found, Info) else Info(_shape(found, shapes))
+    if info.shape is not None and kind.sizes is not None and len(info.shape) != len(kind.sizes):
+        raise UsageError(
+            f"it gives result {position} the shape {list(info.shape)}, but that has the type"
+            f" {shapes._value.type}"
+        )
+    wanted = {"integer": Extent, "truth": bool | Condition, "float": Ratio}.get(kind.element or "")
+    if wanted and not all(isinstance(one, wanted | None) for one in info.elements or ()):
+        raise UsageError(f"the elements that it gives result {position} are not of its type")
+    return info
+
+
+def condition_of(op: ir.OpView, check: Callback) -> ir.Value | None:
+    """What an op with a `@runtime_check` asserts."""
+    try:
+        value = check.function(op)
+        if value is not None and (
+            not isinstance(value, ir.Value) or str(value.type) not in ("i1", "tensor<i1>")
+        ):
+            raise UsageError("it must return a value of type i1 or tensor<i1>, or None")
+    except Exception as error:
+        raise _mistake(check, op, error) from None
+    return value
+
+
+def _mistake(rule: Callback, op: ir.OpView, error: Exception) -> PlacedError:
+    what = str(error) if isinstance(error, UsageError) else f"it raised {summary_of(error)}"
+    message = f"{rule.kind} '{rule.name}' went wrong on '{op.operation.name}': {what}"
+    place = native.place_of(op.location)
+    note = f"{users_line(error.__traceback__) or rule.origin}: note: in the {rule.kind}, here"
+    return PlacedError(message, place, source_excerpt(place), [note])
