@@ -34,6 +34,7 @@ def requirements() -> list[str]:
         *project["tool"]["scikit-build"]["build"]["requires"],
         *project["tool"]["scikit-build"]["metadata"]["dependencies"]["result"],
         *project["project"]["optional-dependencies"]["dev"],
+        *project["project"]["optional-dependencies"]["stablehlo"],
         "cmake>=3.20",
         "ninja",
     ]

@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
     load_extensions(flags)
     passes = (one.lstrip("-").partition("=") for one in named)
     result = check_rewrites(
-        [sys.stdin.read() if file == "-" else Path(file) for file in flags.files],
+        [sys.stdin.buffer.read() if file == "-" else Path(file) for file in flags.files],
         pipeline=flags.pass_pipeline
         or ",".join(_as_text(name, options) for name, _, options in passes),
         lower_with=flags.lower_with,
@@ -57,6 +57,7 @@ def run(arguments: list[str]) -> int:
         max_findings=flags.max_findings,
         as_is=flags.as_is,
         jobs=flags.jobs,
+        syntax_from=flags.syntax_from,
         report=flags.report and os.path.abspath(flags.report),
     )
     print(result.to_json() if flags.json else result)

@@ -69,5 +69,5 @@ def module_of(flags: argparse.Namespace) -> ir.Module:
     if flags.file is None:
         raise UsageError("name a file of IR, or - for standard input")
     if flags.file == "-" and sys.stdin is not None:
-        return parse(sys.stdin.buffer.read())
-    return parse(Path(flags.file))
+        return parse(sys.stdin.buffer.read(), syntax_from=flags.syntax_from)
+    return parse(Path(flags.file), syntax_from=flags.syntax_from)

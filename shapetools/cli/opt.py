@@ -11,6 +11,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.passes.extending import FLAGS, Request, requests
+from shapetools.passes.foreign_opt import run_foreign_opt
 from shapetools.passes.loading import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.registry import registered
@@ -20,7 +21,9 @@ from shapetools.rewrite.pattern_set import upstream_folders, upstream_patterns
 from shapetools.rewrite.rules import defined_names
 from shapetools.rewrite.statistics import Statistics
 from shapetools.scoping import assigned
-from shapetools.source.reading import prepare, read_file
+from shapetools.source.dialects import additions
+from shapetools.source.reading import prepare, read_file, syntax_of
+from shapetools.source.syntax import BYTECODE_MAGIC, Syntax
 from shapetools.source.writing import write_file
 
 _OVERVIEW = (
@@ -53,6 +56,8 @@ _FLAGS = [
     ("native", "Compile the Python patterns and folders that can be translated to C++", ""),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
     ("print-shapes", "Print the symbolic shapes, and what each check requires, as comments", ""),
+    ("syntax-from", "Have this mlir-opt of another project read the input and print", "command"),
+    ("emit-text", "Print text, though the input is another project's bytecode", ""),
     *_DEBUG_FLAGS,
 ]
 _STOCK_FLAGS = re.compile(
@@ -70,7 +75,7 @@ def run(arguments: list[str]) -> int:
     for flag in FLAGS:
         for path in early[flag]:
             Request(flag, path).carry_out()
-    loaded, idle = load_all(early["load"], early["I"], lambda: len(registered) + len(requests))
+    loaded, idle = load_all(early["load"], early["I"], _count_additions)
     for source in idle:
         lacks = "has no @pattern, @fold or PatternSet at its top level, and adds no pass or native"
         print(f"shapetools: warning: '{source}' {lacks}", file=sys.stderr)
@@ -96,28 +101,51 @@ def run(arguments: list[str]) -> int:
         _debugging(flags) as statistics,
     ):
         content, name = _read_input(flags.get("input"))
+        syntax = syntax_of(content, name, flags.get("syntax-from", [None])[-1] if name else None)
         try:
-            output = run_opt(content, name, to_standard_output=destination == "-" and not annotates)
+            if syntax is None:
+                is_final = destination == "-" and not annotates
+                result = run_opt(content, name, to_standard_output=is_final)
+                output, succeeded = result or b"", result is not None
+            else:
+                as_text = annotates or "emit-text" in flags or _is_terminal(destination)
+                output, succeeded = run_foreign_opt(content, name, syntax, as_text=as_text)
         finally:
             if "pattern-statistics" in flags:
                 print(statistics, file=sys.stderr)
-    if output is None:
-        return 1
-    if annotates:
-        output = _with_shapes(output)
-        if destination == "-":
-            sys.stdout.buffer.write(output)
-    if destination != "-":
+    if annotates and succeeded:
+        output = _with_shapes(output, syntax)
+    if destination == "-":
+        _print(output)
+    elif succeeded:
         write_file(destination, output)
-    return 0
+    return 0 if succeeded else 1
 
 
-def _with_shapes(output: bytes) -> bytes:
+def _count_additions() -> int:
+    """Of all that a loaded file may bring in besides patterns."""
+    return len(registered) + len(requests) + len(additions)
+
+
+def _is_terminal(destination: str) -> bool:
+    return destination == "-" and sys.stdout.isatty()
+
+
+def _print(output: bytes) -> None:
+    try:
+        # Not through the buffer, which would try again when Python exits.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(output)
+    except OSError as error:
+        raise ShapetoolsError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def _with_shapes(output: bytes, syntax: Syntax | None) -> bytes:
     from shapetools.analysis.printing import annotate_output
 
-    if output.startswith(b"ML\xefR"):
+    if output.startswith(BYTECODE_MAGIC):
         raise UsageError("--print-shapes writes comments, which bytecode cannot hold")
-    return annotate_output(output.decode()).encode()
+    return annotate_output(output.decode(), syntax).encode()
 
 
 def _may_need_plugins(arguments: list[str]) -> bool:

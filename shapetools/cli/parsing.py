@@ -24,6 +24,9 @@ class Parser(argparse.ArgumentParser):
 
     def add_loading_flags(self) -> None:
         self.add_extension_flags()
+        self.add_argument(
+            "--syntax-from", metavar="CMD", help="another project's mlir-opt, to read the input"
+        )
         self.add_list("--load", "X", "patterns or passes, as for opt")
         self.add_list("-I", "DIR", "a folder for PDLL's includes")
 

@@ -21,6 +21,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
 from shapetools.rewrite.upstream import folded_op
 from shapetools.source.contexts import Op, operation_of
+from shapetools.source.foreign import on_any_module
 from shapetools.source.last_words import last_words
 
 FoldingMode = Literal["never", "before_patterns", "after_patterns"]
@@ -36,6 +37,7 @@ class Options(TypedDict, total=False):
     listener: Callable[[ConversionEvent], object] | None
 
 
+@on_any_module
 def apply_partial_conversion(
     op: ir.Module | Op,
     target: ConversionTarget,
@@ -61,6 +63,7 @@ def apply_partial_conversion(
     return _convert(_PARTIAL, op, target, patterns, type_converter, options)[0]
 
 
+@on_any_module
 def apply_full_conversion(
     op: ir.Module | Op,
     target: ConversionTarget,

@@ -12,16 +12,26 @@ from shapetools.passes.pipelines import explain, involves_python
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import current_monitor
 from shapetools.source.diagnostics import split_place, users_traceback
-from shapetools.source.dialects import own_dialects
+from shapetools.source.dialects import open_dialects, own_dialects
 from shapetools.source.last_words import last_words
 
 INTERRUPTED = 130
+_BEFORE_PROPERTIES = 4
+"""In later bytecode each dialect encodes its ops' properties, which only its own code can do."""
 
 
-def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | None:
+def run_opt(
+    content: bytes,
+    name: str,
+    *,
+    to_standard_output: bool = False,
+    allow_unregistered: bool = False,
+    is_intermediate: bool = False,
+) -> bytes | None:
     """Processes `content` as the parsed flags say. Gives the output, or None on failure.
 
     Diagnostics go through MLIR, so that `--verify-diagnostics` sees those of Python too.
+    An intermediate run takes one chunk and gives its bytecode, whatever the flags are.
     """
     monitor = current_monitor()
 
@@ -40,7 +50,14 @@ def run_opt(content: bytes, name: str, *, to_standard_output: bool) -> bytes | N
     native.exit_on_interrupt_outside_python()
     with last_words(), failures_to(_report):
         succeeded, output, pipeline_error = native.run_opt(
-            content, os.fsencode(name), to_standard_output, prepare
+            content,
+            os.fsencode(name),
+            ir.get_dialect_registry(),
+            prepare,
+            to_standard_output=to_standard_output,
+            allow_unregistered=allow_unregistered,
+            is_intermediate=is_intermediate,
+            bytecode_version=_BEFORE_PROPERTIES if open_dialects and not is_intermediate else None,
         )
     if pipeline_error:
         raise UsageError(explain(pipeline_error))

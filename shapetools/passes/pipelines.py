@@ -22,9 +22,11 @@ from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.roots import check_op_exists
 from shapetools.source.contexts import Op, operation_of, single_threaded
 from shapetools.source.diagnostics import source_excerpt
+from shapetools.source.foreign import on_any_module
 from shapetools.source.last_words import last_words
 
 
+@on_any_module
 def run_pipeline(
     target: ir.Module | Op, pipeline: str, *, patterns: Patterns | None = None
 ) -> None:

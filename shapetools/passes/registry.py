@@ -26,7 +26,7 @@ _FLAG_NAMES = re.compile(
     r"[opI]|load|trace|why|only|stop-after|disable-pattern|pattern-statistics|fold-remarks"
     r"|pass-pipeline|split-input-file|output-split-marker|allow-unregistered-dialect|irdl-file"
     r"|run-reproducer|show-dialects|no-implicit-module|dump-pass-pipeline|list-passes"
-    r"|list-patterns|print-shapes"
+    r"|list-patterns|print-shapes|syntax-from|emit-text"
     r"|verify-(diagnostics|each|roundtrip|rewrites)|load-(pass|dialect)-plugin"
     r"|emit-bytecode(-version)?|elide-resource-data-from-bytecode|(log|profile)-actions-to"
     r"|log-mlir-actions-filter|(mlir|remarks?)-.*"

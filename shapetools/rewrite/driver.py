@@ -17,6 +17,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
 from shapetools.rewrite.upstream import folded_op
 from shapetools.source.contexts import Op, operation_of
+from shapetools.source.foreign import on_any_module
 from shapetools.source.last_words import last_words
 
 RegionSimplify = Literal["disabled", "normal", "aggressive"]
@@ -24,6 +25,7 @@ _LEVELS = get_args(RegionSimplify)
 _NO_LIMIT = -1
 
 
+@on_any_module
 def apply_patterns(
     target: ir.Module | Op,
     patterns: Patterns = (),

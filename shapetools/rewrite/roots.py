@@ -8,7 +8,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.source.contexts import reference_context
-from shapetools.source.dialects import available_dialects
+from shapetools.source.dialects import available_dialects, load_on_demand, open_dialects
 
 # Only for suggestions: any name that some op has is accepted.
 _COMMON_NAMES = {
@@ -62,6 +62,8 @@ def check_roots(given: Iterable[Root | Sequence[Root]]) -> tuple[CheckedRoot, ..
 
 
 def _check_root(root: object) -> CheckedRoot:
+    if isinstance(root, str):
+        load_on_demand(root.partition(".")[0])
     if isinstance(root, str | Trait | Interface):
         return root
     if isinstance(root, type) and issubclass(root, ir.OpView):
@@ -98,7 +100,9 @@ def check_op_exists(name: str, context: ir.Context) -> None:
     """A mistyped name would silently match nothing. It need not be loaded in `context`."""
     known = native.registered_ops(reference_context())
     dialect, dot, _ = name.partition(".")
-    is_foreign = dot and not any(op.startswith(f"{dialect}.") for op in known)
+    is_foreign = dialect in open_dialects or (
+        dot and not any(op.startswith(f"{dialect}.") for op in known)
+    )
     if name not in known and not (is_foreign and native.allows_unknown_ops(context)):
         raise UsageError(f"there is no op '{name}'{suggestion(name, known)}")
 

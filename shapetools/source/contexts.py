@@ -39,8 +39,17 @@ def single_threaded(context: ir.Context) -> Iterator[None]:
             context.enable_multithreading(True)
 
 
+def is_foreign(target: object) -> bool:
+    """Whether it is a module or an op of another project's bindings, such as JAX's."""
+    is_ours = isinstance(target, ir.Module | ir.Operation | ir.OpView)
+    return not is_ours and hasattr(getattr(target, "operation", None), "get_asm")
+
+
 def operation_of(target: ir.Module | Op) -> ir.Operation:
+    if is_foreign(target):
+        raise UsageError("this IR is another project's; shapetools.parse makes a copy of it")
     if not isinstance(target, ir.Module | ir.Operation | ir.OpView):
-        hint = "; call shapetools.parse first" if isinstance(target, str) else ""
+        is_readable = isinstance(target, str) or hasattr(target, "mlir_module")
+        hint = "; call shapetools.parse first" if is_readable else ""
         raise UsageError(f"expected a module or an op, but got {type(target).__name__}{hint}")
     return target.operation

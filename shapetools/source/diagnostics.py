@@ -39,10 +39,14 @@ def source_excerpt(place: str) -> str:
         return ""
     try:
         with open(file, "rb") as source:
-            text = normalize(source.read(), file).split(b"\n")[line - 1]
-    except (OSError, IndexError, ParseError):
+            return excerpt_of(normalize(source.read(), file), line, column)
+    except (OSError, ParseError):
         return ""
-    return f"{text.decode(errors='replace')}\n{'^':>{column}}"
+
+
+def excerpt_of(text: bytes, line: int, column: int) -> str:
+    found = text.split(b"\n")[line - 1 : line]
+    return f"{found[0].decode(errors='replace')}\n{'^':>{column}}" if found else ""
 
 
 def origin_of(function: Callable[..., object]) -> str:

@@ -1,44 +1,147 @@
 """The one place where IR is read."""
 
 import os
+import re
+from typing import Any, Protocol, TypeAlias
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import ParseError, UsageError
-from shapetools.source.contexts import new_context
+from shapetools.errors import ParseError, PlacedError, UsageError
+from shapetools.source.contexts import is_foreign, new_context
+from shapetools.source.diagnostics import source_excerpt
+from shapetools.source.dialects import on_demand
 from shapetools.source.encoding import normalize
 from shapetools.source.last_words import last_words
+from shapetools.source.stablehlo import stablehlo_syntax
+from shapetools.source.syntax import BYTECODE_MAGIC, GENERIC, Syntax, ToolSyntax
 
 # The parser overflows an 8 MiB stack at about four times this depth.
 NESTING_LIMIT = 1024
-_BYTECODE_MAGIC = b"ML\xefR"
+
+
+class ForeignModule(Protocol):
+    """A module of another project's bindings, such as JAX's or torch-mlir's."""
+
+    @property
+    def operation(self) -> Any: ...
+
+
+class Exported(Protocol):
+    """What `jax.export.export` gives."""
+
+    def mlir_module(self) -> str: ...
+
+
+Readable: TypeAlias = str | bytes | os.PathLike[str] | ForeignModule | Exported
 
 
 def parse(
-    source: str | bytes | os.PathLike[str], *, context: ir.Context | None = None
+    source: Readable, *, context: ir.Context | None = None, syntax_from: str | None = None
 ) -> ir.Module:
     """Reads and verifies a module. A `str` or `bytes` is the IR itself, and a path is a file.
 
-    Without a `context`, given or current, it makes a single-threaded one with every dialect.
+    Another project's module is copied. StableHLO is read by jaxlib, unless it is in generic form.
+
+    Args:
+        context: By default the current one, or else a single-threaded one with every dialect.
+        syntax_from: A command like `mlir-opt`, which reads the input in our place.
     """
-    if isinstance(source, os.PathLike):
-        name = os.fspath(source)
-        data = read_file(name)
-    elif isinstance(source, str | bytes):
-        name = "<text>"
-        data = source.encode(errors="surrogateescape") if isinstance(source, str) else source
-    else:
-        raise UsageError(f"expected text or a path, but got {type(source).__name__}")
+    data, name = content_of(source)
     content = prepare(data, name)
     try:
-        with last_words():
-            context = context or ir.Context.current or new_context()
-            return native.parse_module(context, content, os.fsencode(name))
-    except UsageError as error:
+        syntax = syntax_of(content, name, syntax_from)
+        if syntax is None:
+            return parse_prepared(content, name, context, allow_unregistered=is_foreign(source))
+        generic = syntax.read(content, name)
+        return parse_generic(generic, name, context, allow_unregistered=syntax.allows_unregistered)
+    except ParseError as error:
         is_file_name = isinstance(source, str) and source.endswith((".mlir", ".mlirbc"))
         hint = "\nnote: a str is read as IR; pass a pathlib.Path to read a file"
         raise ParseError(f"{error}{hint if is_file_name else ''}") from None
+
+
+def content_of(source: Any) -> tuple[bytes, str]:
+    """With the name that messages give it."""
+    if isinstance(source, os.PathLike):
+        return read_file(os.fspath(source)), os.fspath(source)
+    if hasattr(getattr(source, "operation", None), "get_asm"):
+        source = GENERIC.apply_to(source.operation)
+    elif hasattr(source, "mlir_module"):
+        source = source.mlir_module()
+    if not isinstance(source, str | bytes):
+        raise UsageError(f"expected text or a path, but got {type(source).__name__}")
+    return source.encode(errors="surrogateescape") if isinstance(source, str) else source, "<text>"
+
+
+def syntax_of(content: bytes, name: str, command: str | None) -> Syntax | None:
+    """None for what MLIR's own parser reads."""
+    return stablehlo_syntax(content, name) if command is None else ToolSyntax(command)
+
+
+def parse_prepared(
+    content: bytes, name: str, context: ir.Context | None, *, allow_unregistered: bool
+) -> ir.Module:
+    context = context or ir.Context.current
+    if context is None:
+        context = new_context()
+    elif on_demand and not context.allow_unregistered_dialects:
+        # Otherwise it may hold those ops as unregistered ones, which loading would free.
+        _add_new_dialects(context)
+    if allow_unregistered and not context.allow_unregistered_dialects:
+        context.allow_unregistered_dialects = True
+    try:
+        with last_words():
+            return native.parse_module(context, content, os.fsencode(name))
+    except UsageError as error:
+        raise ParseError(with_syntax_hint(str(error))) from None
+
+
+def _add_new_dialects(context: ir.Context) -> None:
+    if native.may_reconfigure_contexts():
+        context.append_dialect_registry(ir.get_dialect_registry())
+        for dialect in on_demand:
+            context.get_dialect_descriptor(dialect)
+
+
+def with_syntax_hint(message: str) -> str:
+    unknown = re.search(r"error: Dialect `(\w+)' not found for custom op", message)
+    if not unknown:
+        return message
+    return (
+        f"{message}\nnote: if '{unknown[1]}' is a dialect of another project, name that project's"
+        " mlir-opt in --syntax-from"
+    )
+
+
+def parse_generic(
+    generic: bytes, name: str, context: ir.Context | None = None, *, allow_unregistered: bool
+) -> ir.Module:
+    """For what a `Syntax` has made of the file `name`."""
+    own_name = f"{name} in generic form"
+    generic = prepare(generic, own_name)
+    stablehlo_syntax(generic, own_name)  # Another tool may have printed some.
+    try:
+        return parse_prepared(generic, own_name, context, allow_unregistered=allow_unregistered)
+    except ParseError as error:
+        found = re.match(rf"{re.escape(own_name)}:(\d+):\d+: error: (.*)", str(error))
+        place = found and _written_place(generic, int(found[1]))
+        if not found or not place:
+            raise
+        note = "note: this is about the op's generic form, as another version of MLIR printed it"
+        raise ParseError(str(PlacedError(found[2], place, source_excerpt(place), [note]))) from None
+
+
+def _written_place(generic: bytes, line: int) -> str | None:
+    """That of the op on this line, which for an op with regions stands after them."""
+    rest = b"\n".join(generic.split(b"\n")[line - 1 :])
+    indent = b" " * (len(rest) - len(rest.lstrip(b" ")))
+    found = re.search(rb"(?m)^%b[^ ^].* loc\((#\w+)\)$" % indent, rest)
+    while found and (alias := re.search(rb"(?m)^%b = (.*)" % found[1], generic)):
+        if place := re.match(rb'loc\("(.*?)":(\d+:\d+)', alias[1]):
+            return os.fsdecode(b":".join(place.groups()))
+        found = re.search(rb"(#\w+)", alias[1])
+    return None
 
 
 def read_file(path: str) -> bytes:
@@ -51,7 +154,7 @@ def read_file(path: str) -> bytes:
 
 def prepare(data: bytes, name: str) -> bytes:
     """The content of a file, made fit for MLIR's parser."""
-    if data.startswith(_BYTECODE_MAGIC):
+    if data.startswith(BYTECODE_MAGIC):
         return data
     text = normalize(data, name)
     offset = native.find_deep_nesting(text, NESTING_LIMIT)

@@ -1,24 +1,42 @@
-"""Tries what may abort, or cannot be undone, in a copy of this process first."""
+"""Does what may abort, or cannot be undone, in a copy of this process."""
 
 import contextlib
 import faulthandler
 import os
 import warnings
 from collections.abc import Callable
-from typing import IO, NoReturn
+from typing import IO, NoReturn, TypeVar
 
 from shapetools.errors import ShapetoolsError, UsageError
+
+T = TypeVar("T")
+
+
+class Crash(Exception):
+    """The copy died. The message has the last lines that it printed, each on a new line."""
 
 
 def rehearse(action: Callable[[], object], name: str) -> None:
     """Raises what `action` would raise, or an error if it would die. `name` is what it loads."""
+
+    def without_result() -> None:
+        action()
+
+    try:
+        in_a_fork(without_result)
+    except Crash as crash:
+        raise UsageError(f"cannot load '{name}': MLIR would crash on it{crash}") from None
+
+
+def in_a_fork(action: Callable[[], T]) -> T:
+    """Gives what `action` returns there, or raises what it raises, or a `Crash`."""
     import pickle
     import tempfile
 
     with tempfile.TemporaryFile() as outcome, tempfile.TemporaryFile() as log:
         with warnings.catch_warnings():
-            # The copy starts no thread and waits for none.
-            warnings.simplefilter("ignore", DeprecationWarning)
+            # The copy starts no thread and waits for none, whatever Python and JAX fear.
+            warnings.simplefilter("ignore")
             child = os.fork()
         if not child:
             _act(action, outcome, log)
@@ -26,12 +44,14 @@ def rehearse(action: Callable[[], object], name: str) -> None:
             os.waitpid(child, 0)
         outcome.seek(0)
         log.seek(0)
-        verdict, words = outcome.read(), log.read().decode(errors="replace").strip()
-    if not verdict:
-        said = "".join(f"\n  {line}" for line in words.splitlines()[-4:])
-        raise UsageError(f"cannot load '{name}': MLIR would crash on it{said}")
-    if error := pickle.loads(verdict):
+        try:
+            result, error = pickle.load(outcome)
+        except (EOFError, pickle.UnpicklingError):
+            lines = log.read().decode(errors="replace").strip().splitlines()
+            raise Crash("".join(f"\n  {line}" for line in lines[-4:])) from None
+    if error:
         raise error
+    return result  # type: ignore[no-any-return]
 
 
 def _act(action: Callable[[], object], outcome: IO[bytes], log: IO[bytes]) -> NoReturn:
@@ -43,13 +63,14 @@ def _act(action: Callable[[], object], outcome: IO[bytes], log: IO[bytes]) -> No
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
-        failure = None
+        result = failure = None
         try:
-            action()
+            result = action()
         except ShapetoolsError as error:
             failure = error
         except Exception as error:
             failure = ShapetoolsError(f"{type(error).__name__}: {error}")
-        os.write(outcome.fileno(), pickle.dumps(failure))
+        pickle.dump((result, failure), outcome)
+        outcome.flush()
     finally:
         os._exit(0)
