@@ -1,5 +1,6 @@
 """The pass `shape-canonicalize`."""
 
+import functools
 from collections.abc import Sequence
 from typing import Literal
 
@@ -39,6 +40,14 @@ CANONICALIZATIONS = PatternSet(
 )
 """The library's rules, to be applied with `canonicalize=True`."""
 
+FOR_OTHER_DIALECTS: dict[str, PatternSet] = {}
+"""By the name of one of the dialect's ops. A plug-in adds its rules here when it is imported."""
+
+
+@functools.cache
+def _rules_for(ops: tuple[str, ...]) -> PatternSet:
+    return PatternSet(CANONICALIZATIONS, [FOR_OTHER_DIALECTS[name] for name in ops])
+
 
 @register_pass("shape-canonicalize", dialects=["arith", "cf", "shape", "tensor"])
 def shape_canonicalize(
@@ -65,9 +74,10 @@ def shape_canonicalize(
     if not top_down:
         # From the bottom, the driver would drop an unused region before it saw the witness.
         apply_patterns(op, assuming.keep_known_failure, fold=False, walk=True)
+    rules = _rules_for(tuple(filter(op.context.is_registered_operation, FOR_OTHER_DIALECTS)))
     statistics = apply_patterns(
         op,
-        (loaded_patterns().rewrites | CANONICALIZATIONS).without(*disable_patterns),
+        (loaded_patterns().rewrites | rules).without(*disable_patterns),
         canonicalize=True,
         top_down=top_down,
         region_simplify=region_simplify,

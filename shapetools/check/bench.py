@@ -29,8 +29,12 @@ from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import monitored_by
+from shapetools.rewrite.rules import Rule
 from shapetools.runtime.editing import ops_in
+from shapetools.runtime.steps.stablehlo import legalize_stablehlo, verifier_error
 from shapetools.source.contexts import new_context
+from shapetools.source.dialects import available_dialects, load_on_demand, on_demand, open_dialects
+from shapetools.source.jaxlib import find_jaxlib
 from shapetools.source.reading import parse
 
 Send = Callable[[Any], None]
@@ -55,6 +59,8 @@ class Bench:
         for request in set(subject.extensions).difference(requests) and subject.extensions:
             request.carry_out()
         load_plugins()
+        for dialect in subject.dialects:
+            load_on_demand(dialect)
         loaded = load_all(subject.load, subject.include_dirs, lambda: len(registered)).patterns
         loaded |= subject.patterns
         self._loaded = loaded
@@ -74,6 +80,7 @@ class Bench:
             with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
                 run_parsed(self._manager, empty.operation, self.patterns)
         self.rules = recorder.rules
+        self._has_stablehlo = "stablehlo" in on_demand and find_jaxlib() is not None
 
     @contextlib.contextmanager
     def _inside(self) -> Iterator[None]:
@@ -82,12 +89,17 @@ class Bench:
 
     def programs_in(self, send: Send, chunk: str) -> list[str]:
         with self._inside():
-            return examples.programs_in(chunk)
+            rules = (rule for rule in self.patterns if isinstance(rule, Rule))
+            roots = (root for rule in rules for root in rule.roots or () if isinstance(root, str))
+            own = {root.partition(".")[0] for root in roots} - set(available_dialects())
+            return examples.programs_in(chunk, own | open_dialects)
 
     def vary(self, send: Send, text: str, donors: list[str], seed: str) -> str:
         with self._inside():
             try:
-                return variation.vary(text, donors, Random(seed))
+                varied = variation.vary(text, donors, Random(seed))
+                is_refused = self._has_stablehlo and verifier_error(parse(varied).operation)
+                return text if is_refused else varied
             except ParseError:  # Not every valid op can be parsed as it is printed.
                 return text
 
@@ -141,9 +153,15 @@ class Bench:
         return None, False
 
     def _judge(self, before: ir.Module, after: ir.Module, calls: int) -> Judgement:
+        if self._has_stablehlo and (problem := verifier_error(after.operation)):
+            is_new = not verifier_error(before.operation)
+            return Judgement(Fault("invalid-ir", problem) if is_new else None, False)
         try:
-            for module in (before, after) if self._lowering else ():
-                run_parsed(self._lowering, module.operation, self._loaded.conversions)
+            for module in (before, after):
+                if self._lowering:
+                    run_parsed(self._lowering, module.operation, self._loaded.conversions)
+                if self._has_stablehlo:
+                    legalize_stablehlo(module.operation, simplify=False)
         except (PassError, RewriteError):
             return Judgement(None, False)
         return judge(before, after, calls)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH, identity_of
 from shapetools.check.corpus import Corpus
-from shapetools.check.examples import chunks_of
+from shapetools.check.examples import Chunks, read_example
 from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test, write_test
 from shapetools.check.seeds import seed_programs
 from shapetools.check.subject import ONLY_PATTERNS, Subject
@@ -20,9 +20,11 @@ from shapetools.passes.extending import requests
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.runtime.progress import Progress
-from shapetools.source.reading import prepare, read_file
+from shapetools.source.dialects import on_demand
+from shapetools.source.reading import Readable
 
-Example: TypeAlias = str | os.PathLike[str]
+Example: TypeAlias = Readable
+_Folder: TypeAlias = str | os.PathLike[str]
 
 DEFAULT_SECONDS = 6.0
 # They do not depend on the number of jobs, and so neither do the programs.
@@ -48,11 +50,13 @@ def check_rewrites(
     jobs: int | None = None,
     executor: Executor | None = None,
     report: str | os.PathLike[str] | None = None,
+    syntax_from: str | None = None,
 ) -> CheckResult:
     """Looks for inputs that the patterns, or the passes of `pipeline`, get wrong.
 
     Args:
-        examples: The text or the paths of lit files. With none, it starts from the root ops.
+        examples: The text or the paths of lit files, or modules. With none, it starts from the
+            root ops.
         lower_with: Passes that lower ops of your own, so that their values can be compared.
         load: Files or modules with patterns and passes, as for `--load`.
         only: Of the patterns, run only those with these names.
@@ -63,13 +67,16 @@ def check_rewrites(
         jobs: So many processes work at once, by default one for each CPU.
         executor: Where to run the work, in place of this machine.
         report: A folder in which to write a lit test for each finding.
+        syntax_from: A command like `mlir-opt`, which reads the examples in our place.
     """
+    # First, since reading may load a dialect that the workers need too.
+    read = [read_example(one, syntax_from) for one in _listed(examples)]
     subject = subject_of(patterns, pipeline, load, include_dirs, only, lower_with)
     if seconds is None:
         seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
     try:
         with _campaign(subject, jobs, executor, report) as campaign:
-            campaign.run(_listed(examples), seed, _Limits(seconds, programs, max_findings), as_is)
+            campaign.run(read, seed, _Limits(seconds, programs, max_findings), as_is)
     finally:
         tasks.release(subject)
     return campaign.result
@@ -82,13 +89,14 @@ def trials_of(
     trials: list[tasks.Trial] = []
     with _campaign(subject, jobs, None, None) as campaign:
         campaign.on_trial = trials.append
-        campaign.run(list(examples), seed, _Limits(float("inf"), programs, None), as_is=False)
+        read = [read_example(one, None) for one in examples]
+        campaign.run(read, seed, _Limits(float("inf"), programs, None), as_is=False)
     return campaign.result, trials
 
 
 @contextmanager
 def _campaign(
-    subject: Subject, jobs: int | None, executor: Executor | None, report: Example | None
+    subject: Subject, jobs: int | None, executor: Executor | None, report: _Folder | None
 ) -> Iterator["_Campaign"]:
     _check_positive(jobs=jobs)
     with ExitStack() as stack:
@@ -134,12 +142,14 @@ def subject_of(
         tuple(_listed(only)),
         PatternSet(patterns),
         tuple(dict.fromkeys(requests)),
+        tuple(on_demand),
         uuid.uuid4().hex,
     )
 
 
 def _listed(items: Any) -> list[Any]:
-    return [items] if isinstance(items, str | os.PathLike) else list(items)
+    is_one = isinstance(items, str | bytes | os.PathLike) or not isinstance(items, Iterable)
+    return [items] if is_one else list(items)
 
 
 def _absolute(source: str) -> str:
@@ -154,7 +164,7 @@ class _Limits(NamedTuple):
 
 class _Campaign:
     def __init__(
-        self, subject: Subject, executor: Executor, report: Example | None, progress: Progress
+        self, subject: Subject, executor: Executor, report: _Folder | None, progress: Progress
     ) -> None:
         self._subject, self._executor, self._progress = subject, executor, progress
         self._folder = None if report is None else os.fspath(report)
@@ -164,7 +174,7 @@ class _Campaign:
         self.result = CheckResult()
         self.on_trial: Callable[[tasks.Trial], None] = lambda trial: None
 
-    def run(self, examples: list[Example], seed: int, limits: _Limits, as_is: bool) -> None:
+    def run(self, examples: list[Chunks], seed: int, limits: _Limits, as_is: bool) -> None:
         _check_positive(**limits._asdict())
         bench = tasks.bench_for(self._subject)
         if self._subject.pipeline == ONLY_PATTERNS and not bench.patterns.rewrites:
@@ -210,15 +220,11 @@ class _Campaign:
     def _read(self, chunks: Sequence[str]) -> list[Any]:
         return list(self._map(tasks.read_chunks, chunks))
 
-    def _programs_in(self, examples: list[Example]) -> list[str]:
+    def _programs_in(self, examples: list[Chunks]) -> list[str]:
         """A lit file may have chunks that are meant not to parse."""
         programs = []
-        for example in examples:
-            if not isinstance(example, str | os.PathLike):
-                raise UsageError(f"an example is text or a path, not {type(example).__name__}")
-            name = "<text>" if isinstance(example, str) else os.fspath(example)
-            data = example.encode() if isinstance(example, str) else read_file(name)
-            found = self._read(chunks_of(prepare(data, name).decode(errors="replace")))
+        for name, chunks, unreadable in examples:
+            found = [*unreadable, *self._read(chunks)]
             errors = [one.replace("<text>", name) for one in found if isinstance(one, str)]
             usable = [program for one in found if not isinstance(one, str) for program in one]
             if errors and not usable:

@@ -1,14 +1,51 @@
 """Makes programs of the functions in lit files."""
 
 import re
-from typing import Any
+from collections.abc import Container
+from typing import Any, NamedTuple
 
 from mlir import ir
 
 from shapetools.check.programs import ENTRY, Program, build
+from shapetools.errors import ParseError, UsageError
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
 from shapetools.runtime.editing import before, ops_in, symbol_of, top_level
-from shapetools.source.reading import parse
+from shapetools.source.contexts import new_context
+from shapetools.source.reading import content_of, parse, parse_prepared, prepare, syntax_of
+from shapetools.source.stablehlo import stablehlo_syntax
+from shapetools.source.syntax import BYTECODE_MAGIC
+
+
+class Chunks(NamedTuple):
+    """An example, as text that MLIR's own parser reads."""
+
+    name: str
+    texts: list[str]
+    errors: list[str]
+    """For each chunk that another project's parser has refused."""
+
+
+def read_example(example: Any, syntax_from: str | None) -> Chunks:
+    try:
+        data, name = content_of(example)
+    except UsageError:
+        kind = type(example).__name__
+        raise UsageError(f"an example is text, a path or a module, not {kind}") from None
+    content = prepare(data, name)
+    syntax = syntax_of(content, name, syntax_from)
+    if content.startswith(BYTECODE_MAGIC):
+        generic = syntax.read(content, name) if syntax else content
+        module = parse_prepared(generic, name, new_context(), allow_unregistered=True)
+        return Chunks(name, [str(module)], [])
+    found = Chunks(name, [], [])
+    for chunk in chunks_of(content.decode(errors="replace")):
+        try:
+            generic = syntax.read(chunk.encode(), name) if syntax else chunk.encode()
+            stablehlo_syntax(generic, name)  # It loads the dialect.
+            found.texts.append(generic.decode())
+        except ParseError as error:
+            found.errors.append(str(error))
+    return found
 
 
 def chunks_of(text: str) -> list[str]:
@@ -20,11 +57,11 @@ def chunks_of(text: str) -> list[str]:
     return ["\n" * skipped + part for skipped, part in zip(lines, parts, strict=False)]
 
 
-def programs_in(chunk: str) -> list[str]:
-    """One for each function that has a body."""
+def programs_in(chunk: str, dialects: Container[str] = ()) -> list[str]:
+    """One for each function that has a body. Unregistered ops stay only if of these `dialects`."""
     module = parse(chunk)
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
-    texts = (_closed(_alone(str(module), symbol_of(function))) for function in bodies)
+    texts = (_closed(_alone(str(module), symbol_of(function)), dialects) for function in bodies)
     return [text for text in texts if text]
 
 
@@ -52,11 +89,12 @@ def _alone(text: str, name: str) -> str:
     return str(module)
 
 
-def _closed(text: str) -> str | None:
+def _closed(text: str, dialects: Container[str]) -> str | None:
     """Tests take values from ops that mean nothing, and give values to them. Those become
     arguments and results."""
     program = Program(text)
-    opaque = [op for op in program.work() if _is_opaque(op, program)]
+    others = (op for op in program.work() if op.operation.name.partition(".")[0] not in dialects)
+    opaque = [op for op in others if _is_opaque(op, program)]
     for op in opaque:
         for result in op.results:
             result.replace_all_uses_with(program.new_argument(result.type))

@@ -20,6 +20,8 @@ class Subject(NamedTuple):
     patterns: PatternSet
     """Those that were given as objects."""
     extensions: tuple[Request, ...]
+    dialects: tuple[str, ...]
+    """Those that were loaded on demand."""
     key: str
     """It tells one campaign from another, on a worker that serves several."""
 

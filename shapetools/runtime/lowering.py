@@ -21,9 +21,10 @@ from shapetools.runtime.progress import Progress
 from shapetools.runtime.signature import Signature, find_entry, signature_of
 from shapetools.runtime.steps.entry import select_entry
 from shapetools.source.contexts import new_context
-from shapetools.source.reading import parse
+from shapetools.source.reading import Readable, parse, parse_generic
+from shapetools.source.syntax import GENERIC
 
-Source: TypeAlias = ir.Module | str | bytes | os.PathLike[str]
+Source: TypeAlias = ir.Module | Readable
 
 
 class Lowered(NamedTuple):
@@ -56,7 +57,9 @@ def _own_copy(source: Source) -> ir.Module:
             source.operation.verify()
         except ir.MLIRError as error:
             raise refusal(source.operation, f"the IR does not verify: {error}") from None
-        source = source.operation.get_asm(enable_debug_info=True, print_generic_op_form=True)
+        generic = GENERIC.apply_to(source.operation)
+        tolerates = source.context.allow_unregistered_dialects
+        return parse_generic(generic, "<text>", new_context(), allow_unregistered=tolerates)
     return parse(source, context=new_context())
 
 
@@ -88,6 +91,8 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
     except OSError as error:
         return f"note: no reproducer could be written: {error.strerror}"
     command = ["shapetools", "opt", "--run-reproducer", file.name]
+    if module.context.allow_unregistered_dialects:
+        command.append("--allow-unregistered-dialect")
     for path in _users_files(pipeline.value, rules):
         command += ["--load", path]
     return f"note: to replay it, run: {shlex.join(command)}"

@@ -64,6 +64,15 @@ for _name, (_file, _description) in _WITHOUT_OPTIONS.items():
     _register(_name, _file, _description)
 
 
+@register_pass("runtime-legalize-stablehlo", on="builtin.module")
+def _legalize_stablehlo(module: ir.Operation, *, simplify: bool = True) -> None:
+    """Lower StableHLO and CHLO, if there is any, to linalg, tensor and arith, with jaxlib.
+
+    simplify: Run shape-canonicalize, with the loaded patterns, on the StableHLO first
+    """
+    _imported("steps.stablehlo", "legalize-stablehlo")(module, simplify)
+
+
 @register_pass("runtime-map-to-gpu", on="builtin.module")
 def _map_to_gpu(module: ir.Operation, *, threads: int = 256, max_blocks: int = 2**20) -> None:
     """Turn parallel loops over data into launches on a flat grid.

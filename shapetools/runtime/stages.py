@@ -8,11 +8,13 @@ from shapetools.runtime.pipeline import Pipeline
 
 Target = Literal["cpu", "gpu", "gpu-emulated"]
 
-_PREPARE = [
+_EXPOSE = [
     "inline{default-pipeline=}",
     "symbol-dce",
     "runtime-check-error-results",
     "runtime-expose-entry",
+]
+_PREPARE = [
     "runtime-lower-tosa",
     "runtime-decompose-ops",
     "runtime-check-extents",
@@ -80,7 +82,11 @@ def default_pipeline(
 
     tidy = optimizing("runtime-canonicalize", "cse")
     stages = {
-        "prepare": _PREPARE,
+        "prepare": [
+            *_EXPOSE,
+            "runtime-legalize-stablehlo" + ("" if opt_level else "{simplify=false}"),
+            *_PREPARE,
+        ],
         "simplify": optimizing(*_SIMPLIFY),
         "lower-shapes": [
             "shape-lower" if opt_level else "shape-lower{cleanup=false}",
