@@ -5,7 +5,7 @@ import signal
 from shapetools.bridge import native
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import ShapetoolsError
-from shapetools.runtime.exchange import from_json, parse_json, read_npz, to_json, write_npz
+from shapetools.runtime.exchange import from_json, from_npz, parse_json, read_npz, to_json, write_npz
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
 
@@ -25,7 +25,10 @@ def run(arguments: list[str]) -> int:
     # All that can be found wrong before a long compilation, is.
     options, module = options_of(flags, pipeline), module_of(flags)
     signature = signature_of(find_entry(module.operation, flags.entry))
-    values = read_npz(flags.input) if flags.input else from_json(parse_json(flags.args), signature)
+    if flags.input:
+        values = from_npz(read_npz(flags.input), signature)
+    else:
+        values = from_json(parse_json(flags.args), signature)
     check_arguments(signature, values)
     if flags.target == "gpu" and (problem := native.cuda_problem()):
         raise ShapetoolsError(f"{problem}; --target gpu-emulated needs none")

@@ -6,16 +6,31 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shapetools.errors import UsageError
+from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.runtime.signature import Slot
 
 Array: TypeAlias = NDArray[Any]
 _KINDS_WITHIN = {"b": "b", "i": "iu", "u": "iu", "V": "iu", "f": "iuf", "c": "iufc"}
 
 
+def dtype_of(slot: Slot) -> np.dtype[Any]:
+    if slot.dtype != "bfloat16":
+        return np.dtype(slot.dtype)
+    try:
+        import ml_dtypes  # Only programs with bf16 pay for this import.
+    except ImportError:
+        raise ShapetoolsError(f"{slot} needs the package ml_dtypes: pip install it") from None
+    return np.dtype(ml_dtypes.bfloat16)
+
+
+def kind_of(dtype: np.dtype[Any]) -> str:
+    """To NumPy, a bfloat16 is raw bytes."""
+    return "f" if dtype.name == "bfloat16" else dtype.kind
+
+
 def sender(slot: Slot) -> Callable[[object], Array]:
     """Gives a function that checks an argument, and copies it only if it must."""
-    dtype, rank = np.dtype(slot.dtype), slot.rank
+    dtype, rank, is_wide = dtype_of(slot), slot.rank, slot.is_wide
     static = [(axis, size) for axis, size in enumerate(slot.shape or ()) if size is not None]
     has_limits = slot.bits not in (0, 8 * slot.item_size) or slot.kind in ("shape", "size")
 
@@ -30,19 +45,19 @@ def sender(slot: Slot) -> Callable[[object], Array]:
                 raise UsageError(
                     f"{slot} needs extent {axis} to be {size}, but got the shape {array.shape}"
                 )
-        if has_limits and array.size and dtype.kind != "V":
+        if has_limits and array.size and not is_wide:
             _check_range(array, slot)
         flags = array.flags
         is_usable = (
             flags.c_contiguous and flags.aligned and (flags.writeable or slot.kind != "memref")
         )
-        return array if is_usable and dtype.kind != "V" else np.array(array, order="C")
+        return array if is_usable and not is_wide else np.array(array, order="C")
 
     return send
 
 
 def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
-    dtype, is_scalar = np.dtype(slot.dtype), slot.kind in ("scalar", "size")
+    dtype, is_scalar = dtype_of(slot), slot.kind in ("scalar", "size")
     is_odd = slot.bits not in (0, 8, 16, 32, 64)
 
     def receive(memory: Any, shape: list[int]) -> Any:
@@ -56,7 +71,7 @@ def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
 
 def extended(array: Array, slot: Slot) -> Array:
     """Compiled code leaves anything in the bits above an integer's width."""
-    if array.dtype.kind == "V":
+    if slot.is_wide:
         numbers = [int.from_bytes(item.tobytes(), "little") for item in array.flat]
         return _objects([_wrapped(number, slot) for number in numbers], array.shape)
     spare = 8 * slot.item_size - slot.bits if slot.bits else 0
@@ -87,7 +102,7 @@ def _check_range(array: Array, slot: Slot) -> None:
 
 def _convert(value: Any, slot: Slot) -> Array:
     """An array must have the right dtype. Numbers and lists of them have none."""
-    dtype = np.dtype(slot.dtype)
+    dtype = dtype_of(slot)
     if slot.kind == "memref" and not isinstance(value, np.ndarray):
         raise UsageError(f"{slot} needs a NumPy array, but got {type(value).__name__}")
     if isinstance(value, np.ma.MaskedArray):
@@ -97,34 +112,37 @@ def _convert(value: Any, slot: Slot) -> Array:
     if not hasattr(value, "__array__"):
         raise UsageError(f"{slot} needs an array or numbers, but got {type(value).__name__}")
     array = np.asarray(value)
-    if dtype.kind == "V" and array.dtype == object:
+    if slot.is_wide and array.dtype == object:
         return from_numbers(array, slot)
     if array.dtype.newbyteorder("=") != dtype:
-        wanted = "object, holding Python's integers" if dtype.kind == "V" else dtype
+        wanted = "object, holding Python's integers" if slot.is_wide else dtype
         raise UsageError(f"{slot} needs the dtype {wanted}, but got {array.dtype}")
     return array.astype(dtype, copy=False)
 
 
 def from_numbers(value: Any, slot: Slot) -> Array:
-    dtype = np.dtype(slot.dtype)
+    dtype = dtype_of(slot)
     if type(value) is int and slot.bits == 64 and 0 <= value < 2**63:
         return np.array(value, dtype)
     try:
         items = np.array(value, object)
     except ValueError as error:
         raise UsageError(f"{slot} got lists that make no array: {error}") from None
+    kind = kind_of(dtype)
     for item in items.flat:
-        if _kind_of(item) not in _KINDS_WITHIN[dtype.kind]:
-            wanted = {"b": "bools", "f": "real numbers", "c": "numbers"}.get(dtype.kind, "integers")
+        if _kind_of_number(item) not in _KINDS_WITHIN[kind]:
+            wanted = {"b": "bools", "f": "real numbers", "c": "numbers"}.get(kind, "integers")
             raise UsageError(f"{slot} needs {wanted}, but got {item!r}")
     if not slot.bits or not items.size:
         try:
+            if slot.dtype == "bfloat16":  # It takes no Python integer of over 64 bits.
+                items = items.astype(np.float64)
             return items.astype(dtype) if items.size else np.empty(items.shape, dtype)
         except OverflowError as error:
             raise UsageError(f"{slot} cannot hold a number: {error}") from None
     _check_range(items, slot)
     numbers = [_wrapped(int(item), slot) for item in items.flat]
-    if dtype.kind != "V":
+    if not slot.is_wide:
         return np.array(numbers, dtype).reshape(items.shape)
     data = b"".join(
         (one % 256**slot.item_size).to_bytes(slot.item_size, "little") for one in numbers
@@ -132,7 +150,7 @@ def from_numbers(value: Any, slot: Slot) -> Array:
     return np.frombuffer(data, dtype).reshape(items.shape)
 
 
-def _kind_of(item: object) -> str:
+def _kind_of_number(item: object) -> str:
     if isinstance(item, np.generic):
-        return item.dtype.kind
+        return kind_of(item.dtype)
     return {bool: "b", int: "i", float: "f", complex: "c"}.get(type(item), "?")

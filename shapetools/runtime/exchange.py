@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.runtime.arrays import Array, from_numbers
+from shapetools.runtime.arrays import Array, dtype_of, from_numbers
 from shapetools.runtime.program import wrong_count
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.source.reading import read_file
@@ -38,7 +38,7 @@ def _array_of(value: Any, slot: Slot) -> Array:
         try:
             (shape,) = value.values()
             if "shape" in value and isinstance(shape, list):
-                return np.zeros(shape, slot.dtype)
+                return np.zeros(shape, dtype_of(slot))
         except (ValueError, TypeError, MemoryError):
             pass
         raise UsageError(f'{slot} got {json.dumps(value)}; zeros are {{"shape": [2, 3]}}')
@@ -83,8 +83,30 @@ def read_npz(path: str) -> list[Array]:
         raise ShapetoolsError(f"cannot read '{path}' as an .npz file: {error}") from None
 
 
+def from_npz(arrays: list[Array], signature: Signature) -> list[Array]:
+    """The format has no bfloat16, so a file holds its bits."""
+    if len(arrays) != len(signature.arguments):
+        raise wrong_count(signature.entry, signature.arguments, len(arrays))
+    return [_from_bits(one, slot) for one, slot in zip(arrays, signature.arguments, strict=True)]
+
+
+def _from_bits(array: Array, slot: Slot) -> Array:
+    if slot.dtype != "bfloat16":
+        return array
+    if array.dtype.name == "uint16":
+        array = array.astype(np.uint16, copy=False)  # In this machine's byte order.
+    elif array.dtype != np.dtype("V2"):  # What `np.savez` makes of a bfloat16.
+        raise UsageError(f"{slot} needs its bits as uint16 in an .npz file, but got {array.dtype}")
+    return array.view(dtype_of(slot))
+
+
+def _to_bits(result: Any) -> Array:
+    array = np.asarray(result)
+    return array.view(np.uint16) if array.dtype.name == "bfloat16" else array
+
+
 def write_npz(path: str, results: Sequence[Any]) -> None:
-    arrays: dict[str, Any] = {f"out{at}": np.asarray(one) for at, one in enumerate(results)}
+    arrays: dict[str, Any] = {f"out{at}": _to_bits(one) for at, one in enumerate(results)}
     if any(array.dtype == object for array in arrays.values()):
         raise ShapetoolsError("an .npz file cannot hold integers of over 64 bits")
     content = io.BytesIO()

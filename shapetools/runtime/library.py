@@ -68,8 +68,10 @@ def _described(slot: Slot) -> str:
     """From the parts of the type, as its text could close a comment."""
     extents = ", ".join("?" if size is None else str(size) for size in slot.shape or ())
     shape = "of any rank" if slot.shape is None else f"[{extents}]"
-    elements = f"{slot.item_size}-byte integers" if slot.dtype[0] == "V" else slot.dtype
+    elements = f"{slot.item_size}-byte integers" if slot.is_wide else slot.dtype
     bits = f", of which the low {slot.bits} bits count" * (slot.bits not in (0, 8 * slot.item_size))
+    if slot.dtype == "bfloat16":
+        bits = ", each a uint16_t with the high half of a float"
     return f"{elements} {shape}{bits}"
 
 

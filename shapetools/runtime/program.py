@@ -14,7 +14,7 @@ from mlir.execution_engine import ExecutionEngine
 from shapetools.bridge import native
 from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import Patterns
-from shapetools.runtime.arrays import Array, extended, receiver, sender
+from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
 from shapetools.runtime.editing import refusal, symbol_of, top_level
 from shapetools.runtime.lowering import Lowered, Source, lower
 from shapetools.runtime.pipeline import Pipeline
@@ -126,7 +126,7 @@ class Program:
                 continue
             if given.flags.writeable:
                 given[...] = final
-            elif not np.array_equal(given, final, equal_nan=final.dtype.kind in "fc"):
+            elif not np.array_equal(given, final, equal_nan=kind_of(final.dtype) in "fc"):
                 raise UsageError(f"{slot} is written by the program, but its array is read-only")
 
 

@@ -8,8 +8,15 @@ from shapetools.errors import UsageError, suggestion
 from shapetools.rewrite.shape_types import ShapeType, SizeType
 from shapetools.runtime.editing import refusal, symbol_of, top_level
 
-_FLOATS = {"f16": "float16", "f32": "float32", "f64": "float64"}
-_FLOATS |= {"complex<f32>": "complex64", "complex<f64>": "complex128"}
+_FLOATS = {
+    "bf16": ("bfloat16", 2),
+    "f16": ("float16", 2),
+    "f32": ("float32", 4),
+    "f64": ("float64", 8),
+    "complex<f32>": ("complex64", 8),
+    "complex<f64>": ("complex128", 16),
+}
+_MOST_AXES = 64
 
 
 class Slot(NamedTuple):
@@ -18,7 +25,7 @@ class Slot(NamedTuple):
     type: str
     kind: Literal["scalar", "tensor", "memref", "shape", "size"]
     shape: tuple[int | None, ...] | None
-    """None for an unranked type, and within it for a dynamic extent."""
+    """None for an unranked type, and within it for a dynamic extent. A vector's axes come last."""
     dtype: str
     """NumPy's name for the elements as they are stored. Beyond 64 bits, "V" and their size."""
     item_size: int
@@ -32,6 +39,11 @@ class Slot(NamedTuple):
     @property
     def rank(self) -> int:
         return -1 if self.shape is None else len(self.shape)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether Python's integers stand for the elements."""
+        return self.bits > 64
 
 
 class Signature(NamedTuple):
@@ -74,13 +86,30 @@ def _slot(name: str, type: ir.Type, function: ir.OpView) -> Slot:
         shape = tuple(None if size < 0 else size for size in type.shape) if type.has_rank else None
         slot = slot._replace(kind="memref" if is_memref else "tensor", shape=shape)
         element = type.element_type
-    if dtype := _FLOATS.get(str(element)):
-        return slot._replace(dtype=dtype, item_size=int(dtype.lstrip("floatcmpex")) // 8)
+    if isinstance(element, ir.VectorType):
+        slot, element = _with_lanes(slot, element, function), element.element_type
+    if slot.rank > _MOST_AXES:
+        raise refusal(function, f"{slot} of the entry has more than NumPy's {_MOST_AXES} axes")
+    if str(element) in _FLOATS:
+        dtype, size = _FLOATS[str(element)]
+        return slot._replace(dtype=dtype, item_size=size)
     if isinstance(element, ir.IndexType):
         return slot._replace(dtype="int64", item_size=8, bits=64)
-    if isinstance(element, ir.IntegerType) and element.width and slot.rank <= 64:
+    if isinstance(element, ir.IntegerType) and element.width:
         return _integer(slot, element)
     raise refusal(function, f"{slot} of the entry is of a type that NumPy has no array for")
+
+
+def _with_lanes(slot: Slot, type: ir.VectorType, function: ir.OpView) -> Slot:
+    if type.scalable:
+        reason = "the length of a scalable vector depends on the CPU"
+    elif slot.kind == "memref":
+        reason = "vectors are padded and aligned in memory; use a tensor of vectors, which is copied"
+    elif slot.shape is None:
+        reason = "a tensor of vectors needs a rank"
+    else:
+        return slot._replace(kind="tensor", shape=(*slot.shape, *type.shape))
+    raise refusal(function, f"{slot} of the entry cannot be a NumPy array: {reason}")
 
 
 def _integer(slot: Slot, type: ir.IntegerType) -> Slot:

@@ -257,7 +257,7 @@ def test_a_wrong_number_of_arguments():
 
 
 @pytest.mark.parametrize(
-    "type", ["bf16", "vector<2xf32>", "!shape.witness", "memref<2xf32, strided<[2]>>"]
+    "type", ["f8E5M2", "vector<[2]xf32>", "!shape.witness", "memref<2xf32, strided<[2]>>"]
 )
 def test_a_type_that_cannot_be_passed(type):
     with pytest.raises(PassError, match=re.escape(type)):

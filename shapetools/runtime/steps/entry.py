@@ -6,6 +6,7 @@ from mlir.dialects import func, memref, shape, tensor
 from shapetools.rewrite.shape_types import ShapeType, SizeType, extent_tensor_type
 from shapetools.runtime.editing import ENTRY, before, body_of, ops_in, refusal, replace, top_level
 from shapetools.runtime.steps.extents import is_tensor
+from shapetools.runtime.steps.lanes import from_lanes, holds_vectors, lanes_type, to_lanes
 
 
 def select_entry(module: ir.Operation, original: ir.OpView) -> None:
@@ -53,6 +54,8 @@ def expose_entry(module: ir.Operation) -> None:
 def _array_type(type: ir.Type) -> ir.Type:
     if isinstance(type, ShapeType):
         return extent_tensor_type()
+    if holds_vectors(type):
+        return lanes_type(type)
     if isinstance(type, ir.MemRefType) and isinstance(type.layout, ir.StridedLayoutAttr):
         # Deallocation may copy a result, and the copy has other strides.
         unknown = type.get_dynamic_stride_or_offset()
@@ -68,6 +71,9 @@ def _receive(argument: ir.BlockArgument, entry: func.FuncOp) -> None:
     if isinstance(wanted, ir.MemRefType):
         argument.set_type(_contiguous(wanted, entry))
         value = argument if argument.type == wanted else memref.cast(wanted, argument)
+    elif holds_vectors(wanted):
+        argument.set_type(lanes_type(wanted))
+        value = from_lanes(argument, wanted)
     elif isinstance(wanted, ir.ShapedType):
         return
     else:
@@ -97,6 +103,8 @@ def _as_array(value: ir.Value) -> ir.Value:
     type = _array_type(value.type)
     if isinstance(value.type, ShapeType):
         return shape.to_extent_tensor(type, value)
+    if holds_vectors(value.type):
+        return to_lanes(value)
     if isinstance(type, ir.MemRefType):
         return value if value.type == type else memref.cast(type, value)
     if isinstance(value.type, SizeType):
