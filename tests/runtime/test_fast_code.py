@@ -55,6 +55,15 @@ def test_a_product_with_edges(sizes):
     np.testing.assert_allclose(compiled(MATMUL)(a, b), a @ b, atol=1e-5)
 
 
+def test_a_product_of_one_tile_whose_first_operand_is_dynamic():
+    types = ["tensor<?x?xf32>", "tensor<8x4xf32>", "tensor<4x4xf32>"]
+    body = f"""%r = linalg.matmul
+        ins(%a, %b : {types[0]}, {types[1]}) outs(%c : {types[2]}) -> {types[2]}"""
+    a, b, c = floats(4, 8), floats(8, 4), floats(4, 4)
+    result = compiled(function(types, types[2], body))(a, b, c)
+    np.testing.assert_allclose(result, a @ b + c, atol=1e-5)
+
+
 def test_a_product_of_static_and_dynamic_operands():
     types = ["tensor<?x?xf64>", "tensor<20x?xf64>", "tensor<6x20xf64>"]
     maps = ", ".join(f"affine_map<(m, n, k) -> ({axes})>" for axes in ("k, m", "n, k", "m, n"))

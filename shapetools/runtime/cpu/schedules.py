@@ -3,11 +3,12 @@
 from typing import Any
 
 from mlir import ir
-from mlir.dialects import arith, llvm, memref
+from mlir.dialects import arith, llvm
 
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
 from shapetools.runtime.cpu.contractions import Contraction, contraction_of
+from shapetools.runtime.cpu.threads import view_of
 from shapetools.runtime.editing import (
     before,
     body_of,
@@ -25,6 +26,7 @@ from shapetools.runtime.generics import (
     static_lengths,
     yield_of,
 )
+from shapetools.runtime.steps.extents import extent
 
 _ANY, _FOR = "!transform.any_op", '!transform.op<"scf.for">'
 _TILE_BYTES = 64
@@ -106,15 +108,19 @@ def _has_adjacent_columns(op: Any, found: Contraction) -> bool:
 
 
 def _make_static(op: Any) -> None:
-    """Tiling takes the length of a loop from the first operand, even if another knows it."""
+    """Tiling takes the length of a loop from the first operand, even if another knows it.
+
+    A cast would not do, as it folds into the op where that is one tile.
+    """
     lengths = static_lengths(op)
     for position, indexing in enumerate(maps_of(op)):
         type, loops = op.operands[position].type, plain_loops(indexing)
         shape = [lengths[loop or 0] for loop in loops]
         if shape != type.shape:
-            exact = ir.MemRefType.get(shape, type.element_type, type.layout, type.memory_space)
+            buffer = op.operands[position]
             with before(op):
-                op.operands[position] = memref.cast(exact, op.operands[position])
+                sizes = [size if size >= 0 else extent(buffer, at) for at, size in enumerate(shape)]
+                op.operands[position] = view_of(buffer, [0] * type.rank, sizes)
 
 
 def _generic_in(name: str, parent: str, type: str = _ANY) -> str:

@@ -75,7 +75,7 @@ def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
             if key not in views and not set(axes).isdisjoint(loops):
                 offsets = [bounds[loop][0] if loop in bounds else 0 for loop in axes]
                 sizes = [counts.get(loop) or extent(operand, at) for at, loop in enumerate(axes)]  # type: ignore[arg-type]
-                views[key] = _view(operand, offsets, sizes)
+                views[key] = view_of(operand, offsets, sizes)
             op.operands[position] = views.get(key, operand)
     for counter in ops_in(op, {"linalg.index"}):
         if counter.dim.value in bounds:
@@ -84,9 +84,12 @@ def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
             counter.result.replace_all_uses_except(shifted.result, shifted.operation)
 
 
-def _view(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
+def view_of(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
+    """Each offset is 0 or a value."""
     type, unknown = buffer.type, ir.ShapedType.get_dynamic_size()
-    layout = ir.StridedLayoutAttr.get(unknown, type.get_strides_and_offset()[0])
+    strides, start = type.get_strides_and_offset()
+    is_moved = any(isinstance(offset, ir.Value) for offset in offsets)
+    layout = ir.StridedLayoutAttr.get(unknown if is_moved else start, strides)
     shape = [size if isinstance(size, int) else unknown for size in sizes]
     result = ir.MemRefType.get(shape, type.element_type, layout, type.memory_space)
     return memref.subview(buffer, offsets, sizes, [1] * len(sizes), result_type=result)
