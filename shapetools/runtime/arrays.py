@@ -14,13 +14,12 @@ _KINDS_WITHIN = {"b": "b", "i": "iu", "u": "iu", "V": "iu", "f": "iuf", "c": "iu
 
 
 def dtype_of(slot: Slot) -> np.dtype[Any]:
-    if slot.dtype != "bfloat16":
-        return np.dtype(slot.dtype)
-    try:
-        import ml_dtypes  # Only programs with bf16 pay for this import.
-    except ImportError:
-        raise ShapetoolsError(f"{slot} needs the package ml_dtypes: pip install it") from None
-    return np.dtype(ml_dtypes.bfloat16)
+    if slot.dtype == "bfloat16":
+        try:
+            import ml_dtypes  # noqa: F401  It teaches NumPy that name.
+        except ImportError:
+            raise ShapetoolsError(f"{slot} needs the package ml_dtypes: pip install it") from None
+    return np.dtype(slot.dtype)
 
 
 def kind_of(dtype: np.dtype[Any]) -> str:
@@ -61,7 +60,10 @@ def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
     is_odd = slot.bits not in (0, 8, 16, 32, 64)
 
     def receive(memory: Any, shape: list[int]) -> Any:
-        array = np.ndarray(shape, dtype, memory)
+        try:
+            array = np.ndarray(shape, dtype, memory)
+        except ValueError:  # An empty array can have any extents beside its 0.
+            raise ShapetoolsError(f"{slot} has the shape {shape}, too large for NumPy") from None
         if is_odd:
             array = extended(array, slot)
         return array[()] if is_scalar else array
@@ -114,10 +116,12 @@ def _convert(value: Any, slot: Slot) -> Array:
     array = np.asarray(value)
     if slot.is_wide and array.dtype == object:
         return from_numbers(array, slot)
-    if array.dtype.newbyteorder("=") != dtype:
+    # PyTorch exports uint8 as i8.
+    is_twin = slot.signedness == "signless" and array.dtype.name == f"uint{slot.bits}"
+    if array.dtype.newbyteorder("=") != dtype and not is_twin:
         wanted = "object, holding Python's integers" if slot.is_wide else dtype
         raise UsageError(f"{slot} needs the dtype {wanted}, but got {array.dtype}")
-    return array.astype(dtype, copy=False)
+    return array.astype(array.dtype.newbyteorder("="), copy=False).view(dtype)
 
 
 def from_numbers(value: Any, slot: Slot) -> Array:

@@ -104,7 +104,9 @@ def _with_lanes(slot: Slot, type: ir.VectorType, function: ir.OpView) -> Slot:
     if type.scalable:
         reason = "the length of a scalable vector depends on the CPU"
     elif slot.kind == "memref":
-        reason = "vectors are padded and aligned in memory; use a tensor of vectors, which is copied"
+        reason = (
+            "vectors are padded and aligned in memory; use a tensor of vectors, which is copied"
+        )
     elif slot.shape is None:
         reason = "a tensor of vectors needs a rank"
     else:

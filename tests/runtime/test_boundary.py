@@ -19,6 +19,7 @@ DTYPES = {
     "ui8": np.uint8,
     "si16": np.int16,
     "i32": np.int32,
+    "ui32": np.uint32,
     "ui64": np.uint64,
     "index": np.int64,
     "f16": np.float16,
@@ -71,6 +72,21 @@ def test_integers_of_any_width_wrap(width, level):
     assert program(program([0, 1, -top])).tolist()[1:] == [-1, -top]
     with pytest.raises(UsageError, match=f"argument 0 .* to {2 * top - 1}, but got {2 * top}"):
         program([2 * top, 0, 0])
+
+
+def test_a_signless_integer_takes_an_unsigned_array_of_its_width():
+    body = """%c0 = arith.constant 0 : index
+        %x = tensor.extract %a[%c0] : tensor<1xi8>
+        memref.store %x, %b[] : memref<i8>
+        %r = arith.uitofp %x : i8 to f32"""
+    program = compiled(function(["tensor<1xi8>", "memref<i8>"], "f32", body))
+    pixel, copy = np.array([200], np.uint8), np.zeros((), np.uint8)
+    assert program(pixel, copy) == 200 and copy == 200
+    assert program(pixel, read_only(copy)) == 200
+    with pytest.raises(UsageError, match="needs the dtype int8, but got uint16"):
+        program(pixel.astype(np.uint16), copy)
+    with pytest.raises(UsageError, match="needs the dtype int16, but got uint16"):
+        compiled(reversing("si16"))(pixel.astype(np.uint16), 0)
 
 
 @on_each_target
