@@ -26,6 +26,7 @@ class CompilingParser(Parser):
         add("--chip", default="sm_80", help="the oldest GPU to run on (default: sm_80)")
         add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
         add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
+        self.add_list("--shared-libs", "A.so,B.so", "what defines the functions without a body")
         self.add_loading_flags()
         add = self.add_argument_group("the pipeline").add_argument
         add("--print-pipeline", action="store_true", help="print the stages, and exit")
@@ -62,6 +63,7 @@ def options_of(flags: argparse.Namespace, pipeline: Pipeline) -> dict[str, Any]:
         "threads": flags.threads,
         "pipeline": pipeline,
         "patterns": load_all(flags.load, flags.I, lambda: len(registered)).patterns,
+        "shared_libs": [path for paths in flags.shared_libs for path in paths.split(",") if path],
     }
 
 

@@ -5,7 +5,15 @@ import signal
 from shapetools.bridge import native
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import ShapetoolsError
-from shapetools.runtime.exchange import from_json, from_npz, parse_json, read_npz, to_json, write_npz
+from shapetools.runtime.exchange import (
+    from_json,
+    from_npz,
+    parse_json,
+    read_npz,
+    to_json,
+    write_npz,
+)
+from shapetools.runtime.externals import flush_output
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
 
@@ -35,7 +43,10 @@ def run(arguments: list[str]) -> int:
 
     program = compile(module, **options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for the call.
-    returned = program(*values)
+    try:
+        returned = program(*values)
+    finally:
+        flush_output()
     results = [returned] if len(signature.results) == 1 else returned or []
     if flags.output:
         write_npz(flags.output, results)

@@ -67,22 +67,35 @@ def _register_dialects(path: bytes) -> tuple[str, list[str]]:
     return native.load_dialect_plugin(ir.get_dialect_registry(), path)
 
 
-def _load(path: str, register: _Register) -> None:
+def check_library_file(path: str) -> None:
     if not os.path.exists(path):
         raise UsageError(f"cannot load '{path}': there is no such file")
     if not _starts_as_library(path):
         raise UsageError(f"cannot load '{path}': it is not a shared library")
-    file, status = os.path.realpath(path), os.stat(path)
-    version = (status.st_size, status.st_mtime_ns)
-    if _versions.get(file, version) != version:
+    if _versions.get(os.path.realpath(path)) not in (None, _version_of(path)):
         raise UsageError(f"cannot load '{path}': it has changed since this process loaded it")
+
+
+def note_loaded(path: str) -> None:
+    """The loader would go on giving this version, whatever becomes of the file."""
+    _versions[os.path.realpath(path)] = _version_of(path)
+
+
+def _version_of(path: str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
+
+
+def _load(path: str, register: _Register) -> None:
+    check_library_file(path)
+    file = os.path.realpath(path)
     if (file, register) in _loaded:
         return
     _settle_traits()
     rehearse(lambda: _examine(path, register), path)
     known = available_dialects()
     name, dialects = _open(file, register)
-    _versions[file] = version
+    note_loaded(path)
     _loaded[file, register] = plugin = _Plugin(name, frozenset(dialects).difference(known))
     note_dialects(plugin.dialects, path)
 

@@ -3,8 +3,10 @@
 import os
 from typing import Literal, get_args
 
+from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.rewrite.pattern_set import Patterns
+from shapetools.runtime.externals import Paths, load_libraries, resolve
 from shapetools.runtime.gpu.ptx import ptx_in
 from shapetools.runtime.library import write_library
 from shapetools.runtime.lowering import Source, lower
@@ -32,10 +34,12 @@ def emit(
     threads: int | None = None,
     pipeline: Pipeline | None = None,
     patterns: Patterns | None = None,
+    shared_libs: Paths = (),
 ) -> str | None:
     """Gives the IR after the pipeline, LLVM IR or PTX as text, or writes it to `output`.
 
-    A "library" needs an `output`, and gets a C header beside it. The rest is as for `compile`.
+    A "library" needs an `output`, and gets a C header beside it. It alone is linked against
+    `shared_libs`. The rest is as for `compile`.
     """
     check_options(target, opt_level, threads)
     if format not in get_args(Format):
@@ -46,6 +50,7 @@ def emit(
         raise UsageError("a library needs an output file, such as libmodel.so")
     if pipeline is None:
         pipeline = default_pipeline(target, opt_level=opt_level)
+    libraries = load_libraries(shared_libs)
 
     with Progress() as progress:
         module, signature = lower(source, entry, pipeline, patterns, progress)
@@ -59,7 +64,10 @@ def emit(
                 text = llvm_ir_of(module)
         if format == "library" and output is not None:
             progress.show("machine code")
-            write_library(text, signature, target, opt_level, threads or 0, os.fspath(output))
+            resolve(module.operation, libraries, native.support_symbols())  # It names what lacks.
+            write_library(
+                text, signature, target, opt_level, threads or 0, os.fspath(output), libraries
+            )
             return None
     if output is None:
         return text

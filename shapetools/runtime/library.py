@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
@@ -19,7 +20,13 @@ _DEVICES = {"cpu": "0", "gpu": "&shapetools_cuda", "gpu-emulated": "&shapetools_
 
 
 def write_library(
-    llvm_ir: str, signature: Signature, target: str, opt_level: int, threads: int, output: str
+    llvm_ir: str,
+    signature: Signature,
+    target: str,
+    opt_level: int,
+    threads: int,
+    output: str,
+    shared_libs: Iterable[str] = (),
 ) -> None:
     path = Path(output)
     name = _identifier(f"{path.name.partition('.')[0].removeprefix('lib')}_{signature.entry}")
@@ -37,7 +44,7 @@ def write_library(
         sources = ["entry.c", "code.o", *sorted(map(str, _SUPPORT.glob("*.c")))]
         linking = "-Wl,--version-script=exports,--no-undefined,--gc-sections"
         flags = ["-O2", "-shared", "-fPIC", "-ffunction-sections", "-fdata-sections", linking]
-        libraries = ["-lm", "-ldl", "-pthread"]
+        libraries = [*_linked_against(shared_libs), "-lm", "-ldl", "-pthread"]
         run(
             *compiler,
             *flags,
@@ -50,6 +57,15 @@ def write_library(
         )
         write_file(output, (folder / "library").read_bytes())
     write_file(str(path.with_suffix(".h")), _header(name, signature).encode())
+
+
+def _linked_against(paths: Iterable[str]) -> list[str]:
+    """Each is looked for where it is now, and is kept even if only another one needs it."""
+    flags = []
+    for path in paths:
+        flags += ["-Wl,--push-state,--no-as-needed", path, "-Wl,--pop-state"]
+        flags += ["-Xlinker", f"-rpath={os.path.dirname(path)}"]
+    return flags
 
 
 def _identifier(text: str) -> str:

@@ -15,7 +15,7 @@ from shapetools.bridge import native
 from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import Patterns
 from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
-from shapetools.runtime.editing import refusal, symbol_of, top_level
+from shapetools.runtime.externals import Libraries, Paths, load_libraries, resolve
 from shapetools.runtime.lowering import Lowered, Source, lower
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.progress import Progress
@@ -24,7 +24,6 @@ from shapetools.runtime.stages import Target, check_options, default_pipeline
 from shapetools.runtime.steps.linking import PACKED_ENTRY, check_linked
 from shapetools.runtime.tools import llvm_ir_of
 from shapetools.source.diagnostics import source_excerpt
-from shapetools.toolchain import runner_library
 
 _CONSTRAINT_FAILED = 1
 
@@ -38,6 +37,7 @@ def compile(
     *,
     pipeline: Pipeline | None = None,
     patterns: Patterns | None = None,
+    shared_libs: Paths = (),
 ) -> "Program":
     """Compiles the function `entry`, once for all sizes. A module that is given is not changed.
 
@@ -47,6 +47,7 @@ def compile(
         threads: At most so many threads serve one call. By default, one for each CPU.
         pipeline: In place of `default_pipeline(target, opt_level=opt_level)`.
         patterns: What the passes find in `loaded_patterns()`, such as the stage "simplify".
+        shared_libs: Libraries that define the functions without a body. The first one wins.
 
     Raises:
         PassError: A stage failed. Its message names a reproducer.
@@ -54,11 +55,12 @@ def compile(
     check_options(target, opt_level, threads)
     if pipeline is None:
         pipeline = default_pipeline(target, opt_level=opt_level)
+    libraries = load_libraries(shared_libs)
     with Progress() as progress:
         lowered = lower(source, entry, pipeline, patterns, progress)
         check_linked(lowered.module.operation, target)
         progress.show("machine code")
-        return Program(lowered, target, opt_level, threads)
+        return Program(lowered, target, opt_level, threads, libraries=libraries)
 
 
 class Program:
@@ -69,13 +71,19 @@ class Program:
     """
 
     def __init__(
-        self, lowered: Lowered, target: Target, opt_level: int, threads: int | None = None
+        self,
+        lowered: Lowered,
+        target: Target,
+        opt_level: int,
+        threads: int | None = None,
+        *,
+        libraries: Libraries | None = None,
     ) -> None:
         signature = self._signature = lowered.signature
         self._senders = [sender(slot) for slot in signature.arguments]
         self._receivers = [receiver(slot) for slot in signature.results]
         self._memrefs = [at for at, slot in enumerate(signature.arguments) if slot.kind == "memref"]
-        engine = _machine_code(lowered.module, opt_level)
+        engine = _machine_code(lowered.module, opt_level, libraries or {})
         address = engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_"))
         if not address:
             raise ShapetoolsError("the machine code needs a symbol that no library here defines")
@@ -124,6 +132,7 @@ class Program:
             final = extended(arrays[position], slot)
             if final is given:
                 continue
+            final = final.astype(given.dtype, copy=False)  # It may be the unsigned twin.
             if given.flags.writeable:
                 given[...] = final
             elif not np.array_equal(given, final, equal_nan=kind_of(final.dtype) in "fc"):
@@ -157,24 +166,17 @@ def _failure(status: int, message: bytes, place: bytes, arrays: list[Array]) -> 
     return ConstraintError(text, where, source_excerpt(where), notes)
 
 
-def _machine_code(module: ir.Module, opt_level: int) -> ExecutionEngine:
+def _machine_code(module: ir.Module, opt_level: int, libraries: Libraries) -> ExecutionEngine:
     # LLVM's code calls it for what the CPU lacks, such as a division of 128 bits.
     with contextlib.suppress(OSError):
         ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
     support = native.support_symbols()
-    libraries = []
-    for function in top_level(module.operation, "llvm.func"):
-        name = symbol_of(function)
-        if function.regions[0].blocks or name in support or hasattr(ctypes.CDLL(None), name):
-            continue
-        libraries = [runner_library()]
-        if not hasattr(ctypes.CDLL(runner_library()), name):
-            raise refusal(function, f"'{name}' has no body, and no library here defines it")
+    symbols = support | resolve(module.operation, libraries, support)
     try:
-        engine = ExecutionEngine(module, opt_level=opt_level, shared_libs=libraries)
+        engine = ExecutionEngine(module, opt_level=opt_level)
     except RuntimeError:
         llvm_ir_of(module)  # It fails too, and says why.
         raise ShapetoolsError("LLVM could not make machine code of the program") from None
-    for name, address in support.items():
+    for name, address in symbols.items():
         engine.raw_register_runtime(name, ctypes.c_void_p(address))
     return engine

@@ -6,7 +6,7 @@ from mlir.dialects import memref
 from shapetools.errors import PassError
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.rewrite.queries import producer
-from shapetools.runtime.editing import before, body_of, ops_in, replace
+from shapetools.runtime.editing import before, body_of, ops_in, replace, top_level
 from shapetools.runtime.steps.extents import value_of
 
 # The simplification reads freed memory unless all that can be folded has been.
@@ -25,6 +25,8 @@ def free_buffers(module: ir.Operation) -> None:
     if any(
         _is_unranked(result) for op in ops_in(module, _MAY_RETURN_NEW) for result in op.operands
     ):
+        return
+    if _gets_foreign_memory(module):
         return
     copy = module.clone(ip=False)
     try:
@@ -46,6 +48,16 @@ _MAY_RETURN_NEW = {
     "cf.br",
     "cf.cond_br",
 }
+
+
+def _gets_foreign_memory(module: ir.Operation) -> bool:
+    """A library may return its own memory, or a view of an argument, which upstream would free."""
+    return any(
+        isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
+        for function in top_level(module, "func.func")
+        if function.is_external
+        for type in function.type.results
+    )
 
 
 def _is_unranked(value: ir.Value) -> bool:

@@ -33,7 +33,11 @@ void *shapetools_allocate(size_t size) {
 void shapetools_release(void *memory) {
   if (!memory)
     return;
-  Buffer *buffer = (Buffer *)memory - 1;
+  Buffer *buffer = shapetools_buffer_at(memory);
+  if (!buffer) {
+    free(memory); // A shared library has allocated it.
+    return;
+  }
   buffer->previous->next = buffer->next;
   buffer->next->previous = buffer->previous;
   if (buffer->device)

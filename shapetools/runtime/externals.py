@@ -1,0 +1,113 @@
+"""Finds what a program declares without defining it, in the user's libraries or in this process."""
+
+import ctypes
+import os
+from collections.abc import Container, Iterable, Iterator
+from typing import TypeAlias
+
+from mlir import ir
+
+from shapetools.errors import UsageError
+from shapetools.passes.libraries import check_library_file, note_loaded
+from shapetools.runtime.editing import refusal, symbol_of, top_level
+from shapetools.source.trial import rehearse
+from shapetools.toolchain import runner_library
+
+Paths: TypeAlias = Iterable[str | os.PathLike[str]]
+Libraries: TypeAlias = dict[str, ctypes.CDLL]
+"""By their absolute paths, in the order in which they are searched."""
+
+_C_INTERFACE = "_mlir_ciface_"
+
+
+def load_libraries(paths: Paths) -> Libraries:
+    if isinstance(paths, str | bytes | os.PathLike) or not isinstance(paths, Iterable):
+        raise UsageError(f"shared_libs is a list of paths, not {type(paths).__name__}")
+    names = []
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError(f"shared_libs is a list of paths, but holds {path!r}")
+        names.append(os.fsdecode(path))
+        check_library_file(names[-1])
+    if not names:
+        return {}
+    rehearse(lambda: _open_all(names), ",".join(names))  # The loader crashes on a truncated file.
+    libraries = _open_all(names)
+    for name in names:
+        note_loaded(name)
+    return libraries
+
+
+def _open_all(names: list[str]) -> Libraries:
+    """Their symbols stay out of the process, where a later program would take them for its own.
+
+    That is, unless one library counts on another without naming it, which mlir-runner allows.
+    """
+    opened: Libraries = {}
+    for attempt in range(len(names) + 1):
+        problems = []
+        for name in names:
+            try:
+                mode = ctypes.RTLD_GLOBAL if attempt else ctypes.RTLD_LOCAL
+                opened[name] = ctypes.CDLL(os.path.abspath(name), mode)
+            except OSError as error:
+                cause = str(error).removeprefix(f"{os.path.abspath(name)}: ")
+                problems.append(f"cannot load '{name}': {cause}")
+        if not problems:
+            return {os.path.abspath(name): opened[name] for name in names}
+    raise UsageError(problems[0])
+
+
+def resolve(module: ir.Operation, libraries: Libraries, known: Container[str]) -> dict[str, int]:
+    """The address of each external symbol that is not `known`. One that nothing has is an error."""
+    addresses = {}
+    for op in _declarations(module):
+        name = symbol_of(op)
+        if name not in known:
+            if not (address := _address_of(name, libraries)):
+                raise refusal(op, _why_missing(name, libraries))
+            addresses[name] = address
+    return addresses
+
+
+def _declarations(module: ir.Operation) -> Iterator[ir.OpView]:
+    for op in [*top_level(module, "llvm.func"), *top_level(module, "llvm.mlir.global")]:
+        is_defined = op.regions[0].blocks or "value" in op.attributes
+        if not is_defined and op.attributes["linkage"] == ir.Attribute.parse(
+            "#llvm.linkage<external>", module.context
+        ):
+            yield op
+
+
+def _address_of(name: str, libraries: Libraries) -> int | None:
+    def searched() -> Iterator[ctypes.CDLL]:
+        yield from libraries.values()
+        yield ctypes.CDLL(None)
+        if os.path.isfile(runner_library()):
+            yield ctypes.CDLL(runner_library())
+
+    for library in searched():
+        try:
+            return ctypes.cast(library[name], ctypes.c_void_p).value
+        except AttributeError:
+            continue
+    return None
+
+
+def _why_missing(name: str, libraries: Libraries) -> str:
+    plain = name.removeprefix(_C_INTERFACE)
+    complaint = f"'{plain}' has no body, and no library here defines it"
+    if plain != name:
+        complaint += f" as '{name}', which llvm.emit_c_interface asks for"
+        if _address_of(plain, libraries):
+            return f"{complaint}; without that attribute, '{plain}' would be found"
+    elif _address_of(_C_INTERFACE + name, libraries):
+        return f"{complaint}; with llvm.emit_c_interface, '{_C_INTERFACE}{name}' would be found"
+    if libraries:
+        return f"{complaint}; the libraries given are {', '.join(libraries)}"
+    return f"{complaint}; name one with --shared-libs or shared_libs"
+
+
+def flush_output() -> None:
+    """What a library has printed waits in C's buffer, and would come after what Python prints."""
+    ctypes.CDLL(None).fflush(None)
