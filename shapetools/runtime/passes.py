@@ -11,6 +11,7 @@ from mlir import ir
 from shapetools.passes.registry import register_pass
 
 _WITHOUT_OPTIONS = {
+    "check-static-extents": ("steps.static_extents", "Refuse types that are too large to exist"),
     "expose-entry": ("steps.entry", "Give the entry only tensors and memrefs"),
     "check-error-results": ("steps.error_results", "Assert that no returned shape is an error"),
     "lower-tosa": ("steps.tosa", "Lower TOSA, if there is any, to linalg, tensor and arith"),

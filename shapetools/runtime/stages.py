@@ -11,6 +11,7 @@ Target = Literal["cpu", "gpu", "gpu-emulated"]
 _EXPOSE = [
     "inline{default-pipeline=}",
     "symbol-dce",
+    "runtime-check-static-extents",
     "runtime-check-error-results",
     "runtime-expose-entry",
 ]

@@ -13,7 +13,11 @@ T = TypeVar("T")
 
 
 class Crash(Exception):
-    """The copy died. The message has the last lines that it printed, each on a new line."""
+    """The copy died, having printed `words`."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__("".join(f"\n  {line}" for line in words.splitlines()[-4:]))
+        self.words = words
 
 
 def rehearse(action: Callable[[], object], name: str) -> None:
@@ -47,8 +51,7 @@ def in_a_fork(action: Callable[[], T]) -> T:
         try:
             result, error = pickle.load(outcome)
         except (EOFError, pickle.UnpicklingError):
-            lines = log.read().decode(errors="replace").strip().splitlines()
-            raise Crash("".join(f"\n  {line}" for line in lines[-4:])) from None
+            raise Crash(log.read().decode(errors="replace").strip()) from None
     if error:
         raise error
     return result  # type: ignore[no-any-return]

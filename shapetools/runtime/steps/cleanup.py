@@ -6,10 +6,12 @@ from mlir.dialects import cf
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.queries import dominates
 from shapetools.runtime.editing import ops_in
+from shapetools.runtime.steps.static_extents import check_folded_extents
 
 
 def canonicalize(module: ir.Operation) -> None:
     apply_patterns(module, (), canonicalize=True, max_iterations=10)
+    check_folded_extents(module)
 
 
 def merge_checks(module: ir.Operation) -> None:

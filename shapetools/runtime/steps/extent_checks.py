@@ -4,13 +4,12 @@ Upstream's generate-runtime-verification would check each element's access as we
 operands of a linalg op differ as long as none is read out of bounds.
 """
 
-import math
 from collections.abc import Callable, Sequence
 
 from mlir import ir
 from mlir.dialects import arith, memref, scf, shape, tensor
 
-from shapetools.rewrite.queries import constant_int, has_trait, implements, producer
+from shapetools.rewrite.queries import constant_int, constant_ints, has_trait, implements, producer
 from shapetools.runtime.editing import before, ops_in
 from shapetools.runtime.steps.extents import (
     Index,
@@ -33,9 +32,11 @@ from shapetools.runtime.steps.extents import (
     value_of,
 )
 from shapetools.runtime.steps.loop_checks import check_structured
+from shapetools.runtime.steps.static_extents import MOST_ELEMENTS, check_countable, constant_count
 
 Check = Callable[[ir.OpView], None]
-_MOST_ELEMENTS = 2.0**55
+_SMALL_FACTOR = 2**24
+"""Times the extents of an array that exists, it still gives a size that does not wrap."""
 _RUN_ONCE = {"scf.execute_region", "scf.if", "scf.index_switch", "shape.assuming"}
 
 
@@ -109,17 +110,24 @@ def _check_not_negative(op: ir.OpView, sizes: Sequence[Index]) -> None:
 
 def _check_allocation(op: ir.OpView) -> None:
     sizes = list(op.dynamicExtents if isinstance(op, tensor.GenerateOp) else op.dynamicSizes)
-    _check_not_negative(op, [known(size) for size in sizes])
-    if not all(map(_is_extent, sizes)):
-        # In floating point, where the product cannot wrap.
-        f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
-        static = math.prod(size for size in op.result.type.shape if size > 0)
-        count = arith.constant(f64, float(static))
-        for size in sizes:
-            at_least_one = arith.index_cast(i64, value_of(maximum(size, 1)))
-            count = arith.mulf(count, arith.sitofp(f64, at_least_one))
-        fits = arith.cmpf(arith.CmpFPredicate.OLE, count, arith.constant(f64, _MOST_ELEMENTS))
-        require(op, fits, "there are too many elements")
+    numbers, type = [known(size) for size in sizes], op.result.type
+    _check_not_negative(op, numbers)
+    rest = iter(numbers)
+    check_countable(op, [next(rest) if size < 0 else size for size in type.shape])
+    static = constant_count(type.shape)
+    if sizes and (static > _SMALL_FACTOR or not all(map(_is_extent, sizes))):
+        _check_count(op, static, sizes)
+
+
+def _check_count(op: ir.OpView, static: int, sizes: Sequence[Index]) -> None:
+    """In floating point, where the product cannot wrap."""
+    f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
+    count = arith.constant(f64, float(static))
+    for size in sizes:
+        at_least_one = arith.index_cast(i64, value_of(maximum(size, 1)))
+        count = arith.mulf(count, arith.sitofp(f64, at_least_one))
+    most = arith.constant(f64, float(MOST_ELEMENTS))
+    require(op, arith.cmpf(arith.CmpFPredicate.OLE, count, most), "there are too many elements")
 
 
 def _is_repeated(op: ir.OpView) -> bool:
@@ -170,6 +178,10 @@ def _check_reshape(op: ir.OpView) -> None:
         for axis, size in enumerate(type.shape):
             if size >= 0:
                 require(op, equal(asked[axis], size), f"extent {axis} is not that of {type}")
+        listed = producer(sizes, tensor.FromElementsOp)
+        check_countable(
+            op, [*map(known, listed.elements)] if listed else constant_ints(sizes) or ()
+        )
         count = product(asked)
     else:
         loop = scf.ForOp(value_of(0), value_of(extent(sizes, 0)), value_of(1), [value_of(1)])
@@ -184,6 +196,7 @@ def _check_reshape(op: ir.OpView) -> None:
 def _check_expansion(op: ir.OpView) -> None:
     sizes = mixed(op.static_output_shape, op.output_shape)
     _check_not_negative(op, sizes)
+    check_countable(op, sizes)
     for axis, group in enumerate(op.reassociation):
         whole = product(sizes[part.value] for part in group)
         complaint = f"extent {axis} is not the product of those that it expands to"
@@ -228,6 +241,10 @@ def _check_pad(op: ir.OpView) -> None:
         op.result.type,
     )
     _check_not_negative(op, [*lows, *highs])
+    if constant_count([*lows, *highs]) > _SMALL_FACTOR:
+        sizes = [add(extent(op.source, at), add(lows[at], highs[at])) for at in range(type.rank)]
+        _check_not_negative(op, sizes)
+        _check_count(op, 1, sizes)
     for axis, size in enumerate(type.shape):
         if size >= 0:
             padded = add(extent(op.source, axis), add(lows[axis], highs[axis]))

@@ -1,15 +1,21 @@
 """Lowers TOSA with upstream's passes."""
 
+from contextlib import ExitStack
+
 from mlir import ir
-from mlir.dialects import arith
+from mlir.dialects import arith, scf, tensor
 
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.runtime.editing import before, ops_in, replace
+from shapetools.runtime.steps.aborts import run_or_refuse
 from shapetools.runtime.steps.extent_checks import check_concat
-from shapetools.runtime.steps.extents import equal, extent, require, value_of
+from shapetools.runtime.steps.extents import equal, extent, is_within, require, value_of
+from shapetools.runtime.steps.static_extents import check_static_extents
 
+_INFERENCE = "func.func(tosa-infer-shapes)"
+_DECOMPOSITIONS = "func.func(tosa-optional-decompositions)"
 _PASSES = (
-    "func.func(tosa-infer-shapes,tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
+    "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"
 )
 _USERS_OWN = "shapetools.users_own"
@@ -33,7 +39,11 @@ def lower_tosa(module: ir.Operation) -> None:
         run_pipeline(module, "shape-lower")
     for op in ops_in(module, {"arith.maxui"}):
         op.attributes[_USERS_OWN] = ir.UnitAttr.get()
-    run_pipeline(module, _PASSES)
+    # Of the other convolutions, upstream's direct lowering is the better one.
+    decomposes = bool(ops_in(module, {"tosa.transpose_conv2d"}))
+    for passes in (_INFERENCE, *[_DECOMPOSITIONS] * decomposes, _PASSES):
+        run_or_refuse(module, passes, "tosa")
+        check_static_extents(module)
     for op in ops_in(module, {"arith.maxui"}):
         if _USERS_OWN in op.attributes:
             del op.attributes[_USERS_OWN]
@@ -48,6 +58,20 @@ def _check(op: ir.OpView) -> None:
         same = equal(extent(op.operands[first], axis), extent(op.operands[second], other))
         complaint = f"extent {other} of operand {second} differs from extent {axis}"
         require(op, same, f"{complaint} of operand {first}")
+    if op.operation.name in ("tosa.gather", "tosa.scatter"):
+        _check_indices(op, *op.operands[:2])
+
+
+def _check_indices(op: ir.OpView, values: ir.Value, indices: ir.Value) -> None:
+    """They are a model's input, such as its tokens, and the lowering trusts them."""
+    limit, at = extent(values, 1), []
+    with ExitStack() as nest:
+        for size in [extent(indices, axis) for axis in range(2)]:
+            loop = scf.ForOp(value_of(0), value_of(size), value_of(1))
+            nest.enter_context(ir.InsertionPoint(scf.YieldOp([], ip=ir.InsertionPoint(loop.body))))
+            at.append(loop.induction_variable)
+        index = arith.index_cast(ir.IndexType.get(), tensor.extract(indices, at))
+        require(op, is_within(index, limit), "an index is out of range")
 
 
 def _broadcast_properly(op: arith.MaxUIOp) -> None:
