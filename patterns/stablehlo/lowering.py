@@ -81,7 +81,9 @@ def lower_broadcast(op: DynamicBroadcastInDimOp, rewriter: Rewriter) -> Replacem
     )
     with rewriter.at_end(rewriter.create_block(generic.regions[0], [type.element_type])):
         pairs = zip(expands, integers(op.broadcast_dimensions), strict=True)
-        indices = [value_of(select(flag, 0, linalg.index(target))) for flag, target in pairs]
+        indices = [
+            value_of(select(flag, 0, linalg.IndexOp(target).result)) for flag, target in pairs
+        ]
         linalg.YieldOp([tensor.extract(op.operand, indices)])
     return generic
 

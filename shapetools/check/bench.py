@@ -33,7 +33,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.runtime.editing import ops_in
 from shapetools.runtime.steps.stablehlo import legalize_stablehlo, verifier_error
 from shapetools.source.contexts import new_context
-from shapetools.source.dialects import available_dialects, load_on_demand, on_demand, open_dialects
+from shapetools.source.dialects import available_dialects, load_on_demand, open_dialects
 from shapetools.source.jaxlib import find_jaxlib
 from shapetools.source.reading import parse
 
@@ -80,7 +80,7 @@ class Bench:
             with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
                 run_parsed(self._manager, empty.operation, self.patterns)
         self.rules = recorder.rules
-        self._has_stablehlo = "stablehlo" in on_demand and find_jaxlib() is not None
+        self._has_stablehlo = "stablehlo" in open_dialects and find_jaxlib() is not None
 
     @contextlib.contextmanager
     def _inside(self) -> Iterator[None]:

@@ -20,7 +20,7 @@ from shapetools.passes.extending import requests
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.runtime.progress import Progress
-from shapetools.source.dialects import on_demand
+from shapetools.source.dialects import open_dialects
 from shapetools.source.reading import Readable
 
 Example: TypeAlias = Readable
@@ -142,7 +142,7 @@ def subject_of(
         tuple(_listed(only)),
         PatternSet(patterns),
         tuple(dict.fromkeys(requests)),
-        tuple(on_demand),
+        tuple(open_dialects),
         uuid.uuid4().hex,
     )
 

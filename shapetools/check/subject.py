@@ -21,7 +21,7 @@ class Subject(NamedTuple):
     """Those that were given as objects."""
     extensions: tuple[Request, ...]
     dialects: tuple[str, ...]
-    """Those that were loaded on demand."""
+    """Those that Python describes, which a worker may have to load on demand."""
     key: str
     """It tells one campaign from another, on a worker that serves several."""
 

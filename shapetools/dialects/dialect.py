@@ -26,7 +26,7 @@ from shapetools.rewrite.roots import Trait
 from shapetools.source.contexts import reference_context
 from shapetools.source.diagnostics import summary_of, users_line
 from shapetools.source.dialects import (
-    available_dialects,
+    has_own_code,
     note_dialects,
     open_dialects,
     own_dialects,
@@ -116,11 +116,11 @@ class Dialect:
         An op that is described again, as when a notebook cell runs twice, is replaced.
         """
         name = cls.DIALECT_NAMESPACE
-        if name not in (*available_dialects(), "builtin"):
+        if not has_own_code(name):
             open_dialects.add(name)
         elif name not in own_dialects:
             raise UsageError(f"'{name}' is a dialect of upstream, which has its traits already")
-        elif name not in open_dialects:
+        else:
             _check_ops_exist(cls)
         native.define_ops(ir.get_dialect_registry(), name, list(map(_definition, cls.operations)))
         note_dialects([name], own_dialects.get(name, sys._getframe(1).f_code.co_filename))

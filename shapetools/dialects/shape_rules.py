@@ -8,7 +8,7 @@ from shapetools.errors import UsageError, suggestion
 from shapetools.rewrite.roots import Root, check_roots
 from shapetools.rewrite.rules import Callback
 from shapetools.source.contexts import reference_context
-from shapetools.source.dialects import additions, available_dialects, open_dialects
+from shapetools.source.dialects import additions, has_own_code
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -78,7 +78,7 @@ def _check_name(name: str) -> None:
     dialect, dot, _ = name.partition(".")
     if not dot:
         raise UsageError(f"an op's name begins with its dialect, as 'nn.{name}' does")
-    if dialect in available_dialects() and dialect not in open_dialects:
+    if has_own_code(dialect):
         known = native.registered_ops(reference_context())
         if name not in known:
             raise UsageError(f"there is no op '{name}'{suggestion(name, known)}")

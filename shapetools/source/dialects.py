@@ -16,8 +16,6 @@ own_dialects: dict[str, str] = {}
 """The file behind each dialect that is not upstream's."""
 open_dialects: set[str] = set()
 """Those that only Python describes. They may have other ops too, which are unregistered."""
-on_demand: set[str] = set()
-"""Those that `load_on_demand` has brought in."""
 additions: list[str] = []
 """Each dialect and op that has been described, to tell whether a file has done anything."""
 _cache_clearers: list[Callable[[], None]] = []
@@ -25,6 +23,11 @@ _cache_clearers: list[Callable[[], None]] = []
 
 def available_dialects() -> list[str]:
     return native.dialects_in(ir.get_dialect_registry())
+
+
+def has_own_code(dialect: str) -> bool:
+    """Whether upstream, a plugin or IRDL defines it."""
+    return dialect in (*available_dialects(), "builtin") and dialect not in open_dialects
 
 
 def cached_for_these_dialects(function: Callable[[], ValueT]) -> Callable[[], ValueT]:
@@ -46,14 +49,12 @@ def note_dialects(names: Iterable[str], origin: str) -> None:
 @functools.cache
 def load_on_demand(dialect: str) -> None:
     """Imports what the entry-point group `shapetools.dialects` has under that name, if anything."""
-    before = set(available_dialects())
-    if dialect in before or dialect == "builtin":
+    if has_own_code(dialect):
         return
     from importlib.metadata import entry_points
 
     for entry in entry_points(group="shapetools.dialects", name=dialect):
         entry.load()
-    on_demand.update(set(available_dialects()) - before)
 
 
 def _allow_op_classes(dialect: str) -> None:

@@ -10,7 +10,7 @@ from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, UsageError
 from shapetools.source.contexts import is_foreign, new_context
 from shapetools.source.diagnostics import source_excerpt
-from shapetools.source.dialects import on_demand
+from shapetools.source.dialects import open_dialects
 from shapetools.source.encoding import normalize
 from shapetools.source.last_words import last_words
 from shapetools.source.stablehlo import stablehlo_syntax
@@ -85,7 +85,7 @@ def parse_prepared(
     context = context or ir.Context.current
     if context is None:
         context = new_context()
-    elif on_demand and not context.allow_unregistered_dialects:
+    elif open_dialects and not context.allow_unregistered_dialects:
         # Otherwise it may hold those ops as unregistered ones, which loading would free.
         _add_new_dialects(context)
     if allow_unregistered and not context.allow_unregistered_dialects:
@@ -100,7 +100,7 @@ def parse_prepared(
 def _add_new_dialects(context: ir.Context) -> None:
     if native.may_reconfigure_contexts():
         context.append_dialect_registry(ir.get_dialect_registry())
-        for dialect in on_demand:
+        for dialect in open_dialects:
             context.get_dialect_descriptor(dialect)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from shapetools import toolchain
 from shapetools.errors import ParseError, PlacedError
 from shapetools.source.diagnostics import excerpt_of, source_excerpt, split_place
-from shapetools.source.dialects import available_dialects, load_on_demand, on_demand
+from shapetools.source.dialects import has_own_code, load_on_demand
 from shapetools.source.syntax import BYTECODE_MAGIC, GENERIC, Printing, Syntax, renamed
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ _PRODUCER = re.compile(rb"(?s)ML\xefR.([^\0]*)")
 
 def stablehlo_syntax(content: bytes, name: str) -> Syntax | None:
     """None if there is no StableHLO, or in a form that needs no jaxlib. It loads the dialect."""
-    has_plugin = "stablehlo" in available_dialects() and "stablehlo" not in on_demand
-    if b"hlo" not in content or has_plugin:
+    if b"hlo" not in content or has_own_code("stablehlo"):
         return None
     found = _in_bytecode(content) if content.startswith(BYTECODE_MAGIC) else _in_text(content)
     if found is None:

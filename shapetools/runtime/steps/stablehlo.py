@@ -7,7 +7,7 @@ from shapetools.errors import PassError
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.runtime.editing import body_of, ops_in, refusal
 from shapetools.source.diagnostics import source_excerpt, split_place
-from shapetools.source.dialects import on_demand
+from shapetools.source.dialects import open_dialects
 from shapetools.source.jaxlib import EXTRA, Jaxlib, JaxlibError, find_jaxlib
 from shapetools.source.reading import parse_generic
 
@@ -21,7 +21,7 @@ _SIMPLIFY = "cse,runtime-merge-checks,shape-canonicalize{warn=false},cse"
 
 def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
     found = _ops_of_stablehlo(module)
-    if not found or "stablehlo" not in on_demand:  # A C++ plugin brings its own lowering.
+    if not found or "stablehlo" not in open_dialects:  # A C++ plugin brings its own lowering.
         return
     jaxlib = find_jaxlib()
     if jaxlib is None:
