@@ -14,6 +14,7 @@ from shapetools.patterns.stablehlo import (  # noqa: F401  They describe ops, or
     dialects,
     elementwise,
     lowering,
+    preparation,
 )
 
 for _dialect in dialects.ALL:

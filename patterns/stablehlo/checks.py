@@ -11,7 +11,7 @@ from typing import Any
 from mlir import ir
 from mlir.dialects import arith, cf, tensor
 
-from shapetools import extent_tensor_type, has_trait, register_pass
+from shapetools import has_trait, register_pass
 from shapetools.patterns.lowering.scalars import (
     Flag,
     Index,
@@ -25,7 +25,7 @@ from shapetools.patterns.lowering.scalars import (
 )
 from shapetools.patterns.stablehlo.attributes import integers, parameters
 from shapetools.patterns.stablehlo.control import asserted_by
-from shapetools.patterns.stablehlo.lowering import extents_of, numbers_in
+from shapetools.patterns.stablehlo.lowering import extents_of, numbers_in, vector_of
 
 _MAX_I32 = 2**31 - 1
 
@@ -62,8 +62,7 @@ def _at_most(lhs: Index, rhs: Index) -> Flag:
 def _as_indices(op: Any, position: int) -> list[Index]:
     """Simplifying then traces each to its source, so that no small tensor need be computed."""
     numbers = numbers_in(op.operands[position])
-    type = extent_tensor_type(len(numbers))
-    op.operands[position] = tensor.from_elements(type, [*map(value_of, numbers)])
+    op.operands[position] = vector_of(numbers)
     return numbers
 
 

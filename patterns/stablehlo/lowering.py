@@ -40,6 +40,10 @@ def numbers_in(vector: ir.Value) -> list[Index]:
     return [number if element == index else cast(index, number) for number in numbers]
 
 
+def vector_of(numbers: list[Index]) -> ir.Value:
+    return tensor.from_elements(extent_tensor_type(len(numbers)), [*map(value_of, numbers)])
+
+
 @pattern(GetDimensionSizeOp)
 def lower_dimension_size(op: GetDimensionSizeOp, rewriter: Rewriter) -> Replacement:
     """get_dimension_size(%x), dim = 1  ->  from_elements(index_cast(dim(%x, 1)))"""
@@ -51,9 +55,7 @@ def lower_dimension_size(op: GetDimensionSizeOp, rewriter: Rewriter) -> Replacem
 @pattern(DynamicReshapeOp)
 def lower_reshape(op: DynamicReshapeOp, rewriter: Rewriter) -> Replacement:
     """dynamic_reshape(%x, %s)  ->  tensor.reshape %x(%s)"""
-    sizes = [*map(value_of, numbers_in(op.output_shape))]
-    extents = tensor.from_elements(extent_tensor_type(len(sizes)), sizes)
-    return tensor.reshape(op.result.type, op.operand, extents)
+    return tensor.reshape(op.result.type, op.operand, vector_of(numbers_in(op.output_shape)))
 
 
 @pattern(DynamicBroadcastInDimOp)

@@ -2,15 +2,45 @@
 
 import importlib
 import os
+import sys
+from collections.abc import Sequence
 
 from shapetools import toolchain
+
+_IREE = "iree.compiler._mlir_libs"
+_CLASH = (
+    "shapetools and iree.compiler cannot be imported into one process: each has a"
+    " libnanobind-mlir.so of its own, and only the first is loaded. Run IREE in another process,"
+    " as --syntax-from iree-opt does"
+)
+
+
+class _IreeFinder:
+    """Explains the undefined symbol on which a later import of IREE would fail."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> None:
+        if name != f"{_IREE}._mlir":
+            return
+        import ctypes
+        from importlib.machinery import PathFinder
+
+        if spec := PathFinder.find_spec(name, path):
+            try:
+                ctypes.CDLL(spec.origin)
+            except OSError as error:
+                if "nanobind" in str(error):
+                    raise ImportError(_CLASH, name=name) from None
 
 
 def import_bindings() -> None:
     try:
         importlib.import_module("mlir.ir")
     except ImportError as error:
+        if _IREE in sys.modules:
+            raise ImportError(_CLASH, name=__package__) from None
         raise mismatch(f"MLIR's Python bindings cannot be imported: {error}") from None
+    sys.meta_path.insert(0, _IreeFinder)
     loaded = _mapped_files()
     if loaded is None:
         return

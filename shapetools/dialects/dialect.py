@@ -1,5 +1,6 @@
 """`Dialect`, and the classes of its ops."""
 
+import contextlib
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -125,7 +126,10 @@ class Dialect:
         native.define_ops(ir.get_dialect_registry(), name, list(map(_definition, cls.operations)))
         note_dialects([name], own_dialects.get(name, sys._getframe(1).f_code.co_filename))
         for op_class in cls.operations:
-            bindings.register_operation(cls, replace=True)(op_class)
+            # One that only adds traits leaves a plugin's generated class, with its fields, in use.
+            replaces = bool(op_class._fields) or name in open_dialects
+            with contextlib.suppress(RuntimeError):
+                bindings.register_operation(cls, replace=replaces)(op_class)
 
 
 def _check_ops_exist(dialect: type[Dialect]) -> None:

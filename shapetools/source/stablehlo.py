@@ -86,7 +86,9 @@ class _JaxlibSyntax(Syntax):
         else:
             module = self._jaxlib.parse(content)
         if self._is_vhlo:
-            self._jaxlib.run(module, "vhlo-to-version{target=current},vhlo-legalize-to-stablehlo")
+            newest = self._jaxlib.stablehlo.get_current_version()
+            upgrade = f"vhlo-to-version{{target={newest}}},vhlo-legalize-to-stablehlo"
+            self._jaxlib.run(module, upgrade)
         return GENERIC.apply_to(module.operation)
 
     def _parse_text(self, text: bytes, keep_locations: bool) -> Any:

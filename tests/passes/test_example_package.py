@@ -27,22 +27,24 @@ def installed(tmp_path_factory):
 
 def test_its_dialect_needs_no_flag(installed):
     assert "unregistered dialect" in opt(EXAMPLE, "--cse").stderr
-    assert opt(EXAMPLE, "--cse", **installed).stdout.count('"dsp.') == 4
+    # Of 13 ops, one is unused and one is another with its operands swapped.
+    assert opt(EXAMPLE, "--cse", **installed).stdout.count('"dsp.') == 11
 
 
 def test_its_passes_are_flags(installed):
     simplified = opt(EXAMPLE, "--dsp-simplify", **installed)
-    assert (simplified.stderr, simplified.stdout.count('"dsp.')) == ("", 2)
+    assert (simplified.stderr, simplified.stdout.count('"dsp.')) == ("", 7)
     lowered = opt(EXAMPLE, "--dsp-lower", **installed).stdout
-    assert "dsp." not in lowered and lowered.count("arith.minsi") == 2
+    assert "dsp." not in lowered and lowered.count("arith.minsi") == 1
 
 
 def test_check_tries_its_patterns(installed):
-    flags = ["--dsp-simplify", "--programs=40", "--jobs=1", "--json"]
+    flags = ["--dsp-simplify", "--lower-with=dsp-lower", "--programs=60", "--jobs=1", "--json"]
     result = run(SHAPETOOLS, "check", EXAMPLE, *flags, **installed)
     assert result.returncode == 0, result.stdout + result.stderr
     coverage = json.loads(result.stdout)["coverage"]
-    assert coverage["abs_of_abs"]["fired"] > 1 and coverage["clamp_to_one_value"]["fired"] > 1
+    for name in ("abs_of_abs", "clamp_to_one_value", "decimate_once", "max_of_known_values"):
+        assert coverage[name]["executed"] > 1
 
 
 def test_check_finds_a_wrong_pattern_on_its_dialect(installed):

@@ -1,6 +1,6 @@
 // An op's implementation is an object that its context owns and cannot replace.
 // So that object is given a copy of its table of virtual functions, laid out as
-// in the Itanium C++ ABI, in which four entries differ.
+// in the Itanium C++ ABI, in which a few entries differ.
 #include "op_hooks.h"
 
 #include "mlir/IR/OpDefinition.h"
@@ -68,6 +68,13 @@ LogicalResult hookedVerifyRegions(Impl *self, Operation *op) {
   return tableOf(self).hooks->verifyRegions(op);
 }
 
+/// Those of IRDL's ops never compare equal, although there are none.
+bool hookedCompareProperties(Impl *self, OpaqueProperties lhs,
+                             OpaqueProperties rhs) {
+  return self->getOpPropertyByteSize() == 0 ||
+         originalOf(self, &Impl::compareProperties)(self, lhs, rhs);
+}
+
 const Table *makeTable(const Entry *original, const OpHooks *hooks) {
   auto *table = new Table{hooks, original, {original[-2], original[-1]}, {}};
   std::copy_n(original, positionOf(&Impl::hashProperties) + 1, table->entries);
@@ -78,6 +85,7 @@ const Table *makeTable(const Entry *original, const OpHooks *hooks) {
   replace(&Impl::foldHook, hookedFold);
   replace(&Impl::verifyInvariants, hookedVerify);
   replace(&Impl::verifyRegionInvariants, hookedVerifyRegions);
+  replace(&Impl::compareProperties, hookedCompareProperties);
   return table;
 }
 

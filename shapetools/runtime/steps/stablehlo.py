@@ -28,7 +28,8 @@ def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
         raise refusal(found[0], f"compiling '{found[0].operation.name}' {EXTRA}")
     # This is also the first that jaxlib's verifier sees of a program in generic form.
     _transform(module, jaxlib, _DECOMPOSE)
-    run_pipeline(module, "inline{default-pipeline=},symbol-dce,stablehlo-check-extents")
+    run_pipeline(module, "inline{default-pipeline=},symbol-dce")
+    run_pipeline(module, "stablehlo-prepare,stablehlo-check-extents")
     if simplify:
         run_pipeline(module, _SIMPLIFY)
     _transform(module, jaxlib, _LEGALIZE)
