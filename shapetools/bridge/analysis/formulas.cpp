@@ -12,7 +12,11 @@ namespace shapetools {
 namespace {
 
 Formula joined(StringRef kind, Formula lhs, Formula rhs) {
-  return {kind.str(), 0, {}, {std::move(lhs), std::move(rhs)}};
+  // A braced list would copy both operands, at each level of a long sum.
+  Formula formula{kind.str()};
+  formula.operands.push_back(std::move(lhs));
+  formula.operands.push_back(std::move(rhs));
+  return formula;
 }
 
 Formula ofAffine(AffineExpr expression, ArrayRef<Formula> operands,
@@ -70,7 +74,7 @@ Formula ofResult(Operation *op, Block *scratch) {
   for (auto [position, result] : llvm::enumerate(map.getResults())) {
     Formula one = ofAffine(result, operands, map.getNumDims());
     StringRef kind = name == "affine.min" ? "arith.minsi" : "arith.maxsi";
-    all = position ? joined(kind, all, one) : one;
+    all = position ? joined(kind, std::move(all), one) : one;
   }
   return all;
 }

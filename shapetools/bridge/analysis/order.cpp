@@ -19,7 +19,7 @@ bool hasRunBefore(Operation *first, Operation *second) {
         return false;
       return peer->getBlock() == first->getBlock()
                  ? comesBefore(first, peer)
-                 : DominanceInfo().properlyDominates(first, peer);
+                 : dominatesNearby(first->getBlock(), peer->getBlock()) == true;
     }
     first = first->getParentOp();
     if (!isAssuming(first))
@@ -35,10 +35,12 @@ bool isAtOrAfter(Operation *second, Operation *first) {
   return false;
 }
 
-std::vector<std::pair<Operation *, int64_t>> enclosing(Operation *op,
-                                                       std::string name) {
+std::vector<std::pair<Operation *, int64_t>>
+enclosing(Operation *op, std::string name, size_t limit) {
   std::vector<std::pair<Operation *, int64_t>> found;
   while (Operation *parent = op->getParentOp()) {
+    if (found.size() == limit)
+      break;
     if (parent->getName().getStringRef() == name)
       found.emplace_back(parent, op->getParentRegion()->getRegionNumber());
     op = parent;
@@ -71,6 +73,13 @@ Operation *hoistingPoint(Operation *op, std::vector<Value> needed) {
     op = previous ? previous : op->getParentOp();
     gains |= worksOnData(op);
   }
+}
+
+Operation *nextWithEffects(Operation *op) {
+  do
+    op = op->getNextNode();
+  while (op && isMemoryEffectFree(op));
+  return op;
 }
 
 } // namespace shapetools

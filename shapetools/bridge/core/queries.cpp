@@ -112,6 +112,27 @@ bool comesBefore(Operation *first, Operation *second) {
   return nearby ? *nearby : first->isBeforeInBlock(second);
 }
 
+std::optional<bool> dominatesNearby(Block *first, Block *second) {
+  constexpr size_t reach = 256;
+  if (first->isEntryBlock())
+    return true;
+  // Look for a way back from `second` to the entry that avoids `first`.
+  SmallPtrSet<Block *, 16> seen{first, second};
+  SmallVector<Block *, 16> pending{second};
+  for (size_t steps = 0; !pending.empty();) {
+    Block *block = pending.pop_back_val();
+    if (block->isEntryBlock())
+      return false;
+    for (Block *predecessor : block->getPredecessors()) {
+      if (++steps > reach)
+        return std::nullopt;
+      if (seen.insert(predecessor).second)
+        pending.push_back(predecessor);
+    }
+  }
+  return true;
+}
+
 bool isHugeSplat(Attribute constant) {
   auto splat = dyn_cast_if_present<SplatElementsAttr>(constant);
   return splat && splat.getNumElements() > (1 << 16);
@@ -128,8 +149,10 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
       return false;
   }
   Operation *producer = value.getDefiningOp();
-  if (sibling->getBlock() == value.getParentBlock() &&
-      (!producer || orderNearby(producer, sibling) == true))
+  Block *block = value.getParentBlock();
+  if (sibling->getBlock() == block
+          ? !producer || orderNearby(producer, sibling) == true
+          : dominatesNearby(block, sibling->getBlock()) == true)
     return true;
   return dominance.properlyDominates(value, user);
 }

@@ -37,6 +37,10 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance);
 /// insertions, with a short cut for neighbours.
 bool comesBefore(Operation *first, Operation *second);
 
+/// Of two different blocks of one region. It spares the dominator tree of the
+/// whole region, and has no answer if they are far apart.
+std::optional<bool> dominatesNearby(Block *first, Block *second);
+
 bool isPureOp(Operation *op);
 /// Whether nothing says what the op itself does to memory.
 bool hasUnknownEffects(Operation *op);

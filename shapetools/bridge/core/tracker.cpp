@@ -37,15 +37,19 @@ int64_t Tracker::number(Value value) {
       owners.lookup_or(known->second, -1) != ownerNumber)
     forget(address);
   int64_t result = numberOf(address);
-  if (owners.try_emplace(result, ownerNumber).second)
+  if (owners.try_emplace(result, ownerNumber).second) {
     argumentsOf[owner].push_back(result);
+    positions[result] = cast<BlockArgument>(value).getArgNumber();
+  }
   return result;
 }
 
-static bool hasArgument(Operation *op, Value value) {
+static bool hasArgument(Operation *op, Value value, unsigned position) {
   return llvm::any_of(op->getRegions(), [&](Region &region) {
     return llvm::any_of(region, [&](Block &block) {
-      return llvm::is_contained(block.getArguments(), value);
+      return (position < block.getNumArguments() &&
+              block.getArgument(position) == value) ||
+             llvm::is_contained(block.getArguments(), value);
     });
   });
 }
@@ -53,7 +57,8 @@ static bool hasArgument(Operation *op, Value value) {
 Value Tracker::value(int64_t number) {
   Value value = Value::getFromOpaquePointer(addresses.at(number));
   auto owner = owners.find(number);
-  if (!value || owner == owners.end() || hasArgument(op(owner->second), value))
+  if (!value || owner == owners.end() ||
+      hasArgument(op(owner->second), value, positions[number]))
     return value;
   forget(addresses[number]);
   return {};
@@ -87,6 +92,31 @@ std::optional<std::vector<int64_t>> Tracker::usersOf(Operation *symbol) {
     users.askedFor.push_back(number(symbol));
   users.ops.remove_if([&](int64_t user) { return !op(user); });
   return std::vector(users.ops.begin(), users.ops.end());
+}
+
+static StringAttr symbolNameOf(Operation *op) {
+  return op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+}
+
+Operation *Tracker::lookUp(Operation *from, StringRef name) {
+  Operation *table = SymbolTable::getNearestSymbolTable(from);
+  if (!table)
+    return nullptr;
+  auto key = StringAttr::get(from->getContext(), name);
+  // Nobody tells of what is erased outside the scope.
+  if (scope->isAncestor(table)) {
+    auto [symbols, isNew] = symbolTables.try_emplace(number(table));
+    if (isNew)
+      for (Operation &symbol : table->getRegion(0).getOps())
+        if (StringAttr own = symbolNameOf(&symbol))
+          symbols->second.try_emplace(own, number(&symbol));
+    auto known = symbols->second.find(key);
+    Operation *symbol =
+        known == symbols->second.end() ? nullptr : op(known->second);
+    if (symbol && symbol->getParentOp() == table && symbolNameOf(symbol) == key)
+      return symbol;
+  }
+  return SymbolTable::lookupSymbolIn(table, key);
 }
 
 void Tracker::noteSymbolUses(Operation *op) {

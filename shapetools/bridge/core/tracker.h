@@ -37,6 +37,9 @@ public:
   /// new one counts as a change of `symbol`.
   std::optional<std::vector<int64_t>> usersOf(Operation *symbol);
 
+  /// As `SymbolTable::lookupNearestSymbolFrom`, but without a search each time.
+  Operation *lookUp(Operation *from, StringRef name);
+
   void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) override;
   void notifyOperationModified(Operation *) override;
   void notifyOperationErased(Operation *) override;
@@ -55,6 +58,8 @@ private:
   /// Nobody is told when an argument of a block is erased, so each is looked
   /// for in the op that it belonged to.
   DenseMap<int64_t, int64_t> owners;
+  /// Where each argument was at first, which is where it is looked for first.
+  DenseMap<int64_t, unsigned> positions;
   DenseMap<Operation *, SmallVector<int64_t>> argumentsOf;
   News news;
 
@@ -64,6 +69,8 @@ private:
   };
   /// By the last part of the name. It is made on first use.
   std::optional<DenseMap<StringAttr, Users>> symbolUsers;
+  /// For each symbol table, its symbols as they were at the first look-up.
+  DenseMap<int64_t, DenseMap<StringAttr, int64_t>> symbolTables;
 };
 
 } // namespace shapetools

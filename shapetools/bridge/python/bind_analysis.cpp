@@ -79,11 +79,16 @@ void bindAnalysis(nb::module_ &module) {
            [](SharedTracker &self, nb::handle symbol) {
              return self->usersOf(from<Operation *>(symbol));
            })
+      .def("look_up",
+           [](SharedTracker &self, nb::handle op, std::string name) {
+             return toPython(self->lookUp(from<Operation *>(op), name));
+           })
       .def("has_run_before", compare<hasRunBefore>)
       .def("is_at_or_after", compare<isAtOrAfter>);
 
   module.def("rewrite_epoch", [] { return rewriteEpoch; })
       .def("hoisting_point", converted(hoistingPoint))
+      .def("next_with_effects", converted(nextWithEffects))
       .def("isolated_parent", converted(+[](Operation *op) {
              do
                op = op->getParentOp();
@@ -91,10 +96,10 @@ void bindAnalysis(nb::module_ &module) {
              return op;
            }))
       .def("enclosing",
-           [](nb::handle op, std::string name) {
+           [](nb::handle op, std::string name, size_t limit) {
              nb::list found;
              for (auto [parent, region] :
-                  enclosing(from<Operation *>(op), name))
+                  enclosing(from<Operation *>(op), name, limit))
                found.append(nb::make_tuple(toPython(parent), region));
              return found;
            })
