@@ -3,8 +3,8 @@
 from mlir import ir
 from mlir.dialects import arith, shape
 
-from shapetools import PatternSet, Replacement, Rewriter, constant_int, dominates, pattern
-from shapetools.patterns.support.extents import REACH
+from shapetools import PatternSet, Replacement, Rewriter, constant_int, dominates, pattern, producer
+from shapetools.patterns.support.extents import MAX_COMPARED, REACH
 from shapetools.patterns.support.facts import implies_broadcastable
 
 
@@ -55,19 +55,44 @@ def assumings_guarded_by(witness: ir.Value, reach: int) -> list[ir.OpView]:
 @pattern(shape.AssumingAllOp, replaces="AssumingAllOfCstrBroadcastable")
 def drop_implied_witness(op: shape.AssumingAllOp, rewriter: Rewriter) -> Replacement:
     """assuming_all(cstr_broadcastable(%a, %b), cstr_broadcastable(%a, %b, %c))  ->  the second"""
-    for witness in op.inputs:
-        weaker = rewriter.producer(witness, shape.CstrBroadcastableOp)
-        if weaker is None:
-            continue
-        for other in op.inputs:
-            stronger = rewriter.producer(other, shape.CstrBroadcastableOp)
-            if stronger is None or other == witness:
-                continue
-            if implies_broadcastable(stronger, list(weaker.shapes)):
-                drop_weaker_check(weaker, stronger, rewriter)
-                rewriter.set_operands(op, [kept for kept in op.inputs if kept != witness])
-                return None
-    return rewriter.decline("no witness implies another")
+    witnesses = list(op.inputs)
+    # Among many, only the widest check is held against the others.
+    rivals = list(witnesses) if len(witnesses) <= MAX_COMPARED else [widest_of(witnesses)]
+    kept: list[ir.Value] = []
+    implied: list[tuple[shape.CstrBroadcastableOp, shape.CstrBroadcastableOp]] = []
+    for witness in witnesses:
+        check = rewriter.producer(witness, shape.CstrBroadcastableOp)
+        rival = None if check is None else stronger_among(rivals, check)
+        if check is None or rival is None:
+            kept.append(witness)
+        else:
+            implied.append((check, rival))
+            rivals = [other for other in rivals if other != witness]
+    if not implied:
+        return rewriter.decline("no witness implies another")
+    for weaker, stronger in implied:
+        drop_weaker_check(weaker, stronger, rewriter)
+    rewriter.set_operands(op, kept)
+    return None
+
+
+def widest_of(witnesses: list[ir.Value]) -> ir.Value:
+    widest, width = witnesses[0], 0
+    for witness in witnesses:
+        check = producer(witness, shape.CstrBroadcastableOp)
+        if check is not None and len(check.shapes) > width:
+            widest, width = witness, len(check.shapes)
+    return widest
+
+
+def stronger_among(
+    witnesses: list[ir.Value], weaker: shape.CstrBroadcastableOp
+) -> shape.CstrBroadcastableOp | None:
+    for witness in witnesses:
+        check = producer(witness, shape.CstrBroadcastableOp)
+        if witness != weaker.result and implies_broadcastable(check, list(weaker.shapes)):
+            return check
+    return None
 
 
 def drop_weaker_check(

@@ -14,6 +14,7 @@ from shapetools import (
 )
 from shapetools.patterns.support.building import can_hold, can_read, read_extent, shape_from
 from shapetools.patterns.support.extents import (
+    MAX_COMPARED,
     MAX_RANK,
     ONE,
     SHORT_REACH,
@@ -30,7 +31,9 @@ from shapetools.patterns.support.extents import (
 from shapetools.patterns.support.facts import (
     assumed_constraints,
     assumed_equal,
-    is_among,
+    broadcast_sources,
+    is_broadcast,
+    same_extents,
     same_source,
 )
 
@@ -53,7 +56,7 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     rank_matters = isinstance(op, shape.BroadcastOp)
     remaining = list(range(len(operands)))
     for one in reversed(range(len(operands))):
-        for other in remaining:
+        for other in rivals_of(one, op, remaining):
             if other != one and (
                 (
                     covers(shapes[other], shapes[one], rank_matters)
@@ -76,18 +79,35 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     return None
 
 
+def rivals_of(one: int, op: ir.OpView, remaining: list[int]) -> list[int]:
+    """The operands that may absorb this one. Among many, the first and its own copies."""
+    if len(remaining) <= MAX_COMPARED:
+        return list(remaining)
+    copies = [use.operand_number for use in op.operands[one].uses if use.owner == op]
+    return [other for other in [0, *copies] if other < one]
+
+
 def includes(other: ir.Value, value: ir.Value, assumed: list[ir.OpView]) -> bool:
     """Whether `other` is `value`, or a broadcast in which `value` took part."""
     if same_source(other, value) or assumed_equal(other, value, assumed):
         return True
-    return takes_part(value, other, SHORT_REACH)
+    return takes_part(value, other, SHORT_REACH) or is_regrouped_in(value, other)
+
+
+def is_regrouped_in(value: ir.Value, result: ir.Value) -> bool:
+    """Whether `value` is a broadcast of shapes that all took part in `result`."""
+    if not is_broadcast(value):
+        return False
+    sources = broadcast_sources(result)
+    # An inner broadcast that can fail with a message of its own counts as one shape.
+    return all(source in sources for source in broadcast_sources(value, may_be_error(value)))
 
 
 def takes_part(value: ir.Value, result: ir.Value, reach: int) -> bool:
     inner = producer(uncast(result), shape.BroadcastOp)
-    if inner is None:
+    if inner is None or len(inner.shapes) > MAX_COMPARED:
         return False
-    if is_among(value, list(inner.shapes)):
+    if any(same_source(value, other) or same_extents(value, other) for other in inner.shapes):
         return True
     return reach > 0 and any(takes_part(value, operand, reach - 1) for operand in inner.shapes)
 

@@ -23,6 +23,7 @@ from shapetools.patterns.support.building import (
     convert_shape,
 )
 from shapetools.patterns.support.extents import (
+    MAX_COMPARED,
     STATIC,
     any_may_be_error,
     extents_of,
@@ -40,7 +41,9 @@ def compare_known_shapes(op: shape.ShapeEqOp, constants: Constants) -> Folded:
     if all(known_equal(operands[0], other, assumed) for other in operands):
         return ir.BoolAttr.get(True)
     for position, first in enumerate(operands):
-        if any(known_different(first, second) for second in operands[:position]):
+        if any(
+            known_different(first, second) for second in operands[: min(position, MAX_COMPARED)]
+        ):
             return ir.BoolAttr.get(False)
     return None
 

@@ -1,15 +1,25 @@
-"""`shape.concat` and `shape.split_at`, which undo each other."""
+"""`shape.concat` and `shape.split_at`, which undo each other, and the extents of a concat."""
 
 from mlir import ir
-from mlir.dialects import shape
+from mlir.dialects import arith, shape, tensor
 
-from shapetools import PatternSet, Replacement, Rewriter, ShapeType, constant_int, pattern
+from shapetools import (
+    PatternSet,
+    Replacement,
+    Rewriter,
+    ShapeType,
+    SizeType,
+    constant_int,
+    pattern,
+    producer,
+)
 from shapetools.patterns.support.building import (
     can_convert,
     can_hold,
     can_read,
     constant_shape,
     convert_shape,
+    convert_size,
     read_extent,
     shape_from,
 )
@@ -19,9 +29,13 @@ from shapetools.patterns.support.extents import (
     any_may_be_error,
     extents_of,
     may_be_error,
+    static_length,
     static_sizes,
     uncast,
 )
+
+# How many operands to gather from nested concats.
+MAX_GATHERED = 64
 
 
 @pattern(shape.ConcatOp)
@@ -108,6 +122,84 @@ def split_of_concat(op: shape.SplitAtOp, rewriter: Rewriter) -> Replacement:
     return [convert_shape(concat.lhs, op.head.type), convert_shape(concat.rhs, op.tail.type)]
 
 
+@pattern(shape.GetExtentOp, tensor.ExtractOp)
+def extent_of_concat(op: ir.OpView, rewriter: Rewriter) -> Replacement:
+    """get_extent(concat(%a : tensor<2xindex>, %b), 3)  ->  get_extent(%b, 1);  also extract"""
+    if len(op.operands) != 2 or concat_behind(op.operands[0]) is None:
+        return rewriter.decline("it does not read an extent of a concat")
+    whole, at = op.operands[0], constant_int(op.operands[1])
+    if at is None or at < 0:
+        return rewriter.decline("the position is not known to be in range")
+    parts = concatenated(whole)
+    number, position = place_among(parts, at, length_of(whole))
+    if number < 0:
+        return rewriter.decline("the position does not follow from the static lengths")
+    if any_may_be_error(parts[:number] + parts[number + 1 :]):
+        return rewriter.decline("an error in another part must reach the result")
+
+    part, type = parts[number], op.results[0].type
+    index = arith.constant(ir.IndexType.get(), position)
+    if isinstance(part.type, ShapeType):
+        return convert_size(shape.get_extent(part, index, results=[SizeType.get()]), type)
+    if isinstance(op, tensor.ExtractOp):
+        return tensor.extract(part, [index])
+    return shape.get_extent(part, index, results=[type])
+
+
+def concat_behind(value: ir.Value) -> ir.OpView | None:
+    return producer(uncast(value), (shape.ConcatOp, tensor.ConcatOp))
+
+
+def length_of(value: ir.Value) -> int:
+    """The rank that a shape holds, or -1 if that is unknown."""
+    extents = extents_of(value)
+    length = static_length(value.type) if extents is None else len(extents)
+    return -1 if length is None else length
+
+
+def concatenated(whole: ir.Value) -> list[ir.Value]:
+    """The parts of a concat, with those of each inner concat whose length is unknown."""
+    parts: list[ir.Value] = []
+    pending = [whole]
+    gathered = 0
+    while pending:
+        part = pending.pop()
+        concat = concat_behind(part)
+        if concat is None or gathered >= MAX_GATHERED or (gathered > 0 and length_of(part) >= 0):
+            parts.append(part)
+        else:
+            gathered += len(concat.operands)
+            pending += list(reversed(list(concat.operands)))
+    return parts
+
+
+def place_among(parts: list[ir.Value], at: int, total: int) -> tuple[int, int]:
+    """Which part has the extent `at` of all `total`, and where. -1 stands for what is unknown."""
+    lengths = [length_of(part) for part in parts]
+    start = 0
+    first = 0
+    while first < len(parts) and lengths[first] >= 0:
+        if at < start + lengths[first]:
+            return (first, at - start)
+        start += lengths[first]
+        first += 1
+    if first == len(parts) or 0 <= total <= at:
+        return (-1, -1)
+    end = total
+    last = len(parts) - 1
+    while total >= 0 and lengths[last] >= 0:
+        end -= lengths[last]
+        if at >= end:
+            return (last, at - end)
+        last -= 1
+    return (first, at - start) if first == last else (-1, -1)
+
+
 RULES = PatternSet(
-    concat_constants, concat_of_split, split_of_concat, split_known_extents, split_at_the_start
+    concat_constants,
+    concat_of_split,
+    split_of_concat,
+    split_known_extents,
+    split_at_the_start,
+    extent_of_concat,
 )

@@ -13,6 +13,7 @@ from shapetools import (
     shapes_at,
 )
 from shapetools.patterns.support.building import can_hold, constant_size, shape_from
+from shapetools.patterns.support.extents import MAX_COMPARED
 
 # The local rules come first: they are cheaper, and keep more of what the author wrote.
 LAST = 0
@@ -58,7 +59,7 @@ def trace_extent(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 def share_sizes(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """empty(%m * %n), empty(%n * %m)  ->  one product, also where a check makes them equal"""
     operands = list(op.operands)
-    sizes = [one for one in operands if constant_int(one) is None and is_index(one)]
+    sizes = {one for one in operands if constant_int(one) is None and is_index(one)}
     if not sizes:
         return rewriter.decline("each size is a constant")
     shapes = shapes_at(op)
@@ -103,7 +104,7 @@ def trace_broadcast(op: shape.BroadcastOp, rewriter: Rewriter) -> Replacement:
     """broadcast(%a, %b)  ->  %a, if the result is always equal to it"""
     shapes = shapes_at(op)
     extents = shapes.elements_of(op.result)
-    for operand in op.shapes:
+    for operand in list(op.shapes)[:MAX_COMPARED]:
         if operand.type == op.result.type and shapes.equal(extents, shapes.elements_of(operand)):
             return operand
     return rewriter.decline("the result may differ from each operand")

@@ -79,15 +79,30 @@ def hoist_check(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     movable: list[ir.OpView] = []
     needed: list[ir.Value] = []
     gather(op, movable, needed, MOST_MOVED)
-    place = shapes_at(op).earliest_place(needed)
+    shapes = shapes_at(op)
+    place = shapes.earliest_place(needed)
     if place is None:
         return rewriter.decline("nothing comes before it but its operands and ops with effects")
-    for source in [*movable, op]:
-        if source != place and not dominates(source, place):
-            rewriter.move(source, rewriter.before(place))
-        elif source == place:
-            with rewriter.after(source) as point:
-                place = point.ref_operation
+
+    # The next checks come along, or each would have to find its way past the same ops.
+    sources = [*movable, op]
+    check = shapes.next_check()
+    while check is not None:
+        movable, needed = [], []
+        gather(check, movable, needed, MOST_MOVED)
+        if not all(dominates(value, place) for value in needed):
+            break
+        sources += [*movable, check]
+        check = shapes.at(check).next_check()
+
+    # All is asked before the first move, after which MLIR would number the block again.
+    late = [source for source in dict.fromkeys(sources) if not dominates(source, place)]
+    point = rewriter.before(place)
+    for source in late:
+        if source != point.ref_operation:
+            rewriter.move(source, point)
+        else:
+            point = rewriter.after(source)
     return None
 
 

@@ -9,6 +9,8 @@ from shapetools import ShapeType, SizeType, ValueShapeType, constant_int, consta
 REACH = 6
 # The same, where every operand is followed.
 SHORT_REACH = 2
+# How many shapes are held against each other, since that takes the square of their number.
+MAX_COMPARED = 16
 # A longer tensor of indices is data, and listing its elements would take for ever.
 MAX_RANK = 1024
 
@@ -151,12 +153,16 @@ def static_sizes(value: ir.Value) -> list[int] | None:
 
 
 def candidates_for(shapes: list[list[Extent]], from_the_right: int) -> list[Extent]:
-    """The different extents, other than 1, that meet at one position of a broadcast."""
+    """The different extents, other than 1, that meet at one position of a broadcast.
+
+    Two static and two dynamic ones at most: more would not change what can be said of it.
+    """
     candidates: list[Extent] = []
     for extents in shapes:
         if from_the_right < len(extents):
             extent = extents[-1 - from_the_right]
-            if extent != ONE and extent not in candidates:
+            alike = [other for other in candidates if (other[0] == STATIC) == (extent[0] == STATIC)]
+            if extent != ONE and len(alike) < 2 and extent not in alike:
                 candidates.append(extent)
     return candidates
 

@@ -4,14 +4,24 @@ from mlir import ir
 from mlir.dialects import shape
 
 from shapetools import producer
-from shapetools.patterns.support.extents import extents_of, may_be_error, uncast
+from shapetools.patterns.support.extents import (
+    MAX_COMPARED,
+    extents_of,
+    may_be_error,
+    uncast,
+)
+
+# How many regions to look out of. The analysis knows of checks that are further away.
+MAX_DEPTH = 8
 
 
 def assumed_constraints(op: ir.OpView) -> list[ir.OpView]:
     """The constraints, and the tests that they require, that have passed whenever `op` runs."""
     constraints = []
     parent = op.operation.parent
-    while parent is not None:
+    for _ in range(MAX_DEPTH):
+        if parent is None:
+            break
         if parent.name == "shape.assuming":
             joined = producer(parent.operands[0], shape.AssumingAllOp)
             for witness in parent.operands if joined is None else joined.operands:
@@ -23,13 +33,17 @@ def assumed_constraints(op: ir.OpView) -> list[ir.OpView]:
                     if test is not None:
                         constraints.append(test)
         parent = parent.parent
-    return constraints
+    return constraints[:MAX_COMPARED]
 
 
 def same_shape(first: ir.Value, second: ir.Value) -> bool:
     """Whether two shapes are always equal, by the way in which they are made."""
-    if same_source(first, second) or same_broadcast(first, second):
-        return True
+    return (
+        same_source(first, second) or same_extents(first, second) or same_broadcast(first, second)
+    )
+
+
+def same_extents(first: ir.Value, second: ir.Value) -> bool:
     extents = extents_of(first)
     if extents is None or extents != extents_of(second):
         return False
@@ -38,30 +52,51 @@ def same_shape(first: ir.Value, second: ir.Value) -> bool:
 
 def same_source(first: ir.Value, second: ir.Value) -> bool:
     """Whether two shapes are one value, or the shape of one value, casts aside."""
-    first, second = uncast(first), uncast(second)
-    if first == second:
-        return True
-    first_of, second_of = producer(first, shape.ShapeOfOp), producer(second, shape.ShapeOfOp)
-    return first_of is not None and second_of is not None and first_of.arg == second_of.arg
+    return source_of(uncast(first)) == source_of(uncast(second))
+
+
+def source_of(value: ir.Value) -> tuple[bool, ir.Value]:
+    """True and what it is the shape of, or else False and the shape itself."""
+    op = producer(value, shape.ShapeOfOp)
+    if op is None:
+        return (False, value)
+    return (True, op.arg)
 
 
 def same_broadcast(first: ir.Value, second: ir.Value) -> bool:
-    """Whether both are broadcasts of the same shapes, in any order."""
-    lhs, rhs = (
-        producer(uncast(first), shape.BroadcastOp),
-        producer(uncast(second), shape.BroadcastOp),
-    )
-    if lhs is None or rhs is None:
+    """Whether both are broadcasts of the same shapes, in any order and grouping."""
+    if not is_broadcast(first) or not is_broadcast(second):
         return False
-    return has_sources_of(lhs, rhs) and has_sources_of(rhs, lhs)
+    lhs, rhs = broadcast_sources(first), broadcast_sources(second)
+    return all(source in rhs for source in lhs) and all(source in lhs for source in rhs)
 
 
-def has_sources_of(op: shape.BroadcastOp, other: shape.BroadcastOp) -> bool:
-    return all(any(same_source(mine, theirs) for mine in op.shapes) for theirs in other.shapes)
+def is_broadcast(value: ir.Value) -> bool:
+    return producer(uncast(value), shape.BroadcastOp) is not None
+
+
+def broadcast_sources(value: ir.Value, keeps_messages: bool = False) -> list[tuple[bool, ir.Value]]:
+    """What a tree of broadcasts is made of, as `source_of` gives it. A large one is cut short."""
+    sources: list[tuple[bool, ir.Value]] = []
+    pending = [value]
+    gathered = 0
+    while pending:
+        part = uncast(pending.pop())
+        inner = producer(part, shape.BroadcastOp)
+        if (
+            inner is None
+            or gathered + len(inner.shapes) > MAX_COMPARED
+            or (keeps_messages and inner.error is not None)
+        ):
+            sources.append(source_of(part))
+        else:
+            gathered += len(inner.shapes)
+            pending += list(inner.shapes)
+    return sources
 
 
 def is_among(value: ir.Value, shapes: list[ir.Value]) -> bool:
-    return any(same_shape(value, other) for other in shapes)
+    return value in shapes or any(same_shape(value, other) for other in shapes[:MAX_COMPARED])
 
 
 def known_equal(first: ir.Value, second: ir.Value, assumed: list[ir.OpView]) -> bool:
@@ -81,4 +116,5 @@ def implies_broadcastable(constraint: ir.OpView | None, shapes: list[ir.Value]) 
     """Whether `constraint` checks that these shapes broadcast, with others or alone."""
     if not isinstance(constraint, (shape.CstrBroadcastableOp, shape.IsBroadcastableOp)):
         return False
-    return all(is_among(value, list(constraint.shapes)) for value in shapes)
+    checked = list(constraint.shapes)
+    return checked == shapes or all(is_among(value, checked) for value in shapes)

@@ -2,8 +2,8 @@
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
-from itertools import combinations, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice, zip_longest
 
 from shapetools.analysis.terms import (
     ONE,
@@ -20,11 +20,16 @@ from shapetools.analysis.terms import (
     plus,
     range_of,
     split,
+    symbol_in,
+    symbols_in,
     times,
     unwrapped,
 )
 
 remembered = functools.lru_cache(maxsize=1024)
+
+_MAX_PAIRS = 19
+"""For one broadcast. A condition on more pairs of extents would be too large to keep."""
 
 
 def flag(what: str, *sources: Source) -> Condition:
@@ -110,12 +115,23 @@ def broadcast_parts(extent: Extent) -> Sequence[Extent]:
 @remembered
 def broadcastable(lhs: Extent, rhs: Extent) -> Truth:
     """The parts of one broadcast go together, or it would have no value."""
-    left, right = broadcast_parts(lhs), broadcast_parts(rhs)
-    pairs = [(a, b) for a in left if a not in right for b in right if b not in left]
-    return all_of(_pair(*sorted(pair, key=order_of)) for pair in pairs)
+    return all_of(_pair(*pair) for pair in _pairs_in([lhs, rhs]))
+
+
+def _pairs_in(column: Iterable[Extent]) -> Iterator[tuple[Extent, Extent]]:
+    groups = [
+        dict.fromkeys(broadcast_parts(one)) for one in dict.fromkeys(column) if one is not ONE
+    ]
+    for left, right in combinations(groups, 2):
+        others = [part for part in right if part not in left]
+        yield from ((a, b) for a in left if a not in right for b in others)
 
 
 def _pair(lhs: Extent, rhs: Extent) -> Truth:
+    if order_of(rhs) < order_of(lhs):
+        lhs, rhs = rhs, lhs
+    if symbol_in(lhs) and symbol_in(rhs):
+        return condition("broadcastable", lhs, rhs)
     truth = alternatives(lhs, rhs)
     is_open = isinstance(truth, Condition) and truth.kind == "any"
     return condition("broadcastable", lhs, rhs) if is_open else truth
@@ -131,9 +147,27 @@ def columns(shapes: Iterable[Sequence[Extent]]) -> list[tuple[Extent, ...]]:
     return list(zip_longest(*map(reversed, shapes), fillvalue=ONE))[::-1]
 
 
-def shapes_broadcast(shapes: Iterable[Sequence[Extent]]) -> Truth:
-    pairs = (pair for column in columns(shapes) for pair in combinations(dict.fromkeys(column), 2))
-    return all_of(broadcastable(*pair) for pair in pairs)
+def shapes_broadcast(shapes: Iterable[Sequence[Extent]]) -> Truth | None:
+    """None if it would be too large. The number of pairs is the square of that of the shapes."""
+    listed = {one: list(islice(_pairs_in(one), _MAX_PAIRS + 1)) for one in columns(shapes)}
+    is_small = sum(map(len, listed.values())) <= _MAX_PAIRS
+    truths: list[Truth] = []
+    for column, pairs in listed.items():
+        if not is_small and len(pairs) > 1 and (sources := _sources_in(column)):
+            truths.append(flag("broadcastable", *sources))
+        elif len(pairs) <= _MAX_PAIRS:
+            truths += (_pair(*pair) for pair in pairs)
+        else:
+            return None
+    return all_of(truths)
+
+
+def _sources_in(column: Iterable[Extent]) -> list[Source] | None:
+    """If each of its parts is a symbol."""
+    parts = {part for extent in column for part in broadcast_parts(extent)} - {ONE}
+    if not all(map(symbol_in, parts)):
+        return None
+    return sorted(source for part in parts for source in symbols_in(part))
 
 
 def shapes_equal(shapes: Sequence[Sequence[Extent]]) -> Truth:

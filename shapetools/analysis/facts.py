@@ -10,7 +10,7 @@ from shapetools.analysis.assumptions import Assumption, assumed_by
 from shapetools.analysis.conditions import all_of, at_least, conjuncts, less, negation
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.rules.inference import condition_of
-from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
+from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbol_in, symbols_in
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import runtime_checks
 
@@ -19,7 +19,7 @@ _CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr
 Branches = list[tuple[ir.OpView, int]]
 """Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
 
-_RELATIONS = ("zero", "not-zero", "not-negative", "broadcastable")
+_RELATIONS = ("zero", "not-zero", "not-negative")
 _MOST_FACTS = 16
 """For one question. Those that are closest to its symbols come first."""
 _MOST_LOOKS = 64
@@ -38,6 +38,19 @@ def checked_value(op: ir.OpView) -> ir.Value | None:
     if name not in _CHECKS:
         return None
     return op.results[0] if len(op.results) else op.operands[0]
+
+
+def _is_relation(fact: Condition) -> bool:
+    """That two symbols broadcast does not by itself narrow either."""
+    if fact.kind == "broadcastable":
+        return not all(map(symbol_in, fact.operands))
+    return fact.kind in _RELATIONS
+
+
+def branches_around(op: ir.OpView) -> Branches:
+    limit = _MOST_FACTS // 2
+    branches = native.enclosing(op, "scf.if", limit)
+    return branches + native.enclosing(op, "scf.for", limit - len(branches))
 
 
 class Facts:
@@ -76,7 +89,7 @@ class Facts:
                 for source in symbols_in(fact):
                     if fact in self._about.get(source, ()):
                         del self._about[source][fact]
-                        self._relations[source] -= fact.kind in _RELATIONS
+                        self._relations[source] -= _is_relation(fact)
         function, position = self._places[number]
         heapq.heappush(self._unread[function], (position, number))
 
@@ -115,7 +128,7 @@ class Facts:
             for source in () if assumed_by(check) else symbols_in(fact):
                 if fact not in self._about.setdefault(source, {}):
                     self._about[source][fact] = None
-                    self._relations[source] += fact.kind in _RELATIONS
+                    self._relations[source] += _is_relation(fact)
 
     def may_fix(self, symbols: frozenset[Source]) -> bool:
         """Whether some check could make one of them equal to something else."""
@@ -149,7 +162,7 @@ class Facts:
 
     def _of_branches(self, branches: Branches) -> dict[Condition, frozenset[Assumption]]:
         found = {}
-        for branch, region in branches[: _MOST_FACTS // 2]:
+        for branch, region in branches:
             if branch.operation.name == "scf.if":
                 infos = [self._frame.read(branch.operands[0])]
                 truth = negation(infos[0].only) if region else infos[0].only

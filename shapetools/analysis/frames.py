@@ -161,12 +161,12 @@ class Frame:
             shape = self._all_extents(info.shape, value, kind.sizes)
 
         valid = info.valid if kind.may_be_error else True
-        if _is_unknown(valid):
+        if is_unknown(valid):
             valid = flag("no error", self.source(value, True, None))
         origin, is_open = info.origin, kind.length is None and elements is None
         if origin is None and is_open and (kind.element or not shape):
             origin = self.source(value, kind.element is not None, None)
-        return Info(shape, elements, valid, origin, frozenset(assumes))
+        return Info(shape, elements, valid, origin, frozenset(assumes), info.parts)
 
     def _all_elements(
         self, found: Sequence[Element] | None, value: ir.Value, kind: Kind
@@ -178,7 +178,7 @@ class Frame:
         if found is None or len(found) > MOST_ELEMENTS:
             return None
         return tuple(
-            self._element(value, kind, position) if _is_unknown(known) else known
+            self._element(value, kind, position) if is_unknown(known) else known
             for position, known in enumerate(found)
         )
 
@@ -189,7 +189,7 @@ class Frame:
         for axis, size in enumerate(sizes):
             if size >= 0:
                 extents[axis] = _static(size)
-            elif _is_unknown(extents[axis]):
+            elif is_unknown(extents[axis]):
                 extents[axis] = self.extent(value, axis)
         return tuple(extents)
 
@@ -246,7 +246,8 @@ def is_parameter(value: ir.Value) -> bool:
     )
 
 
-def _is_unknown(known: Element) -> bool:
+def is_unknown(known: Element) -> bool:
+    """Also if it is too large to keep."""
     term = known.numerator if isinstance(known, Ratio) else known
     return term is None or (isinstance(term, Term) and size_of(term) > _LARGEST_TERM)
 

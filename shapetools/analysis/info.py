@@ -33,6 +33,8 @@ class Info(NamedTuple):
     origin: Source | None = None
     """Of a shape of unknown rank: equal origins mean equal shapes."""
     assumes: frozenset[Assumption] = frozenset()
+    parts: frozenset[object] | None = None
+    """Of a broadcast, what went into it at any depth: equal parts mean equal shapes."""
 
     @property
     def only(self) -> Any:

@@ -3,6 +3,7 @@
 It may fail to prove what is true, and each limit here only makes it do so sooner.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -18,7 +19,8 @@ from shapetools.analysis.conditions import (
     remembered,
 )
 from shapetools.analysis.inequalities import are_contradictory
-from shapetools.analysis.operations import all_atoms, broadcast, cases_of, rebuilt, symbol_in
+from shapetools.analysis.operations import all_atoms, broadcast, cases_of, rebuilt
+from shapetools.analysis.samples import has_example
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
@@ -37,6 +39,7 @@ from shapetools.analysis.terms import (
     size_of,
     split,
     substituted,
+    symbol_in,
     symbols_in,
     terms_of,
     times,
@@ -47,6 +50,8 @@ _RELATIONS = ("zero", "not-zero", "not-negative")
 _MOST_STEPS = 400
 _MOST_CASES = 48
 _LARGEST_VALUE = 64
+_MAX_BROADCAST_PARTS = 8
+"""A longer broadcast is not searched for parts that add nothing."""
 
 
 class Knowledge:
@@ -117,7 +122,10 @@ class Knowledge:
         for _ in range(_MOST_STEPS):
             if not pending:
                 return
-            fact = self.reduce(pending.pop())
+            fact = pending.pop()
+            # One pair that broadcasts says nothing of another, until something is narrowed.
+            if not _is_pair(fact) or self._values or self._ranges:
+                fact = self.reduce(fact)
             if isinstance(fact, bool):
                 self.is_absurd |= not fact
                 if self.is_absurd:
@@ -222,6 +230,10 @@ class Knowledge:
         return []
 
 
+def _is_pair(truth: Truth) -> bool:
+    return isinstance(truth, Condition) and truth.kind == "broadcastable"
+
+
 def _solved(zero: Extent) -> tuple[Atom, Extent] | None:
     """The greatest atom in terms of the others, if it stands alone."""
     part = max(atoms_in(zero), key=order_of)
@@ -233,6 +245,8 @@ def _solved(zero: Extent) -> tuple[Atom, Extent] | None:
 
 
 def _with_atoms(extent: Extent, change: Callable[[Atom], Extent]) -> Extent:
+    if only := only_atom(extent):
+        return change(only)
     changed = {part: new for part in atoms_in(extent) if only_atom(new := change(part)) is not part}
     return substituted(extent, changed) if changed else extent
 
@@ -257,34 +271,56 @@ class Prover:
     """Answers questions under some facts, and remembers the answers."""
 
     def __init__(self, facts: Iterable[Condition]) -> None:
-        facts = list(facts)
-        self._known = Knowledge(facts)
+        self._facts = list(facts)
         self._proved: dict[Truth, bool] = {}
         self._simplified: dict[Any, Any] = {}
+        self._examples: dict[tuple[Condition, bool], bool] = {}
+
+    @functools.cached_property
+    def _known(self) -> Knowledge:
+        """Not made until it is needed, since examples settle most questions."""
+        known = Knowledge(self._facts)
         # What follows a check that always fails never runs, and is best left as it is.
-        if self._known.is_absurd:
-            self._known = Knowledge()
-            return
+        if known.is_absurd:
+            return Knowledge()
         # S and min(S, 32) broadcast only if they are equal.
-        for fact in facts:
-            if fact.kind == "broadcastable" and not all(map(symbol_in, fact.operands)):
+        has_others = not all(map(_is_pair, self._facts))
+        for fact in filter(_is_pair, self._facts):
+            left, right = map(symbols_in, fact.operands)
+            if (has_others or left & right) and not all(map(symbol_in, fact.operands)):
                 same = equal(*fact.operands)
-                if self.proves(same):
-                    self._known = Knowledge([same], self._known)
+                if self._follows(same, known):
+                    known = Knowledge([same], known)
+        return known
+
+    def _has_example(self, truth: Condition, outcome: bool) -> bool:
+        if (found := self._examples.get((truth, outcome))) is None:
+            found = self._examples[truth, outcome] = has_example(truth, outcome, self._facts)
+        return found
+
+    def _follows(self, truth: Truth, known: Knowledge) -> bool:
+        if isinstance(truth, bool):
+            return truth
+        if self._has_example(truth, False):
+            return False
+        rest = known.reduce(truth)
+        if isinstance(rest, bool):
+            return rest
+        if rest.kind == "all":
+            return all(self._follows(part, known) for part in rest.operands)
+        return known._refutes(negation(rest), iter(range(_MOST_CASES)))
 
     def proves(self, truth: Truth) -> bool:
         if isinstance(truth, bool):
             return truth
         if truth not in self._proved:
-            rest = self._known.reduce(truth)
-            if isinstance(rest, bool):
-                proved = rest
-            elif rest.kind == "all":
-                proved = all(map(self.proves, rest.operands))
-            else:
-                proved = self._known._refutes(negation(rest), iter(range(_MOST_CASES)))
-            self._proved[truth] = proved
+            may_hold = not self._has_example(truth, False)
+            self._proved[truth] = may_hold and self._follows(truth, self._known)
         return self._proved[truth]
+
+    def is_open(self, truth: Condition) -> bool:
+        """Whether examples show that it can go either way."""
+        return self._has_example(truth, False) and self._has_example(truth, True)
 
     def simplify(self, term: T) -> T:
         """A condition becomes True, False, or the part of it that is still open."""
@@ -296,7 +332,8 @@ class Prover:
                 found = self._known.reduce(_with_atoms(found, self._simplify_atom))
             elif isinstance(found, Condition):
                 found = _with_operands(found, self.simplify)
-                found = self.proves(found) or (not self.proves(negation(found)) and found)
+                if not (isinstance(found, bool) or self.is_open(found)):
+                    found = self.proves(found) or (not self.proves(negation(found)) and found)
             self._simplified[term] = found
         return found
 
@@ -319,6 +356,8 @@ class Prover:
 
     def _simplify_broadcast(self, parts: list[Extent]) -> Extent:
         """A part adds nothing if it is 1 whenever all the others are."""
+        if len(set(parts)) > _MAX_BROADCAST_PARTS:
+            return broadcast(parts)
         parts = sorted(set(parts), key=order_of)
         for part in parts[::-1]:
             others = [negation(equal(other, ONE)) for other in parts if other is not part]
@@ -335,4 +374,5 @@ def prover_for(facts: frozenset[Condition]) -> Prover:
 @remembered
 def simplified(extent: Extent) -> Extent:
     """As far as it can be without any fact."""
-    return Prover(()).simplify(extent)
+    is_plain = all(map(symbol_in, broadcast_parts(extent)))
+    return extent if is_plain else Prover(()).simplify(extent)

@@ -14,13 +14,14 @@ from shapetools.analysis.terms import (
     atom,
     exact_quotient,
     extent_of,
+    extent_of_atom,
     minus,
-    only_atom,
     order_of,
     plus,
     polynomial,
     range_of,
     signed_range,
+    symbol_in,
     terms_of,
     times,
     wrapped,
@@ -84,7 +85,7 @@ def broadcast(extents: Iterable[Extent]) -> Extent:
     parts = {part for extent in extents for part in broadcast_parts(extent)} - {ONE}
     ordered = sorted(parts, key=order_of)
     for part in ordered:
-        if equal(part, ONE) is False:
+        if not symbol_in(part) and equal(part, ONE) is False:
             return part
     if len(ordered) < 2:
         return ordered[0] if ordered else ONE
@@ -113,7 +114,7 @@ _BUILDERS: dict[str, Callable[..., Extent]] = {
 def rebuilt(old: Atom, operands: Iterable[Any]) -> Extent:
     operands = tuple(operands)
     if all(new is kept for new, kept in zip(operands, old.operands, strict=True)):
-        return polynomial({(old,): 1})
+        return extent_of_atom(old)
     if old.kind == "wrap":
         return wrapped(operands[0], old.bits)
     if old.kind in _BUILDERS:
@@ -146,9 +147,3 @@ def all_atoms(term: Extent | Truth) -> list[Atom]:
         for part in monomial:
             found += [*(inner for one in part.operands for inner in all_atoms(one)), part]
     return found
-
-
-def symbol_in(extent: Extent) -> Atom | None:
-    """The symbol that is all of `extent`."""
-    part = only_atom(extent)
-    return part if part and part.source else None

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from mlir import ir
 
@@ -69,7 +70,13 @@ class _Notes:
         self._required: list[str] = []
         self._opaque = OpaqueOps(self._top)
         for op in module.regions[0].blocks[0].operations:
-            self._visit(op, is_certain=True)
+            # Regions can be nested deeper than Python can recurse.
+            stack = [self._visit(op, is_certain=True)]
+            while stack:
+                if inner := next(stack[-1], None):
+                    stack.append(self._visit(*inner))
+                else:
+                    stack.pop()
 
     def _name(self, source: Source) -> str:
         value = self._top.analysis.tracker.value(source.number)
@@ -83,7 +90,8 @@ class _Notes:
     def _spell(self, extents: list[Extent]) -> str:
         return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
 
-    def _visit(self, op: ir.OpView, is_certain: bool) -> None:
+    def _visit(self, op: ir.OpView, is_certain: bool) -> Iterator[tuple[ir.OpView, bool]]:
+        """Yields what to visit inside it, before it goes on."""
         here, name = self._top.at(op), op.operation.name
         is_function = native.has_interface(op, "FunctionOpInterface")
         if is_function:
@@ -102,7 +110,7 @@ class _Notes:
             for position, block in enumerate(region):
                 always = is_function or (is_certain and name == "shape.assuming")
                 for inner in block.operations:
-                    self._visit(inner, always and not position)
+                    yield inner, always and not position
         if is_function and op.regions[0].blocks:
             self._summarize(op)
 

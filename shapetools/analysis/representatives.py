@@ -11,13 +11,14 @@ from mlir import ir
 from mlir.dialects import arith, tensor
 
 from shapetools.analysis.analysis import Analysis
-from shapetools.analysis.operations import all_atoms, broadcast, symbol_in
+from shapetools.analysis.operations import all_atoms, broadcast
 from shapetools.analysis.terms import (
     Atom,
     Extent,
     Source,
     only_atom,
     polynomial,
+    symbol_in,
     symbols_in,
     terms_of,
     unwrapped,

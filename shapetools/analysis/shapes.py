@@ -80,8 +80,7 @@ class Shapes:
 
     def decide(self, value: ir.Value) -> bool | None:
         """Whether an `i1` or a witness is always true or always false, and else None."""
-        truth = self._here.remaining(self._here.truth(value))
-        return truth if isinstance(truth, bool) else None
+        return self._here.decide(self._here.truth(value))
 
     # Tests, on two extents or two lists of them
 
@@ -134,6 +133,12 @@ class Shapes:
         self._here.catch_up()
         return native.hoisting_point(self._here.op, needed)
 
+    def next_check(self) -> ir.OpView | None:
+        """The check that follows in this block, if no op with effects comes first."""
+        self._here.catch_up()
+        op = native.next_with_effects(self._here.op)
+        return op if op is not None and op.operation.name in CHECKS else None
+
     # Assumptions
 
     @property
@@ -151,7 +156,7 @@ class Shapes:
                 self._here.check_on_entry(assumption)
 
     def _proves(self, truth: Truth | None) -> bool:
-        return self._here.remaining(truth) is True
+        return self._here.decide(truth) is True
 
     def _is_scalar(self, value: ir.Value) -> bool:
         kind = self._here.analysis.frame.kind(value)

@@ -8,9 +8,10 @@ from mlir import ir
 
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.facts import branches_around
+from shapetools.analysis.frames import is_parameter
 from shapetools.analysis.info import UNKNOWN, Info
 from shapetools.analysis.knowledge import Prover, prover_for
-from shapetools.analysis.operations import symbol_in
 from shapetools.analysis.representatives import read
 from shapetools.analysis.terms import (
     Atom,
@@ -20,6 +21,7 @@ from shapetools.analysis.terms import (
     Truth,
     atoms_in,
     only_atom,
+    symbol_in,
     symbols_in,
 )
 from shapetools.bridge import native
@@ -33,6 +35,11 @@ def _require_value(value: object) -> None:
     if not isinstance(value, ir.Value):
         hint = "; pass its result" if isinstance(value, ir.OpView | ir.Operation) else ""
         raise UsageError(f"expected a value, but got {type(value).__name__}{hint}")
+
+
+def _is_plain(part: Atom) -> bool:
+    """Whether only an equation or an inequality on its own symbols could make it simpler."""
+    return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
 
 
 class Standpoint:
@@ -79,6 +86,15 @@ class Standpoint:
             return truth
         return self._prover(self._facts(symbols_in(truth))).simplify(truth)
 
+    def decide(self, truth: Truth | None) -> bool | None:
+        """As `remaining`, but quicker, since it need not say what is open."""
+        if isinstance(truth, Condition):
+            facts = self._facts(symbols_in(truth))
+            if prover_for(frozenset(facts)).is_open(truth):
+                return None
+            truth = self._prover(facts).simplify(truth)
+        return truth if isinstance(truth, bool) else None
+
     def simplified(self, items: Sequence[Any] | None) -> list[Extent] | None:
         if items is None:
             return None
@@ -87,7 +103,7 @@ class Standpoint:
             if not isinstance(item, Extent):
                 return None
             symbols |= symbols_in(item)
-        is_plain = all(part.source for item in items for part in atoms_in(item))
+        is_plain = all(_is_plain(part) for item in items for part in atoms_in(item))
         facts = self._facts(symbols, is_plain) if symbols else None
         return list(map(self._prover(facts).simplify, items) if facts else items)
 
@@ -114,9 +130,7 @@ class Standpoint:
         self, symbols: frozenset[Source], is_plain: bool = False
     ) -> dict[Condition, frozenset[Assumption]]:
         if self._branches is None:
-            self._branches = native.enclosing(self.op, "scf.if") + native.enclosing(
-                self.op, "scf.for"
-            )
+            self._branches = branches_around(self.op)
         if not self._has_read:
             self.analysis.facts.read_up_to(self.op)
             self._has_read = True
@@ -182,7 +196,7 @@ class Standpoint:
         for op in itertools.islice(entry.operations, _MOST_LEADING):
             if op == self.op or op.regions or not native.is_pure(op):
                 break
-            if op.operation.name == "tensor.dim" and op.source in list(entry.arguments):
+            if op.operation.name == "tensor.dim" and is_parameter(op.source):
                 factor = symbol_in(self.analysis.frame.read(op.result).only)
                 if factor is not None and factor in assumption.factors and factor not in extents:
                     point, extents[factor] = ir.InsertionPoint.after(op), op.result

@@ -3,8 +3,9 @@
 They are mathematical integers. Equal terms are one object, so they compare and hash by identity.
 """
 
+import functools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -32,10 +33,12 @@ class Term:
     _size: int
     _symbols: frozenset[Source]
 
-    def _register(self, identity: object, parts: Iterable["Term"]) -> Self:
-        parts = list(parts)
-        self._size = 1 + sum(part._size for part in parts)
-        self._symbols = frozenset().union(*(part._symbols for part in parts))
+    def _register(self, identity: object, parts: Sequence["Term"]) -> Self:
+        if len(parts) == 1:
+            self._size, self._symbols = 1 + parts[0]._size, parts[0]._symbols
+        else:
+            self._size = 1 + sum([part._size for part in parts])
+            self._symbols = frozenset().union(*[part._symbols for part in parts])
         found: Self = self._all.setdefault(identity, self)
         return found
 
@@ -85,7 +88,11 @@ def atom(kind: str, operands: tuple[Any, ...], low: int, high: int, bits: int = 
         made = made._register(identity, made.operands)
         if is_symbol:
             made._symbols = frozenset(operands)
-    return polynomial({(made,): 1})
+    return extent_of_atom(made)
+
+
+def extent_of_atom(part: Atom) -> "Extent":
+    return Term._all.get((((part,), 1),)) or polynomial({(part,): 1})
 
 
 Monomial: TypeAlias = tuple[Atom, ...]
@@ -97,8 +104,9 @@ class Extent(Term):
     `==` asks whether two are the same expression; `Shapes.equal` also uses what has been checked.
     """
 
-    __slots__ = ("_high", "_low", "_terms")
+    __slots__ = ("_atom", "_high", "_low", "_terms")
     _terms: tuple[tuple[Monomial, int], ...]
+    _atom: Atom | None
     _low: int
     _high: int
 
@@ -151,10 +159,13 @@ def range_of(extent: Extent) -> tuple[int, int]:
 
 
 def only_atom(extent: Extent) -> Atom | None:
-    match extent._terms:
-        case [([only], 1)]:
-            return only
-    return None
+    return extent._atom
+
+
+def symbol_in(extent: Extent) -> Atom | None:
+    """The symbol that is all of `extent`."""
+    part = extent._atom
+    return part if part and part.source else None
 
 
 def atoms_in(extent: Extent) -> list[Atom]:
@@ -170,13 +181,18 @@ def polynomial(coefficients: Mapping[Monomial, int]) -> Extent:
         return found  # type: ignore[no-any-return]
     made = Extent()
     made._terms = identity
-    made._order = tuple((_rank_of(monomial), number) for monomial, number in terms)
+    match identity:
+        case [([only], 1)]:
+            made._atom = only
+        case _:
+            made._atom = None
+    made._order = tuple([(_rank_of(monomial), number) for monomial, number in terms])
     made._low, made._high = interval(made, {})
-    return made._register(identity, (part for monomial, _ in terms for part in monomial))
+    return made._register(identity, [part for monomial, _ in terms for part in monomial])
 
 
 def _rank_of(monomial: Monomial) -> tuple[Any, ...]:
-    return len(monomial), tuple(part._order for part in monomial)
+    return len(monomial), tuple([part._order for part in monomial])
 
 
 def interval(extent: Extent, ranges: Mapping[Atom, tuple[int, int]]) -> tuple[int, int]:
@@ -185,8 +201,8 @@ def interval(extent: Extent, ranges: Mapping[Atom, tuple[int, int]]) -> tuple[in
     for monomial, number in extent._terms:
         low = high = number
         for part in monomial:
-            ends = ranges.get(part) or (part.low, part.high)
-            corners = [one * other for one in (low, high) for other in ends]
+            first, last = ranges.get(part) or (part.low, part.high)
+            corners = low * first, low * last, high * first, high * last
             low, high = min(corners), max(corners)
         least, greatest = least + low, greatest + high
     return least, greatest
@@ -219,19 +235,15 @@ def times(lhs: Extent, rhs: Extent) -> Extent:
     return polynomial(total)
 
 
-def product(factors: Iterable[Extent]) -> Extent:
-    result = ONE
-    for factor in factors:
-        result = times(result, factor)
-    return result
-
-
 def substituted(extent: Extent, values: Mapping[Atom, Extent]) -> Extent:
-    total = ZERO
+    total: dict[Monomial, int] = {}
     for monomial, number in extent._terms:
-        kept = polynomial({tuple(part for part in monomial if part not in values): number})
-        total = plus(total, product([kept, *(values[part] for part in monomial if part in values)]))
-    return total
+        kept = tuple([part for part in monomial if part not in values])
+        factors = [values[part] for part in monomial if part in values]
+        for rest, factor in functools.reduce(times, factors)._terms if factors else ONE._terms:
+            key = tuple(sorted(kept + rest, key=order_of)) if kept and rest else kept + rest
+            total[key] = total.get(key, 0) + number * factor
+    return polynomial(total)
 
 
 def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
@@ -253,6 +265,8 @@ def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
 
 def split(extent: Extent) -> tuple[int, Extent, int]:
     """As `factor * core + offset`, with one core for all its multiples."""
+    if extent._atom:
+        return 1, extent, 0
     terms = dict(extent._terms)
     offset = terms.pop((), 0)
     factor = math.gcd(*terms.values()) * (-1 if terms and extent._terms[0][1] < 0 else 1)

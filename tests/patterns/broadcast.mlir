@@ -62,3 +62,25 @@ func.func @a_static_extent_wins_only_where_no_error_can_be_told(%x: tensor<?xf32
   %shape = shape.broadcast %a, %b : tensor<1xindex>, tensor<1xindex> -> !shape.shape
   return %tensor, %shape : tensor<1xindex>, !shape.shape
 }
+
+// CHECK-LABEL: func @another_grouping_adds_nothing
+//  CHECK-NEXT:   %[[AB:.+]] = shape.broadcast %arg0, %arg1
+//  CHECK-NEXT:   %[[ALL:.+]] = shape.broadcast %[[AB]], %arg2
+//  CHECK-NEXT:   return %[[ALL]]
+func.func @another_grouping_adds_nothing(%a: tensor<?xindex>, %b: tensor<?xindex>, %c: tensor<?xindex>) -> tensor<?xindex> {
+  %ab = shape.broadcast %a, %b : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  %all = shape.broadcast %ab, %c : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  %cb = shape.broadcast %c, %b : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  %r = shape.broadcast %all, %cb : tensor<?xindex>, tensor<?xindex> -> tensor<?xindex>
+  return %r : tensor<?xindex>
+}
+
+// CHECK-LABEL: func @another_grouping_keeps_its_message
+//       CHECK:   shape.broadcast %arg2, %arg1 {error = "c and b"}
+func.func @another_grouping_keeps_its_message(%a: !shape.shape, %b: !shape.shape, %c: !shape.shape) -> !shape.shape {
+  %ab = shape.broadcast %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %all = shape.broadcast %ab, %c : !shape.shape, !shape.shape -> !shape.shape
+  %cb = shape.broadcast %c, %b {error = "c and b"} : !shape.shape, !shape.shape -> !shape.shape
+  %r = shape.broadcast %cb, %all : !shape.shape, !shape.shape -> !shape.shape
+  return %r : !shape.shape
+}

@@ -75,3 +75,16 @@ func.func @a_required_test_is_a_fact(%a: !shape.shape, %b: !shape.shape) -> !sha
   }
   return %r : !shape.shape
 }
+
+// CHECK-LABEL: func @broadcasts_in_another_grouping
+//       CHECK:   %[[FEWER:.+]] = shape.shape_eq
+//  CHECK-NEXT:   return %true, %[[FEWER]]
+func.func @broadcasts_in_another_grouping(%a: !shape.shape, %b: !shape.shape, %c: !shape.shape) -> (i1, i1) {
+  %ab = shape.broadcast %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %left = shape.broadcast %ab, %c : !shape.shape, !shape.shape -> !shape.shape
+  %cb = shape.broadcast %c, %b : !shape.shape, !shape.shape -> !shape.shape
+  %right = shape.broadcast %a, %cb : !shape.shape, !shape.shape -> !shape.shape
+  %same = shape.shape_eq %left, %right : !shape.shape, !shape.shape
+  %fewer = shape.shape_eq %left, %cb : !shape.shape, !shape.shape
+  return %same, %fewer : i1, i1
+}

@@ -82,3 +82,60 @@ func.func @a_sure_failure_is_warned_of_and_stays(%x: tensor<?xf32>, %last: tenso
   %w = shape.cstr_eq %a, %b : !one, !one
   return
 }
+
+!any = tensor<?xindex>
+
+// CHECK-LABEL: func @another_grouping_through_regions_and_constants
+//       CHECK:   shape.cstr_broadcastable %arg0, %arg1
+//   CHECK-NOT:   shape.cstr
+//       CHECK:   return
+func.func @another_grouping_through_regions_and_constants(%a: !any, %b: !any) {
+  %column = shape.const_shape [2, 1] : tensor<2xindex>
+  %row = shape.const_shape [3] : !one
+  %w = shape.cstr_broadcastable %a, %b : !any, !any
+  %ab = shape.assuming %w -> !any {
+    %both = shape.broadcast %a, %b : !any, !any -> !any
+    shape.assuming_yield %both : !any
+  }
+  %left = shape.broadcast %ab, %column, %row : !any, tensor<2xindex>, !one -> !any
+  %tall = shape.broadcast %a, %column : !any, tensor<2xindex> -> !any
+  %wide = shape.broadcast %row, %b : !one, !any -> !any
+  %right = shape.broadcast %wide, %tall : !any, !any -> !any
+  %same = shape.cstr_eq %left, %right : !any, !any
+  %part = shape.cstr_broadcastable %left, %tall : !any, !any
+  return
+}
+
+// CHECK-LABEL: func @a_part_of_a_broadcast_may_differ_or_be_an_error
+//       CHECK:   shape.cstr_eq
+//       CHECK:   shape.cstr_broadcastable
+func.func @a_part_of_a_broadcast_may_differ_or_be_an_error(%a: !any, %b: !any, %c: !any) {
+  %ab = shape.broadcast %a, %b : !any, !any -> !shape.shape
+  %all = shape.broadcast %c, %b, %a : !any, !any, !any -> !shape.shape
+  %same = shape.cstr_eq %all, %ab : !shape.shape, !shape.shape
+  %part = shape.cstr_broadcastable %all, %ab : !shape.shape, !shape.shape
+  return
+}
+
+// CHECK-LABEL: func @checks_come_along_until_one_needs_the_work
+//  CHECK-NEXT:   shape.cstr_eq %arg1, %arg2
+//  CHECK-NEXT:   shape.cstr_eq %arg2, %arg3
+//  CHECK-NEXT:   math.exp
+//  CHECK-NEXT:   math.sin
+//  CHECK-NEXT:   arith.fptosi
+//  CHECK-NEXT:   arith.index_cast
+//  CHECK-NEXT:   shape.cstr_eq
+//  CHECK-NEXT:   shape.cstr_eq %arg3, %arg4
+//  CHECK-NEXT:   math.cos
+func.func @checks_come_along_until_one_needs_the_work(%x: tensor<1xf32>, %a: !any, %b: !any, %c: !any, %d: !any) -> tensor<1xf32> {
+  %y = math.exp %x : tensor<1xf32>
+  %first = shape.cstr_eq %a, %b : !any, !any
+  %z = math.sin %y : tensor<1xf32>
+  %second = shape.cstr_eq %b, %c : !any, !any
+  %whole = arith.fptosi %z : tensor<1xf32> to tensor<1xi32>
+  %extents = arith.index_cast %whole : tensor<1xi32> to !one
+  %third = shape.cstr_eq %extents, %a : !one, !any
+  %r = math.cos %z : tensor<1xf32>
+  %fourth = shape.cstr_eq %c, %d : !any, !any
+  return %r : tensor<1xf32>
+}

@@ -10,7 +10,6 @@ from shapetools.analysis.info import UNKNOWN, Info
 from shapetools.analysis.operations import rebuilt
 from shapetools.analysis.rules.arithmetic import select
 from shapetools.analysis.terms import Extent, atoms_in, substituted
-from shapetools.bridge import native
 
 _MOST_CALLERS = 16
 
@@ -124,7 +123,7 @@ def call(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 def returned_by(name: str, op: Any, position: int, frame: Frame) -> Info:
     """By the function of that name, given the op's operands."""
-    callee = native.look_up_symbol(op, name)
+    callee = frame.tracker.look_up(op, name)
     if callee is None or len(callee.regions[0].blocks) != 1:
         return UNKNOWN
     frame.depend_on(callee)

@@ -4,11 +4,14 @@ from typing import Any
 
 from mlir import ir
 
-from shapetools.analysis.frames import Frame
+from shapetools.analysis.frames import Frame, is_unknown
 from shapetools.analysis.info import UNKNOWN, Info
 from shapetools.analysis.rules.arithmetic import Step, apply
 from shapetools.analysis.terms import extent_of
 from shapetools.bridge import native
+
+_MAX_DEPTH = 48
+"""A sum of more terms would be too large to keep."""
 
 
 def ask_upstream(op: Any, result: ir.Value, frame: Frame) -> Info:
@@ -23,12 +26,14 @@ def ask_upstream(op: Any, result: ir.Value, frame: Frame) -> Info:
     return Info(elements=found) if is_index else Info(found)
 
 
-def _evaluate(formula: tuple[str, Any, Any], frame: Frame) -> Any:
+def _evaluate(formula: tuple[str, Any, Any], frame: Frame, depth: int = 0) -> Any:
     kind, first, second = formula
-    if kind in ("unknown", "constant"):
+    if kind in ("unknown", "constant") or depth > _MAX_DEPTH:
         return extent_of(second) if kind == "constant" else None
     if kind in ("value", "extent"):
         info = frame.read(first)
         items = info.elements if kind == "value" else info.shape
         return items[second] if items and 0 <= second < len(items) else None
-    return apply(Step(kind, frame), _evaluate(first, frame), _evaluate(second, frame))
+    lhs, rhs = _evaluate(first, frame, depth + 1), _evaluate(second, frame, depth + 1)
+    found = apply(Step(kind, frame), lhs, rhs)
+    return None if is_unknown(found) else found

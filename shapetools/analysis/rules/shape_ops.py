@@ -8,6 +8,7 @@ from mlir import ir
 
 from shapetools.analysis.conditions import (
     all_of,
+    broadcast_parts,
     columns,
     flag,
     shapes_broadcast,
@@ -24,6 +25,8 @@ from shapetools.analysis.terms import ONE, Truth, extent_of, range_of
 
 Known = Callable[..., Info]
 """Makes a result of the elements of each operand, given that none is an error."""
+
+_MAX_PARTS = 256
 
 
 def _validity(infos: list[Info]) -> Truth:
@@ -107,7 +110,7 @@ def split_at(op: Any, result: ir.Value, frame: Frame, shape: Any, position: Any)
     return _plain(*(shape[:at] if result == op.head else shape[at:]))
 
 
-def broadcast_op(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
+def _broadcast_elements(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
     if not shapes:
         return UNKNOWN
     extents = tuple(simplified(broadcast(column)) for column in columns(shapes))
@@ -115,17 +118,56 @@ def broadcast_op(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
     return Info(elements=extents, valid=frame.kind(result).is_shaped or shapes_broadcast(shapes))
 
 
+def broadcast_op(op: Any, result: ir.Value, frame: Frame) -> Info:
+    info = _on_elements(_broadcast_elements)(op, result, frame)
+    parts: set[object] = set()
+    for operand in op.operands:
+        found = _parts_of(frame.read(operand))
+        if found is None or len(parts) > _MAX_PARTS:
+            return info
+        parts |= found
+    return info._replace(parts=frozenset(parts)) if parts else info
+
+
+def _parts_of(info: Info) -> frozenset[object] | None:
+    """What a shape brings to a broadcast: each extent at its axis, or else its origin."""
+    if info.parts is not None:
+        return info.parts
+    if info.elements is None and info.origin is None:
+        return None
+    parts: set[object] = {info.origin} if info.elements is None else set()
+    for back, extent in enumerate(reversed(info.elements or ())):
+        # The 1 keeps the rank, whichever extents have absorbed it.
+        parts.update((back, part) for part in (ONE, *broadcast_parts(extent)))
+    return frozenset(parts if info.valid is True else {*parts, info.valid})
+
+
+def _has_one_of_all(infos: list[Info], exactly: bool) -> bool:
+    """Whether one is a broadcast of all that the others are made of, or `exactly` of that."""
+    if not any(info.parts for info in infos):
+        return False
+    found = [parts for info in infos if (parts := _parts_of(info)) is not None]
+    widest = max(found, key=len)
+    return len(found) == len(infos) and all(
+        parts == widest if exactly else parts <= widest for parts in found
+    )
+
+
 def meet(op: Any, result: ir.Value, frame: Frame, lhs: Any, rhs: Any) -> Info:
     counts = {frame.kind(value).length for value in (*op.operands, result)}
     return Info(elements=lhs, valid=shapes_equal([lhs, rhs])) if len(counts) == 1 else UNKNOWN
 
 
-def _test(name: str, holds: Callable[[Any], Truth], fails_on_errors: bool) -> Rule:
+def _test(name: str, holds: Callable[[Any], Truth | None], fails_on_errors: bool) -> Rule:
     def rule(op: Any, result: ir.Value, frame: Frame) -> Info:
         infos = [frame.read(operand) for operand in op.operands]
         valid = _validity(infos)
+        # Broadcasts of the same shapes are equal, or are all errors, which are equal too.
+        if _has_one_of_all(infos, exactly=not fails_on_errors):
+            return Info(elements=(valid if fails_on_errors else True,))
         if all(info.elements is not None for info in infos) and (fails_on_errors or valid is True):
-            return Info(elements=(all_of([valid, holds([info.elements for info in infos])]),))
+            truth = holds([info.elements for info in infos])
+            return UNKNOWN if truth is None else Info(elements=(all_of([valid, truth]),))
         if any(info.origin is None for info in infos) or valid is not True:
             return UNKNOWN
         origins = sorted({info.origin for info in infos if info.origin})
@@ -140,7 +182,6 @@ def require(op: Any, result: ir.Value, frame: Frame) -> Info:
 
 _ON_ELEMENTS: dict[str, Known] = {
     "add": _pairwise("arith.addi"),
-    "broadcast": broadcast_op,
     "concat": concat,
     "div": _pairwise("arith.floordivsi"),
     "from_extents": concat,
@@ -159,6 +200,7 @@ _EQUAL = _test("equal", shapes_equal, fails_on_errors=False)
 RULES: dict[str, Rule] = {
     **{f"shape.{name}": _on_elements(function) for name, function in _ON_ELEMENTS.items()},
     "shape.assuming_all": require,
+    "shape.broadcast": broadcast_op,
     "shape.const_shape": const_shape,
     "shape.cstr_broadcastable": _BROADCASTS,
     "shape.cstr_eq": _EQUAL,

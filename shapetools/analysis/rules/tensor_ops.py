@@ -4,10 +4,11 @@ from typing import Any
 
 from mlir import ir
 
-from shapetools.analysis.frames import Frame, Rule
+from shapetools.analysis.frames import Frame, Rule, is_unknown
 from shapetools.analysis.info import MOST_ELEMENTS, UNKNOWN, Info
 from shapetools.analysis.rules.interfaces import ask_upstream
-from shapetools.analysis.terms import Extent, extent_of
+from shapetools.analysis.terms import ZERO, Extent, extent_of, plus, wrapped
+from shapetools.bridge import native
 
 
 def item(items: tuple[Any, ...] | None, position: Extent | None) -> Info:
@@ -92,7 +93,7 @@ def cast(op: Any, result: ir.Value, frame: Frame) -> Info:
     info = frame.read(op.operands[0])
     # The origin is that of the elements in a shape, and that of the extents in any other tensor.
     is_alike = frame.kind(op.operands[0]).element == frame.kind(result).element
-    return info if is_alike else info._replace(origin=None)
+    return info if is_alike else info._replace(origin=None, parts=None)
 
 
 def _same_elements(op: Any, result: ir.Value, frame: Frame) -> Any:
@@ -140,8 +141,28 @@ def insert_slice(op: Any, result: ir.Value, frame: Frame) -> Info:
     return Info(whole.shape, tuple(new.get(at, old) for at, old in enumerate(whole.elements)))
 
 
+def _concat_shape(op: Any, frame: Frame) -> tuple[Extent | None, ...]:
+    """Upstream's interface would take the square of the number of operands to tell."""
+    axis = op.dim.value
+    operands = list(op.operands)
+    shape = list(frame.read(operands[0]).shape or ())
+    for sizes in {frame.kind(operand).sizes: None for operand in operands}:
+        for position, size in enumerate(sizes or ()):
+            shape[position] = shape[position] if size < 0 else extent_of(size)
+    total: Any = ZERO
+    for operand in operands:
+        extents: Any = frame.read(operand).shape
+        total = plus(total, extents[axis])
+        if is_unknown(total):
+            break
+    shape[axis] = None if is_unknown(total) else wrapped(total, 64)
+    return tuple(shape)
+
+
 def concat(op: Any, result: ir.Value, frame: Frame) -> Info:
-    shape, elements = ask_upstream(op, result, frame).shape, list[Any]()
+    if native.verifier_error(op):  # A pattern may ask in the middle of an edit.
+        return UNKNOWN
+    shape, elements = _concat_shape(op, frame), list[Any]()
     if not frame.kind(result).element or op.dim.value != 0:
         return Info(shape)
     for operand in op.operands:
