@@ -86,10 +86,10 @@ def trace_shape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     if extents is None or not can_hold(op.result.type, len(extents)):
         return rewriter.decline("the rank is unknown, or not that of the result")
     values = []
-    for extent in extents:
+    for axis, extent in enumerate(extents):
         value = shapes.build(extent)
         if value is None or reads(value, op.arg):
-            return rewriter.decline(f"{extent} can only be had from the operand")
+            return rewriter.decline(f"extent {axis} can only be had from the operand")
         values.append(value)
     return shape_from(values, op.result.type)
 

@@ -137,6 +137,15 @@ def _pair(lhs: Extent, rhs: Extent) -> Truth:
     return condition("broadcastable", lhs, rhs) if is_open else truth
 
 
+def is_independent(truth: Truth) -> bool:
+    """A flag, or that two symbols broadcast. None of these follows from others of them."""
+    if isinstance(truth, bool):
+        return False
+    return truth.kind == "flag" or (
+        truth.kind == "broadcastable" and all(map(symbol_in, truth.operands))
+    )
+
+
 def alternatives(lhs: Extent, rhs: Extent) -> Truth:
     """The three ways in which two extents broadcast."""
     return any_of([equal(lhs, rhs), equal(lhs, ONE), equal(rhs, ONE)])

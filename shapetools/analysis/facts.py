@@ -7,10 +7,17 @@ from collections import Counter, deque
 from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption, assumed_by
-from shapetools.analysis.conditions import all_of, at_least, conjuncts, less, negation
+from shapetools.analysis.conditions import (
+    all_of,
+    at_least,
+    conjuncts,
+    is_independent,
+    less,
+    negation,
+)
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.rules.inference import condition_of
-from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbol_in, symbols_in
+from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import runtime_checks
 
@@ -19,7 +26,7 @@ _CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr
 Branches = list[tuple[ir.OpView, int]]
 """Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
 
-_RELATIONS = ("zero", "not-zero", "not-negative")
+_RELATIONS = ("zero", "not-zero", "not-negative", "broadcastable")
 _MOST_FACTS = 16
 """For one question. Those that are closest to its symbols come first."""
 _MOST_LOOKS = 64
@@ -41,10 +48,7 @@ def checked_value(op: ir.OpView) -> ir.Value | None:
 
 
 def _is_relation(fact: Condition) -> bool:
-    """That two symbols broadcast does not by itself narrow either."""
-    if fact.kind == "broadcastable":
-        return not all(map(symbol_in, fact.operands))
-    return fact.kind in _RELATIONS
+    return fact.kind in _RELATIONS and not is_independent(fact)
 
 
 def branches_around(op: ir.OpView) -> Branches:

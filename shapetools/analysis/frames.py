@@ -166,7 +166,8 @@ class Frame:
         origin, is_open = info.origin, kind.length is None and elements is None
         if origin is None and is_open and (kind.element or not shape):
             origin = self.source(value, kind.element is not None, None)
-        return Info(shape, elements, valid, origin, frozenset(assumes), info.parts)
+        assumed = frozenset(assumes) or UNKNOWN.assumes  # One empty set serves for all.
+        return Info(shape, elements, valid, origin, assumed, info.parts)
 
     def _all_elements(
         self, found: Sequence[Element] | None, value: ir.Value, kind: Kind

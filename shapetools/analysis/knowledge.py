@@ -14,7 +14,9 @@ from shapetools.analysis.conditions import (
     at_least,
     broadcast_parts,
     broadcastable,
+    conjuncts,
     equal,
+    is_independent,
     negation,
     remembered,
 )
@@ -272,6 +274,7 @@ class Prover:
 
     def __init__(self, facts: Iterable[Condition]) -> None:
         self._facts = list(facts)
+        self._are_independent = all(map(is_independent, self._facts))
         self._proved: dict[Truth, bool] = {}
         self._simplified: dict[Any, Any] = {}
         self._examples: dict[tuple[Condition, bool], bool] = {}
@@ -318,14 +321,25 @@ class Prover:
             self._proved[truth] = may_hold and self._follows(truth, self._known)
         return self._proved[truth]
 
+    def _looked_up(self, truth: Condition) -> Truth | None:
+        """The parts of it that are no facts, if nothing else can be said of them."""
+        parts = conjuncts(truth)
+        if not (self._are_independent and all(map(is_independent, parts))):
+            return None
+        return all_of(part for part in parts if part not in self._facts)
+
     def is_open(self, truth: Condition) -> bool:
-        """Whether examples show that it can go either way."""
+        """Whether it is plain, without a search, that it can go either way."""
+        if (rest := self._looked_up(truth)) is not None:
+            return rest is not True
         return self._has_example(truth, False) and self._has_example(truth, True)
 
     def simplify(self, term: T) -> T:
         """A condition becomes True, False, or the part of it that is still open."""
         if isinstance(term, bool):
             return term
+        if isinstance(term, Condition) and (rest := self._looked_up(term)) is not None:
+            return rest
         if (found := self._simplified.get(term)) is None:
             found = self._known.reduce(term)
             if isinstance(found, Extent):

@@ -8,6 +8,7 @@ from mlir import ir
 
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.conditions import conjuncts
 from shapetools.analysis.facts import branches_around
 from shapetools.analysis.frames import is_parameter
 from shapetools.analysis.info import UNKNOWN, Info
@@ -23,6 +24,7 @@ from shapetools.analysis.terms import (
     only_atom,
     symbol_in,
     symbols_in,
+    terms_of,
 )
 from shapetools.bridge import native
 from shapetools.errors import UsageError
@@ -40,6 +42,15 @@ def _require_value(value: object) -> None:
 def _is_plain(part: Atom) -> bool:
     """Whether only an equation or an inequality on its own symbols could make it simpler."""
     return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
+
+
+def _equates_plain(truth: Truth) -> bool:
+    if not isinstance(truth, Condition) or truth.kind != "zero":
+        return False
+    match terms_of(truth.operands[0]):
+        case [([lhs], 1), ([rhs], -1)]:
+            return _is_plain(lhs) and _is_plain(rhs)
+    return False
 
 
 class Standpoint:
@@ -89,7 +100,7 @@ class Standpoint:
     def decide(self, truth: Truth | None) -> bool | None:
         """As `remaining`, but quicker, since it need not say what is open."""
         if isinstance(truth, Condition):
-            facts = self._facts(symbols_in(truth))
+            facts = self._facts(symbols_in(truth), all(map(_equates_plain, conjuncts(truth))))
             if prover_for(frozenset(facts)).is_open(truth):
                 return None
             truth = self._prover(facts).simplify(truth)

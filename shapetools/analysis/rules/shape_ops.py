@@ -21,11 +21,13 @@ from shapetools.analysis.operations import broadcast
 from shapetools.analysis.rules.arithmetic import Step, apply, multiplied
 from shapetools.analysis.rules.elementwise import constant
 from shapetools.analysis.rules.tensor_ops import item
-from shapetools.analysis.terms import ONE, Truth, extent_of, range_of
+from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, range_of
 
 Known = Callable[..., Info]
 """Makes a result of the elements of each operand, given that none is an error."""
 
+_MAX_EXTENTS = 16
+"""A broadcast of more extents at one axis gets a symbol."""
 _MAX_PARTS = 256
 
 
@@ -110,10 +112,15 @@ def split_at(op: Any, result: ir.Value, frame: Frame, shape: Any, position: Any)
     return _plain(*(shape[:at] if result == op.head else shape[at:]))
 
 
+def _broadcast_extent(column: tuple[Extent, ...]) -> Extent | None:
+    extent = broadcast(column)
+    return simplified(extent) if len(broadcast_parts(extent)) <= _MAX_EXTENTS else None
+
+
 def _broadcast_elements(op: Any, result: ir.Value, frame: Frame, *shapes: Any) -> Info:
     if not shapes:
         return UNKNOWN
-    extents = tuple(simplified(broadcast(column)) for column in columns(shapes))
+    extents = tuple(map(_broadcast_extent, columns(shapes)))
     # An extent tensor cannot hold an error, so there the operands are taken to broadcast.
     return Info(elements=extents, valid=frame.kind(result).is_shaped or shapes_broadcast(shapes))
 

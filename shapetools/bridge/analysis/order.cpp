@@ -13,13 +13,14 @@ static bool isAssuming(Operation *op) {
 }
 
 bool hasRunBefore(Operation *first, Operation *second) {
+  constexpr size_t reach = 256;
   while (Region *region = first->getParentRegion()) {
     if (Operation *peer = region->findAncestorOpInRegion(*second)) {
       if (peer == first || mayBeGraphRegion(*region))
         return false;
       return peer->getBlock() == first->getBlock()
                  ? comesBefore(first, peer)
-                 : dominatesNearby(first->getBlock(), peer->getBlock()) == true;
+                 : blockDominates(first->getBlock(), peer->getBlock(), reach);
     }
     first = first->getParentOp();
     if (!isAssuming(first))

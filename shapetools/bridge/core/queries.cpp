@@ -112,8 +112,7 @@ bool comesBefore(Operation *first, Operation *second) {
   return nearby ? *nearby : first->isBeforeInBlock(second);
 }
 
-std::optional<bool> dominatesNearby(Block *first, Block *second) {
-  constexpr size_t reach = 256;
+bool blockDominates(Block *first, Block *second, size_t reach) {
   if (first->isEntryBlock())
     return true;
   // Look for a way back from `second` to the entry that avoids `first`.
@@ -125,7 +124,7 @@ std::optional<bool> dominatesNearby(Block *first, Block *second) {
       return false;
     for (Block *predecessor : block->getPredecessors()) {
       if (++steps > reach)
-        return std::nullopt;
+        return false;
       if (seen.insert(predecessor).second)
         pending.push_back(predecessor);
     }
@@ -152,7 +151,7 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance) {
   Block *block = value.getParentBlock();
   if (sibling->getBlock() == block
           ? !producer || orderNearby(producer, sibling) == true
-          : dominatesNearby(block, sibling->getBlock()) == true)
+          : blockDominates(block, sibling->getBlock()))
     return true;
   return dominance.properlyDominates(value, user);
 }

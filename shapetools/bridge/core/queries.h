@@ -37,9 +37,9 @@ bool isAvailable(Value value, Operation *user, DominanceInfo &dominance);
 /// insertions, with a short cut for neighbours.
 bool comesBefore(Operation *first, Operation *second);
 
-/// Of two different blocks of one region. It spares the dominator tree of the
-/// whole region, and has no answer if they are far apart.
-std::optional<bool> dominatesNearby(Block *first, Block *second);
+/// Of two different blocks of one region, without building its dominator tree.
+/// False also if more than `reach` edges would have to be followed.
+bool blockDominates(Block *first, Block *second, size_t reach = SIZE_MAX);
 
 bool isPureOp(Operation *op);
 /// Whether nothing says what the op itself does to memory.
