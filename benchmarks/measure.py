@@ -1,7 +1,7 @@
 """measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
 
-WHAT is a pipeline, `analysis`, or the workload's own rewrite: as a Python `pattern`, `compiled`, in
-`pdl`, or in PDL with one Python `native`.
+WHAT is a pipeline, which may end in `print-shapes`; `analysis`; or the workload's own rewrite: as a
+Python `pattern`, `compiled`, in `pdl`, or in PDL with one Python `native`.
 """
 
 import contextlib
@@ -12,6 +12,7 @@ import sys
 import time
 from pathlib import Path
 
+from large_inputs import LARGE_INPUTS
 from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
@@ -19,6 +20,7 @@ from shapetools import (
     PatternSet,
     Replacement,
     Rewriter,
+    annotate_shapes,
     apply_patterns,
     load_pdl,
     native_rewrite,
@@ -141,6 +143,8 @@ def ask_for_every_shape(module: ir.Module) -> None:
 
 
 def workload(name: str, size: int) -> str:
+    if name in LARGE_INPUTS:
+        return LARGE_INPUTS[name](size)
     from rewrite_workloads import WORKLOADS
 
     if name == "gpt2":
@@ -152,6 +156,11 @@ def workload(name: str, size: int) -> str:
 def rewrite(what: str, name: str, module: ir.Module) -> None:
     if what == "analysis":
         ask_for_every_shape(module)
+        return
+    if what.endswith("print-shapes"):
+        if pipeline := what.rpartition(",")[0]:
+            run_pipeline(module, pipeline)
+        annotate_shapes(module)
         return
     if what not in OWN_REWRITES:
         run_pipeline(module, what)
@@ -175,19 +184,20 @@ def memory(field: str) -> int:
 
 
 def once(what: str, name: str, size: int) -> dict[str, float]:
-    rewrite(what, name, parse(workload(name, 1)))  # Imports and look-ups happen once a process.
+    # Imports and look-ups happen once a process.
+    rewrite(what, name, parse(workload(name, 2 if name in LARGE_INPUTS else 1)))
     baseline = memory("VmRSS")
     module = parse(workload(name, size))
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     rewrite(what, name, module)
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     peak = memory("VmHWM") - baseline
     if what in OWN_REWRITES:
         from rewrite_workloads import report
 
         with contextlib.redirect_stdout(None):
             report(name, size, seconds, str(module))  # Exits unless every op was rewritten.
-    return {"seconds": seconds, "kib": peak}
+    return {"seconds": seconds, "cpu": cpu, "kib": peak}
 
 
 def repeated(what: str, name: str, size: int) -> dict[str, float]:

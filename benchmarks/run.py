@@ -1,12 +1,14 @@
 """Measures shapetools beside its peers in one run, and prints the tables of docs/performance.md.
 
-It needs the peers and models of `../shared`, and `pip install xdsl` for the rows on xDSL.
+All but `--only scaling` needs the peers and models of `../shared`, and the rows on xDSL
+need `pip install xdsl`.
 """
 
 import argparse
 import importlib.util
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from unittest import mock
+
+from large_inputs import LARGE_INPUTS
 
 from shapetools.ship.building import build_library
 from shapetools.ship.installation import own_installation
@@ -42,6 +46,13 @@ def wall_time(*command: object) -> float:
     start = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def cpu_time(*command: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, unit: str) -> None:
@@ -72,6 +83,44 @@ def analysis(runs: int) -> None:
     beside_canonicalize("gpt2", 1, "≤ 10", runs)
     scaling("analysis", "layernorms", 15, runs)
     scaling("shape-canonicalize", "layernorms", 15, runs)
+
+
+SIZES = {"checks": 30, "wide": 30, "blocks": 300, "hoist": 400, "concat": 200}
+
+
+@mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
+def large_inputs(runs: int) -> None:
+    for name, size in SIZES.items():
+        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+            print(LARGE_INPUTS[name](10 * size), file=file, flush=True)
+            for what in ("shape-canonicalize", "print-shapes", "shape-canonicalize,print-shapes"):
+                large_input(name, size, what, file.name, runs)
+
+
+def large_input(name: str, size: int, what: str, path: str, runs: int) -> None:
+    """One row. The measurements take turns, and the best run of each counts."""
+    flags = [f"--{flag}" for flag in what.split(",")]
+    stock = own_installation().tool("mlir-opt"), "--mlir-disable-threading", "--canonicalize"
+
+    def measure() -> list[float]:
+        large, small = (output_of(HERE / "measure.py", what, name, n) for n in (10 * size, size))
+        return [
+            *(large["cpu"], small["cpu"], large["kib"], small["kib"]),
+            *(cpu_time(SHAPETOOLS, "opt", path, *flags), cpu_time(*stock, path)),
+            ours("canonicalize", name, 10 * size, "cpu")(),
+        ]
+
+    best = map(min, zip(*(measure() for _ in range(runs)), strict=True))
+    large, small, large_kib, small_kib, command, stock_command, stock_pass = best
+    cells = [
+        f"`{name}` {10 * size:,}",
+        f"`{' '.join(flags)}`",
+        f"{large * 1e3:,.0f} ÷ {small * 1e3:,.0f} ms = {large / small:.1f}",
+        f"{large_kib:,} ÷ {small_kib:,} KiB = {large_kib / max(small_kib, 1):.1f}",
+        f"{command:.2f} ÷ {stock_command:.2f} s = {command / stock_command:.1f}",
+        f"{large / stock_pass:,.0f}",
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def rewriting(runs: int) -> None:
@@ -222,11 +271,21 @@ def running(runs: int) -> None:
 GROUPS = {
     "Rewriting": rewriting,
     "Analysis": analysis,
+    "Scaling": large_inputs,
     "Conversion": conversion,
     "PDL": pdl,
     "Native": native,
     "Running": running,
 }
+COLUMNS = ("what", "measured", "ratio", "target")
+SCALING_COLUMNS = (
+    "input",
+    "flags",
+    "time ÷ a tenth",
+    "memory ÷ a tenth",
+    "command ÷ stock",
+    "pass ÷ stock",
+)
 
 
 def main() -> None:
@@ -236,12 +295,13 @@ def main() -> None:
         "--only", choices=[name.lower() for name in GROUPS], help="measure one group"
     )
     arguments = parser.parse_args()
-    if not PEERS.is_dir():
+    if not PEERS.is_dir() and arguments.only != "scaling":
         sys.exit(f"the peers are missing: there is no {PEERS}")
     for name, measure in GROUPS.items():
         if arguments.only in (None, name.lower()):
             print(f"\n## {name}\n")
-            print("| what | measured | ratio | target |\n|---|---|---|---|")
+            columns = SCALING_COLUMNS if name == "Scaling" else COLUMNS
+            print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
             measure(arguments.runs)
 
 
