@@ -75,8 +75,10 @@ def mark_expansions(op: DynamicBroadcastInDimOp, rewriter: Rewriter) -> Replacem
     if count == len(expanding) + len(kept):
         return rewriter.decline("an axis that is not marked may expand or not")
     with rewriter.modify(op):
-        op.known_expanding_dimensions = ir.DenseI64ArrayAttr.get(sorted(expanding))
-        op.known_nonexpanding_dimensions = ir.DenseI64ArrayAttr.get(sorted(kept))
+        if expanding:
+            op.known_expanding_dimensions = ir.DenseI64ArrayAttr.get(sorted(expanding))
+        if kept:
+            op.known_nonexpanding_dimensions = ir.DenseI64ArrayAttr.get(sorted(kept))
     return None
 
 

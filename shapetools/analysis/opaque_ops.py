@@ -69,4 +69,11 @@ def _is_opaque(op: ir.OpView) -> bool:
     is_upstream = name.partition(".")[0] not in own_dialects
     if is_upstream and op.context.is_registered_operation(name):
         return name == "func.call_indirect"
-    return native.has_unknown_effects(op) and not native.has_trait(op, "Terminator")
+    return native.has_unknown_effects(op) and not _is_terminator(op)
+
+
+def _is_terminator(op: ir.OpView) -> bool:
+    """That of an unregistered op has no trait, and its parent stands for it."""
+    parent, siblings = op.operation.parent, op.operation.block.operations
+    is_inner = not op.context.is_registered_operation(parent.name)
+    return native.has_trait(op, "Terminator") or (is_inner and op == siblings[len(siblings) - 1])

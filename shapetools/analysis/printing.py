@@ -1,8 +1,8 @@
 """Prints IR with what the analysis knows in comments, so that it still parses."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from mlir import ir
 
@@ -11,46 +11,32 @@ from shapetools.analysis.conditions import conjuncts
 from shapetools.analysis.facts import checked_value
 from shapetools.analysis.info import UNKNOWN
 from shapetools.analysis.knowledge import prover_for
+from shapetools.analysis.listings import Listing, OwnListing
 from shapetools.analysis.opaque_ops import OpaqueOps
-from shapetools.analysis.shapes import Shapes, standpoint_at
+from shapetools.analysis.shapes import Shapes, fresh_standpoint
 from shapetools.analysis.standpoint import Standpoint
 from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
 from shapetools.analysis.wording import spell
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.source.contexts import Op, new_context, operation_of
-from shapetools.source.diagnostics import split_place
-from shapetools.source.syntax import Syntax
-
-_NAME = "<shapes>"
+from shapetools.source.contexts import Op, is_foreign, operation_of
+from shapetools.source.reading import ForeignModule, parse
 
 
-def annotate_shapes(target: ir.Module | Op) -> str:
+def annotate_shapes(target: ir.Module | Op | ForeignModule) -> str:
     """The text of a module or a function, with each symbolic shape and what each check requires."""
+    if is_foreign(target):
+        return annotate_shapes(parse(target))
     op = operation_of(target)
     if problem := native.verifier_error(op):
         raise UsageError(f"the IR does not verify: {problem}")
-    return annotate_output(op.get_asm(use_local_scope=op.parent is not None))
+    return annotated(OwnListing(op))
 
 
-def annotate_output(text: str, syntax: Syntax | None = None) -> str:
-    """For what `mlir-opt` or another project prints, in one chunk or several."""
-    parts = re.split(r"(?m)^(// -----.*\n)", text)
-    parts[::2] = (_annotated(part, syntax) for part in parts[::2])
-    return "".join(parts)
-
-
-def _annotated(text: str, syntax: Syntax | None) -> str:
-    """It is parsed again, so that the location of each op is its line."""
-    context = new_context()
-    context.allow_unregistered_dialects = True
-    content = syntax.read(text.encode(), _NAME) if syntax else text.encode()
-    try:
-        module = native.parse_module(context, content, _NAME.encode())
-    except ir.MLIRError as error:
-        raise UsageError(f"shapes can be printed only for IR that stands alone: {error}") from None
-    lines = text.split("\n")
-    notes = _Notes(module.operation, list(lines) if syntax else None)
+def annotated(listing: Listing) -> str:
+    lines, notes = listing.text.split("\n"), _Notes(listing)
+    notes.beside.pop(None, None)
+    notes.above.pop(None, None)
     for number, comments in notes.beside.items():
         lines[number] += f"  // {'; '.join(comments)}"
     for number, comments in notes.above.items():
@@ -60,16 +46,14 @@ def _annotated(text: str, syntax: Syntax | None) -> str:
 
 
 class _Notes:
-    def __init__(self, module: ir.Operation, foreign_lines: list[str] | None) -> None:
-        """Another project's printer names values in its own way, which only its text shows."""
-        self._foreign_lines = foreign_lines
-        self.beside: dict[int, list[str]] = defaultdict(list)
-        self.above: dict[int, list[str]] = defaultdict(list)
-        self._top = standpoint_at(module)
-        self._names = ir.AsmState(module)
+    def __init__(self, listing: Listing) -> None:
+        self.beside: dict[Any, list[str]] = defaultdict(list)
+        self.above: dict[Any, list[str]] = defaultdict(list)
+        self._line_of, self._name_of, root = listing.line_of, listing.name_of, listing.root
+        self._top = fresh_standpoint(root)
         self._required: list[str] = []
         self._opaque = OpaqueOps(self._top)
-        for op in module.regions[0].blocks[0].operations:
+        for op in root.regions[0].blocks[0] if root.name == "builtin.module" else [root.opview]:
             # Regions can be nested deeper than Python can recurse.
             stack = [self._visit(op, is_certain=True)]
             while stack:
@@ -82,11 +66,6 @@ class _Notes:
         value = self._top.analysis.tracker.value(source.number)
         return self._name_of(value) if value is not None else "?"
 
-    def _name_of(self, value: ir.Value) -> str:
-        if self._foreign_lines is None:
-            return str(value.get_name(self._names))
-        return _name_in(self._foreign_lines, value)
-
     def _spell(self, extents: list[Extent]) -> str:
         return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
 
@@ -98,14 +77,14 @@ class _Notes:
             self._required.clear()
             self._top.relied_on.clear()
         if (checked := checked_value(op)) is not None:
-            self.beside[_line_of(op)].append(self._verdict(op, checked, here, is_certain))
+            self.beside[self._line_of(op)].append(self._verdict(op, checked, here, is_certain))
         elif not is_function and (what := self._opaque.describe(op)):
-            self.beside[_line_of(op)].append("may fail or have effects")
+            self.beside[self._line_of(op)].append("may fail or have effects")
             self._required.append(f"may fail or have effects in {what}")
         for result in op.results:
             if note := self._describe(result, here):
                 prefix = f"{self._name_of(result)} " * (len(op.results) > 1)
-                self.beside[_line_of(op)].append(prefix + note)
+                self.beside[self._line_of(op)].append(prefix + note)
         for region in op.regions:
             for position, block in enumerate(region):
                 always = is_function or (is_certain and name == "shape.assuming")
@@ -161,31 +140,8 @@ class _Notes:
         assumed = [f"assumes {one.spell(self._name)}" for one in self._top.relied_on]
         lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
         name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
-        self.above[_line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
+        self.above[self._line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
 
     def _is_tied(self, argument: ir.Value) -> bool:
         frame = self._top.analysis.frame
         return frame.read(argument) != frame.completed(UNKNOWN, argument)
-
-
-def _name_in(lines: list[str], value: ir.Value) -> str:
-    """An argument's location is that of its name, and a result's is that of its op."""
-    is_result = isinstance(value, ir.OpResult)
-    location = value.owner.location if is_result else value.location
-    _, line, column = split_place(native.place_of(location)) or ("", 1, 1)
-    before, after = lines[line - 1][: column - 1], lines[line - 1][column - 1 :]
-    if not is_result:
-        return found[0] if (found := re.match(r"%[\w$.-]+", after)) else "?"
-    names = [
-        f"{name}#{number}" if count else name
-        for name, count in re.findall(r"(%[\w$.-]+)(?::(\d+))?", before)
-        for number in range(int(count or 1))
-    ]
-    return str(names[value.result_number]) if value.result_number < len(names) else "?"
-
-
-def _line_of(op: ir.OpView) -> int:
-    file, line, _ = split_place(native.place_of(op.location)) or ("", 0, 0)
-    if file != _NAME:
-        raise UsageError("--print-shapes cannot be combined with printing locations")
-    return line - 1

@@ -32,16 +32,21 @@ def shapes_at(op: Op) -> "Shapes":
 def standpoint_at(op: Op) -> Standpoint:
     edits = native.running_edits()
     if edits is None or not native.is_being_rewritten(op):
-        top = op.operation
-        while top.parent is not None:
-            top = top.parent
-        return Standpoint(Analysis(native.Tracker(top, check_names())), op, None, {})
+        return fresh_standpoint(op)
     if edits.analysis is None:
         tracker = native.Tracker.of_run(edits, check_names())
         if tracker is None:
             raise UsageError("the shape analysis cannot follow IR in the middle of a conversion")
         edits.analysis = Analysis(tracker)
     return Standpoint(edits.analysis, op, edits, {})
+
+
+def fresh_standpoint(op: Op) -> Standpoint:
+    """With an analysis of its own, which builds nothing."""
+    top = op.operation
+    while top.parent is not None:
+        top = top.parent
+    return Standpoint(Analysis(native.Tracker(top, check_names())), op, None, {})
 
 
 def _checked(op: Op) -> Op:
@@ -137,7 +142,7 @@ class Shapes:
         """The check that follows in this block, if no op with effects comes first."""
         self._here.catch_up()
         op = native.next_with_effects(self._here.op)
-        return op if op is not None and op.operation.name in CHECKS else None
+        return op if op is not None and op.operation.name in check_names() else None
 
     # Assumptions
 

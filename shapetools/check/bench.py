@@ -15,6 +15,7 @@ from shapetools.check import examples, reduction, variation
 from shapetools.check.judging import Fault, Judgement, judge, signature_of
 from shapetools.check.programs import Program
 from shapetools.check.recording import Recorder
+from shapetools.check.stablehlo import can_check_stablehlo, jaxlibs_complaint, lower_stablehlo
 from shapetools.check.subject import Subject
 from shapetools.errors import (
     NoConvergence,
@@ -31,10 +32,8 @@ from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import monitored_by
 from shapetools.rewrite.rules import Rule
 from shapetools.runtime.editing import ops_in
-from shapetools.runtime.steps.stablehlo import legalize_stablehlo, verifier_error
 from shapetools.source.contexts import new_context
 from shapetools.source.dialects import available_dialects, load_on_demand, open_dialects
-from shapetools.source.jaxlib import find_jaxlib
 from shapetools.source.reading import parse
 
 Send = Callable[[Any], None]
@@ -80,7 +79,7 @@ class Bench:
             with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
                 run_parsed(self._manager, empty.operation, self.patterns)
         self.rules = recorder.rules
-        self._has_stablehlo = "stablehlo" in open_dialects and find_jaxlib() is not None
+        self._has_stablehlo = can_check_stablehlo()
 
     @contextlib.contextmanager
     def _inside(self) -> Iterator[None]:
@@ -98,7 +97,7 @@ class Bench:
         with self._inside():
             try:
                 varied = variation.vary(text, donors, Random(seed))
-                is_refused = self._has_stablehlo and verifier_error(parse(varied).operation)
+                is_refused = self._has_stablehlo and jaxlibs_complaint(parse(varied))
                 return text if is_refused else varied
             except ParseError:  # Not every valid op can be parsed as it is printed.
                 return text
@@ -153,15 +152,15 @@ class Bench:
         return None, False
 
     def _judge(self, before: ir.Module, after: ir.Module, calls: int) -> Judgement:
-        if self._has_stablehlo and (problem := verifier_error(after.operation)):
-            is_new = not verifier_error(before.operation)
+        if self._has_stablehlo and (problem := jaxlibs_complaint(after)):
+            is_new = not jaxlibs_complaint(before)
             return Judgement(Fault("invalid-ir", problem) if is_new else None, False)
         try:
             for module in (before, after):
                 if self._lowering:
                     run_parsed(self._lowering, module.operation, self._loaded.conversions)
                 if self._has_stablehlo:
-                    legalize_stablehlo(module.operation, simplify=False)
+                    lower_stablehlo(module)
         except (PassError, RewriteError):
             return Judgement(None, False)
         return judge(before, after, calls)

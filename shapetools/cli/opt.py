@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from mlir import ir
@@ -11,9 +12,9 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.passes.extending import FLAGS, Request, requests
-from shapetools.passes.foreign_opt import run_foreign_opt
 from shapetools.passes.loading import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
+from shapetools.passes.opt_by_chunk import printing_for, run_opt_by_chunk
 from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.natively import by_default
@@ -23,7 +24,7 @@ from shapetools.rewrite.statistics import Statistics
 from shapetools.scoping import assigned
 from shapetools.source.dialects import additions
 from shapetools.source.reading import prepare, read_file, syntax_of
-from shapetools.source.syntax import BYTECODE_MAGIC, Syntax
+from shapetools.source.syntax import GENERIC, Printing, Syntax
 from shapetools.source.writing import write_file
 
 _OVERVIEW = (
@@ -103,18 +104,17 @@ def run(arguments: list[str]) -> int:
         content, name = _read_input(flags.get("input"))
         syntax = syntax_of(content, name, flags.get("syntax-from", [None])[-1] if name else None)
         try:
-            if syntax is None:
-                is_final = destination == "-" and not annotates
-                result = run_opt(content, name, to_standard_output=is_final)
+            if syntax is None and not annotates:
+                result = run_opt(content, name, to_standard_output=destination == "-")
                 output, succeeded = result or b"", result is not None
             else:
                 as_text = annotates or "emit-text" in flags or _is_terminal(destination)
-                output, succeeded = run_foreign_opt(content, name, syntax, as_text=as_text)
+                printing = printing_for(content, as_text=as_text)
+                show = _printer(syntax, printing, annotates)
+                output, succeeded = run_opt_by_chunk(content, name, syntax, printing, show)
         finally:
             if "pattern-statistics" in flags:
                 print(statistics, file=sys.stderr)
-    if annotates and succeeded:
-        output = _with_shapes(output, syntax)
     if destination == "-":
         _print(output)
     elif succeeded:
@@ -140,12 +140,25 @@ def _print(output: bytes) -> None:
         raise ShapetoolsError(f"cannot write to standard output: {error.strerror}") from None
 
 
-def _with_shapes(output: bytes, syntax: Syntax | None) -> bytes:
-    from shapetools.analysis.printing import annotate_output
-
-    if output.startswith(BYTECODE_MAGIC):
+def _printer(
+    syntax: Syntax | None, printing: Printing, annotates: bool
+) -> Callable[[ir.Module], bytes]:
+    if annotates and printing.as_bytecode:
         raise UsageError("--print-shapes writes comments, which bytecode cannot hold")
-    return annotate_output(output.decode(), syntax).encode()
+    if annotates and syntax and printing.enable_debug_info:
+        raise UsageError("in another project's syntax, --print-shapes cannot print locations")
+
+    def show(module: ir.Module) -> bytes:
+        text = syntax.write(GENERIC.apply_to(module.operation), printing) if syntax else b""
+        if not annotates:
+            return text
+        from shapetools.analysis.listings import ForeignListing, OwnListing
+        from shapetools.analysis.printing import annotated
+
+        listing = ForeignListing(text, syntax) if syntax else OwnListing(module.operation)
+        return annotated(listing).encode()
+
+    return show
 
 
 def _may_need_plugins(arguments: list[str]) -> bool:

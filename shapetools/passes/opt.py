@@ -6,14 +6,16 @@ import sys
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import PlacedError, UsageError
+from shapetools.errors import ParseError, PlacedError, UsageError
 from shapetools.passes.loading import load_dialects_for_patterns
 from shapetools.passes.pipelines import explain, involves_python
 from shapetools.passes.running import failures_to
 from shapetools.rewrite.debugging import current_monitor
+from shapetools.source.contexts import new_context
 from shapetools.source.diagnostics import split_place, users_traceback
 from shapetools.source.dialects import open_dialects, own_dialects
 from shapetools.source.last_words import last_words
+from shapetools.source.reading import parse_prepared, syntax_hint
 
 INTERRUPTED = 130
 _BEFORE_PROPERTIES = 4
@@ -33,9 +35,11 @@ def run_opt(
     Diagnostics go through MLIR, so that `--verify-diagnostics` sees those of Python too.
     An intermediate run takes one chunk and gives its bytecode, whatever the flags are.
     """
-    monitor = current_monitor()
+    monitor, was_parsed = current_monitor(), False
 
     def prepare(context: ir.Context, pipeline: str) -> None:
+        nonlocal was_parsed
+        was_parsed = True
         has_python = involves_python(pipeline)
         if monitor or has_python:
             context.enable_multithreading(False)
@@ -63,7 +67,18 @@ def run_opt(
         raise UsageError(explain(pipeline_error))
     if monitor and (blamed := monitor.take_stock_error()):
         raise blamed
+    if not succeeded and not was_parsed:
+        _hint_at_syntax(content, name)
     return output if succeeded else None
+
+
+def _hint_at_syntax(content: bytes, name: str) -> None:
+    """MLIR has printed why it cannot read the input, but has not told us."""
+    try:
+        parse_prepared(content, name, new_context(), allow_unregistered=True)
+    except ParseError as error:
+        if hint := syntax_hint(str(error)):
+            print(hint, file=sys.stderr)
 
 
 def _report(error: BaseException, context: ir.Context) -> None:

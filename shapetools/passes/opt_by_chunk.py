@@ -1,32 +1,45 @@
-"""`shapetools opt` on another project's syntax: to generic form, through the passes, and back."""
+"""`shapetools opt` where MLIR does not read or print by itself: Python then has each chunk."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError
 from shapetools.passes.opt import run_opt
 from shapetools.source.reading import parse_generic, parse_prepared
-from shapetools.source.syntax import BYTECODE_MAGIC, GENERIC, Printing, Syntax
+from shapetools.source.syntax import BYTECODE_MAGIC, Printing, Syntax
 
 
-def run_foreign_opt(
-    content: bytes, name: str, syntax: Syntax, *, as_text: bool
-) -> tuple[bytes, bool]:
-    """Gives the output in the input's form, and whether every chunk succeeded."""
+def printing_for(content: bytes, *, as_text: bool) -> Printing:
+    """What the flags ask for. Otherwise, bytecode stays bytecode."""
     settings = native.opt_settings()
     printing = Printing(**settings["printing"], bytecode_version=settings["bytecode_version"])
-    stays_bytecode = content.startswith(BYTECODE_MAGIC) and not printing.print_generic_op_form
-    if settings["emits_bytecode"] or (stays_bytecode and not as_text):
-        printing = printing._replace(as_bytecode=True)
+    stays = content.startswith(BYTECODE_MAGIC) and not (as_text or printing.print_generic_op_form)
+    return printing._replace(as_bytecode=settings["emits_bytecode"] or stays)
 
-    outputs = []
-    for chunk in _chunks_of(content, settings["input_marker"].encode()):
+
+def run_opt_by_chunk(
+    content: bytes,
+    name: str,
+    syntax: Syntax | None,
+    printing: Printing,
+    show: Callable[[ir.Module], bytes],
+) -> tuple[bytes, bool]:
+    """Gives what `show` makes of each chunk's result, and whether every chunk succeeded."""
+    settings, outputs = native.opt_settings(), list[bytes | None]()
+    chunks = list(_chunks_of(content, settings["input_marker"].encode()))
+    for chunk in chunks:
         try:
-            outputs.append(_process(chunk, name, syntax, printing))
+            output = _result_of(chunk, name, syntax, printing)
+            if output:
+                output = show(parse_prepared(output, name, None, allow_unregistered=True))
+                output = output if printing.as_bytecode else output.rstrip(b"\n") + b"\n\n"
+            outputs.append(output)
         except (ParseError, PlacedError) as error:
-            if len(chunk) == len(content):
+            if len(chunks) == 1:
                 raise
             print(error, file=sys.stderr)  # As mlir-opt does, it goes on with the next chunk.
             outputs.append(None)
@@ -44,7 +57,10 @@ def _chunks_of(content: bytes, marker: bytes) -> Iterator[bytes]:
         skipped += part.count(b"\n")
 
 
-def _process(chunk: bytes, name: str, syntax: Syntax, printing: Printing) -> bytes | None:
+def _result_of(chunk: bytes, name: str, syntax: Syntax | None, printing: Printing) -> bytes | None:
+    """As bytecode. It is empty if the chunk fails as `--verify-diagnostics` expects."""
+    if syntax is None:
+        return run_opt(chunk, name, is_intermediate=True)
     shows_locations = printing.enable_debug_info or printing.as_bytecode
     generic = syntax.read(chunk, name, keep_locations=shows_locations)
     # Only here can a mistake in the generic form be traced to the user's file.
@@ -53,12 +69,6 @@ def _process(chunk: bytes, name: str, syntax: Syntax, printing: Printing) -> byt
         # MLIR looks for the expectations in its own input, by line.
         generic = re.sub(rb"(?m)^.*?(?=// *expected-|$)", b"", chunk) + b"\n" + generic
     else:
-        name += " in generic form"  # Under its own name, MLIR would quote from this text.
-    result = run_opt(
-        generic, name, allow_unregistered=syntax.allows_unregistered, is_intermediate=True
-    )
-    if not result:
-        return result
-    module = parse_prepared(result, name, None, allow_unregistered=True)
-    output = syntax.write(GENERIC.apply_to(module.operation), printing)
-    return output if printing.as_bytecode else output.rstrip(b"\n") + b"\n\n"
+        name += " in generic form"  # Under the file's name, MLIR would quote from this text.
+    tolerates = syntax.allows_unregistered
+    return run_opt(generic, name, allow_unregistered=tolerates, is_intermediate=True)

@@ -13,6 +13,8 @@ from shapetools.passes.registry import register_pass
 _WITHOUT_OPTIONS = {
     "check-static-extents": ("steps.static_extents", "Refuse types that are too large to exist"),
     "expose-entry": ("steps.entry", "Give the entry only tensors and memrefs"),
+    "check-unknown-regions": ("steps.unknown_ops", "Refuse unregistered ops that have regions"),
+    "check-unknown-tensor-ops": ("steps.unknown_ops", "Refuse other projects' ops on tensors"),
     "check-error-results": ("steps.error_results", "Assert that no returned shape is an error"),
     "lower-tosa": ("steps.tosa", "Lower TOSA, if there is any, to linalg, tensor and arith"),
     "check-extents": ("steps.extent_checks", "Assert what each op needs of its extents"),

@@ -9,6 +9,7 @@ from shapetools.runtime.pipeline import Pipeline
 Target = Literal["cpu", "gpu", "gpu-emulated"]
 
 _EXPOSE = [
+    "runtime-check-unknown-regions",
     "inline{default-pipeline=}",
     "symbol-dce",
     "runtime-check-static-extents",
@@ -102,6 +103,7 @@ def default_pipeline(
             "runtime-reuse-buffers",
         ),
         "bufferize": [
+            "runtime-check-unknown-tensor-ops",
             "lower-affine",
             *_TO_LINALG,
             "runtime-keep-destinations",

@@ -94,7 +94,7 @@ def parse_prepared(
         with last_words():
             return native.parse_module(context, content, os.fsencode(name))
     except UsageError as error:
-        raise ParseError(with_syntax_hint(str(error))) from None
+        raise ParseError("\n".join(filter(None, [str(error), syntax_hint(str(error))]))) from None
 
 
 def _add_new_dialects(context: ir.Context) -> None:
@@ -104,14 +104,11 @@ def _add_new_dialects(context: ir.Context) -> None:
             context.get_dialect_descriptor(dialect)
 
 
-def with_syntax_hint(message: str) -> str:
-    unknown = re.search(r"error: Dialect `(\w+)' not found for custom op", message)
-    if not unknown:
-        return message
-    return (
-        f"{message}\nnote: if '{unknown[1]}' is a dialect of another project, name that project's"
-        " mlir-opt in --syntax-from"
-    )
+def syntax_hint(message: str) -> str | None:
+    """A note for the parser's message, if the input is in a dialect that it does not know."""
+    if unknown := re.search(r"error: Dialect `(\w+)' not found for custom op", message):
+        return f"note: if '{unknown[1]}' is another project's, name its mlir-opt in --syntax-from"
+    return None
 
 
 def parse_generic(

@@ -89,6 +89,7 @@ class ToolSyntax(Syntax):
 
     def _run(self, content: bytes, printing: Printing) -> bytes:
         import subprocess
+        import tempfile
 
         wanted = {
             "allow-unregistered-dialect": True,
@@ -109,7 +110,11 @@ class ToolSyntax(Syntax):
         ]
         program = self._words[0]
         try:
-            done = subprocess.run([*self._words, *flags], input=content, capture_output=True)
+            # Not through a pipe: we would die of SIGPIPE if the program stopped reading.
+            with tempfile.TemporaryFile() as file:
+                file.write(content)
+                file.seek(0)
+                done = subprocess.run([*self._words, *flags], stdin=file, capture_output=True)
         except OSError as error:
             raise UsageError(f"cannot run '{program}' for its syntax: {error.strerror}") from None
         said = done.stderr.decode(errors="replace").rstrip()

@@ -68,3 +68,31 @@ def test_a_command_says_it_without_a_traceback(another_package):
     result = run(SHAPETOOLS, "opt", env=os.environ | another_package)
     assert result.returncode == 1
     assert result.stderr.startswith("shapetools: error: shapetools was built for MLIR 22.")
+
+
+@pytest.fixture
+def iree(tmp_path):
+    """A package of that name whose library, like IREE's, needs another nanobind than ours."""
+    folder = tmp_path / "iree" / "compiler" / "_mlir_libs"
+    folder.mkdir(parents=True)
+    [ours] = Path(find_bindings(), "_mlir_libs").glob("libnanobind*.so")
+    build = ["cc", "-shared", "-fPIC", "-xc", "-", "-o"]
+    nanobind = "int nanobind_of_iree;"
+    run(*build, folder / ours.name, f"-Wl,-soname,{ours.name}", stdin=nanobind, check=True)
+    user = "extern int nanobind_of_iree; int *used = &nanobind_of_iree;"
+    linking = ["-xnone", folder / ours.name, f"-Wl,-rpath,{folder}"]
+    run(*build, folder / "_mlir.so", *linking, stdin=user, check=True)
+    (folder / "__init__.py").write_text(
+        "import ctypes, sys\n"
+        "if 'shapetools' in sys.modules: from . import _mlir\n"
+        "else: ctypes.CDLL(__path__[0] + '/_mlir.so')\n"
+    )
+    return {**os.environ, "PYTHONPATH": str(tmp_path)}
+
+
+@pytest.mark.parametrize(
+    "modules", ["shapetools, iree.compiler._mlir_libs", "iree.compiler._mlir_libs, shapetools"]
+)
+def test_the_clash_with_iree_is_named(modules, iree):
+    result = run(sys.executable, "-c", f"import {modules}", env=iree)
+    assert "ImportError: shapetools and iree.compiler cannot be imported" in result.stderr

@@ -1,4 +1,4 @@
-"""Ops that Python describes. A dialect is loaded for the whole process, so each has its own name."""
+"""Ops that Python describes. A dialect is for the whole process, so each has its own name."""
 
 import io
 import itertools
@@ -32,7 +32,7 @@ from shapetools import (
     pattern,
     run_pipeline,
 )
-from support.helpers import names_in, opt, ops_in, run, succeeds, write
+from support.helpers import names_in, ops_in, opt, run, succeeds, write
 
 T = TypeVar("T")
 _numbers = itertools.count()
@@ -360,7 +360,7 @@ def test_a_builders_mistakes_are_errors(nn):
         with pytest.raises(UsageError, match=r"takes \(lhs, rhs, \*, sum=None.*missing.*'rhs'"):
             nn.classes["AddOp"](a)
         with pytest.raises(
-            UsageError, match="takes an ir.Value for its operand 'rhs', but got int"
+            UsageError, match=r"takes an ir\.Value for its operand 'rhs', but got int"
         ):
             nn.classes["AddOp"](a, 2)
         with pytest.raises(UsageError, match=r"call Own\.load\(\)"):

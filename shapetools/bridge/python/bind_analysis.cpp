@@ -4,6 +4,7 @@
 #include "../analysis/formulas.h"
 #include "../analysis/order.h"
 #include "../core/queries.h"
+#include "mlir/IR/AsmState.h"
 
 namespace shapetools {
 namespace {
@@ -30,6 +31,24 @@ nb::object newsOf(SharedTracker &self) {
   if (news.empty())
     return nb::none();
   return nb::make_tuple(news.erased, news.changed, news.inserted);
+}
+
+/// The text, and a list of each op that it shows with its line, from 0.
+nb::tuple printWithLines(nb::handle target) {
+  Operation *root = from<Operation *>(target);
+  AsmState::LocationMap places;
+  AsmState state(
+      root,
+      OpPrintingFlags().useLocalScope(root->getParentOp() ||
+                                      OpPrintingFlags().shouldUseLocalScope()),
+      &places);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  root->print(stream, state);
+  nb::list lines;
+  for (auto [op, place] : places)
+    lines.append(nb::make_tuple(toPython(op), place.first - 1));
+  return nb::make_tuple(toPython(text), lines);
 }
 
 /// Of the op that has this number, and another.
@@ -87,6 +106,7 @@ void bindAnalysis(nb::module_ &module) {
       .def("is_at_or_after", compare<isAtOrAfter>);
 
   module.def("rewrite_epoch", [] { return rewriteEpoch; })
+      .def("print_with_lines", printWithLines)
       .def("hoisting_point", converted(hoistingPoint))
       .def("next_with_effects", converted(nextWithEffects))
       .def("isolated_parent", converted(+[](Operation *op) {

@@ -20,7 +20,7 @@ _SIMPLIFY = "cse,runtime-merge-checks,shape-canonicalize{warn=false},cse"
 
 
 def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
-    found = _ops_of_stablehlo(module)
+    found = ops_of_stablehlo(module)
     if not found or "stablehlo" not in open_dialects:  # A C++ plugin brings its own lowering.
         return
     jaxlib = find_jaxlib()
@@ -34,22 +34,11 @@ def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
         run_pipeline(module, _SIMPLIFY)
     _transform(module, jaxlib, _LEGALIZE)
     run_pipeline(module, "stablehlo-lower-shapes")
-    if left := _ops_of_stablehlo(module):
+    if left := ops_of_stablehlo(module):
         raise _not_legalized(left)
 
 
-def verifier_error(module: ir.Operation) -> str | None:
-    """What jaxlib has against the StableHLO in it. Our own verifier only counts the fields."""
-    jaxlib = find_jaxlib()
-    try:
-        if jaxlib and _ops_of_stablehlo(module):
-            jaxlib.transform(module, "")
-    except JaxlibError as error:
-        return error.message
-    return None
-
-
-def _ops_of_stablehlo(module: ir.Operation) -> list[ir.OpView]:
+def ops_of_stablehlo(module: ir.Operation) -> list[ir.OpView]:
     """But for those inside one another, such as in the body of a reduction."""
     found = []
 
@@ -76,7 +65,7 @@ def _transform(module: ir.Operation, jaxlib: Jaxlib, pipeline: str) -> None:
 
 
 def _failure(module: ir.Operation, error: JaxlibError) -> PassError:
-    for op in _ops_of_stablehlo(module):
+    for op in ops_of_stablehlo(module):
         if error.place in (native.place_of(inner.location) for inner in ops_in(op)):
             return _not_legalized([op], f": {error.message}")
     return PassError(f"jaxlib cannot legalize the program: {error.message}", error.place)

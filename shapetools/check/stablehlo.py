@@ -1,0 +1,46 @@
+"""StableHLO for the reference interpreter: jaxlib verifies it, and legalizes it."""
+
+from mlir import ir
+from mlir.dialects import arith, shape
+
+from shapetools.runtime.editing import before, ops_in, replace
+from shapetools.runtime.steps.stablehlo import legalize_stablehlo, ops_of_stablehlo
+from shapetools.source.dialects import open_dialects
+from shapetools.source.jaxlib import JaxlibError, find_jaxlib
+
+_WRITTEN = "shapetools.written"
+
+
+def can_check_stablehlo() -> bool:
+    return "stablehlo" in open_dialects and find_jaxlib() is not None
+
+
+def jaxlibs_complaint(module: ir.Module) -> str | None:
+    """Our own verifier only counts an op's fields."""
+    jaxlib = find_jaxlib()
+    try:
+        if jaxlib and ops_of_stablehlo(module.operation):
+            jaxlib.transform(module.operation, "")
+    except JaxlibError as error:
+        return error.message
+    return None
+
+
+def lower_stablehlo(module: ir.Module) -> None:
+    """As `run` does, but extents that do not fit are undefined, as in the specification."""
+    for op in ops_in(module.operation, {"shape.cstr_broadcastable"}):
+        op.attributes[_WRITTEN] = ir.UnitAttr.get()
+    legalize_stablehlo(module.operation, simplify=False)
+    for op in ops_in(module.operation, {"cf.assert", "shape.cstr_broadcastable"}):
+        with before(op):
+            if op.operation.name == "cf.assert":
+                if op.msg.value_bytes.startswith(b"'stablehlo."):
+                    _undefined_unless(op.arg)
+                    op.erase()
+            elif _WRITTEN not in op.attributes:
+                _undefined_unless(shape.is_broadcastable(list(op.operands)))
+                replace(op, [shape.const_witness(True)])
+
+
+def _undefined_unless(condition: ir.Value) -> None:
+    arith.divui(condition, condition)
