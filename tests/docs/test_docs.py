@@ -49,7 +49,7 @@ def test_the_examples_of_a_page(page, tmp_path):
         elif language == "console":
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
                 result = run("bash", "-o", "pipefail", "-c", f"({command}) 2>&1", **here)
-                output = result.stdout.rstrip() + "\n"
+                output = result.stdout.rstrip() + "\n" if result.stdout else ""
                 assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), (
                     output
                 )

@@ -244,3 +244,16 @@ def test_a_result_that_the_other_project_refuses_leaves_its_module_alone():
     with pytest.raises(shapetools.ShapetoolsError, match="own project refuses the result"):
         shapetools.apply_patterns(module, to_logic)
     assert "stablehlo.tanh" in str(module) and "stablehlo.add" in str(module)
+
+
+def test_what_jax_exports_and_lowers_is_taken_in_the_same_process():
+    script = """
+import jax, numpy, shapetools
+
+x = numpy.arange(6, dtype="f4").reshape(2, 3)
+function = jax.jit(lambda x: jax.nn.softmax(x[:, 1:]))
+argument = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b, n + 1"), "f4")
+for source in jax.export.export(function)(argument), function.lower(x).compiler_ir():
+    numpy.testing.assert_allclose(shapetools.compile(source)(x), function(x), rtol=1e-5)
+"""
+    succeeds(run(sys.executable, "-W", "error", "-c", script, env={"JAX_PLATFORMS": "cpu"}))

@@ -1,7 +1,7 @@
 """Rewrites the tensor ops that upstream's bufferization has no way for."""
 
 from mlir import ir
-from mlir.dialects import arith, bufferization, linalg, memref, shape, tensor, ub
+from mlir.dialects import arith, bufferization, linalg, shape, tensor, ub
 
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.rewriter import Replacement, Rewriter
@@ -9,7 +9,7 @@ from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
 from shapetools.runtime.editing import before, ops_in, refusal, run_script, with_signedness
-from shapetools.runtime.steps.extents import extent, extents_of, is_tensor, value_of
+from shapetools.runtime.steps.extents import extent, extents_of, is_tensor
 
 _DECOMPOSITIONS = """
     %softmax = transform.structured.match ops{["linalg.softmax"]} in %root
@@ -35,7 +35,7 @@ def expand_tensor_ops(module: ir.Operation) -> None:
             if isinstance(value.type, ir.UnrankedTensorType):
                 with before(loop):
                     loop.operands[position] = _writable_copy(value)
-    rules = [flatten_unranked, fill_poison, cast_each_element, copy_to_tensor]
+    rules = [flatten_unranked, fill_poison, cast_each_element, restrict_to_tensor]
     apply_patterns(module, rules, fold=False, cse_constants=False, region_simplify="disabled")
 
 
@@ -89,17 +89,14 @@ def flatten_unranked(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 
 
 @pattern(bufferization.ToTensorOp)
-def copy_to_tensor(op: bufferization.ToTensorOp, rewriter: Rewriter) -> Replacement:
-    """to_tensor(%m)  ->  to_tensor restrict(a copy of %m), as another project's passes leave it"""
-    type = op.result.type
-    if op.restrict or not isinstance(type, ir.RankedTensorType):
-        return rewriter.decline("bufferization can take it, or it has no rank")
-    sizes = [extent(op.buffer, axis) for axis in range(type.rank) if type.is_dynamic_dim(axis)]
-    copy = memref.alloc(
-        ir.MemRefType.get(type.shape, type.element_type), [*map(value_of, sizes)], []
-    )
-    memref.copy(op.buffer, copy)
-    return bufferization.to_tensor(type, copy, restrict=True, writable=True)
+def restrict_to_tensor(op: bufferization.ToTensorOp, rewriter: Rewriter) -> Replacement:
+    """to_tensor(%m)  ->  to_tensor(%m) restrict, read-only, so that no alias can do harm"""
+    if op.restrict:
+        return rewriter.decline("bufferization can take it")
+    # Not a copy: torch-mlir's passes write the buffer after this op.
+    with rewriter.modify(op):
+        op.restrict, op.writable = True, False
+    return None
 
 
 @pattern(ub.PoisonOp)
