@@ -26,7 +26,6 @@ _CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr
 Branches = list[tuple[ir.OpView, int]]
 """Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
 
-_RELATIONS = ("zero", "not-zero", "not-negative", "broadcastable")
 _MOST_FACTS = 16
 """For one question. Those that are closest to its symbols come first."""
 _MOST_LOOKS = 64
@@ -45,10 +44,6 @@ def checked_value(op: ir.OpView) -> ir.Value | None:
     if name not in _CHECKS:
         return None
     return op.results[0] if len(op.results) else op.operands[0]
-
-
-def _is_relation(fact: Condition) -> bool:
-    return fact.kind in _RELATIONS and not is_independent(fact)
 
 
 def branches_around(op: ir.OpView) -> Branches:
@@ -70,7 +65,7 @@ class Facts:
         self._checks: dict[Condition, dict[int, frozenset[Assumption]]] = {}
         self._about: dict[Source, dict[Condition, None]] = {}
         self._relations: Counter[Source] = Counter()
-        """For each symbol, how many of those are equations or inequalities."""
+        """For each symbol, how many of those may narrow it."""
 
     def note_new(self, number: int) -> None:
         check = self._tracker.op(number)
@@ -93,7 +88,7 @@ class Facts:
                 for source in symbols_in(fact):
                     if fact in self._about.get(source, ()):
                         del self._about[source][fact]
-                        self._relations[source] -= _is_relation(fact)
+                        self._relations[source] -= not is_independent(fact)
         function, position = self._places[number]
         heapq.heappush(self._unread[function], (position, number))
 
@@ -132,7 +127,7 @@ class Facts:
             for source in () if assumed_by(check) else symbols_in(fact):
                 if fact not in self._about.setdefault(source, {}):
                     self._about[source][fact] = None
-                    self._relations[source] += _is_relation(fact)
+                    self._relations[source] += not is_independent(fact)
 
     def may_fix(self, symbols: frozenset[Source]) -> bool:
         """Whether some check could make one of them equal to something else."""

@@ -40,7 +40,7 @@ def _require_value(value: object) -> None:
 
 
 def _is_plain(part: Atom) -> bool:
-    """Whether only an equation or an inequality on its own symbols could make it simpler."""
+    """Whether it takes a fact that narrows one of its own symbols to make it simpler."""
     return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
 
 
