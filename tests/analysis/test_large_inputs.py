@@ -113,7 +113,8 @@ def test_long_chains_in_nested_calls_need_no_deep_recursion():
             f"%r{k + 1} = tensor.concat dim(0) %r{k} : ({type}) -> {type}" for k in range(19)
         )
         first = f"call @f{at + 1}(%x) : ({type}) -> {type}" if at < 5 else f"math.exp %x : {type}"
-        return f"func.func @f{at}(%x: {type}) -> {type} {{ %r0 = {first} {links} return %r19 : {type} }}"
+        body = f"%r0 = {first} {links} return %r19 : {type}"
+        return f"func.func @f{at}(%x: {type}) -> {type} {{ {body} }}"
 
     module = parse("\n".join(map(function, range(6))))
     *_, last = module.body.operations[0].entry_block.operations
