@@ -1,7 +1,7 @@
 """Turns lines of IR into FileCheck patterns, with a variable for each name that may change."""
 
-import itertools
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from shapetools.ship.check_lines.escaping import escaped
@@ -21,10 +21,10 @@ class Captures:
         self._prefixes = prefixes
         self._aliases = {alias[1] for alias in map(_ALIAS.match, lines) if alias}
         self._regions: list[dict[str, str]] = [{}]
-        self._taken: set[str] = set()
+        self._taken_globals, self._taken_locals = _Variables(), _Variables()
 
     def start_function(self) -> None:
-        self._taken = {variable for variable in self._taken if variable.startswith("$")}
+        self._taken_locals = _Variables()
 
     def pattern(self, number: int, line: str, is_top_level: bool) -> str:
         code = code_of(line).strip()
@@ -56,7 +56,8 @@ class Captures:
                 role = _role(self._source_names.get((number, name)), token, head["op"], is_result)
                 # With --enable-var-scope, which upstream sets, only these outlive a label.
                 is_global = name in self._aliases or (is_top_level and is_result)
-                visible[0][name] = self._unique("$" * is_global + role)
+                taken = self._taken_globals if is_global else self._taken_locals
+                visible[0][name] = taken.unique("$" * is_global + role)
                 variable = f"{visible[0][name]}:.+"
             pieces += [
                 escaped(line[done : token.start()], self._prefixes),
@@ -68,9 +69,17 @@ class Captures:
             self._regions.append(inner)
         return "".join(pieces) + escaped(line[done:], self._prefixes)
 
-    def _unique(self, role: str) -> str:
-        candidates = itertools.chain([role], (f"{role}_{n}" for n in itertools.count(1)))
-        variable = next(name for name in candidates if name not in self._taken)
+
+class _Variables:
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._last_suffix = Counter[str]()
+
+    def unique(self, role: str) -> str:
+        variable = role
+        while variable in self._taken:
+            self._last_suffix[role] += 1
+            variable = f"{role}_{self._last_suffix[role]}"
         self._taken.add(variable)
         return variable
 

@@ -10,14 +10,16 @@ from shapetools.ship.check_lines.outline import TopLevelOp, top_level_ops
 from shapetools.ship.check_lines.survivors import SourceNames
 
 _SIGNATURE_WIDTH = 80
+_LONGEST_PATTERN, _PIECE_WIDTH = 1000, 160
 _MODULE_ENDS = (["}"], ["}) : () -> ()"])
 _CAPTURE = re.compile(r"[%^#!]\[\[")
 _PREDECESSORS = re.compile(r"(?<=:)\s+// (pred: |\d+ preds: |no predecessors).*")
 # FileCheck matches part of a line, so `i1` would accept `i16`, and `%a, %b` a third operand.
 # These endings do not grow.
 _CLOSED_ENDING = re.compile(
-    r"(\{|^\s*\}|:|( : |-> ).*([>)]|\bindex|\b(i8|(i|b?f)(16|32|64))|!shape\.\w+))$"
+    r"(.*[{:]|\s*\}|(?>.*?( : |-> )).*([>)]|\bindex|\b(i8|(i|b?f)(16|32|64))|!shape\.\w+))"
 )
+_UNBREAKABLE = re.compile(r"\[\[.*?\]\]|\{\{.*?\}\}|.")
 _CONSTANT = re.compile(r"\s*%\[\[\w+:\.\+\]\] = \w+\.const\w* [^%]*")
 
 
@@ -40,7 +42,8 @@ def sections_of(lines: list[str], names: SourceNames, prefixes: Collection[str])
     unchecked = _implicit_module(lines, ops)
     captures = Captures(lines, names, prefixes)
     sections: list[Section] = []
-    previous = last_label = None
+    previous = None
+    since_label: list[str] = []
     margin = 0
     for number, whole_line in enumerate(lines):
         line = _PREDECESSORS.sub("", whole_line).rstrip()
@@ -54,14 +57,14 @@ def sections_of(lines: list[str], names: SourceNames, prefixes: Collection[str])
             captures.start_function()
         pattern = captures.pattern(number, line, number not in bodies)
         pattern = pattern[min(margin, _indentation(line)) :]
-        if not _CLOSED_ENDING.search(line) and line == whole_line:
+        if not _CLOSED_ENDING.fullmatch(line) and line == whole_line:
             pattern += "{{$}}"
 
-        since_label = lines[0 if last_label is None else last_label + 1 : number]
         if op and op.symbol and (label := _labelled(pattern, op.symbol, since_label)):
             sections[-1].checks.extend(label)
-            last_label = number
+            since_label.clear()
         else:
+            since_label.append(whole_line)
             sections[-1].checks.append(Check("-NEXT" if previous == number - 1 else "", pattern))
         previous = number
     return sections
@@ -75,6 +78,19 @@ def with_constants_in_any_order(checks: list[Check]) -> list[Check]:
         group = list(run)
         relaxed += sorted(Check("-DAG", each.pattern) for each in group) if are_constants else group
     return relaxed
+
+
+def in_short_pieces(check: Check) -> list[Check]:
+    """FileCheck's time for one pattern grows with the square of its length, or worse."""
+    if len(check.pattern) <= _LONGEST_PATTERN or check.suffix in ("-DAG", "-NOT"):
+        return [check]
+    pieces = [""]
+    for unit in _UNBREAKABLE.findall(check.pattern):
+        if len(pieces[-1]) >= _PIECE_WIDTH and re.match(r"[\w,]", pieces[-1][-1]):
+            pieces.append("{{^}}")  # Where the last match has ended.
+        # `.+` would run on into the next piece.
+        pieces[-1] += unit.replace(":.+]]", ":[^ ,:()]+]]")
+    return [Check(check.suffix, pieces[0]), *(Check("-SAME", piece) for piece in pieces[1:])]
 
 
 def _indentation(line: str) -> int:
@@ -101,7 +117,7 @@ def _labelled(pattern: str, symbol: str, since_label: list[str]) -> list[Check]:
     cut = capture.start() if (capture := _CAPTURE.search(pattern)) else len(pattern)
     label, rest = pattern[:cut].rstrip(), pattern[cut:]
     literal = label.partition("{{")[0]
-    if symbol not in literal or any(literal in line for line in since_label):
+    if symbol not in literal or any(literal in line for line in reversed(since_label)):
         return []
     parts = [rest] if rest else []
     if len(rest) > _SIGNATURE_WIDTH:

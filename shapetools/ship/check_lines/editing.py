@@ -18,7 +18,7 @@ class LitFile:
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._line_end = "\r\n" if "\r\n" in text else "\n"
         text = text.removeprefix(_BOM).replace("\r\n", "\n")
-        leader = re.search(r"^\s*(//|#|;)\s*RUN:", text, re.MULTILINE)
+        leader = re.search(r"^[^\S\n]*(//|#|;)\s*RUN:", text, re.MULTILINE)
         self.comment = leader[1] if leader else "//"
         self._directive = re.compile(directive_pattern(prefixes))
         self.lines: list[str] = []

@@ -1,15 +1,20 @@
 """Decides where in a lit file each check goes, and under which prefix."""
 
-import difflib
+import bisect
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mlir import ir
 
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.ship.check_lines.checks import Check, sections_of, with_constants_in_any_order
+from shapetools.ship.check_lines.checks import (
+    Check,
+    in_short_pieces,
+    sections_of,
+    with_constants_in_any_order,
+)
 from shapetools.ship.check_lines.editing import LitFile
 from shapetools.ship.check_lines.escaping import escaped
 from shapetools.ship.check_lines.outline import chunks_of, top_level_ops
@@ -81,24 +86,39 @@ def _checks_in_chunk(
     sections = sections_of(output, source_names(source, output, context), prefixes)
     ops = top_level_ops(source)
     keys = [section.key for section in sections]
-    matcher = difflib.SequenceMatcher(None, keys, [op.key for op in ops], autojunk=False)
-    homes = {
-        section + offset: ops[op + offset].line
-        for section, op, size in matcher.get_matching_blocks()
-        for offset in range(size)
-    }
+    homes = {section: ops[op].line for section, op in _in_common(keys, [op.key for op in ops])}
     end = max((index + 1 for index, line in enumerate(source) if line.strip()), default=0)
     home = max(homes.values(), default=ops[0].line if ops else end)
 
-    placed: dict[int, list[Check]] = defaultdict(list)
     for index in reversed(range(len(sections))):
-        home = homes.get(index, home)
-        placed[home][:0] = sections[index].checks
-    if any(keys):
+        home = homes.setdefault(index, home)
+
+    placed: dict[int, list[Check]] = defaultdict(list)
+    for index, section in enumerate(sections):
+        placed[homes[index]] += section.checks
+    if printed := set(filter(None, keys)):
         for op in ops:
-            if op.symbol and op.key not in keys and op.line not in placed:
+            if op.symbol and op.key not in printed and op.line not in placed:
                 placed[op.line] = [Check("-NOT", escaped(op.key, prefixes) + "{{[( ]}}")]
     return placed
+
+
+def _in_common(first: list[str], second: list[str]) -> list[tuple[int, int]]:
+    """Positions of equal keys, rising in both. By patience sorting, as difflib is quadratic."""
+    unpaired: dict[str, deque[int]] = defaultdict(deque)
+    for position, key in enumerate(second):
+        unpaired[key].append(position)
+    pairs = [(at, unpaired[key].popleft()) for at, key in enumerate(first) if unpaired[key]]
+    piles: list[list[tuple[int, int]]] = []
+    for pair in pairs:
+        at = bisect.bisect(piles, pair[1], key=lambda pile: pile[-1][1])
+        if at == len(piles):
+            piles.append([])
+        piles[at].append(pair)
+    chain = [(len(first), len(second))]
+    for pile in reversed(piles):
+        chain.append(next(one for one in pile if one[1] < chain[-1][1]))
+    return chain[:0:-1]
 
 
 def _shared_out(
@@ -127,4 +147,5 @@ def _shared_out(
 
 def _aligned(checks: list[Check], prefix: str, leader: str) -> list[str]:
     width = len(f"{prefix}-LABEL")
-    return [f"{leader} {prefix + suffix:>{width}}: {pattern}" for suffix, pattern in checks]
+    pieces = (piece for check in checks for piece in in_short_pieces(check))
+    return [f"{leader} {prefix + suffix:>{width}}: {pattern}" for suffix, pattern in pieces]

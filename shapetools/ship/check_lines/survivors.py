@@ -1,7 +1,7 @@
 """Finds the values of a test's source that are still there in its output."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +13,7 @@ from shapetools.source.reading import parse
 
 SourceNames: TypeAlias = dict[tuple[int, str], str]
 """From a line of the output and a name defined on it, to the source's name for that value."""
+_VALUE = re.compile(f"%{NAME}".encode())
 
 
 class _Definition(NamedTuple):
@@ -27,11 +28,13 @@ def source_names(source: list[str], output: list[str], context: ir.Context) -> S
         before, after = _definitions(source, context), _definitions(output, context)
     except ParseError:
         before, after = _arguments(source), _arguments(output)
-    unclaimed = defaultdict(list)
+    unclaimed: dict[int, deque[str]] = defaultdict(deque)
     for definition in before:
         unclaimed[definition.recipe].append(definition.name)
     return {
-        (line, name): unclaimed[recipe].pop(0) for recipe, line, name in after if unclaimed[recipe]
+        (line, name): unclaimed[recipe].popleft()
+        for recipe, line, name in after
+        if unclaimed[recipe]
     }
 
 
@@ -55,7 +58,7 @@ class _Reader:
     """The parser drops names, but leaves locations that point at them."""
 
     def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
+        self._lines = [line.encode(errors="replace") for line in lines]
         self._recipes: dict[ir.Value, int] = {}
 
     def definitions_in(self, op: ir.Operation, scope: int) -> Iterator[_Definition]:
@@ -76,23 +79,25 @@ class _Reader:
                 signature = (recipe, region_index, block_index, len(block.arguments))
                 for index, argument in enumerate(block.arguments):
                     self._recipes[argument] = hash((signature, index))
-                    line, _, after = self._around(argument.location)
-                    if name := re.match(rf"%{NAME}", after):
-                        yield _Definition(self._recipes[argument], line, name[0])
+                    line, text, column = self._place(argument.location)
+                    if name := _VALUE.match(text, column):
+                        yield _Definition(self._recipes[argument], line, name[0].decode())
                 for inner in block:
                     yield from self.definitions_in(inner.operation, scope)
 
     def _results(self, op: ir.Operation, recipe: int) -> Iterator[_Definition]:
-        line, before, _ = self._around(op.location)
+        line, text, column = self._place(op.location)
+        # No list of results holds an "=", so the search need not go back past the one before it.
+        start = text.rfind(b"=", 0, max(text.rfind(b"=", 0, column), 0)) + 1
+        before = text[start:column].decode(errors="replace") if op.results else ""
         if results := re.search(rf"{RESULTS}$", before):
             names = re.findall(rf"%{NAME}", results[0])
             for index, name in enumerate(names):
                 yield _Definition(hash((recipe, index, len(names))), line, name)
 
-    def _around(self, location: ir.Location) -> tuple[int, str, str]:
-        """The line, and its text on either side. There is none for a `loc(...)` of the IR's own."""
+    def _place(self, location: ir.Location) -> tuple[int, bytes, int]:
+        """The line, its text and the column. There is no text for a `loc(...)` of the IR's own."""
         if not location.is_a_file() or location.filename != "<text>":
-            return 0, "", ""
+            return 0, b"", 0
         line, column = location.start_line - 1, location.start_col - 1
-        text = self._lines[line].encode(errors="replace") if 0 <= line < len(self._lines) else b""
-        return line, text[:column].decode(errors="replace"), text[column:].decode(errors="replace")
+        return line, self._lines[line] if 0 <= line < len(self._lines) else b"", column
