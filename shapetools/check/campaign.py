@@ -12,7 +12,9 @@ from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH, identity_of
 from shapetools.check.corpus import Corpus
 from shapetools.check.examples import Chunks, read_example
-from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test, write_test
+from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test
+from shapetools.check.report import write_report
+from shapetools.check.sandbox import abandon
 from shapetools.check.seeds import seed_programs
 from shapetools.check.subject import ONLY_PATTERNS, Subject
 from shapetools.errors import ParseError, UsageError
@@ -22,6 +24,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.runtime.progress import Progress
 from shapetools.source.dialects import open_dialects
 from shapetools.source.reading import Readable
+from shapetools.source.stopping import stoppable
 
 Example: TypeAlias = Readable
 _Folder: TypeAlias = str | os.PathLike[str]
@@ -66,7 +69,8 @@ def check_rewrites(
         as_is: Try the examples themselves, and no variation.
         jobs: So many processes work at once, by default one for each CPU.
         executor: Where to run the work, in place of this machine.
-        report: A folder in which to write a lit test for each finding.
+        report: A folder in which to write a lit test for each finding. If that fails, the
+            error has the `result`.
         syntax_from: A command like `mlir-opt`, which reads the examples in our place.
     """
     # First, since reading may load a dialect that the workers need too.
@@ -74,11 +78,12 @@ def check_rewrites(
     subject = subject_of(patterns, pipeline, load, include_dirs, only, lower_with)
     if seconds is None:
         seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
-    try:
-        with _campaign(subject, jobs, executor, report) as campaign:
-            campaign.run(read, seed, _Limits(seconds, programs, max_findings), as_is)
-    finally:
-        tasks.release(subject)
+    with stoppable():
+        try:
+            with _campaign(subject, jobs, executor, report) as campaign:
+                campaign.run(read, seed, _Limits(seconds, programs, max_findings), as_is)
+        finally:
+            tasks.release(subject)
     return campaign.result
 
 
@@ -206,6 +211,7 @@ class _Campaign:
             for identity, future in self._reducing.items():
                 if future.done() and not future.cancelled():
                     self._found[identity] = future.result()
+            abandon(bench)
         self._finish(set(rules))
 
     def _map(
@@ -285,9 +291,7 @@ class _Campaign:
             )
             if name in own or counts.fired or not (own or name.startswith("fold<"))
         }
-        paths: set[str] = set()
         for finding in result.findings:
             finding.reproducer = lit_test(finding, self._subject.flags())
-            if self._folder is not None:
-                finding.reproducer = write_test(finding, finding.reproducer, self._folder, paths)
-                paths.add(finding.reproducer)
+        if self._folder is not None:
+            write_report(result, self._subject, self._folder)

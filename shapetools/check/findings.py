@@ -1,20 +1,16 @@
 """What a campaign gives, as data, as text and as lit tests."""
 
 import json
-import os
 import re
 import shlex
 import textwrap
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from shapetools.errors import UsageError
-from shapetools.source.writing import write_file
 
 _NO_REASON = "no reason given"
-_LIT_CONFIGURATION = "import shapetools\n\nshapetools.configure_lit(config)\n"
 
 
 @dataclass
@@ -127,19 +123,3 @@ def lit_test(finding: Finding, flags: list[str]) -> str:
     comments = "".join(f"// {' '.join(remark.split())}\n" for remark in remarks)
     header = f"// RUN: shapetools check '%s' --as-is {quoted}\n// END.\n\n"
     return f"{header}{comments}{_bare(finding.before)}\n"
-
-
-def write_test(finding: Finding, text: str, folder: str, taken: set[str]) -> str:
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot make the folder '{folder}': {error.strerror}") from None
-    if not Path(folder, "lit.cfg.py").exists():
-        write_file(os.path.join(folder, "lit.cfg.py"), _LIT_CONFIGURATION.encode())
-    stem = re.sub(r"\W+", "-", f"{finding.pattern[:80]} {finding.kind}", flags=re.ASCII)
-    paths = (
-        os.path.join(folder, f"{stem}{f'-{n}' * (n > 1)}.mlir") for n in range(1, len(taken) + 2)
-    )
-    path = next(path for path in paths if path not in taken)
-    write_file(path, text.encode())
-    return path

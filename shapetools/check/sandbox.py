@@ -2,21 +2,28 @@
 
 import os
 import resource
-import signal
 import tempfile
-import threading
 import time
 import traceback
-import warnings
+import weakref
+from concurrent.futures import CancelledError
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
 from shapetools.errors import ShapetoolsError
+from shapetools.source.processes import end_fork, fork
+from shapetools.source.stopping import clean_up, own, undisturbed
 
 _MORE_MEMORY = 2 << 30
 _MOST_CALLS = 20_000
 """A context never frees its types and attributes."""
-_forking = threading.Lock()
+_GLANCE = 0.1
+_abandoned: weakref.WeakSet[object] = weakref.WeakSet()
+
+
+def abandon(worker: object) -> None:
+    """Every call of it ends soon, with a `CancelledError`."""
+    _abandoned.add(worker)
 
 
 class Death(NamedTuple):
@@ -44,9 +51,7 @@ class Sandbox:
         self._log.truncate(0)
         try:
             self._pipe.send((method, arguments))
-            while (
-                self._pipe.poll(max(deadline - time.monotonic(), 0)) and time.monotonic() < deadline
-            ):
+            while self._has_message_before(deadline):
                 tag, content = self._pipe.recv()
                 if tag == "raised":
                     raise content
@@ -62,26 +67,32 @@ class Sandbox:
         return Death(timed_out, words)
 
     def close(self) -> None:
-        if self._pid:
-            os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
-            self._pipe.close()
-            self._log.close()
-            self._pid = 0
+        with undisturbed():
+            if self._pid:
+                clean_up(self._pid)
+                self._pipe.close()
+                self._log.close()
+                self._pid = 0
+
+    def _has_message_before(self, deadline: float) -> bool:
+        while (left := deadline - time.monotonic()) > 0:
+            if self._worker in _abandoned:
+                self.close()
+                raise CancelledError
+            if self._pipe.poll(min(left, _GLANCE)):
+                return True
+        return False
 
     def _start(self) -> None:
-        with _forking, warnings.catch_warnings():
-            # The other threads only wait for their own sandboxes.
-            warnings.simplefilter("ignore", DeprecationWarning)
+        def work() -> None:
+            self._confine(theirs)
+            self._serve(theirs)
+
+        # One thread at a time, or another's fork would hold this pipe open.
+        with undisturbed():
             self._pipe, theirs = Pipe()
             self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
-            self._pid = os.fork()
-            if not self._pid:
-                try:
-                    self._confine(theirs)
-                    self._serve(theirs)
-                finally:
-                    os._exit(1)
+            self._pid = own(fork(work), end_fork)
             theirs.close()
 
     def _confine(self, pipe: Connection) -> None:

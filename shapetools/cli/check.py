@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
+from shapetools.check.report import ReportError
 from shapetools.cli.parsing import Parser, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
@@ -43,23 +44,27 @@ def run(arguments: list[str]) -> int:
         raise UsageError(f"--pass-pipeline cannot be combined with {named[0]}")
     load_extensions(flags)
     passes = (one.lstrip("-").partition("=") for one in named)
-    result = check_rewrites(
-        [sys.stdin.buffer.read() if file == "-" else Path(file) for file in flags.files],
-        pipeline=flags.pass_pipeline
-        or ",".join(_as_text(name, options) for name, _, options in passes),
-        lower_with=flags.lower_with,
-        load=flags.load,
-        include_dirs=flags.I,
-        only=[name.strip() for names in flags.only for name in names.split(",")],
-        seed=flags.seed,
-        seconds=flags.time,
-        programs=flags.programs,
-        max_findings=flags.max_findings,
-        as_is=flags.as_is,
-        jobs=flags.jobs,
-        syntax_from=flags.syntax_from,
-        report=flags.report and os.path.abspath(flags.report),
-    )
+    try:
+        result = check_rewrites(
+            [sys.stdin.buffer.read() if file == "-" else Path(file) for file in flags.files],
+            pipeline=flags.pass_pipeline
+            or ",".join(_as_text(name, options) for name, _, options in passes),
+            lower_with=flags.lower_with,
+            load=flags.load,
+            include_dirs=flags.I,
+            only=[name.strip() for names in flags.only for name in names.split(",")],
+            seed=flags.seed,
+            seconds=flags.time,
+            programs=flags.programs,
+            max_findings=flags.max_findings,
+            as_is=flags.as_is,
+            jobs=flags.jobs,
+            syntax_from=flags.syntax_from,
+            report=flags.report and os.path.abspath(flags.report),
+        )
+    except ReportError as error:
+        print(error.result.to_json() if flags.json else error.result, flush=True)
+        raise
     print(result.to_json() if flags.json else result)
     return INTERRUPTED if result.was_interrupted else int(bool(result.findings))
 

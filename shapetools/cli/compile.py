@@ -5,6 +5,7 @@ from typing import get_args
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import UsageError
 from shapetools.runtime.emitting import Format, emit
+from shapetools.source.stopping import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:
@@ -23,6 +24,8 @@ def run(arguments: list[str]) -> int:
         return 0
     output = None if flags.o == "-" else flags.o
     options = options_of(flags, pipeline)
-    text = emit(module_of(flags), flags.emit, output, **options)
+    module = module_of(flags)
+    with interruptible_cpp():
+        text = emit(module, flags.emit, output, **options)
     print(text or "", end="")
     return 0

@@ -5,9 +5,11 @@ import signal
 import sys
 
 import shapetools
+from shapetools.cli.standard_output import checked_standard_output
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError, suggestion
 from shapetools.passes.opt import INTERRUPTED
 from shapetools.source.diagnostics import users_traceback
+from shapetools.source.stopping import die_of
 
 _COMMANDS = {
     "opt": "mlir-opt, with Python patterns and passes inside",
@@ -24,7 +26,10 @@ _FAILED, _WRONG_USAGE = 1, 2
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
-        return _run(sys.argv[1:])
+        with checked_standard_output():
+            return _run(sys.argv[1:])
+    except BrokenPipeError:
+        die_of(signal.SIGPIPE)
     except KeyboardInterrupt:
         print("shapetools: interrupted", file=sys.stderr)
         return INTERRUPTED

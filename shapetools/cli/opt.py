@@ -116,7 +116,8 @@ def run(arguments: list[str]) -> int:
             if "pattern-statistics" in flags:
                 print(statistics, file=sys.stderr)
     if destination == "-":
-        _print(output)
+        sys.stdout.buffer.write(output)
+        sys.stdout.flush()
     elif succeeded:
         write_file(destination, output)
     return 0 if succeeded else 1
@@ -129,15 +130,6 @@ def _count_additions() -> int:
 
 def _is_terminal(destination: str) -> bool:
     return destination == "-" and sys.stdout.isatty()
-
-
-def _print(output: bytes) -> None:
-    try:
-        # Not through the buffer, which would try again when Python exits.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            stream.write(output)
-    except OSError as error:
-        raise ShapetoolsError(f"cannot write to standard output: {error.strerror}") from None
 
 
 def _printer(

@@ -1,7 +1,5 @@
 """`shapetools run`."""
 
-import signal
-
 from shapetools.bridge import native
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
 from shapetools.errors import ShapetoolsError
@@ -16,6 +14,8 @@ from shapetools.runtime.exchange import (
 from shapetools.runtime.externals import flush_output
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
+from shapetools.source.stopping import interruptible_cpp
+from shapetools.source.writing import Output, check_writable
 
 
 def run(arguments: list[str]) -> int:
@@ -40,13 +40,15 @@ def run(arguments: list[str]) -> int:
     check_arguments(signature, values)
     if flags.target == "gpu" and (problem := native.cuda_problem()):
         raise ShapetoolsError(f"{problem}; --target gpu-emulated needs none")
+    if flags.output:
+        check_writable([Output(flags.output, b"", is_named=True)])
 
-    program = compile(module, **options)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for the call.
-    try:
-        returned = program(*values)
-    finally:
-        flush_output()
+    with interruptible_cpp():
+        program = compile(module, **options)
+        try:
+            returned = program(*values)
+        finally:
+            flush_output()
     results = [returned] if len(signature.results) == 1 else returned or []
     if flags.output:
         write_npz(flags.output, results)

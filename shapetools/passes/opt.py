@@ -1,12 +1,13 @@
 """Upstream's mlir-opt in this process, with Python passes and the debugging aids."""
 
+import contextlib
 import os
 import sys
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import ParseError, PlacedError, UsageError
+from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
 from shapetools.passes.loading import load_dialects_for_patterns
 from shapetools.passes.pipelines import explain, involves_python
 from shapetools.passes.running import failures_to
@@ -16,6 +17,7 @@ from shapetools.source.diagnostics import split_place, users_traceback
 from shapetools.source.dialects import open_dialects, own_dialects
 from shapetools.source.last_words import last_words
 from shapetools.source.reading import parse_prepared, syntax_hint
+from shapetools.source.stopping import interruptible_cpp
 
 INTERRUPTED = 130
 _BEFORE_PROPERTIES = 4
@@ -51,8 +53,7 @@ def run_opt(
         if monitor:
             native.observe_stock_passes(context, monitor)
 
-    native.exit_on_interrupt_outside_python()
-    with last_words(), failures_to(_report):
+    with interruptible_cpp(), last_words(), failures_to(_report):
         succeeded, output, pipeline_error = native.run_opt(
             content,
             os.fsencode(name),
@@ -86,7 +87,8 @@ def _report(error: BaseException, context: ir.Context) -> None:
         # Ctrl-C or sys.exit: mlir-opt would go on with the next chunk of the file.
         interrupted = isinstance(error, KeyboardInterrupt)
         print(f"shapetools: {error}" if interrupted else users_traceback(error), file=sys.stderr)
-        sys.stdout.flush()
+        with contextlib.suppress(OSError, ShapetoolsError):
+            sys.stdout.flush()
         os._exit(INTERRUPTED if interrupted else 1)
     place = split_place(error.place)
     location = ir.Location.file(*place, context=context) if place else ir.Location.unknown(context)

@@ -15,7 +15,7 @@ from shapetools.runtime.progress import Progress
 from shapetools.runtime.stages import Target, check_options, default_pipeline
 from shapetools.runtime.steps.linking import check_linked
 from shapetools.runtime.tools import llvm_ir_of
-from shapetools.source.writing import write_file
+from shapetools.source.writing import Output, check_writable, write_file
 
 Format = Literal["mlir", "llvm", "ptx", "library"]
 
@@ -48,6 +48,8 @@ def emit(
         raise UsageError(f"PTX needs the target 'gpu', not '{target}'")
     if format == "library" and (output is None or os.fspath(output).endswith(".h")):
         raise UsageError("a library needs an output file, such as libmodel.so")
+    if output is not None:
+        check_writable([Output(os.fspath(output), b"", is_named=True)])
     if pipeline is None:
         pipeline = default_pipeline(target, opt_level=opt_level)
     libraries = load_libraries(shared_libs)

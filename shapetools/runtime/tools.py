@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 
 from mlir import ir
 
 from shapetools.errors import PassError, ShapetoolsError
 from shapetools.source.diagnostics import source_excerpt
+from shapetools.source.processes import run_program
 from shapetools.toolchain import find_tool
 
 
@@ -18,12 +18,10 @@ def tool(name: str) -> str:
 
 
 def output_of(*command: str, folder: str | None = None, input: str = "") -> str:
-    done = subprocess.run(
-        command, cwd=folder, input=input, capture_output=True, text=True, errors="replace"
-    )
+    done = run_program(command, cwd=folder, input=input, text=True, errors="replace")
     if done.returncode:
         raise ShapetoolsError(f"{os.path.basename(command[0])} failed:\n{done.stderr.strip()}")
-    return done.stdout
+    return str(done.stdout)
 
 
 def llvm_ir_of(module: ir.Module) -> str:

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
 from shapetools.ship.installation import Installation
+from shapetools.source.processes import run_program
 from shapetools.toolchain import COMPILER_FAMILY, find_cxx_compiler
 
 _MOST_LINES = 30
@@ -24,7 +24,7 @@ def compiler_for(installation: Installation) -> list[str]:
     command = find_cxx_compiler() if is_usual else [family] * bool(shutil.which(family))
     if not command:
         raise ShapetoolsError(f"no C++ compiler named '{chosen or family}' was found")
-    banner = subprocess.run([*command, "--version"], capture_output=True, check=False).stdout
+    banner = run_program([*command, "--version"]).stdout
     if (b"clang" in banner) != (family == "clang++"):
         raise ShapetoolsError(
             f"this MLIR was built with {family}, and would not know the traits in code from"
@@ -39,9 +39,7 @@ def build_library(
     """MLIR's symbols stay undefined, for the process that loads it to supply."""
     headers = (f"-isystem{folder}" for folder in installation.include_dirs)
     command = [*compiler_for(installation), "-fPIC", "-shared", *flags, *headers, source.name]
-    done = subprocess.run(
-        [*command, "-o", library], cwd=source.parent, capture_output=True, check=False
-    )
+    done = run_program([*command, "-o", library], cwd=source.parent)
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()
         first = next((at for at, line in enumerate(lines) if "error" in line), 0)

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import subprocess
 import sys
 
 from shapetools.errors import ShapetoolsError
+from shapetools.source.processes import run_program
 from shapetools.toolchain import find_tool
 
 _STYLE = "{BasedOnStyle: LLVM, AlwaysBreakTemplateDeclarations: Yes}"
@@ -20,7 +20,7 @@ def formatted(code: str) -> str:
     if (program := find_clang_format()) is None:
         raise ShapetoolsError("clang-format was not found; `shapetools doctor` says how to get it")
     command = [program, f"--style={_STYLE}", "--assume-filename=a.cpp"]
-    done = subprocess.run(command, input=code.encode(), capture_output=True, check=False)
+    done = run_program(command, input=code.encode())
     if done.returncode:
         raise ShapetoolsError(f"clang-format failed: {done.stderr.decode(errors='replace')}")
-    return done.stdout.decode()
+    return str(done.stdout, "utf-8")

@@ -1,7 +1,6 @@
 """The steps of `shapetools ship`: translate, check, compile, compare, test, and make a patch."""
 
 import difflib
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,13 +18,14 @@ from shapetools.ship.cases import Case, example_cases, variation_cases
 from shapetools.ship.check_lines import with_check_lines
 from shapetools.ship.choosing import converter_in, rules_in
 from shapetools.ship.cpp.rules import translate
+from shapetools.ship.delivery import PLUGIN_SOURCE, check_room, deliver
 from shapetools.ship.files import Files
 from shapetools.ship.installation import Installation
 from shapetools.ship.ods import Catalog
 from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
 from shapetools.ship.stock import PLUGIN, SEPARATOR, Failure, StockOpt
+from shapetools.source.processes import scratch_folder
 from shapetools.source.reading import prepare, read_file
-from shapetools.source.writing import write_file
 
 _MOST_DIFFERENCES = 3
 
@@ -47,19 +47,17 @@ class Order:
 
 
 def ship(order: Order, say: Callable[[str], None]) -> None:
-    """Nothing is written unless the rules translate and pass `check`."""
+    """Nothing is written unless every step succeeds."""
     if order.output.exists() and not order.output.is_dir():
         raise UsageError(f"'{order.output}' is no folder")
     if order.llvm_project and order.output.resolve().is_relative_to(order.llvm_project.resolve()):
         raise UsageError("the output would be inside the llvm-project, which is never changed")
-    with tempfile.TemporaryDirectory(prefix="shapetools-") as scratch:
-        shipment = _Shipment(order, Path(scratch), say)
+    with scratch_folder() as scratch:
+        shipment = _Shipment(order, scratch, say)
         try:
             shipment.check()
-            try:
-                shipment.build_and_prove()
-            finally:
-                shipment.deliver()
+            shipment.build_and_prove()
+            shipment.deliver()
         finally:
             tasks.release(shipment.subject)
 
@@ -87,10 +85,15 @@ class _Shipment:
         )
         # What is missing is told before the check, and not after it.
         compiler_for(order.installation)
-        self._stock.lit_configuration()
         self._source = self._files.source()
+        self._write(f"{self._files.stem}.cpp", self._source)
+        self._write(PLUGIN_SOURCE, self._files.plugin())
+        self._write("CMakeLists.txt", self._files.cmake(self._own_folders))
+        self._write("lit.cfg.py", self._stock.lit_configuration())
+        self._test_name = f"{self._name.replace('_', '-')}.mlir"
         if order.llvm_project:
             make_patch(order.llvm_project, self._translation.rules, {})
+        check_room(order.output, self._made(), self._test_name)
         say(f"translated {', '.join(rule.name for rule in self._rules)}")
 
         in_python.register(self._rules, converter)
@@ -134,20 +137,15 @@ class _Shipment:
             self._patch(self._order.llvm_project, cases)
 
     def deliver(self) -> None:
-        output = self._order.output
-        try:
-            (output / "plugin").mkdir(parents=True, exist_ok=True)
-            # One from an earlier run would pass for the proof of this one.
-            (output / PLUGIN).unlink(missing_ok=True)
-        except OSError as error:
-            raise ShapetoolsError(f"cannot write in '{output}': {error.strerror}") from None
-        files = sorted(
-            path.relative_to(self._folder) for path in self._folder.rglob("*") if path.is_file()
-        )
-        for file in files:
-            write_file(str(output / file), (self._folder / file).read_bytes())
+        output, files = self._order.output, self._made()
+        stale = deliver(output, files)
+        self._say(f"wrote {output}: {', '.join(files)}")
+        if stale:
+            self._say(f"note: left from an earlier run, and not proved now: {', '.join(stale)}")
 
-        self._say(f"wrote {output}: {', '.join(map(str, files))}")
+    def _made(self) -> dict[str, bytes]:
+        paths = sorted(path for path in self._folder.rglob("*") if path.is_file())
+        return {str(path.relative_to(self._folder)): path.read_bytes() for path in paths}
 
     def _write(self, name: str, text: str) -> Path:
         (path := self._folder / name).parent.mkdir(exist_ok=True)
@@ -156,12 +154,10 @@ class _Shipment:
 
     def _build(self) -> None:
         installation = self._order.installation
-        source = self._write(f"{self._files.stem}.cpp", self._source)
-        plugin = self._write("plugin/Plugin.cpp", self._files.plugin())
-        self._write("CMakeLists.txt", self._files.cmake(self._own_folders))
         # As one unit, since most of the time goes into the headers.
-        flags = ["-include", f"../{source.name}", *(f"-I{one}" for one in self._own_folders)]
-        build_library(installation, plugin, self._folder / PLUGIN, flags)
+        flags = ["-include", f"../{self._files.stem}.cpp"]
+        flags += [f"-I{one}" for one in self._own_folders]
+        build_library(installation, self._folder / PLUGIN_SOURCE, self._folder / PLUGIN, flags)
         self._say(f"compiled it against MLIR {installation.version}")
 
     def _example_chunks(self) -> list[str]:
@@ -181,7 +177,6 @@ class _Shipment:
             for text in differing[:_MOST_DIFFERENCES]:
                 (alone,) = self._stock.outputs([text], options)  # For its own message.
                 self._say(f"on this program:\n{text.strip()}\n{_difference(expected[text], alone)}")
-            (self._folder / PLUGIN).unlink()
             raise ShapetoolsError(
                 f"C++ and Python differ on {len(differing)} of {len(expected)} programs"
             )
@@ -197,10 +192,9 @@ class _Shipment:
             del expected[text]
         if not expected:
             self._say("note: there is no case for a lit test")
+            (self._folder / "lit.cfg.py").unlink()
             return
-        checked = _with_checks(expected)
-        self._write("lit.cfg.py", self._stock.lit_configuration())
-        name = f"{self._name.replace('_', '-')}.mlir"
+        checked, name = _with_checks(expected), self._test_name
         self._stock.run_lit(
             self._write(name, f"{self._stock.run_line(checked, self._folder)}\n{checked}")
         )

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.ship.files import PASS, template
 from shapetools.ship.installation import Installation
+from shapetools.source.processes import run_program
 
 SEPARATOR = "// -----\n"
 PLUGIN = "plugin.so"
@@ -46,15 +47,13 @@ class StockOpt(NamedTuple):
         ]
         text = SEPARATOR.join(program.rstrip() + "\n" for program in programs)
         try:
-            done = subprocess.run(
+            done = run_program(
                 command,
                 input=text,
-                capture_output=True,
                 encoding="utf-8",
                 errors="replace",
                 timeout=_PATIENCE + len(text) / 2000,
                 env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
-                check=False,
             )
             printed, message, is_fatal = (
                 done.stdout.split(SEPARATOR),
@@ -104,9 +103,7 @@ class StockOpt(NamedTuple):
 
     def run_lit(self, test: Path) -> None:
         command = [sys.executable, "-P", "-c", "from lit.main import main; main()", "-v", str(test)]
-        done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", check=False
-        )
+        done = run_program(command, text=True, errors="replace")
         if done.returncode:
             raise ShapetoolsError(
                 f"the lit test fails in stock mlir-opt:\n{done.stdout}{done.stderr}"

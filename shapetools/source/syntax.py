@@ -88,8 +88,7 @@ class ToolSyntax(Syntax):
             raise ShapetoolsError(f"'{self._words[0]}' refuses the result:\n{error}") from None
 
     def _run(self, content: bytes, printing: Printing) -> bytes:
-        import subprocess
-        import tempfile
+        from shapetools.source.processes import run_program
 
         wanted = {
             "allow-unregistered-dialect": True,
@@ -110,11 +109,7 @@ class ToolSyntax(Syntax):
         ]
         program = self._words[0]
         try:
-            # Not through a pipe: we would die of SIGPIPE if the program stopped reading.
-            with tempfile.TemporaryFile() as file:
-                file.write(content)
-                file.seek(0)
-                done = subprocess.run([*self._words, *flags], stdin=file, capture_output=True)
+            done = run_program([*self._words, *flags], input=content)
         except OSError as error:
             raise UsageError(f"cannot run '{program}' for its syntax: {error.strerror}") from None
         said = done.stderr.decode(errors="replace").rstrip()

@@ -3,11 +3,11 @@
 import contextlib
 import faulthandler
 import os
-import warnings
 from collections.abc import Callable
 from typing import IO, NoReturn, TypeVar
 
 from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.source.stopping import owning
 
 T = TypeVar("T")
 
@@ -37,15 +37,14 @@ def in_a_fork(action: Callable[[], T]) -> T:
     import pickle
     import tempfile
 
+    from shapetools.source.processes import end_fork, fork
+
     with tempfile.TemporaryFile() as outcome, tempfile.TemporaryFile() as log:
-        with warnings.catch_warnings():
-            # The copy starts no thread and waits for none, whatever Python and JAX fear.
-            warnings.simplefilter("ignore")
-            child = os.fork()
-        if not child:
-            _act(action, outcome, log)
-        with contextlib.suppress(ChildProcessError):  # Where SIGCHLD is ignored.
-            os.waitpid(child, 0)
+        with (
+            owning(lambda: fork(lambda: _act(action, outcome, log)), end_fork) as child,
+            contextlib.suppress(ChildProcessError),  # Where SIGCHLD is ignored.
+        ):
+            os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
         outcome.seek(0)
         log.seek(0)
         try:

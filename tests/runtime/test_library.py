@@ -41,7 +41,8 @@ int main(void) {
 def test_a_c_program_calls_a_library(target, tmp_path):
     emit(MATMUL, "library", tmp_path / "libproduct.so", target=target)
     (tmp_path / "caller.c").write_text(CALLER)
-    built = run("cc", "-Wall", "-Werror", "caller.c", "./libproduct.so", cwd=tmp_path)
+    linking = ["-L.", "-lproduct", "-Wl,-rpath,$ORIGIN"]
+    built = run("cc", "-Wall", "-Werror", "caller.c", *linking, cwd=tmp_path)
     assert built.returncode == 0, built.stderr
     lines = run("./a.out", cwd=tmp_path, env={}).stdout.splitlines()
     if target == "gpu" and native.cuda_problem():
@@ -51,6 +52,11 @@ def test_a_c_program_calls_a_library(target, tmp_path):
         assert lines[1:] == ["2 in1: wrong rank", "1x1 14"]
     needed = run("ldd", "libproduct.so", cwd=tmp_path).stdout.lower()
     assert not any(name in needed for name in ("mlir", "llvm", "python", "cuda"))
+
+
+def test_a_library_has_its_files_name_as_its_soname(tmp_path):
+    emit("func.func @main() { return }", "library", tmp_path / "liba,b.so.1")
+    assert "soname: [liba,b.so.1]" in run("readelf", "-d", tmp_path / "liba,b.so.1").stdout
 
 
 def test_names_and_types_stay_text(tmp_path):

@@ -1,4 +1,6 @@
 import codecs
+import cProfile
+import pstats
 import subprocess
 
 import pytest
@@ -292,3 +294,34 @@ def test_upstream_canonicalizations(tmp_path, accepts):
     test = result.read_text()
     assert accepts(test, opt(test, "--canonicalize"))
     assert not accepts(test, opt(test))
+
+
+def test_a_very_long_line_is_checked_in_pieces_that_leave_no_gap(checked, accepts):
+    numbers, arguments = ", ".join(map(str, range(100))), [f"%a{n}" for n in range(300)]
+    source = f"""func.func @f() {{
+      "some.op"() ({{
+      ^bb0({", ".join(f"{name}: i1" for name in arguments)}):
+        "some.use"({", ".join(arguments)}) {{n = array<i64: {numbers}>}}
+            : ({", ".join(["i1"] * 300)}) -> ()
+      }}) : () -> ()
+      return
+    }}"""
+    test, output = checked(source), opt(source)
+    assert max(len(line) for line in test.splitlines() if "CHECK" in line) < 250
+    for number in range(30, 80):  # Wider than a piece.
+        assert not accepts(test, output.replace(f" {number},", f" {number}, 7,"))
+    assert not accepts(test, output.replace("%arg150, %arg151", "%arg151, %arg150"))
+
+
+@pytest.mark.parametrize(
+    "line", ["%v{n} = arith.constant dense<{n}> : tensor<i32>", "module {{}} // {n}"]
+)
+def test_the_work_grows_as_the_input_does(line):
+    def calls(size):
+        source = "\n".join(line.format(n=n) for n in range(size))
+        with cProfile.Profile() as profile:
+            with_check_lines(source, source)
+        return pstats.Stats(profile).total_calls
+
+    calls(1)
+    assert calls(800) < 4.2 * calls(200)

@@ -9,6 +9,7 @@ from shapetools import RewriteError, apply_patterns, parse
 from shapetools.check.examples import chunks_of
 from shapetools.passes.loading import load_all
 from shapetools.patterns import CANONICALIZATIONS
+from shapetools.ship.native.compiling import compile_rules
 from support.helpers import ROOT, opt
 
 INPUTS = Path(__file__).with_name("Inputs")
@@ -129,3 +130,13 @@ def test_the_cache(tmp_path):
     library.write_bytes(content)
     (tmp_path / "numbers_of_mine.py").write_text("NUMBER = 800")
     assert "no C++ compiler" in run(add, CXX="no-such-compiler").stderr
+
+
+def test_a_refusal_is_kept_unless_it_is_the_files_fault(tmp_path):
+    (path := tmp_path / "resources.py").write_text(MINE.replace("import numbers_of_mine", ""))
+    rules = [rule for rule in loaded(path) if rule.name == "with_a_dict"]
+    (reason,), is_lasting = compile_rules(rules, tmp_path / "rules.so")
+    assert "resources.py" in reason and is_lasting
+    path.write_text("")
+    (reason,), is_lasting = compile_rules(rules, tmp_path / "rules.so")
+    assert "was not found" in reason and not is_lasting

@@ -108,7 +108,7 @@ def and_itself(op, rewriter):
     flags = ["--example", tmp_path / "t.mlir", "--programs=1", "-o", tmp_path / "out"]
     done = run(SHAPETOOLS, "ship", tmp_path / "wide.py", *flags, timeout=900)
     assert done.returncode == 1 and "C++ and Python differ" in done.stderr
-    assert "+    %0 = arith.andi" in done.stdout and not (tmp_path / "out" / "plugin.so").exists()
+    assert "+    %0 = arith.andi" in done.stdout and not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize(

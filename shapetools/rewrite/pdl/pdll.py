@@ -5,8 +5,6 @@ import hashlib
 import json
 import os
 import re
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +12,9 @@ from shapetools.errors import ParseError, PlacedError, ShapetoolsError
 from shapetools.rewrite.pdl.patterns import ODS_MARK
 from shapetools.source.diagnostics import source_excerpt
 from shapetools.source.encoding import normalize
+from shapetools.source.processes import run_program, scratch_folder
 from shapetools.source.reading import read_file
+from shapetools.source.writing import write_file
 from shapetools.toolchain import find_tool, how_to_get_tools, include_directory
 
 _STANDARD_INPUT = "<stdin>"
@@ -54,17 +54,15 @@ def compile_source(source: bytes, name: str, folder: str, include_dirs: Sequence
 
 def _compile(command: list[str], source: bytes, name: str, folder: str) -> tuple[str, list[str]]:
     def run(*arguments: str) -> str:
-        done = subprocess.run(
-            [*command, *arguments], input=source, capture_output=True, cwd=folder, check=False
-        )
+        done = run_program([*command, *arguments], input=source, cwd=folder)
         if done.returncode:
             complaint = done.stderr.decode(errors="replace").replace(_STANDARD_INPUT, name).strip()
             complaint = _PRINTED_LOCATION.sub(r"\1:\2:", complaint)
             died = f"{name}: error: mlir-pdll died on this file: {complaint.partition(chr(10))[0]}"
             raise ParseError(died if done.returncode < 0 else complaint)
-        return done.stdout.decode(errors="replace")
+        return str(done.stdout, errors="replace")
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         output, listing = os.path.join(scratch, "pdl"), os.path.join(scratch, "includes")
         run("-x=mlir", "-o", output, "-d", listing)
         pdl = read_file(output).decode(errors="replace")
@@ -134,8 +132,6 @@ def _cache_folder() -> str:
 
 def _store(entry: str, content: dict[str, Any]) -> None:
     """A cache that cannot be written only costs time."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ShapetoolsError):
         os.makedirs(os.path.dirname(entry), exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=os.path.dirname(entry), delete=False) as file:
-            json.dump(content, file)
-        os.replace(file.name, entry)
+        write_file(entry, json.dumps(content).encode())

@@ -3,12 +3,12 @@
 import json
 import os
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from shapetools.errors import ShapetoolsError
+from shapetools.source.processes import run_program
 
 _CONFIGURATION = """\
 import os
@@ -77,14 +77,7 @@ def filecheck_calls(test: Path, folder: Path, scratch: Path) -> list[Call]:
 def _run_lit(test: Path, report: Path) -> None:
     command = [sys.executable, "-c", "import lit.main; lit.main.main()", "-j1", "-o", report, test]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LIT_")}
-    done = subprocess.run(
-        list(map(str, command)),
-        env=environment,
-        cwd=test.parent,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
+    done = run_program(list(map(str, command)), env=environment, cwd=test.parent)
     if not report.exists():
         raise ShapetoolsError(f"lit failed:\n{done.stderr.decode(errors='replace').rstrip()}")
     (result,) = json.loads(report.read_bytes())["tests"]

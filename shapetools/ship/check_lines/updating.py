@@ -1,14 +1,13 @@
 """Brings the CHECK lines of a lit file up to date with what its own RUN lines print."""
 
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
 from shapetools.ship.check_lines.placing import Output, with_checks_of
 from shapetools.ship.check_lines.running import Call, filecheck_calls
 from shapetools.source.encoding import normalize
+from shapetools.source.processes import run_program, scratch_folder
 from shapetools.source.reading import read_file
 from shapetools.toolchain import find_tool
 
@@ -25,8 +24,8 @@ def updated_test(path: Path) -> bytes:
     if b"\r\n" in data:
         content = content.replace(b"\n", b"\r\n")
     try:
-        with tempfile.TemporaryDirectory(prefix="shapetools-") as scratch:
-            return _updated(path.absolute(), content, content != data, Path(scratch).resolve())
+        with scratch_folder() as scratch:
+            return _updated(path.absolute(), content, content != data, scratch)
     except ShapetoolsError as error:
         raise ShapetoolsError(f"cannot write CHECK lines for '{path}': {error}") from None
 
@@ -64,12 +63,10 @@ def _confirm(checks: Path, call: Call) -> None:
     """A flag such as --implicit-check-not can reject an output whatever the lines say."""
     if (program := find_tool("FileCheck")) is None:
         raise ShapetoolsError("FileCheck was not found")
-    done = subprocess.run(
+    done = run_program(
         [program, checks.name, *call.flags, "--dump-input=never"],
         input=call.input,
         cwd=checks.parent,
-        capture_output=True,
-        check=False,
     )
     if done.returncode:
         raise ShapetoolsError(

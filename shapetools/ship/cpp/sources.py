@@ -21,6 +21,10 @@ class Untranslatable(PlacedError):
     """A rule is outside the subset of Python that becomes C++."""
 
 
+class SourceUnavailable(Untranslatable):
+    """The fault is in its file and not in the function, which may translate another time."""
+
+
 class Source:
     def __init__(self, function: Any) -> None:
         name = getattr(function, "__name__", type(function).__name__)
@@ -36,10 +40,12 @@ class Source:
         definitions, codes, self._comments = _parsed("".join(self._lines))
         key = code.co_name, code.co_firstlineno
         if key not in definitions:
-            raise Untranslatable(f"the source of '{name}' was not found; keep it in a file", place)
+            raise SourceUnavailable(
+                f"the source of '{name}' was not found; keep it in a file", place
+            )
         is_instrumented = any(one.startswith("@") for one in code.co_varnames)  # By pytest.
         if not is_instrumented and _outline(codes[key]) != _outline(code):
-            raise Untranslatable(f"the file has changed since '{name}' was loaded", place)
+            raise SourceUnavailable(f"the file has changed since '{name}' was loaded", place)
         self.tree = definitions[key]
         self.docstring = ast.get_docstring(self.tree) or ""
         self.statements = self.tree.body[ast.get_docstring(self.tree) is not None :]

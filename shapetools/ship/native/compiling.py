@@ -8,7 +8,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.runtime.progress import Progress
 from shapetools.ship.building import CompileError, build_library
 from shapetools.ship.cpp.rules import Translation, translate
-from shapetools.ship.cpp.sources import Untranslatable
+from shapetools.ship.cpp.sources import SourceUnavailable, Untranslatable
 from shapetools.ship.files import helpers_of, includes
 from shapetools.ship.installation import Installation, own_installation
 from shapetools.ship.ods import Catalog
@@ -46,22 +46,20 @@ def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]
     with Progress() as progress:
         progress.show("translating the rules to C++")
         chosen: list[Rule] = []
+        is_lasting = True
         for rule in rules:
             try:
                 translate([rule], catalog, is_guarded=True)
                 chosen.append(rule)
             except Untranslatable as error:
                 records[rule] = f"{error.place}: {error.message}".removeprefix(": ")
+                is_lasting &= not isinstance(error, SourceUnavailable)
         progress.show("compiling them, once")
         try:
             records |= _build(installation, chosen, catalog, library) if chosen else {}
         except (CompileError, Untranslatable) as error:
             return [records.get(rule, str(error)) for rule in rules], False
-    is_stale = any(
-        (isinstance(one, str) and "source" in one) or "has changed" in one
-        for one in records.values()
-    )
-    return [records[rule] for rule in rules], not is_stale
+    return [records[rule] for rule in rules], is_lasting
 
 
 def _build(

@@ -7,16 +7,17 @@ import hashlib
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from shapetools.bridge import native
+from shapetools.errors import ShapetoolsError
 from shapetools.rewrite.natively import NativeCode
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.fingerprints import parts_of
 from shapetools.ship.translated import ONLY_IN_PYTHON
+from shapetools.source.writing import write_file
 
 Outcome = NativeCode | str
 """The code, or why there is none."""
@@ -85,9 +86,10 @@ def _load(key: str, rules: list[Rule]) -> list[Outcome]:
         if len(outcomes := _open(entry)) == len(rules):
             return outcomes
     from shapetools.ship.native.compiling import compile_rules
+    from shapetools.source.processes import scratch_folder
 
-    with tempfile.TemporaryDirectory(prefix="shapetools-") as scratch:
-        made = Path(scratch, key)
+    with scratch_folder() as scratch:
+        made = scratch / key
         records, is_lasting = compile_rules(rules, made.with_suffix(".so"))
         content = made.with_suffix(".so").read_bytes() if made.with_suffix(".so").exists() else b""
         made.with_suffix(".json").write_text(
@@ -117,10 +119,8 @@ def _open(entry: Path) -> list[Outcome]:
 
 def _store(made: Path, entry: Path) -> None:
     """A cache that cannot be written only costs time."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ShapetoolsError):
         entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         for suffix in (".so", ".json"):
             if made.with_suffix(suffix).exists():
-                with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as file:
-                    file.write(made.with_suffix(suffix).read_bytes())
-                os.replace(file.name, entry.with_suffix(suffix))
+                write_file(str(entry.with_suffix(suffix)), made.with_suffix(suffix).read_bytes())

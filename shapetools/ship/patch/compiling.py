@@ -1,8 +1,6 @@
 """Checks that patched sources compile against the installed headers."""
 
 import re
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +8,7 @@ from shapetools.errors import ShapetoolsError
 from shapetools.ship.patch.locating import INCLUDES
 from shapetools.ship.patch.making import Patch
 from shapetools.ship.patch.tree import File, Tree
+from shapetools.source.processes import run_program, scratch_folder
 
 _GENERATORS = {
     ".h.inc": "-gen-op-decls",
@@ -33,8 +32,8 @@ def compile_patched(
     """Syntax-checks each C++ file that the patch changes. The tree is only read."""
 
     def failure(sources: list[str], files: dict[str, str]) -> tuple[str, str] | None:
-        with tempfile.TemporaryDirectory(prefix="shapetools-") as scratch:
-            build = _Build(Tree(tree.absolute()), Path(scratch), files, include_dirs, mlir_tblgen)
+        with scratch_folder() as scratch:
+            build = _Build(Tree(tree.absolute()), scratch, files, include_dirs, mlir_tblgen)
             for source in sources:
                 if message := build.generate_for(source) or build.compile(source, compile_command):
                     return source, message
@@ -111,7 +110,7 @@ class _Build:
 
     def _run(self, command: list[str]) -> str | None:
         try:
-            done = subprocess.run(command, cwd=self._scratch, capture_output=True, check=False)
+            done = run_program(command, cwd=self._scratch)
         except OSError as error:
             raise ShapetoolsError(f"cannot run '{command[0]}': {error.strerror}") from None
         if done.returncode == 0:

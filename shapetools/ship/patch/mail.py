@@ -4,9 +4,9 @@ import difflib
 import email.header
 import email.utils
 import re
-import subprocess
 
 from shapetools.ship.patch.tree import File, Tree
+from shapetools.source.processes import run_program
 
 _NO_AUTHOR = ("shapetools", "shapetools@example.invalid")
 _NAME_LIMIT = 52
@@ -46,9 +46,7 @@ def _author(tree: Tree) -> str:
 
 def _configured(tree: Tree, key: str) -> str:
     try:
-        done = subprocess.run(
-            ["git", "config", key], cwd=tree.root, capture_output=True, check=False
-        )
+        done = run_program(["git", "config", key], cwd=tree.root)
     except OSError:
         return ""
     return " ".join(done.stdout.decode(errors="replace").split())

@@ -1,0 +1,66 @@
+"""Moves what `ship` has made into the user's folder."""
+
+import re
+import struct
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from shapetools.ship.files import PASS, template
+from shapetools.ship.stock import PLUGIN
+from shapetools.source.writing import Output, check_writable, write_files
+
+PLUGIN_SOURCE = "plugin/Plugin.cpp"
+_DATE = re.compile(rb"^Date: \w{3}, \d\d \w{3} \d{4} [\d:]{8} [+-]\d{4}$", re.MULTILINE)
+_FOLDERS = r"\['/[^'\n]*'(, '/[^'\n]*')?\]"
+
+
+def check_room(folder: Path, sources: Mapping[str, bytes], test: str) -> None:
+    """Before the long steps. Whether an unstamped test is edited shows only after them."""
+    may_be_own = Output(
+        str(folder / test), b"", is_unstamped_output=lambda old: f"%S/{PLUGIN}".encode() in old
+    )
+    check_writable([*_outputs(folder, {**sources, PLUGIN: b""}), may_be_own])
+
+
+def deliver(folder: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Gives the tests and patches for an earlier plugin, which stay there."""
+    write_files(_outputs(folder, files))
+    tests = [path for path in folder.glob("*.mlir") if _runs_the_plugin(path)]
+    found = [*tests, *folder.glob("0001-mlir-*.patch")]
+    return sorted(path.name for path in found if path.name not in files)
+
+
+def _runs_the_plugin(test: Path) -> bool:
+    try:
+        with test.open("rb") as file:
+            return f"%S/{PLUGIN}".encode() in file.readline()
+    except OSError:
+        return False
+
+
+def _outputs(folder: Path, files: Mapping[str, bytes]) -> list[Output]:
+    return [
+        Output(str(folder / name), new, is_unstamped_output=partial(_is_alike, folder, name, new))
+        for name, new in files.items()
+    ]
+
+
+def _is_alike(folder: Path, name: str, new: bytes, old: bytes) -> bool:
+    """Whether they differ only in what depends on the day or on the installation."""
+    if name == PLUGIN:
+        # Its source is judged too, so all that it does can be built again.
+        return (folder / PLUGIN_SOURCE).is_file() and PASS.encode() in old and _is_whole_elf(old)
+    if name == "lit.cfg.py":
+        before, _, after = template("lit.cfg.inc").template.partition("$folders")
+        pattern = re.escape(before) + _FOLDERS + re.escape(after)
+        return bool(re.fullmatch(pattern.encode(), old))
+    return name.endswith(".patch") and _DATE.sub(b"", old, 1) == _DATE.sub(b"", new, 1)
+
+
+def _is_whole_elf(content: bytes) -> bool:
+    """A linker ends the file with the table of its sections."""
+    if not content.startswith(b"\x7fELF\x02\x01") or len(content) < 64:
+        return False
+    start, size, count = struct.unpack_from("<Q10xHH", content, 40)
+    return bool(start + size * count == len(content))
