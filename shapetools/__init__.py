@@ -77,6 +77,21 @@ from shapetools.rewrite.shape_types import (
 from shapetools.rewrite.statistics import Statistics
 from shapetools.source.diagnostics import emit_remark, emit_warning
 from shapetools.source.reading import parse
+from shapetools.upstream.guards import Guard, guard, lift_guards, list_guards
+from shapetools.upstream.prefilters import (
+    HasBitWidth,
+    HasConstantOperand,
+    HasDynamicResult,
+    HasEncoding,
+    HasOpaqueConstant,
+    HasOperandCount,
+    HasOverflowFlags,
+    HasPoisonOperand,
+    HasProducer,
+    HasRepeatedOperand,
+    HasType,
+    Prefilter,
+)
 
 if TYPE_CHECKING:
     from shapetools.analysis.printing import annotate_shapes
@@ -139,6 +154,18 @@ __all__ = [
     "Extent",
     "Finding",
     "Folded",
+    "Guard",
+    "HasBitWidth",
+    "HasConstantOperand",
+    "HasDynamicResult",
+    "HasEncoding",
+    "HasOpaqueConstant",
+    "HasOperandCount",
+    "HasOverflowFlags",
+    "HasPoisonOperand",
+    "HasProducer",
+    "HasRepeatedOperand",
+    "HasType",
     "Interface",
     "IsCommutativeTrait",
     "IsTerminatorTrait",
@@ -148,6 +175,7 @@ __all__ = [
     "PassError",
     "PatternSet",
     "Pipeline",
+    "Prefilter",
     "Program",
     "Pure",
     "Replacement",
@@ -192,10 +220,13 @@ __all__ = [
     "enum_value",
     "extent_tensor_type",
     "fold",
+    "guard",
     "has_trait",
     "implements",
     "is_extent_tensor",
     "is_pure",
+    "lift_guards",
+    "list_guards",
     "load_dialect",
     "load_pass_plugin",
     "load_pdl",

@@ -107,21 +107,34 @@ def convert(
 ) -> _ConversionReport: ...
 def list_conversions(context: ir.Context, /) -> list[tuple[str, str, str, str]]: ...
 
+class GuardTable:
+    # For the name of an op: the guards on its folder, and those on its patterns by base name.
+    # Each is a prefilter or None, a function of the op, and a reason.
+    def __init__(
+        self, load: Callable[[str], tuple[list[Any], dict[str, list[Any]]]], /
+    ) -> None: ...
+
+class Enforcement:
+    def __init__(self, table: GuardTable, on_error: Callable[[BaseException], None], /) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+def hook_guards(context: ir.Context, /) -> None: ...
+
 class Driver:
     def __init__(
         self,
         context: ir.Context,
         # The function, name, origin, roots, benefit, is_folder, makes_insertion_points, PDL,
-        # and the address of the function in C++ with whether that is local.
+        # the address of the function in C++ with whether that is local, and the prefilter.
         rules: Sequence[
-            tuple[
-                Callable[..., object], str, str, list[str] | None, int, bool, bool, object, object
-            ]
+            tuple[Callable[..., object], str, str, list[str] | None, int, bool, bool, Any, Any, Any]
         ],
         all_patterns: bool,
         all_folders: bool,
         on: set[str],
         off: set[str],
+        guards: GuardTable,
         /,
     ) -> None: ...
     def turned_off(self) -> set[str]: ...

@@ -32,9 +32,11 @@ from shapetools.passes.registry import registered
 from shapetools.rewrite.debugging import monitored_by
 from shapetools.rewrite.rules import Rule
 from shapetools.runtime.editing import ops_in
+from shapetools.scoping import assigned
 from shapetools.source.contexts import new_context
 from shapetools.source.dialects import available_dialects, load_on_demand, open_dialects
 from shapetools.source.reading import parse
+from shapetools.upstream.guards import lifted_guards
 
 Send = Callable[[Any], None]
 _APPLICATIONS_FOR_EACH_OP = 40
@@ -62,7 +64,7 @@ class Bench:
             load_on_demand(dialect)
         loaded = load_all(subject.load, subject.include_dirs, lambda: len(registered)).patterns
         loaded |= subject.patterns
-        self._loaded = loaded
+        self._loaded, self._lifted_guards = loaded, subject.lifted_guards
         self.patterns = loaded.only(*subject.only) if subject.only else loaded
         self._managers: dict[str, PassManager] = {}
         self._context = new_context()
@@ -142,7 +144,7 @@ class Bench:
     def _rewrite(self, module: ir.Module, recorder: Recorder) -> tuple[Fault | None, bool]:
         """A pass may refuse its input, and that is no fault."""
         try:
-            with monitored_by(recorder):
+            with monitored_by(recorder), assigned(lifted_guards, self._lifted_guards):
                 run_parsed(self._manager, module.operation, self.patterns)
         except (PassError, RewriteError) as error:
             fault = _fault_in(error, module)

@@ -25,6 +25,7 @@ from shapetools.runtime.progress import Progress
 from shapetools.source.dialects import open_dialects
 from shapetools.source.reading import Readable
 from shapetools.source.stopping import stoppable
+from shapetools.upstream.guards import lifted_guards
 
 Example: TypeAlias = Readable
 _Folder: TypeAlias = str | os.PathLike[str]
@@ -149,6 +150,7 @@ def subject_of(
         tuple(dict.fromkeys(requests)),
         tuple(open_dialects),
         uuid.uuid4().hex,
+        lifted_guards.get(),
     )
 
 

@@ -24,6 +24,7 @@ class Subject(NamedTuple):
     """Those that Python describes, which a worker may have to load on demand."""
     key: str
     """It tells one campaign from another, on a worker that serves several."""
+    lifted_guards: frozenset[str] = frozenset()
 
     def flags(self) -> list[str]:
         """For `shapetools check` to check the same."""
@@ -37,4 +38,5 @@ class Subject(NamedTuple):
             *([f"--only={','.join(names)}"] if names else []),
             *([f"--pass-pipeline={self.pipeline}"] if self.pipeline != ONLY_PATTERNS else []),
             *([f"--lower-with={self.lowering}"] if self.lowering else []),
+            *(f"--lift-guard={name}" for name in sorted(self.lifted_guards)),
         ]

@@ -1,12 +1,13 @@
 """`shapetools check`."""
 
+import argparse
 import os
 import sys
 from pathlib import Path
 
 from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
 from shapetools.check.report import ReportError
-from shapetools.cli.parsing import Parser, load_extensions
+from shapetools.cli.parsing import Parser, lifting, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
 
@@ -20,6 +21,7 @@ def _parser() -> Parser:
     add = parser.add_argument
     add("files", metavar="FILE", nargs="*", help="lit files to vary, or - for standard input")
     parser.add_loading_flags()
+    parser.add_lifting_flag()
     parser.add_list("--only", "NAMES", "of the loaded patterns, only these")
     add("--pass-pipeline", metavar="P", help="the passes to check")
     add("--lower-with", metavar="P", help="passes that lower your own ops, for executing them")
@@ -43,6 +45,11 @@ def run(arguments: list[str]) -> int:
     if named and flags.pass_pipeline:
         raise UsageError(f"--pass-pipeline cannot be combined with {named[0]}")
     load_extensions(flags)
+    with lifting(flags):
+        return _check(flags, named)
+
+
+def _check(flags: argparse.Namespace, named: list[str]) -> int:
     passes = (one.lstrip("-").partition("=") for one in named)
     try:
         result = check_rewrites(

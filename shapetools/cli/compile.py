@@ -3,6 +3,7 @@
 from typing import get_args
 
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.parsing import lifting
 from shapetools.errors import UsageError
 from shapetools.runtime.emitting import Format, emit
 from shapetools.source.stopping import interruptible_cpp
@@ -25,7 +26,7 @@ def run(arguments: list[str]) -> int:
     output = None if flags.o == "-" else flags.o
     options = options_of(flags, pipeline)
     module = module_of(flags)
-    with interruptible_cpp():
+    with lifting(flags), interruptible_cpp():
         text = emit(module, flags.emit, output, **options)
     print(text or "", end="")
     return 0

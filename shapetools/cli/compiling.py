@@ -28,6 +28,7 @@ class CompilingParser(Parser):
         add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
         self.add_list("--shared-libs", "A.so,B.so", "what defines the functions without a body")
         self.add_loading_flags()
+        self.add_lifting_flag()
         add = self.add_argument_group("the pipeline").add_argument
         add("--print-pipeline", action="store_true", help="print the stages, and exit")
         for edit, does in (("replace", "in place of its own"), ("extend", "after its own")):

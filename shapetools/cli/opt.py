@@ -26,6 +26,7 @@ from shapetools.source.dialects import additions
 from shapetools.source.reading import prepare, read_file, syntax_of
 from shapetools.source.syntax import GENERIC, Printing, Syntax
 from shapetools.source.writing import write_file
+from shapetools.upstream.guards import guarding_stock_passes, lift_guards, list_guards
 
 _OVERVIEW = (
     "mlir-opt, with Python inside. Its own flags are at the end, under 'shapetools options'\n"
@@ -56,6 +57,9 @@ _FLAGS = [
     ("only", "Of the loaded patterns and folders, run only these", "names"),
     ("native", "Compile the Python patterns and folders that can be translated to C++", ""),
     ("list-patterns", "Print the name of every pattern and folder, and exit", ""),
+    ("list-guards", "Print the guards on upstream's faulty rules, and exit", ""),
+    ("lift-guard", "Turn off these guards, or those on these rules", "names"),
+    ("guard-stock-passes", "Have the guards hold inside stock passes too, as in compile", ""),
     ("print-shapes", "Print the symbolic shapes, and what each check requires, as comments", ""),
     ("syntax-from", "Have this mlir-opt of another project read the input and print", "command"),
     ("emit-text", "Print text, though the input is another project's bytecode", ""),
@@ -93,11 +97,18 @@ def run(arguments: list[str]) -> int:
         upstream = upstream_patterns() | upstream_folders()
         print(*sorted(defined_names), *upstream.names, sep="\n")
         return 0
+    lifting = lift_guards(*_names(flags.get("lift-guard", [])))
+    if "list-guards" in flags:
+        with lifting:
+            print(*list_guards(), sep="\n")
+        return 0
 
     (destination,) = flags["o"]
     annotates = "print-shapes" in flags
     with (
         providing(loaded),
+        lifting,
+        guarding_stock_passes() if "guard-stock-passes" in flags else contextlib.nullcontext(),
         assigned(by_default, "native" in flags),
         _debugging(flags) as statistics,
     ):

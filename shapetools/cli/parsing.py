@@ -1,10 +1,12 @@
 """What the parsers of the subcommands share."""
 
 import argparse
+from contextlib import AbstractContextManager
 from typing import NoReturn
 
 from shapetools.errors import UsageError
 from shapetools.passes.extending import DIALECT_PLUGIN, FLAGS, IRDL, PASS_PLUGIN, Request
+from shapetools.upstream.guards import lift_guards
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,8 +32,15 @@ class Parser(argparse.ArgumentParser):
         self.add_list("--load", "X", "patterns or passes, as for opt")
         self.add_list("-I", "DIR", "a folder for PDLL's includes")
 
+    def add_lifting_flag(self) -> None:
+        self.add_list("--lift-guard", "NAMES", "turn off these guards, or those on these rules")
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
+
+
+def lifting(flags: argparse.Namespace) -> AbstractContextManager[None]:
+    return lift_guards(*(name.strip() for names in flags.lift_guard for name in names.split(",")))
 
 
 def load_extensions(flags: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@
 
 from shapetools.bridge import native
 from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.parsing import lifting
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.exchange import (
     from_json,
@@ -43,7 +44,7 @@ def run(arguments: list[str]) -> int:
     if flags.output:
         check_writable([Output(flags.output, b"", is_named=True)])
 
-    with interruptible_cpp():
+    with lifting(flags), interruptible_cpp():
         program = compile(module, **options)
         try:
             returned = program(*values)

@@ -19,10 +19,10 @@ from shapetools.rewrite.failures import Caught, Culprit
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
-from shapetools.rewrite.upstream import folded_op
 from shapetools.source.contexts import Op, operation_of
 from shapetools.source.foreign import on_any_module
 from shapetools.source.last_words import last_words
+from shapetools.upstream.names import folded_op
 
 FoldingMode = Literal["never", "before_patterns", "after_patterns"]
 _FOLDING_MODES = get_args(FoldingMode)

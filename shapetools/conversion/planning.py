@@ -12,10 +12,12 @@ from shapetools.conversion.rewriter import ConversionRewriter
 from shapetools.conversion.target import Action, ConversionTarget, Legality, Subject
 from shapetools.conversion.types import TypeConverter, as_types
 from shapetools.errors import UsageError
-from shapetools.rewrite import upstream
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.roots import check_dialect_exists, op_names
 from shapetools.rewrite.rules import Callback, Constants, Rule
+from shapetools.upstream import names as upstream
+from shapetools.upstream.guards import guard_table
+from shapetools.upstream.prefilters import ops_named_in
 
 _REWRITE, _FOLDER, _ONE_TO_ONE, _ONE_TO_N = range(4)
 
@@ -32,6 +34,7 @@ class Plan:
             "target": [],
             "on": set(),
             "off": set(),
+            "guards": guard_table(),
             "listener": None,
             "has_converter": types is not None,
         }
@@ -100,6 +103,8 @@ class Plan:
         roots = (
             None if rule.roots is None else op_names(rule.roots, self._context, self._registered)
         )
+        if rule.only_if is not None:
+            op_names(ops_named_in(rule.only_if), self._context, self._registered)
         if rule.replaces is True:
             ops = native.registered_ops(self._context) if roots is None else roots
             self.fields["off"] |= set(map(upstream.folder_name, ops))
@@ -136,6 +141,7 @@ class Plan:
                 recursive,
                 rule.makes_insertion_points,
                 rule.specification,
+                rule.only_if,
             )
         )
 

@@ -24,6 +24,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.scoping import assigned
 from shapetools.source.diagnostics import summary_of, users_line
 from shapetools.source.reading import read_file
+from shapetools.upstream.guards import Guard
 
 _GROUP = "shapetools.plugins"
 _PDL_SUFFIXES = (".pdll", ".mlir", ".mlirbc")
@@ -69,7 +70,8 @@ def load_all(
             )
             own = _natives_among(items)
             natives |= own
-            if not found[source] and not own and count_passes() == passes:
+            has_guard = any(isinstance(item, Guard) for item in items)
+            if not (found[source] or own or has_guard) and count_passes() == passes:
                 idle.append(source)
     for source in sources:
         if source not in found:

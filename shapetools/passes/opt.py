@@ -18,6 +18,7 @@ from shapetools.source.dialects import open_dialects, own_dialects
 from shapetools.source.last_words import last_words
 from shapetools.source.reading import parse_prepared, syntax_hint
 from shapetools.source.stopping import interruptible_cpp
+from shapetools.upstream.guards import are_stock_passes_guarded
 
 INTERRUPTED = 130
 _BEFORE_PROPERTIES = 4
@@ -50,6 +51,10 @@ def run_opt(
         # As in mlir-opt, a stock pass may build the ops of an IRDL file without declaring it.
         for dialect in own_dialects:
             context.get_dialect_descriptor(dialect)
+        if are_stock_passes_guarded():
+            context.enable_multithreading(False)
+            context.load_all_available_dialects()
+            native.hook_guards(context)
         if monitor:
             native.observe_stock_passes(context, monitor)
 

@@ -8,11 +8,13 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite import upstream
 from shapetools.rewrite.natively import NativeCode, native_code_for
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.roots import op_names
 from shapetools.rewrite.rules import Constants, Rule
+from shapetools.upstream import names as upstream
+from shapetools.upstream.guards import guard_table
+from shapetools.upstream.prefilters import ops_named_in
 
 
 class Compiled(NamedTuple):
@@ -31,7 +33,8 @@ def compile_patterns(
     cache = pass_cache.get()
     if cache is None:
         return _compile(patterns, context, canonicalize, fold, natively)
-    key = (patterns, context, canonicalize, fold, natively, native.count_registered_ops(context))
+    ops = native.count_registered_ops(context)
+    key = (patterns, context, canonicalize, fold, natively, ops, guard_table())
     if key not in cache:
         # A pass that makes new patterns for each function must not keep them all.
         if len(cache) >= 16:
@@ -59,6 +62,8 @@ def _compile(
     for rule in rules:
         try:
             roots = None if rule.roots is None else op_names(rule.roots, context, registered)
+            if rule.only_if is not None:
+                op_names(ops_named_in(rule.only_if), context, registered)
             off |= _replaced_by(rule, registered if roots is None else set(roots))
         except UsageError as error:
             raise rule.mistake(error) from None
@@ -75,9 +80,10 @@ def _compile(
                 rule.makes_insertion_points,
                 rule.specification,
                 in_cpp.get(rule),
+                rule.only_if,
             )
         )
-    driver = native.Driver(context, specifications, canonicalize, fold, on, off)
+    driver = native.Driver(context, specifications, canonicalize, fold, on, off, guard_table())
     _check_replaced_names(rules, driver.turned_off(), registered)
     return Compiled(driver, rules)
 

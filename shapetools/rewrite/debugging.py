@@ -12,11 +12,12 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite import failures, upstream
+from shapetools.rewrite import failures
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule, defined_names
 from shapetools.rewrite.statistics import Statistics
 from shapetools.scoping import assigned
+from shapetools.upstream import names as upstream
 
 _MAX_DIFF_LINES = 24
 # What a conversion notes on its own casts.

@@ -15,10 +15,10 @@ from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
-from shapetools.rewrite.upstream import folded_op
 from shapetools.source.contexts import Op, operation_of
 from shapetools.source.foreign import on_any_module
 from shapetools.source.last_words import last_words
+from shapetools.upstream.names import folded_op
 
 RegionSimplify = Literal["disabled", "normal", "aggressive"]
 _LEVELS = get_args(RegionSimplify)

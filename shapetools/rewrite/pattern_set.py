@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Union
 
 from shapetools.errors import UsageError, suggestion
-from shapetools.rewrite import upstream
 from shapetools.rewrite.rules import CONVERSION, Rule, defined_names
-from shapetools.rewrite.upstream import UpstreamConversion, UpstreamRule
 from shapetools.source.contexts import reference_context
+from shapetools.upstream import names as upstream
+from shapetools.upstream.names import UpstreamConversion, UpstreamRule
 
 Member = Rule | UpstreamRule
 Patterns = Union[Member, "PatternSet", Iterable["Patterns"]]

@@ -12,6 +12,7 @@ from shapetools.errors import UsageError
 from shapetools.rewrite.reach import makes_insertion_points
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
 from shapetools.source.diagnostics import origin_of
+from shapetools.upstream.prefilters import Prefilter, checked
 
 if TYPE_CHECKING:
     from shapetools.rewrite.pattern_set import PatternSet
@@ -76,6 +77,7 @@ class Rule(Callback):
 
     specification: tuple[str, Sequence[Callback]] | None = None
     """The text and the natives of a PDL pattern, which has these in place of a function."""
+    only_if: Prefilter | None = None
 
     def __init__(
         self,
@@ -84,12 +86,14 @@ class Rule(Callback):
         roots: tuple[CheckedRoot, ...] | None,
         benefit: int,
         replaces: tuple[str, ...] | bool,
+        only_if: Prefilter | None = None,
     ) -> None:
         functools.update_wrapper(self, function, updated=())
         super().__init__(function, kind, _PARAMETERS[kind])
         self.roots = roots
         self.benefit = benefit
         self.replaces = replaces
+        self.only_if = None if only_if is None else checked(only_if)
         defined_names.add(self.name)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -111,32 +115,37 @@ def check_benefit(benefit: int) -> None:
 
 
 def pattern(
-    *roots: Root | Sequence[Root], benefit: int = 1, replaces: str | Iterable[str] | None = None
+    *roots: Root | Sequence[Root],
+    benefit: int = 1,
+    replaces: str | Iterable[str] | None = None,
+    only_if: Prefilter | None = None,
 ) -> Callable[[Callable[..., object]], Rule]:
     """Makes `function(op, rewriter)` a rewrite pattern for the ops in `roots`.
 
     A root is an op class, an op name, a `Trait`, an `Interface`, or `ir.Operation` for any op.
     Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
+    `only_if` is tested in C++, and the function is called only where it holds.
     """
-    checked = check_roots(roots)
+    checked_roots = check_roots(roots)
     check_benefit(benefit)
     if isinstance(replaces, bool):
         raise UsageError("@pattern takes the name of the upstream pattern that it replaces")
     replaced = (replaces,) if isinstance(replaces, str) else tuple(replaces or ())
-    return lambda function: Rule(function, "pattern", checked, benefit, replaced)
+    return lambda function: Rule(function, "pattern", checked_roots, benefit, replaced, only_if)
 
 
 def fold(
-    *roots: Root | Sequence[Root], replaces: bool = False
+    *roots: Root | Sequence[Root], replaces: bool = False, only_if: Prefilter | None = None
 ) -> Callable[[Callable[..., object]], Rule]:
     """Makes `function(op, constants)` a folder for the ops in `roots`.
 
-    It runs before upstream's folder, which `replaces=True` turns off.
+    It runs before upstream's folder, which `replaces=True` turns off. `only_if` is as for
+    `@pattern`.
     """
-    checked = check_roots(roots)
+    checked_roots = check_roots(roots)
     if not isinstance(replaces, bool):
         raise UsageError("@fold takes replaces=True, since an op has only one upstream folder")
-    return lambda function: Rule(function, "folder", checked, 0, replaces)
+    return lambda function: Rule(function, "folder", checked_roots, 0, replaces, only_if)
 
 
 class Constants:

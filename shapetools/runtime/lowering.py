@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from mlir import ir
 
 import shapetools.runtime.passes  # noqa: F401  It registers them.
+from shapetools.bridge import native
 from shapetools.errors import PlacedError, UsageError
 from shapetools.passes.loading import load_plugins, loaded_patterns
 from shapetools.passes.pipelines import parse_pipeline, run_pipeline
@@ -23,6 +24,7 @@ from shapetools.runtime.steps.entry import select_entry
 from shapetools.source.contexts import new_context
 from shapetools.source.reading import Readable, parse, parse_generic
 from shapetools.source.syntax import GENERIC
+from shapetools.upstream.guards import guarding_stock_passes, lifted_guards, list_guards
 
 Source: TypeAlias = ir.Module | Readable
 
@@ -47,7 +49,9 @@ def lower(
             for text in passes:
                 parse_pipeline(text, module.operation)
         for stage, passes in pipeline.stages.items():
-            _run_stage(module, stage, passes, rules, progress)
+            with guarding_stock_passes():
+                native.hook_guards(module.context)  # The last stage may have loaded a dialect.
+                _run_stage(module, stage, passes, rules, progress)
     return Lowered(module, signature)
 
 
@@ -90,7 +94,8 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
             file.write(text)
     except OSError as error:
         return f"note: no reproducer could be written: {error.strerror}"
-    command = ["shapetools", "opt", "--run-reproducer", file.name]
+    command = ["shapetools", "opt", "--run-reproducer", file.name, "--guard-stock-passes"]
+    command += [f"--lift-guard={name}" for name in sorted(lifted_guards.get())]
     if module.context.allow_unregistered_dialects:
         command.append("--allow-unregistered-dialect")
     for path in _users_files(pipeline.value, rules):
@@ -101,6 +106,7 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
 def _users_files(pipeline: str, rules: PatternSet) -> list[str]:
     """Where the patterns and the passes are defined, but for those that plug-ins bring."""
     origins = [rule.origin for rule in rules if isinstance(rule, Rule)]
+    origins += [guard.origin for guard in list_guards() if not guard._is_built_in]
     origins += [
         registered[name].origin
         for name in re.findall(r"[\w-]+", pipeline)

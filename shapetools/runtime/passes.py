@@ -25,6 +25,8 @@ _WITHOUT_OPTIONS = {
     "merge-checks": ("steps.cleanup", "Remove the assertions that an earlier one has made"),
     "keep-destinations": ("steps.partial_writes", "Mark the outs that are written only in part"),
     "release-destinations": ("steps.partial_writes", "Remove those marks"),
+    "copy-for-partial-transfers": ("steps.partial_transfers", "Keep what a vector does not cover"),
+    "avoid-faulty-lowerings": ("steps.faulty_lowerings", "Rewrite what upstream lowers wrongly"),
     "fuse": ("fusion.fusing", "Fuse elementwise ops into the ops that use them"),
     "reuse-buffers": ("fusion.reuse", "Let elementwise ops write over inputs that are done with"),
     "transpose-operands": ("cpu.contractions", "Put the columns of matrix products side by side"),

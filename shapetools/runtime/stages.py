@@ -38,6 +38,7 @@ _BUFFERIZE = (
 )
 _KERNELS = ["linalg-generalize-named-ops", "runtime-make-kernels", "runtime-inline-math"]
 _TO_SCALARS = [
+    "runtime-avoid-faulty-lowerings",
     "convert-vector-to-scf",
     "runtime-lower-expansions",
     "memref-expand",
@@ -107,6 +108,7 @@ def default_pipeline(
             "lower-affine",
             *_TO_LINALG,
             "runtime-keep-destinations",
+            "runtime-copy-for-partial-transfers",
             _BUFFERIZE,
             "runtime-release-destinations",
             *optimizing(*tidy, "runtime-merge-checks"),

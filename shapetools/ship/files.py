@@ -6,11 +6,11 @@ from pathlib import Path
 from string import Template
 
 from shapetools.rewrite.rules import CONVERSION
-from shapetools.rewrite.upstream import folder_name
 from shapetools.ship.cpp.code import camel_case, string_literal
 from shapetools.ship.cpp.rules import Translation
 from shapetools.ship.formatting import formatted
 from shapetools.ship.translated import Translated
+from shapetools.upstream.names import folder_name
 
 PASS = "shipped-patterns"
 _FOR_FOLDERS = ("mlir/IR/Matchers.h",)

@@ -5,17 +5,13 @@ order, as one script for each page. In a console block, `...` stands for any out
 """
 
 import doctest
-import json
 import os
 import re
 import sys
 
 import pytest
 
-import shapetools
-from semantics.interpreter import agrees, call
 from shapetools.patterns import CANONICALIZATIONS
-from shapetools.toolchain import find_tool
 from support.helpers import ROOT, SHAPETOOLS, run
 
 DOCS = ROOT / "docs"
@@ -55,7 +51,7 @@ def test_the_examples_of_a_page(page, tmp_path):
                 )
                 assert result.returncode == 0
         else:
-            assert language == "sh" or page.name == "upstream-faults.md", "see the tests below"
+            assert language == "sh", "see the test below"
     result = run(sys.executable, "-c", script, **here)
     assert result.returncode == 0, result.stderr
 
@@ -65,19 +61,6 @@ def test_the_first_command_simplifies_the_model():
     result = run(*first, cwd=ROOT)
     assert 0 < result.stdout.count("shape.") < (ROOT / first[2]).read_text().count("shape.")
     assert second == ["ci/test"]
-
-
-@pytest.mark.parametrize("text", [text for _, text in blocks_of(DOCS / "upstream-faults.md")])
-def test_a_documented_fault_is_stocks_and_not_ours(text):
-    arguments, expected = map(json.loads, re.match(r"// call: (.*) -> (.*)", text).groups())
-    assert agrees(expected, call(shapetools.parse(text), arguments))
-    stock = run(find_tool("mlir-opt"), "--canonicalize", stdin=text)
-    assert stock.returncode or not agrees(expected, call(shapetools.parse(stock.stdout), arguments))
-    for patterns in (CANONICALIZATIONS, ()):
-        module = shapetools.parse(text)
-        shapetools.apply_patterns(module, patterns, canonicalize=True)
-        assert module.operation.verify()
-        assert agrees(expected, call(module, arguments))
 
 
 def test_every_rule_is_in_the_table_as_its_docstring_has_it():

@@ -7,6 +7,7 @@
 #include "structural.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <chrono>
@@ -80,7 +81,9 @@ auto ConversionRun::withStep(const Conversion::Rule &rule, Operation *op,
   auto foldNew = [&](Operation *built) {
     auto folder = isConstantLike(built) ? std::nullopt
                                         : upstreamFolderOf(built->getName());
-    return folder ? foldUpstream(built, faultOf(rules[*folder].first)) : Fold();
+    return folder ? foldUpstream(built,
+                                 conversion.guards->on(built->getName()).folder)
+                  : Fold();
   };
   auto probe = [&](Operation *other) { return wasReplaced(other); };
   Editor::Setting setting{ledger->scope, /*walking=*/false, foldNew};
@@ -132,9 +135,14 @@ bool ConversionRun::applyPdl(const Conversion::Rule &rule, PdlPattern &pattern,
   });
 }
 
-bool ConversionRun::applyUpstream(const RewritePattern &pattern,
+bool ConversionRun::applyUpstream(const RewritePattern &pattern, StringRef name,
                                   bool isStructural, Operation *op,
                                   Attempt &attempt) {
+  Guards guards = conversion.guards->on(op->getName()).ofPattern(name);
+  if (const Guard *guard = objectionTo(op, guards)) {
+    attempt.reason = guard->reason;
+    return false;
+  }
   // Those that it may convert or erase.
   SmallVector<Block *> blocks(op->getSuccessors());
   for (Region &region : op->getRegions())
@@ -192,6 +200,8 @@ bool ConversionRun::fold(const Conversion::Rule *python, Operation *op,
                          Attempt &attempt) {
   ConversionPatternRewriter &rewriter = attempt.rewriter;
   OpCopy before(op);
+  // A guard may throw.
+  auto restore = llvm::scope_exit([&] { before.restore(); });
   // As with rollback off, a folder sees what its operands have been folded to.
   if (conversion.rollback)
     for (auto [operand, latest] :
@@ -203,15 +213,17 @@ bool ConversionRun::fold(const Conversion::Rule *python, Operation *op,
   Fold fold;
   bool isLegal = false;
   for (int folds = 0; folds < maxFoldsInPlace && !isLegal; ++folds) {
-    fold = python ? withStep(*python, op,
-                             [&](Step &step) {
-                               return calls.folder(python->callback, step);
-                             })
-                  : foldUpstream(op, faultOf(rules[attempt.rule].first));
+    fold = python
+               ? withStep(*python, op,
+                          [&](Step &step) {
+                            return calls.folder(python->callback, step);
+                          })
+               : foldUpstream(op, conversion.guards->on(op->getName()).folder);
     if (fold.kind != Fold::InPlace)
       break;
     isLegal = wanted.isLegal(op).has_value();
   }
+  restore.release();
   if (lostAnOp)
     return false;
   if (isLegal) {
@@ -222,7 +234,8 @@ bool ConversionRun::fold(const Conversion::Rule *python, Operation *op,
   }
   before.restore();
 
-  attempt.reason = std::move(fold.problem);
+  attempt.reason =
+      fold.objection ? fold.objection->reason : std::move(fold.problem);
   for (Operation *constant : fold.constants)
     if (!mayBeLegalized(constant))
       attempt.reason =

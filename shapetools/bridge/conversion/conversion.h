@@ -24,6 +24,7 @@ struct Conversion {
     int benefit;
     bool usesConverter, recursive, makesInsertionPoints;
     std::optional<PdlSource> pdl;
+    Prefilter onlyIf;
   };
   struct Legality {
     enum Subject { Op, Dialect, Unknown } subject;
@@ -45,6 +46,7 @@ struct Conversion {
   std::optional<size_t> listener;
   /// Upstream's patterns to run, and its patterns and folders not to.
   std::set<std::string> on, off;
+  GuardTable *guards;
 };
 
 /// The way into Python. All but `fail` may throw.

@@ -26,8 +26,8 @@ public:
                    ArrayRef<ValueRange> operands);
   bool applyPdl(const Conversion::Rule &rule, PdlPattern &pattern,
                 Operation *op);
-  bool applyUpstream(const RewritePattern &pattern, bool isStructural,
-                     Operation *op, Attempt &attempt);
+  bool applyUpstream(const RewritePattern &pattern, StringRef name,
+                     bool isStructural, Operation *op, Attempt &attempt);
   LogicalResult applyFolder(const Conversion::Rule *python, Operation *op,
                             PatternRewriter &rewriter);
   /// Every other pattern has failed on `op`.

@@ -53,11 +53,11 @@ struct PythonConversion : ConversionPattern {
 struct UpstreamConversion : RewritePattern {
   template <typename... Root>
   UpstreamConversion(std::unique_ptr<RewritePattern> &pattern,
-                     ConversionRun &run, size_t rule, bool isStructural,
-                     Root... root)
+                     ConversionRun &run, size_t rule, const std::string &base,
+                     bool isStructural, Root... root)
       : RewritePattern(root..., benefitOf(pattern->getBenefit().getBenefit()),
                        pattern->getContext()),
-        inner(std::move(pattern)), run(run), rule(rule),
+        inner(std::move(pattern)), run(run), rule(rule), base(base),
         isStructural(isStructural) {
     setHasBoundedRewriteRecursion();
   }
@@ -65,13 +65,14 @@ struct UpstreamConversion : RewritePattern {
                                 PatternRewriter &rewriter) const override {
     return run.attempt(rule, op, rewriter, inner->hasBoundedRewriteRecursion(),
                        [&](Attempt &attempt) {
-                         return run.applyUpstream(*inner, isStructural, op,
-                                                  attempt);
+                         return run.applyUpstream(*inner, base, isStructural,
+                                                  op, attempt);
                        });
   }
   std::unique_ptr<RewritePattern> inner;
   ConversionRun &run;
   size_t rule;
+  std::string base;
   bool isStructural;
 };
 
@@ -207,6 +208,15 @@ void ConversionRun::addPatterns(RewritePatternSet &patterns,
                    : nullptr;
     auto call = [this, &rule, remapping, pdl](Operation *op,
                                               PatternRewriter &rewriter) {
+      if (!rule.onlyIf.holdsFor(op)) {
+        auto explain = [](Attempt &attempt) {
+          attempt.reason = filteredOut;
+          return false;
+        };
+        return calls.observer ? attempt(rule.callback, op, rewriter,
+                                        /*recursive=*/true, explain)
+                              : failure();
+      }
       if (rule.kind == rule.Folder)
         return applyFolder(&rule, op, rewriter);
       return attempt(
@@ -233,7 +243,7 @@ void ConversionRun::addPatterns(RewritePatternSet &patterns,
       if (!conversion.off.count(name.base) &&
           !conversion.off.count(name.qualified))
         patterns.add(wrapPattern<UpstreamConversion>(
-            pattern, *this, addRule(name.shown()), isStructural));
+            pattern, *this, addRule(name.shown()), name.base, isStructural));
     }
   };
   addUpstream(conversionsNamed(context, conversion.on), false);

@@ -18,13 +18,22 @@ struct Driver::Rules {
   struct Folder {
     enum { Off, SortOnly, On } mode;
     size_t rule;
-    FaultTest fault;
+    /// Null until `guardsOnFolder` is first asked.
+    const OpGuards *guards;
   };
   size_t add(std::string name) {
     names.push_back(std::move(name));
     return names.size() - 1;
   }
   Folder folderOf(OperationName op);
+  /// It may throw, and so belongs inside an attempt.
+  Guards guardsOnFolder(OperationName op, const Folder &folder) {
+    if (folder.guards)
+      return folder.guards->folder;
+    const OpGuards &loaded = selection.guards->on(op);
+    folders[op].guards = &loaded;
+    return loaded.folder;
+  }
 
   std::vector<PythonRule> python;
   /// For each of those, null unless it is a PDL pattern.
@@ -45,7 +54,7 @@ Driver::Rules::Folder Driver::Rules::folderOf(OperationName op) {
   if (!selection.allFolders && !selection.on.count(name))
     return found->second;
   if (!selection.off.count(name))
-    found->second = {Folder::On, add(name), faultOf(name)};
+    found->second = {Folder::On, add(name), nullptr};
   else if (hasTrait(op, "Commutative"))
     found->second = {Folder::SortOnly, add("sort-constants-last"), nullptr};
   return found->second;
@@ -76,8 +85,8 @@ public:
   RunResult drive();
 
   template <typename Body>
-  LogicalResult attempt(size_t rule, const char *kind, Operation *op,
-                        Body body);
+  LogicalResult attempt(size_t rule, const char *kind, Operation *op, Body body,
+                        bool isCounted = true);
 
   static inline thread_local Run *current = nullptr;
   Driver::Rules &rules;
@@ -159,7 +168,7 @@ private:
 
 template <typename Body>
 LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
-                           Body body) {
+                           Body body, bool isCounted) {
   if (halted)
     return failure();
   bool isPython = rule < rules.python.size();
@@ -187,7 +196,7 @@ LogicalResult Run::attempt(size_t rule, const char *kind, Operation *op,
 
     if (rule >= counts.size())
       counts.resize(rules.names.size());
-    ++counts[rule].tried;
+    counts[rule].tried += isCounted;
     if (timed)
       counts[rule].seconds +=
           std::chrono::duration<double>(Clock::now() - start).count();
@@ -313,11 +322,23 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
   const PythonRule &python = rules.python[rule];
   if (python.isFolder && isConstantLike(op) && !python.roots)
     return failure();
-  return attempt(rule, python.isFolder ? "folder" : "pattern", op, [&] {
+  const char *kind = python.isFolder ? "folder" : "pattern";
+  if (python.onlyIf && !python.onlyIf->holdsFor(op)) {
+    auto explain = [&] {
+      reason = filteredOut;
+      return false;
+    };
+    return options.observer
+               ? attempt(rule, kind, op, explain, /*isCounted=*/false)
+               : failure();
+  }
+  return attempt(rule, kind, op, [&] {
     auto fold = [&](Operation *created) {
       auto folder = rules.folderOf(created->getName());
       bool folds = folder.mode == folder.On && !isConstantLike(created);
-      return folds ? foldUpstream(created, folder.fault) : Fold();
+      return folds ? foldUpstream(created, rules.guardsOnFolder(
+                                               created->getName(), folder))
+                   : Fold();
     };
     Transaction::Setting setting{scope, options.walk, fold, &tracker,
                                  !python.isFolder && !rules.pdl[rule]};
@@ -377,8 +398,12 @@ LogicalResult Run::applyFolder(Operation *op, PatternRewriter &rewriter) {
   if (folder.mode == folder.Off)
     return failure();
   return attempt(folder.rule, "folder", op, [&] {
-    Fold fold = folder.mode == folder.On ? foldUpstream(op, folder.fault)
-                                         : sortOperands(op);
+    Fold fold =
+        folder.mode == folder.On
+            ? foldUpstream(op, rules.guardsOnFolder(op->getName(), folder))
+            : sortOperands(op);
+    if (fold.objection && options.observer)
+      reason = fold.objection->reason;
     if (!fold.problem.empty()) {
       if (options.foldRemarks)
         emitRemark(op->getLoc()) << "upstream's " << rules.names[folder.rule]
@@ -447,23 +472,39 @@ struct FolderPattern : RewritePattern {
 struct UpstreamPattern : RewritePattern {
   template <typename... Root>
   UpstreamPattern(std::unique_ptr<RewritePattern> &pattern, size_t rule,
-                  FaultTest fault, Root... root)
+                  const std::string &base, Root... root)
       : RewritePattern(root..., pattern->getBenefit(), pattern->getContext()),
-        inner(std::move(pattern)), rule(rule), fault(fault) {}
+        inner(std::move(pattern)), rule(rule), base(base) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
     return Run::current->attempt(rule, "pattern", op, [&] {
-      if (fault && fault(op))
-        return succeeded(rewriter.notifyMatchFailure(
-            op, "it is known to go wrong on this op"));
+      if (op->getName() != guarded) {
+        GuardTable &table = *Run::current->rules.selection.guards;
+        guards = table.on(op->getName()).ofPattern(base);
+        guarded = op->getName();
+      }
+      if (const Guard *guard = objectionTo(op, guards))
+        return succeeded(rewriter.notifyMatchFailure(op, guard->reason));
       return succeeded(inner->matchAndRewrite(op, rewriter));
     });
   }
   std::unique_ptr<RewritePattern> inner;
   size_t rule;
-  FaultTest fault;
+  std::string base;
+  /// The kind of op that it was last tried on, and its guards there.
+  mutable std::optional<OperationName> guarded;
+  mutable Guards guards;
 };
+
+/// Gives the reason if a guard has kept the action from running.
+StringRef perform(function_ref<void()> act, const tracing::Action &action) {
+  // Our own driver asks the guards itself.
+  if (Enforcement::current && !Run::current)
+    return Enforcement::current->perform(act, action);
+  act();
+  return {};
+}
 
 } // namespace
 
@@ -504,7 +545,7 @@ Driver::Driver(MLIRContext *context, std::vector<PythonRule> python,
         turnedOff.insert({name.base, name.qualified});
       else if (chosen.allPatterns || isIn(chosen.on))
         patterns.add(wrapPattern<UpstreamPattern>(
-            pattern, rules->add(name.shown()), faultOf(name.qualified)));
+            pattern, rules->add(name.shown()), name.base));
     }
   }
   rules->frozen = std::move(patterns);
@@ -523,6 +564,8 @@ RunResult Driver::run(Operation *scope, const RunOptions &options) {
 
 void observeStockPasses(MLIRContext *context,
                         std::optional<Observer> observer) {
+  if (!observer && Enforcement::current)
+    return context->registerActionHandler(perform);
   if (!observer)
     return context->registerActionHandler(nullptr);
   context->registerActionHandler([observer = *observer, greedy = false](
@@ -535,18 +578,15 @@ void observeStockPasses(MLIRContext *context,
       if (greedy && !Run::current && observer.snapshot)
         observer.snapshot->start(
             cast<Region *>(action.getContextIRUnits()[0])->getParentOp());
-      return act();
+      return void(perform(act, action));
     }
     auto *op = cast<Operation *>(action.getContextIRUnits()[0]);
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    action.print(stream); // The only way to the pattern's name.
-    UpstreamName name(StringRef(text).split("pattern: ").second, op->getName());
+    UpstreamName name = nameOfPattern(action);
     Activity activity("pattern", name.shown(), "", op);
     if (!observer.begin(name.shown(), op))
       return;
-    act();
-    observer.end(/*applied=*/false, "");
+    StringRef objection = perform(act, action);
+    observer.end(/*applied=*/false, objection.str());
   });
 }
 

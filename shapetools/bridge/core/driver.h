@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../pdl/pdl.h"
+#include "guards.h"
 #include "native_call.h"
 #include "snapshot.h"
 #include "transaction.h"
@@ -24,12 +25,14 @@ struct PythonRule {
   /// The same function in C++, which hands over to Python where that would
   /// raise.
   std::optional<NativeRule> native = std::nullopt;
+  std::optional<Prefilter> onlyIf = std::nullopt;
 };
 
 /// Which of upstream's rules run. A name is "Name" or "Name<root.op>".
 struct UpstreamSelection {
   bool allPatterns, allFolders;
   std::set<std::string> on, off;
+  GuardTable *guards;
 };
 
 /// Told of each attempt at a rule, for the debugging aids. Each may throw.
@@ -94,7 +97,7 @@ private:
 };
 
 /// Shows `observer` the patterns that stock passes try; null ends that.
-/// Its callbacks must not throw.
+/// Its callbacks must not throw. Either way, an `Enforcement` sees them too.
 void observeStockPasses(MLIRContext *context, std::optional<Observer> observer);
 
 } // namespace shapetools

@@ -2,16 +2,31 @@
 
 #include "queries.h"
 
+#include "mlir/Dialect/Shape/IR/Shape.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace shapetools {
 namespace {
 
 SmallVector<Attribute, 4> constantOperands(Operation *op) {
   return llvm::map_to_vector<4>(op->getOperands(), constantOf);
+}
+
+/// Whether the shape dialect would abort when asked for this constant.
+bool breaksShapeMaterializer(Attribute value, Type type) {
+  if (isa<ub::PoisonAttr>(value))
+    return false;
+  if (isa<shape::ShapeType>(type) || shape::isExtentTensorType(type)) {
+    auto extents = dyn_cast<DenseIntElementsAttr>(value);
+    return !extents || extents.getType().getRank() != 1;
+  }
+  return (isa<shape::SizeType>(type) && !isa<IntegerAttr>(value)) ||
+         (isa<shape::WitnessType>(type) && !isa<BoolAttr>(value));
 }
 
 /// Appends the value for `result` to `fold`, or says why there is none.
@@ -21,7 +36,9 @@ std::string materialize(Attribute value, OpResult result, Fold &fold) {
   Dialect *dialect = op->getDialect();
   if (dialect && !(dialect->getNamespace() == "shape" &&
                    breaksShapeMaterializer(value, type))) {
-    OpBuilder builder(op);
+    OpBuilder builder(op->getContext());
+    if (op->getBlock())
+      builder.setInsertionPoint(op);
     Operation *constant =
         dialect->materializeConstant(builder, value, type, op->getLoc());
     auto *fallback = dialect->getRegisteredInterface<ConstantMaterializer>();
@@ -106,9 +123,32 @@ Fold settleFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before) {
   return {Fold::Nothing, {}, {}, std::move(problem)};
 }
 
-Fold foldUpstream(Operation *op, FaultTest fault) {
-  if (fault && fault(op))
-    return {};
+bool fitsResults(ArrayRef<OpFoldResult> results, Operation *op) {
+  for (auto [folded, result] : llvm::zip(results, op->getResults())) {
+    if (auto value = dyn_cast_if_present<Value>(folded)) {
+      if (value.getType() != result.getType())
+        return false;
+      continue;
+    }
+    // Only the dialect knows whether it has a constant of another type.
+    auto typed =
+        dyn_cast_if_present<TypedAttr>(dyn_cast_if_present<Attribute>(folded));
+    if (!typed || typed.getType() == result.getType())
+      continue;
+    Fold trial;
+    bool fits = materialize(typed, result, trial).empty();
+    for (Operation *constant : trial.constants)
+      constant->erase();
+    if (!fits)
+      return false;
+  }
+  return true;
+}
+
+Fold foldUpstream(Operation *op, Guards guards) {
+  if (const Guard *guard = objectionTo(op, guards))
+    return {Fold::Nothing, {}, {}, {}, guard};
+  llvm::SaveAndRestore<Enforcement *> asked(Enforcement::current, nullptr);
   auto constants = constantOperands(op);
   OpCopy before(op);
   SmallVector<OpFoldResult, 2> results;

@@ -1,8 +1,8 @@
 // Folding that checks what a folder returns, where upstream's driver asserts.
 #pragma once
 
+#include "guards.h"
 #include "op_copy.h"
-#include "upstream_faults.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectInterface.h"
@@ -23,13 +23,18 @@ struct Fold {
   SmallVector<Operation *, 1> constants;
   /// Why the folder's answer was refused. The IR is then as it was.
   std::string problem;
+  /// The guard that kept the folder from running.
+  const Guard *objection = nullptr;
 };
 
 /// Turns a folder's `results` into values; none means a fold in place.
 Fold settleFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before);
 
 /// Runs the C++ folder of `op`, with those of its traits and its dialect.
-Fold foldUpstream(Operation *op, FaultTest fault);
+Fold foldUpstream(Operation *op, Guards guards);
+
+/// Whether a stock driver can replace `op` with what its folder has returned.
+bool fitsResults(ArrayRef<OpFoldResult> results, Operation *op);
 
 /// Moves the constant operands of a commutative op to the right.
 Fold sortOperands(Operation *op);

@@ -25,6 +25,14 @@ UpstreamName::UpstreamName(StringRef debugName,
   qualified = root ? base + "<" + root->getStringRef().str() + ">" : base;
 }
 
+UpstreamName nameOfPattern(const tracing::Action &action) {
+  SmallString<256> text;
+  llvm::raw_svector_ostream stream(text);
+  action.print(stream); // The only way to the pattern's name.
+  return {text.str().split("pattern: ").second,
+          cast<Operation *>(action.getContextIRUnits()[0])->getName()};
+}
+
 RewritePatternSet canonicalizationsOf(MLIRContext *context) {
   RewritePatternSet patterns(context);
   for (Dialect *dialect : context->getLoadedDialects())

@@ -3,6 +3,7 @@
 
 #include "support.h"
 
+#include "mlir/IR/Action.h"
 #include "mlir/IR/PatternMatch.h"
 
 #include <vector>
@@ -18,6 +19,9 @@ struct UpstreamName {
   bool isTemplate;
   const std::string &shown() const { return isTemplate ? qualified : base; }
 };
+
+/// Of the pattern that an `ApplyPatternAction` applies.
+UpstreamName nameOfPattern(const tracing::Action &action);
 
 /// A `Wrapper(pattern, arguments..., root...)`, with the root of `pattern`.
 template <typename Wrapper, typename... Arguments>

@@ -66,7 +66,7 @@ Conversion conversionOf(nb::dict plan) {
         {from<size_t>(rule[0]), enumOf<Conversion::Rule::Kind>(rule[1]),
          from<std::optional<std::vector<std::string>>>(rule[2]),
          from<int>(rule[3]), from<bool>(rule[4]), from<bool>(rule[5]),
-         from<bool>(rule[6]), pdlSourceOf(rule[7])});
+         from<bool>(rule[6]), pdlSourceOf(rule[7]), prefilterOf(rule[8])});
   for (nb::handle rule : plan["target"])
     conversion.target.push_back({enumOf<Conversion::Legality::Subject>(rule[0]),
                                  from<std::string>(rule[1]),
@@ -81,6 +81,7 @@ Conversion conversionOf(nb::dict plan) {
   conversion.listener = from<std::optional<size_t>>(plan["listener"]);
   conversion.on = from<std::set<std::string>>(plan["on"]);
   conversion.off = from<std::set<std::string>>(plan["off"]);
+  conversion.guards = &require<GuardTable>(plan["guards"], "a table of guards");
   return conversion;
 }
 

@@ -40,6 +40,8 @@ struct PythonDriver {
         specs.back().native = {
             reinterpret_cast<NativeHost::Rule>(nb::cast<uintptr_t>(native[0])),
             from<bool>(native[1])};
+      if (nb::object onlyIf = rule[9]; !onlyIf.is_none())
+        specs.back().onlyIf = prefilterOf(onlyIf);
     }
     driver.emplace(from<MLIRContext *>(context), std::move(specs),
                    std::move(selection));
@@ -116,13 +118,15 @@ void bindRewriting(nb::module_ &module) {
       });
 
   nb::class_<PythonDriver>(module, "Driver")
-      .def("__init__",
-           [](PythonDriver *self, nb::handle context, nb::list rules,
-              bool allPatterns, bool allFolders, std::set<std::string> on,
-              std::set<std::string> off) {
-             new (self) PythonDriver(context, rules,
-                                     {allPatterns, allFolders, on, off});
-           })
+      .def(
+          "__init__",
+          [](PythonDriver *self, nb::handle context, nb::list rules,
+             bool allPatterns, bool allFolders, std::set<std::string> on,
+             std::set<std::string> off, GuardTable &guards) {
+            new (self) PythonDriver(
+                context, rules, {allPatterns, allFolders, on, off, &guards});
+          },
+          nb::keep_alive<1, 8>())
       .def("turned_off",
            [](PythonDriver &self) { return self.driver->turnedOff; })
       .def("run", &PythonDriver::run, "scope"_a, "options"_a, "rewriter"_a,

@@ -157,6 +157,9 @@ nb::object callRule(Edits &edits, Editor &editor,
 /// After a rule has applied, so that a kept handle raises if its op is gone.
 void releaseRoot(Edits &edits, bool isErased);
 
+/// None always holds.
+Prefilter prefilterOf(nb::handle object);
+
 void pollSignals();
 /// Hands the exception that ends a run to `onError`.
 void reportFailure(nb::handle onError, std::exception_ptr thrown);

@@ -29,6 +29,7 @@ namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 void bindAnalysis(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
+void bindGuards(nb::module_ &);
 void bindQueries(nb::module_ &);
 void bindRegistry(nb::module_ &);
 void bindRewriting(nb::module_ &);

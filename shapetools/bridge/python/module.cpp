@@ -19,6 +19,7 @@ NB_MODULE(_native, module) {
       });
   bindQueries(module);
   bindEdits(module);
+  bindGuards(module);
   bindRewriting(module);
   bindAnalysis(module);
   bindConversion(module);

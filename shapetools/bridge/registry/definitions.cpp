@@ -107,7 +107,10 @@ public:
   }
 
   LogicalResult fold(Operation *op, ArrayRef<Attribute> operands,
-                     SmallVectorImpl<OpFoldResult> &results) const override {
+                     SmallVectorImpl<OpFoldResult> &results,
+                     function_ref<LogicalResult()> own) const override {
+    if (succeeded(own()))
+      return success();
     if (Attribute value = isConstant ? op->getAttr("value") : Attribute()) {
       results.push_back(value);
       return success();

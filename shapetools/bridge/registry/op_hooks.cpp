@@ -51,9 +51,9 @@ bool hookedHasTrait(Impl *self, TypeID trait) {
 LogicalResult hookedFold(Impl *self, Operation *op,
                          ArrayRef<Attribute> operands,
                          SmallVectorImpl<OpFoldResult> &results) {
-  if (succeeded(originalOf(self, &Impl::foldHook)(self, op, operands, results)))
-    return success();
-  return tableOf(self).hooks->fold(op, operands, results);
+  return tableOf(self).hooks->fold(op, operands, results, [&] {
+    return originalOf(self, &Impl::foldHook)(self, op, operands, results);
+  });
 }
 
 LogicalResult hookedVerify(Impl *self, Operation *op) {
@@ -81,8 +81,10 @@ const Table *makeTable(const Entry *original, const OpHooks *hooks) {
   auto replace = [&](auto method, auto function) {
     table->entries[positionOf(method)] = reinterpret_cast<Entry>(function);
   };
-  replace(&Impl::hasTrait, hookedHasTrait);
   replace(&Impl::foldHook, hookedFold);
+  if (hooks->onlyFolds())
+    return table;
+  replace(&Impl::hasTrait, hookedHasTrait);
   replace(&Impl::verifyInvariants, hookedVerify);
   replace(&Impl::verifyRegionInvariants, hookedVerifyRegions);
   replace(&Impl::compareProperties, hookedCompareProperties);
@@ -93,8 +95,8 @@ const Table *makeTable(const Entry *original, const OpHooks *hooks) {
 
 bool installHooks(RegisteredOperationName op, const OpHooks *hooks) {
   const Entry *&entries = entriesOf(&implOf(op));
-  if (entries[positionOf(&Impl::hasTrait)] ==
-      reinterpret_cast<Entry>(hookedHasTrait))
+  if (entries[positionOf(&Impl::foldHook)] ==
+      reinterpret_cast<Entry>(hookedFold))
     return false;
   // All contexts share them, so that a context leaves nothing behind.
   static std::mutex mutex;

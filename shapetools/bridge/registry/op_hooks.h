@@ -6,14 +6,18 @@
 
 namespace shapetools {
 
-/// Each is asked after the op's own implementation.
 struct OpHooks {
   virtual ~OpHooks() = default;
-  virtual bool hasTrait(TypeID trait) const = 0;
+  /// It runs in place of the op's `own` folder.
   virtual LogicalResult fold(Operation *op, ArrayRef<Attribute> operands,
-                             SmallVectorImpl<OpFoldResult> &results) const = 0;
-  virtual LogicalResult verify(Operation *op) const = 0;
-  virtual LogicalResult verifyRegions(Operation *op) const = 0;
+                             SmallVectorImpl<OpFoldResult> &results,
+                             function_ref<LogicalResult()> own) const = 0;
+  /// If so, the others are not installed, and cost nothing.
+  virtual bool onlyFolds() const { return false; }
+  /// These are asked after the op's own implementation.
+  virtual bool hasTrait(TypeID) const { return false; }
+  virtual LogicalResult verify(Operation *) const { return success(); }
+  virtual LogicalResult verifyRegions(Operation *) const { return success(); }
 };
 
 inline OperationName::Impl &implOf(OperationName op) {

@@ -10,6 +10,7 @@ from shapetools.runtime.editing import before, ops_in, replace
 from shapetools.runtime.steps.aborts import run_or_refuse
 from shapetools.runtime.steps.extent_checks import check_concat
 from shapetools.runtime.steps.extents import equal, extent, is_within, require, value_of
+from shapetools.runtime.steps.extrema import starting_from_infinity
 from shapetools.runtime.steps.static_extents import check_static_extents
 
 _INFERENCE = "func.func(tosa-infer-shapes)"
@@ -42,7 +43,8 @@ def lower_tosa(module: ir.Operation) -> None:
     # Of the other convolutions, upstream's direct lowering is the better one.
     decomposes = bool(ops_in(module, {"tosa.transpose_conv2d"}))
     for passes in (_INFERENCE, *[_DECOMPOSITIONS] * decomposes, _PASSES):
-        run_or_refuse(module, passes, "tosa")
+        with starting_from_infinity(module):
+            run_or_refuse(module, passes, "tosa")
         check_static_extents(module)
     for op in ops_in(module, {"arith.maxui"}):
         if _USERS_OWN in op.attributes:

@@ -59,6 +59,9 @@ def translate(
 def _function_of(rule: Rule, unit: Unit) -> Function:
     if rule.specification:
         raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
+    if rule.only_if is not None and not unit.is_guarded:  # Our own driver tests it.
+        problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
+        raise Untranslatable(problem, rule.origin)
     source = Source(rule.function)
     for node in ast.walk(source.tree):
         if isinstance(node, ast.Name) and node.id == "shapes_at":  # Nothing else is worth mending.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from shapetools.errors import ShapetoolsError
-from shapetools.rewrite.upstream import folded_op
 from shapetools.ship.patch.flags import set_flag
 from shapetools.ship.patch.hooks import written_method
 from shapetools.ship.patch.locating import Op
@@ -19,6 +18,7 @@ from shapetools.ship.patch.syntax import (
 )
 from shapetools.ship.patch.tree import File, Tree
 from shapetools.ship.translated import Translated
+from shapetools.upstream.names import folded_op
 
 _VACATED = object()
 _FUNCTION_PATTERNS = "canonicalize"

@@ -67,3 +67,10 @@ def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
         if name not in all_names():
             hint = suggestion(name, all_names().union(others))
             raise UsageError(f"there is no pattern or folder '{name}'{hint}")
+
+
+def check_op_names(ops: Iterable[str]) -> None:
+    for op in ops:
+        if folder_name(op) not in all_names():
+            known = native.registered_ops(reference_context())
+            raise UsageError(f"there is no op '{op}'{suggestion(op, known)}")

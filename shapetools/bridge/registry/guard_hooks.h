@@ -1,0 +1,11 @@
+// Lets an `Enforcement` reach into the stock passes that run on a context.
+#pragma once
+
+#include "../core/support.h"
+
+namespace shapetools {
+
+/// For the ops that are registered now.
+void hookGuards(MLIRContext *context);
+
+} // namespace shapetools

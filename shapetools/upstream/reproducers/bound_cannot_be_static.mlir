@@ -1,0 +1,18 @@
+func.func @main(%m: memref<?xi8>, %e: i8) {
+  %p = ub.poison : index
+  scf.forall (%i) in (%p) {
+    memref.store %e, %m[%i] : memref<?xi8>
+  }
+  return
+}
+
+// -----
+
+// near miss
+func.func @main(%m: memref<?xi8>, %e: i8) {
+  %p = arith.constant 4 : index
+  scf.forall (%i) in (%p) {
+    memref.store %e, %m[%i] : memref<?xi8>
+  }
+  return
+}

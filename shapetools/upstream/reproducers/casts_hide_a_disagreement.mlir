@@ -1,0 +1,27 @@
+// call: [[1, 2], [1, 2, 3]] -> "undefined"
+#each = affine_map<(i) -> (i)>
+func.func @main(%x: tensor<2xi8>, %y: tensor<3xi8>) -> tensor<?xi8> {
+  %any = tensor.cast %y : tensor<3xi8> to tensor<?xi8>
+  %r = linalg.generic {indexing_maps = [#each, #each], iterator_types = ["parallel"]}
+      ins(%x : tensor<2xi8>) outs(%any : tensor<?xi8>) {
+  ^bb0(%in: i8, %out: i8):
+    %sum = arith.addi %in, %out : i8
+    linalg.yield %sum : i8
+  } -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}
+
+// -----
+
+// near miss
+#each = affine_map<(i) -> (i)>
+func.func @main(%x: tensor<2xi8>, %y: tensor<2xi8>) -> tensor<?xi8> {
+  %any = tensor.cast %y : tensor<2xi8> to tensor<?xi8>
+  %r = linalg.generic {indexing_maps = [#each, #each], iterator_types = ["parallel"]}
+      ins(%x : tensor<2xi8>) outs(%any : tensor<?xi8>) {
+  ^bb0(%in: i8, %out: i8):
+    %sum = arith.addi %in, %out : i8
+    linalg.yield %sum : i8
+  } -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}

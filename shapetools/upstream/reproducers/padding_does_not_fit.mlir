@@ -1,0 +1,33 @@
+// call: [[1], 0] -> "undefined"
+func.func @main(%x: tensor<1xi8>, %fill: i8) -> tensor<4xi8> {
+  %any = tensor.cast %x : tensor<1xi8> to tensor<?xi8>
+  %r = tensor.pad %any low[0] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %fill : i8
+  } : tensor<?xi8> to tensor<4xi8>
+  return %r : tensor<4xi8>
+}
+
+// -----
+
+// call: [[1, 2], 0] -> "undefined"
+func.func @main(%x: tensor<2xi8>, %fill: i8) -> tensor<1xi8> {
+  %zero = arith.constant 0 : index
+  %r = tensor.pad %x low[%zero] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %fill : i8
+  } : tensor<2xi8> to tensor<1xi8>
+  return %r : tensor<1xi8>
+}
+
+// -----
+
+// near miss
+func.func @main(%x: tensor<1xi8>, %fill: i8) -> tensor<2xi8> {
+  %any = tensor.cast %x : tensor<1xi8> to tensor<?xi8>
+  %r = tensor.pad %any low[0] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %fill : i8
+  } : tensor<?xi8> to tensor<2xi8>
+  return %r : tensor<2xi8>
+}

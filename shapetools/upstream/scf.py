@@ -1,0 +1,93 @@
+"""Guards on the rules of scf."""
+
+from typing import Any
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.upstream.guards import guard
+from shapetools.upstream.prefilters import HasProducer
+from shapetools.upstream.reading import leaves_bounds, producer
+from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
+
+
+def _terminator(op: Any) -> Any:
+    """Of its first region."""
+    return op.regions[0].blocks[0].operations[-1]
+
+
+def _before_updates(value: ir.Value) -> ir.Value:
+    while (update := native.producer(value, None)) is not None:
+        if not (positions := native.destination_positions(update)):
+            break
+        value = update.operands[positions[value.result_number]]
+    return value
+
+
+@guard("ForOpTensorCastFolder<scf.for>", only_if=HasProducer("tensor.cast"))
+def loop_may_change_extents(op: Any) -> bool:
+    """Takes a loop to keep the static extents of its initial value."""
+    arguments = list(op.regions[0].blocks[0].arguments)[1:]
+    for initial, carried, yielded in zip(
+        op.initArgs, arguments, _terminator(op).operands, strict=True
+    ):
+        if cast := producer(initial, "tensor.cast"):
+            last = _before_updates(yielded)
+            back = producer(last, "tensor.cast")
+            if last != carried and not (back and back.source.type == cast.source.type):
+                return True
+    return False
+
+
+@guard("WhileMoveIfDown<scf.while>")
+def result_is_forwarded_twice(op: Any) -> bool:
+    """Gives the body the else value for the second copy of a result of the `scf.if`."""
+    condition, *forwarded = _terminator(op).operands
+    results = [
+        value
+        for value in forwarded
+        if (branch := producer(value, "scf.if")) and branch.condition == condition
+    ]
+    return len(set(results)) < len(results)
+
+
+def _insertions(op: Any) -> list[tuple[Any, int]]:
+    """Each `parallel_insert_slice` of a `forall`, with the number of its destination."""
+    outputs = list(op.regions[0].blocks[0].arguments)[-len(op.outputs) :]
+    inserts = _terminator(op).regions[0].blocks[0].operations
+    return [
+        (insert, outputs.index(insert.dest))
+        for insert in inserts
+        if insert.operation.name == "tensor.parallel_insert_slice"
+    ]
+
+
+@guard("FoldTensorCastOfOutputIntoForallOp<scf.forall>", only_if=HasProducer("tensor.cast"))
+def cast_hides_slice_out_of_bounds(op: Any) -> bool:
+    """Uncovers that an inserted slice is out of bounds, which does not verify."""
+    for insert, number in _insertions(op):
+        cast = producer(op.outputs[number], "tensor.cast")
+        if cast and not cast.source.type.has_rank:
+            continue
+        if cast and leaves_bounds(insert, cast.source.type.shape, list(insert.static_sizes)):
+            return True
+    return False
+
+
+@guard("FoldTensorCastOfOutputIntoForallOp<scf.forall>", only_if=HasProducer("tensor.cast"))
+def insertions_are_out_of_order(op: Any) -> bool:
+    """Sends the first inserted slice to the first output, and so on, whichever they went to."""
+    return any(number != position for position, (_, number) in enumerate(_insertions(op)))
+
+
+@guard(
+    "FoldTensorCastOfOutputIntoForallOp<scf.forall>",
+    "ForallOpControlOperandsFolder<scf.forall>",
+    "ForallOpIterArgsFolder<scf.forall>",
+    "ForallOpReplaceConstantInductionVar<scf.forall>",
+    "ForallOpSingleOrZeroIterationDimsFolder<scf.forall>",
+    only_if=MAY_HAVE_UNUSABLE_SIZE,
+)
+def bound_cannot_be_static(op: Any) -> bool:
+    """Takes poison for an integer, or -2^63 for the mark of a dynamic bound."""
+    return has_unusable_size(op, above=0)
