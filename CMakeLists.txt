@@ -54,6 +54,8 @@ target_compile_options(support PRIVATE -Wall -fvisibility=hidden -D_GNU_SOURCE)
 file(GLOB PYTHON_SOURCES CONFIGURE_DEPENDS shapetools/bridge/python/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_DOMAIN ${BINDINGS_DOMAIN} ${PYTHON_SOURCES})
 target_compile_definitions(_native PRIVATE MLIR_BINDINGS_PYTHON_DOMAIN=${BINDINGS_DOMAIN})
+set_source_files_properties(shapetools/bridge/python/instances.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON INCLUDE_DIRECTORIES "${NB_DIR}/src;${NB_DIR}/ext/robin_map/include")
 target_link_libraries(_native PRIVATE ${MLIR_PARTS} support ${CMAKE_DL_LIBS})
 include(cmake/linking.cmake)
 install(TARGETS _native LIBRARY DESTINATION shapetools/bridge)

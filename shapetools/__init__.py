@@ -44,6 +44,7 @@ from shapetools.passes.loading import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.passes.registry import register_pass
 from shapetools.rewrite import natively as _natively
+from shapetools.rewrite.constants import constant
 from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
@@ -76,6 +77,7 @@ from shapetools.rewrite.shape_types import (
 )
 from shapetools.rewrite.statistics import Statistics
 from shapetools.source.diagnostics import emit_remark, emit_warning
+from shapetools.source.preconditions import install_preconditions as _install_preconditions
 from shapetools.source.reading import parse
 from shapetools.upstream.guards import Guard, guard, lift_guards, list_guards
 from shapetools.upstream.prefilters import (
@@ -134,6 +136,7 @@ else:
         return getattr(importlib.import_module(f"shapetools.{_ON_FIRST_USE[name]}"), name)
 
 
+_install_preconditions()
 _natively.provide_with(lambda: importlib.import_module("shapetools.ship.native.loading").load_rules)
 
 __version__ = "0.1.0"
@@ -205,6 +208,7 @@ __all__ = [
     "compile",
     "compile_pdll",
     "configure_lit",
+    "constant",
     "constant_attribute",
     "constant_float",
     "constant_int",

@@ -11,6 +11,10 @@ class UsageError(ShapetoolsError):
     """A function or a flag was given something that it cannot take."""
 
 
+class OutOfRange(UsageError, IndexError):
+    """An index that the official bindings would not have checked."""
+
+
 class ParseError(ShapetoolsError):
     """The input cannot be read, or is not valid IR."""
 

@@ -109,6 +109,7 @@ def _convert(
     caught: list[Caught] = []
     with (
         last_words(),
+        native.HandleWatch(op),
         monitor.watching_conversion(patterns) if monitor else nullcontext() as observer,
     ):
         report = native.convert(

@@ -52,6 +52,7 @@ def run_parsed(manager: PassManager, op: ir.Operation, patterns: Patterns | None
     failures: list[BaseException] = []
     with ExitStack() as stack:
         stack.enter_context(last_words())
+        stack.enter_context(native.HandleWatch(op))
         stack.enter_context(failures_to(lambda error, _: failures.append(error)))
         stack.enter_context(
             providing(loaded_patterns() if patterns is None else PatternSet(patterns))

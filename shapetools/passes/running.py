@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import PassError, PlacedError, ShapetoolsError
+from shapetools.errors import PassError, PlacedError, ShapetoolsError, UsageError
 from shapetools.rewrite.compiling import Compiled, pass_cache
 from shapetools.scoping import assigned
 from shapetools.source.diagnostics import (
@@ -43,7 +43,12 @@ class PythonPass(NamedTuple):
         receiver, location, op_name = _receiver.get(), op.location, op.name
         try:
             with assigned(_receiver, None), assigned(pass_cache, cache), op.context, location:
-                self.function(op, **options)
+                try:
+                    self.function(op, **options)
+                finally:
+                    # What the function has raised since is only its consequence.
+                    if mistake := native.take_mistake_of_pass():
+                        raise UsageError(mistake)
             return True
         except BaseException as raised:
             error = self._describe(raised, op_name, native.place_of(location))

@@ -91,7 +91,11 @@ def apply_patterns(
 
     edits = bridge.GreedyEdits()
     caught: list[failures.Caught] = []
-    with last_words(), monitor.watching(op, rules) if monitor else nullcontext() as observer:
+    with (
+        last_words(),
+        bridge.HandleWatch(op),
+        monitor.watching(op, rules) if monitor else nullcontext() as observer,
+    ):
         report = driver.run(
             op,
             options,

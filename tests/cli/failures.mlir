@@ -37,9 +37,9 @@ func.func @f(%a: i32, %b: i32) -> i32 {
 //      PASS: Traceback
 // PASS-NEXT: faulty.py", line 45, in failing_pass
 
-// RUN: not --crash shapetools opt %s --load %S/Inputs/faulty.py --erasing-pass 2>&1 | FileCheck %s --check-prefix ERASED
-// ERASED: a pass may not erase the op that it runs on
-// ERASED: died in pass 'erasing-pass' ({{.*}}faulty.py:48) on 'func.func'
+// RUN: not shapetools opt %s --load %S/Inputs/faulty.py --erasing-pass 2>&1 | FileCheck %s --check-prefix ERASED
+// ERASED: error: pass 'erasing-pass' on 'func.func': a pass may not erase the op that it runs on
+// ERASED: faulty.py:50: note: it went wrong here
 
 // RUN: echo "p op.operation.name" > %t && echo continue >> %t
 // RUN: %{opt} --only pauses < %t | FileCheck %s --check-prefix PDB

@@ -4,6 +4,7 @@ A block whose first line is a comment with a file name is that file. Other Pytho
 order, as one script for each page. In a console block, `...` stands for any output.
 """
 
+import ast
 import doctest
 import os
 import re
@@ -54,6 +55,58 @@ def test_the_examples_of_a_page(page, tmp_path):
             assert language == "sh", "see the test below"
     result = run(sys.executable, "-c", script, **here)
     assert result.returncode == 0, result.stderr
+
+
+# Those that a page gets wrong on purpose, and one on ops that have no meaning.
+NOT_CALLED_CORRECT = {"halve", "forgets_the_type", "wordy", "cancel"}
+RESHAPE = """func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %s = shape.shape_of %x : tensor<?xf32> -> tensor<1xindex>
+  %y = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<1xindex>) -> tensor<?xf32>
+  return %y : tensor<?xf32> }"""
+TYPES = ["i1", "i2", "i32", "i128", "index", "vector<2xi8>", "tensor<4xi32>", "tensor<?xi32>"]
+
+
+def arithmetic(op, right, types):
+    """A function for each type, of `op` on its argument and on that or a constant."""
+    for type in types:
+        number = f"dense<{right}>" if "<" in type else right
+        other = "%x" if right is None else "%c"
+        definition = "" if right is None else f"%c = arith.constant {number} : {type}"
+        yield f"""func.func @f(%x: {type}) -> {type} {{ {definition}
+          %r = {op} %x, {other} : {type}
+          return %r : {type} }}"""
+
+
+EXAMPLES = {
+    "double": list(arithmetic("arith.addi", None, TYPES)),
+    "subtract_zero": list(arithmetic("arith.subi", 0, TYPES[:-1])),
+    "multiply_by_shifting": list(arithmetic("arith.muli", 8, TYPES[2:-1])),
+    "shape_of_reshape": [ROOT / "examples" / "reshape.mlir"],
+    "shape_of_from_reshape": [ROOT / "examples" / "reshape.mlir"],
+    "drop_needless_reshape": [RESHAPE],
+}
+
+
+def rules_of_the_docs():
+    """Each with the imports and the definition from its block."""
+    for page in PAGES:
+        for tree in (ast.parse(text) for kind, text in blocks_of(page) if kind == "python"):
+            imports = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom)]
+            for one in tree.body:
+                decorators = map(ast.unparse, getattr(one, "decorator_list", ()))
+                is_rule = any(text.startswith(("pattern(", "fold(")) for text in decorators)
+                if is_rule and one.name not in NOT_CALLED_CORRECT:
+                    source = ast.unparse(ast.Module([*imports, one], []))
+                    yield pytest.param(one.name, source, id=one.name)
+
+
+@pytest.mark.parametrize(("name", "source"), rules_of_the_docs())
+def test_check_finds_nothing_in_a_rule_of_the_docs(name, source, tmp_path):
+    (tmp_path / f"{name}.py").write_text(source)
+    result = shapetools.check_rewrites(
+        EXAMPLES[name], load=tmp_path / f"{name}.py", programs=60, jobs=1
+    )
+    assert not result.findings and result.coverage[name].status == "checked", result
 
 
 def test_the_first_command_simplifies_the_model():

@@ -38,11 +38,30 @@ def outcome(text, patterns, **options):
     return {name: (one.tried, one.applied) for name, one in statistics.items()}, str(module)
 
 
-@pytest.mark.parametrize("rule", list(MISTAKEN)[:-2], ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", list(MISTAKEN)[:-3], ids=lambda rule: rule.name)
 def test_a_mistake_is_the_same_error(rule):
     text = with_op(rule.roots[0])
     expected = outcome(text, MISTAKEN, fold=False)
     assert rule.name in expected[0] and outcome(text, MISTAKEN, fold=False, native=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("type", "results"),
+    [
+        *((type, 1) for type in ["i2", "ui8", "index", "f16", "tensor<?x2x?xi8>", "tensor<*xf32>"]),
+        *((type, 2) for type in ["f32", "vector<2xbf16>"]),
+        *((type, 3) for type in ["i128", "tensor<2xi101>"]),
+    ],
+)
+def test_constants_are_the_same_without_python(type, results, python_calls):
+    types, values = ", ".join([type] * results), ", ".join(f"%r#{at}" for at in range(results))
+    text = f"""func.func @f(%x: {type}) -> ({types}) {{
+      %r:{results} = builtin.unrealized_conversion_cast %x : {type} to {types} {{mine}}
+      return {values} : {types} }}"""
+    with python_calls("makes_constants") as calls:
+        compiled = outcome(text, MISTAKEN, fold=False, native=True)
+    assert compiled == outcome(text, MISTAKEN, fold=False) and not calls
+    assert compiled[0]["makes_constants"][1] == 1
 
 
 def test_python_takes_over_only_where_it_must(python_calls):

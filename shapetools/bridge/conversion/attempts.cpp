@@ -95,7 +95,6 @@ auto ConversionRun::withStep(const Conversion::Rule &rule, Operation *op,
   try {
     return function(step);
   } catch (...) {
-    lostAnOp |= step.rootDestroyed;
     failByException(rule.callback, mention);
     step.abandon();
     return decltype(function(step))();
@@ -224,8 +223,6 @@ bool ConversionRun::fold(const Conversion::Rule *python, Operation *op,
     isLegal = wanted.isLegal(op).has_value();
   }
   restore.release();
-  if (lostAnOp)
-    return false;
   if (isLegal) {
     OpCopy after(op);
     before.restore();

@@ -80,7 +80,7 @@ private:
   /// Runs Python, and says whether that went well. No exception gets out.
   bool guarded(size_t rule, const Mention &op, function_ref<void()> call);
   bool hasFailed() const { return result.failure.has_value(); }
-  bool rollsBack() const { return conversion.rollback && !lostAnOp; }
+  bool rollsBack() const { return conversion.rollback; }
   void checkVerifies();
   void tellListener();
   void notifyOperationInserted(Operation *op,
@@ -124,8 +124,6 @@ private:
   int64_t attempts = 0;
   /// The driver first lists the ops, and asks only which to look into.
   bool listing = true;
-  /// Python has freed an op, which a rollback would touch.
-  bool lostAnOp = false;
   Operation *probed = nullptr;
   int probeHits = 0;
 };

@@ -211,7 +211,7 @@ void Step::discard() {
 
 void Step::abandon() {
   // With rollback off, the IR is put back from its copy.
-  if (!rootDestroyed && ledger.rollback) {
+  if (ledger.rollback) {
     try {
       built.collect();
       built.collectStrays();

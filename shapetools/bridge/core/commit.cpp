@@ -5,10 +5,7 @@ namespace shapetools {
 
 Transaction::Transaction(Operation *root, const Setting &setting,
                          Census *census)
-    : Editor(root, setting, census),
-      rootProducers(llvm::map_range(root->getOperands(), [](Value operand) {
-        return operand.getDefiningOp();
-      })) {}
+    : Editor(root, setting, census) {}
 
 Transaction::~Transaction() = default;
 
@@ -132,20 +129,12 @@ bool Transaction::discardNewOps() {
 }
 
 void Transaction::rollBack() {
-  if (rootDestroyed)
-    return;
   try {
     built.collect();
     built.collectStrays();
   } catch (const Mistake &) {
     // The first mistake is the one to report.
   }
-  // An operand that was erased behind the rewriter's back cannot come back.
-  DenseSet<Operation *> alive{nullptr};
-  topLevelOf(root)->walk([&](Operation *op) { alive.insert(op); });
-  if (!llvm::all_of(rootProducers,
-                    [&](Operation *op) { return alive.contains(op); }))
-    return;
   modified.erase(root);
   rootBefore.restore();
   discardNewOps();

@@ -377,8 +377,6 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
       halted = true;
       if (transaction)
         transaction->rollBack();
-      if (transaction && transaction->rootDestroyed)
-        root = nullptr;
       throw;
     }
     reason.clear();

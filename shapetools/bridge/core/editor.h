@@ -64,6 +64,9 @@ public:
   Fold foldOf(std::optional<std::vector<OpFoldResult>> results);
 
   bool isErased(Operation *op) const;
+  /// Of the new ops that it has found so far, `op` is one, or is inside one.
+  bool hasFound(Operation *op) const { return built.ops.contains(op); }
+  bool isNew(Operation *op) const { return built.covers(op); }
 
   bool mayBuild() { return setting.mayBuild; }
   std::shared_ptr<Tracker> tracker(std::vector<std::string> watched);
@@ -72,8 +75,6 @@ public:
 
   Operation *const root;
   std::optional<std::string> declined;
-  /// Python destroyed the root, so it must not be touched again.
-  bool rootDestroyed = false;
 
 protected:
   Editor(Operation *root, const Setting &setting, Census *census);

@@ -58,7 +58,6 @@ private:
   bool onlyHoists() const;
   bool staysAvailable(Value value, Operation *hoistedOp) const;
 
-  const SmallVector<Operation *, 4> rootProducers;
   llvm::SmallMapVector<Operation *, Values, 2> replaced;
   llvm::SmallSetVector<Operation *, 2> moved;
   llvm::SmallSetVector<Block *, 2> newBlocks, movedBlocks;

@@ -26,7 +26,11 @@ void bindEdits(nb::module_ &module) {
            })
       .def("erase", edit(&Editor::erase))
       .def("erase_block", edit(&Editor::eraseBlock))
-      .def("modify", edit(&Editor::modify))
+      .def("modify",
+           [](Edits &edits, nb::args given) {
+             edits.active().modify(from<Operation *>(given[0]));
+             edits.announced.insert(from<Operation *>(given[0]));
+           })
       .def("set_operands", edit(&Editor::setOperands))
       .def("fold_new", edit(&Editor::foldNew))
       .def("split_block", edit(&Editor::splitBlock, /*moves=*/true))
@@ -71,6 +75,7 @@ void bindEdits(nb::module_ &module) {
                  from<Types>(given[2])));
            })
       .def("move_block", [](Edits &edits, nb::args given) {
+        edits.hasMovedOps = true;
         edits.active().moveBlock(from<Block *>(given[0]),
                                  from<Region *>(given[1]),
                                  optionalBlock(given[2]));

@@ -10,10 +10,7 @@ namespace {
 nb::object integerOf(const APInt &value, Type type) {
   if (type.isInteger(1))
     return nb::bool_(!value.isZero());
-  bool isSigned = !type.isUnsignedInteger();
-  if (isSigned && value.getSignificantBits() <= 64)
-    return nb::int_(value.getSExtValue());
-  return nb::int_(nb::cast(llvm::toString(value, 10, isSigned)));
+  return pythonInteger(value, !type.isUnsignedInteger());
 }
 
 /// The constant behind `value`, with a splat standing for its element.

@@ -21,6 +21,8 @@ bool applyRule(nb::handle function, bool isFolder, nb::handle rewriter,
             : transaction.finishPattern(replacementOf(returned));
   if (applied)
     releaseRoot(edits, transaction.isErased(transaction.root));
+  else
+    releaseDiscarded(edits);
   return applied;
 }
 

@@ -1,5 +1,6 @@
 // Parsing, diagnostics, passes and mlir-opt.
 #include "convert.h"
+#include "lifetimes.h"
 
 #include "../core/last_words.h"
 #include "../core/opt.h"
@@ -47,16 +48,13 @@ PassBody bodyOf(nb::object function) {
     nb::gil_scoped_acquire gil;
     Location location = op->getLoc();
     py::PyOperationRef handle = refOf(op);
+    RunningPass running(op);
     bool succeeded = false;
     try {
       succeeded = nb::cast<bool>((*function)(handle.getObject()));
     } catch (const std::exception &error) {
       emitError(location) << error.what();
     }
-    // The pass manager would go on to read the freed op.
-    if (wasDestroyed(*handle.get()))
-      llvm::report_fatal_error("a pass may not erase the op that it runs on; "
-                               "run it on the parent op instead");
     return succeeded;
   };
 }

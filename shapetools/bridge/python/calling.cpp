@@ -77,32 +77,26 @@ nb::object callBefore(Edits &edits, Operation *op,
 
 nb::object callRule(Edits &edits, Editor &editor,
                     function_ref<nb::object(nb::handle)> call) {
-  Operation *root = editor.root;
-  Block *block = root->getBlock();
-  Operation *next = block ? root->getNextNode() : nullptr;
-  bool detached = false;
-  nb::object returned = callBefore(edits, root, [&] {
-    py::PyOperationRef op = *edits.handles.op;
+  edits.built.clear();
+  edits.newOps.clear();
+  edits.announced.clear();
+  edits.hasMovedOps = false;
+  return callBefore(edits, editor.root, [&] {
     edits.editor = &editor;
     llvm::SaveAndRestore running(Edits::running, &edits);
     auto leave = llvm::scope_exit([&] {
       edits.editor = nullptr;
       edits.insertionPoints.clear();
       edits.chosenPoint.reset();
-      editor.rootDestroyed = wasDestroyed(*op.get());
-      // Left detached, the op would be freed with its handle.
-      detached = !editor.rootDestroyed && !op->isAttached();
-      if (detached) {
-        block->getOperations().insert(positionOf(block, next), root);
-        op->setAttached();
-      }
     });
     return call(edits.handles.view);
   });
-  if (editor.rootDestroyed || detached)
-    throw Mistake(
-        "the op was erased behind the rewriter's back; use rewriter.erase(op)");
-  return returned;
+}
+
+void releaseDiscarded(Edits &edits) {
+  for (py::PyOperationRef &op : edits.built)
+    if (op->isAttached())
+      op->setInvalid();
 }
 
 void releaseRoot(Edits &edits, bool isErased) {

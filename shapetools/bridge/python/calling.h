@@ -67,6 +67,11 @@ struct Edits {
   nb::object chosenPoint, failedNative;
   /// What the shape analysis keeps for the length of the run.
   nb::object analysis = nb::none();
+  /// What the guards know of this call: the ops that it has built, with their
+  /// handles, those that it has given to `modify`, and whether it moved any.
+  std::vector<py::PyOperationRef> built;
+  SmallPtrSet<Operation *, 8> newOps, announced;
+  bool hasMovedOps = false;
 
   /// Has the builders insert at `point` for the rest of the rule.
   void moveTo(nb::object point) {
@@ -84,6 +89,7 @@ struct Edits {
 
   /// An insertion point holds its op's block, and asserts that it still is.
   void followMoves() {
+    hasMovedOps = true;
     auto follow = [](py::PyInsertionPoint *point) {
       if (!point || !point->getRefOperation())
         return;
@@ -156,6 +162,9 @@ nb::object callRule(Edits &edits, Editor &editor,
 
 /// After a rule has applied, so that a kept handle raises if its op is gone.
 void releaseRoot(Edits &edits, bool isErased);
+
+/// The same for the ops that a rule has built in vain.
+void releaseDiscarded(Edits &edits);
 
 /// None always holds.
 Prefilter prefilterOf(nb::handle object);

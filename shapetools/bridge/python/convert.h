@@ -27,9 +27,13 @@ namespace nb = nanobind;
 namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 
 void bindAnalysis(nb::module_ &);
+void bindBuilders(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
 void bindGuards(nb::module_ &);
+void bindLifetimes(nb::module_ &);
+void bindNumbers(nb::module_ &);
+void bindPreconditions(nb::module_ &);
 void bindQueries(nb::module_ &);
 void bindRegistry(nb::module_ &);
 void bindRewriting(nb::module_ &);
@@ -141,14 +145,14 @@ inline py::PyBlock refOf(Block *block) {
   return {refOf(block->getParentOp()), wrap(block)};
 }
 
-/// Whether Python has erased the op through this very handle.
-inline bool wasDestroyed(py::PyOperation &op) {
-  try {
-    op.checkValid();
-    return false;
-  } catch (const std::runtime_error &) {
-    return true;
-  }
+/// In hexadecimal if it is wide, since Python limits decimal digits.
+inline nb::object pythonInteger(const APInt &bits, bool isSigned) {
+  if (isSigned && bits.getSignificantBits() <= 64)
+    return nb::int_(bits.getSExtValue());
+  if (!isSigned && bits.getActiveBits() <= 64)
+    return nb::int_(bits.getZExtValue());
+  return nb::steal(PyLong_FromString(llvm::toString(bits, 16, isSigned).c_str(),
+                                     nullptr, 16));
 }
 
 template <typename T> nb::object toPython(T value) {

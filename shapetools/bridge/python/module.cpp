@@ -17,6 +17,10 @@ NB_MODULE(_native, module) {
           PyErr_SetObject(error.type().ptr(), error.ptr());
         }
       });
+  bindBuilders(module);
+  bindPreconditions(module);
+  bindLifetimes(module);
+  bindNumbers(module);
   bindQueries(module);
   bindEdits(module);
   bindGuards(module);

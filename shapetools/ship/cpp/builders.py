@@ -391,6 +391,26 @@ _WRITTEN_BY_HAND = {
 }
 
 
+def any_constant(body: Body, call: ast.Call) -> Expr:
+    """`shapetools.constant`, of one number."""
+    given = evaluated(body, bind_arguments(body, call, ["like", "value"]))
+    like, number = unwrap(body, given["like"]), unwrap(body, given["value"])
+    if not isinstance(number.type, Int) and number.type not in (FLOAT, BOOL):
+        raise body.refusal(f"`constant` is translated for one number, not {describe(number.type)}")
+    if not (isinstance(number.type, Int) and number.type.is_big):
+        number = coerce(body, number, FLOAT if number.type is FLOAT else INT64)
+    is_type = isinstance(like.type, Handle) and "Type" in like.type.lineage
+    like = coerce(body, like, TYPE if is_type else VALUE)
+    prepare_to_build(body)
+    ops = ["arith.constant", *([] if is_type else ["tensor.splat", "shape.shape_of"])]
+    body.function.built.update(map(body.ods, ops))
+    function = "createConstant" if is_type else "createConstantLike"
+    if number.type is FLOAT:
+        function += "<double>"
+    code = f"{function}({body.rewriter}, {body.need('loc')}, {like.code}, {number.code})"
+    return Expr(code, VALUE, has_effect=True, hint="cst")
+
+
 def index_constant(body: Body, call: ast.Call) -> Expr:
     """`arith.ConstantOp.create_index`."""
     (value,) = evaluated(body, bind_arguments(body, call, ["value"])).values()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, Literal
 
-from shapetools.rewrite import queries, shape_types
+from shapetools.rewrite import constants, queries, shape_types
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.cpp import builders, comprehensions, integers, kinds, members, rewriting
@@ -319,6 +319,7 @@ _SPECIAL: dict[Any, Callable[[Body, ast.Call], Expr]] = {
     math.prod: _total("prod"),
     **{getattr(math, name): _rounded(name) for name in ("floor", "ceil", "trunc")},
     math.gcd: _gcd,
+    constants.constant: builders.any_constant,
     queries.producer: _producer,
     queries.has_trait: _has(Trait),
     queries.implements: _has(Interface),

@@ -189,6 +189,94 @@ static DynamicAPInt truncateToInteger(double number) {
   return DynamicAPInt(llvm::APIntOps::RoundDoubleToAPInt(number, 1026));
 }
 
+/// Returns an integer of any size in two's complement.
+template <typename T> static APInt getSignedBits(const T &number) {
+  if constexpr (std::is_integral_v<T>) {
+    return APInt(64, number, /*isSigned=*/true);
+  } else {
+    std::string digits;
+    llvm::raw_string_ostream stream(digits);
+    stream << number;
+    return APInt(4 * digits.size() + 1, digits, /*radix=*/10);
+  }
+}
+
+/// Returns `number` as an attribute of an integer, index or float type, in
+/// which it must fit. Only a float may be rounded.
+template <typename T> static TypedAttr getNumberAttr(Type type, T number) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const llvm::fltSemantics &format =
+        cast<FloatType>(type).getFloatSemantics();
+    SHAPETOOLS_REQUIRE(APFloat::semanticsHasInf(format));
+    APFloat value(number);
+    bool isInexact;
+    value.convert(format, APFloat::rmNearestTiesToEven, &isInexact);
+    assert(value.isInfinity() == std::isinf(number) &&
+           value.isZero() == (number == 0) && "the number does not fit");
+    return FloatAttr::get(type, value);
+  } else {
+    APInt bits = getSignedBits(number);
+    if (auto floatType = dyn_cast<FloatType>(type)) {
+      const llvm::fltSemantics &format = floatType.getFloatSemantics();
+      SHAPETOOLS_REQUIRE(APFloat::semanticsHasInf(format));
+      APFloat value = APFloat::getLargest(format);
+      [[maybe_unused]] APFloat::opStatus status = value.convertFromAPInt(
+          bits, /*IsSigned=*/true, APFloat::rmNearestTiesToEven);
+      assert(status == APFloat::opOK && "the number does not fit");
+      return FloatAttr::get(type, value);
+    }
+    unsigned width = type.isIndex() ? 64 : cast<IntegerType>(type).getWidth();
+    assert((bits.isZero() ||
+            (!type.isUnsignedInteger() && bits.isSignedIntN(width)) ||
+            (!type.isSignedInteger() && bits.isNonNegative() &&
+             bits.isIntN(width))) &&
+           "the number does not fit");
+    return IntegerAttr::get(type, bits.sextOrTrunc(width));
+  }
+}
+
+/// Creates a constant of a scalar type, or a splat of a static one.
+template <typename T>
+static Value createConstant(OpBuilder &builder, Location loc, Type type,
+                            T number) {
+  auto shapedType = dyn_cast<ShapedType>(type);
+  TypedAttr attr =
+      getNumberAttr(shapedType ? shapedType.getElementType() : type, number);
+  if (shapedType) {
+    SHAPETOOLS_REQUIRE(!isa<BaseMemRefType>(type));
+    attr = DenseElementsAttr::get(shapedType, Attribute(attr));
+  }
+  if (!type.isSignedInteger() && !type.isUnsignedInteger())
+    return arith::ConstantOp::create(builder, loc, attr);
+  Type signless = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  Value bits = createConstant(builder, loc, signless, number);
+  return UnrealizedConversionCastOp::create(builder, loc, type, bits)
+      .getResult(0);
+}
+
+/// Creates a constant with the type and the sizes of `like`.
+template <typename T>
+static Value createConstantLike(OpBuilder &builder, Location loc, Value like,
+                                T number) {
+  auto type = dyn_cast<TensorType>(like.getType());
+  if (!type || type.hasStaticShape())
+    return createConstant(builder, loc, like.getType(), number);
+  Value scalar = createConstant(builder, loc, type.getElementType(), number);
+  if (type.hasRank()) {
+    SmallVector<Value> sizes;
+    for (int64_t dim = 0; dim < type.getRank(); ++dim)
+      if (type.isDynamicDim(dim))
+        sizes.push_back(tensor::DimOp::create(builder, loc, like, dim));
+    return tensor::SplatOp::create(builder, loc, type, scalar, sizes);
+  }
+  Value extents = shape::ShapeOfOp::create(builder, loc, like);
+  Value size = shape::NumElementsOp::create(builder, loc, extents);
+  Type rowType =
+      type.cloneWith(ArrayRef(ShapedType::kDynamic), type.getElementType());
+  Value row = tensor::SplatOp::create(builder, loc, rowType, scalar, size);
+  return tensor::ReshapeOp::create(builder, loc, type, row, extents);
+}
+
 /// Returns an array of arrays of integers.
 static ArrayAttr getIndexListArrayAttr(Builder &builder,
                                        ArrayRef<SmallVector<int64_t>> lists) {

@@ -30,6 +30,7 @@ class Unit:
             "onlyResult",
             "affordable",
             "checked",
+            "isExactIn",
             "numeric",
             "validWidth",
             "guarded",

@@ -60,11 +60,24 @@ int64_t affordable(int64_t count) {
   return count;
 }
 
+/// Whether `IntegerAttr::get` keeps the number. It truncates, and extends a
+/// negative one with zeros.
+bool isExactIn(Type type, int64_t number) {
+  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  if (number < 0)
+    return width <= 64 && !type.isUnsignedInteger() &&
+           llvm::isIntN(width, number);
+  return type.isSignedInteger() ? llvm::isIntN(width, number)
+                                : llvm::isUIntN(width, number);
+}
+
 /// In place of `T::get`, which asserts inside MLIR's library.
 template <typename T, typename First, typename... Rest>
 T checked(First first, Rest... rest) {
   if constexpr (std::is_same_v<T, IntegerAttr>) {
     assert(first.isIntOrIndex());
+    if constexpr ((std::is_integral_v<Rest> && ...))
+      assert(isExactIn(first, rest...));
     return T::get(first, rest...);
   } else if constexpr (std::is_same_v<T, FloatAttr>) {
     assert(isa<FloatType>(first));

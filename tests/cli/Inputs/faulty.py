@@ -24,7 +24,7 @@ def edits_the_user(op, rewriter):
 
 @pattern(arith.AddIOp)
 def hits_an_assertion(op, rewriter):
-    return shape.shape_of(op.lhs)
+    return ir.InferTypeOpInterface(shape.ShapeOfOp).inferReturnTypes([op.lhs])
 
 
 @pattern(arith.AddIOp)

@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import arith
 
-from shapetools import constant_int, fold, pattern
+from shapetools import constant, constant_int, fold, pattern
 
 
 @pattern(arith.AddIOp)
@@ -90,6 +90,29 @@ def float_as_an_integer(op, rewriter):
 def splat_of_another_type(op, rewriter):
     type = ir.VectorType.get([2], op.lhs.type)
     return arith.constant(type, ir.DenseElementsAttr.get_splat(type, ir.BoolAttr.get(True)))
+
+
+@pattern(arith.FloorDivSIOp)
+def truncated(op, rewriter):
+    return arith.constant(op.result.type, 2**32 + 5)
+
+
+@pattern(arith.CeilDivUIOp)
+def does_not_fit(op, rewriter):
+    return constant(op.result.type, 2**32 + 5)
+
+
+@pattern("builtin.unrealized_conversion_cast")
+def makes_constants(op, rewriter):
+    """No mistake: constants like the operand, of another kind for each number of results."""
+    if "mine" not in op.attributes:
+        return rewriter.decline("it is the cast of a constant")
+    like = op.operands[0]
+    if len(op.results) == 1:
+        return constant(like, 3)
+    if len(op.results) == 2:
+        return [constant(like, 0.1), constant(like.type, -2)]
+    return [constant(like, -1), constant(like, 1 << (97 + len(op.results))), like]
 
 
 @pattern(arith.MinUIOp)

@@ -1,0 +1,465 @@
+// The preconditions on erasing, moving and editing ops, and on going through them
+// while that happens.
+#include "preconditions.h"
+
+#include "calling.h"
+#include "lifetimes.h"
+#include "private_members.h"
+
+#include "mlir/CAPI/Pass.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace shapetools {
+namespace {
+
+py::PyOperation *handleIn(nb::handle object) {
+  auto *op = as<py::PyOperationBase>(object);
+  return op ? &op->getOperation() : nullptr;
+}
+
+/// The rule that is rewriting the IR around `op`, if one is running.
+Edits *ruleAround(Operation *op) {
+  Edits *edits = Edits::running;
+  return edits && topLevelOf(edits->editor->root) == topLevelOf(op) ? edits
+                                                                    : nullptr;
+}
+
+bool isInside(Operation *op, const SmallPtrSetImpl<Operation *> &ops) {
+  while (op && !ops.contains(op))
+    op = op->getParentOp();
+  return op;
+}
+
+bool isNew(Edits &edits, Operation *op) {
+  return isInside(op, edits.newOps) || edits.editor->isNew(op);
+}
+
+/// The root is compared with its copy when the rule returns.
+bool mayEdit(Operation *op) {
+  Edits *edits = ruleAround(op);
+  return !edits || op == edits->editor->root || isNew(*edits, op) ||
+         isInside(op, edits->announced);
+}
+
+void requireEditable(Operation *op) {
+  if (!mayEdit(op))
+    throw Mistake("it changed ", describe(op),
+                  " behind the rewriter's back; edit an op inside `with "
+                  "rewriter.modify(op):`");
+}
+
+/// Before `op` leaves its block, for good or not.
+void requireRemovable(py::PyOperation &handle, const char *verb) {
+  Operation *op = liveOp(handle);
+  for (auto *pass = RunningPass::current; pass; pass = pass->outer)
+    if (op->isAncestor(pass->op))
+      throw Mistake("a pass may not ", verb,
+                    " the op that it runs on, nor one around that; run it on "
+                    "the parent op instead");
+  if (handle.isAttached() && !op->getBlock())
+    throw Mistake("cannot ", verb, " the top-level ", describe(op),
+                  ", which its module or another handle owns");
+}
+
+[[noreturn]] void refuseErasing() {
+  throw Mistake(
+      "the op was erased behind the rewriter's back; use rewriter.erase(op)");
+}
+
+/// Whether the rewriter has no record that erasing this new op would spoil.
+bool isUnheardOf(Edits &edits, Operation *outermost) {
+  auto visit = [&](Operation *op) {
+    bool mayBeOld = edits.hasMovedOps && !edits.newOps.contains(op);
+    return mayBeOld || edits.editor->hasFound(op) ? WalkResult::interrupt()
+                                                  : WalkResult::advance();
+  };
+  return !outermost->walk(visit).wasInterrupted();
+}
+
+/// Gives false if the rewriter has taken the op over.
+bool prepareErasing(py::PyOperation &handle) {
+  Operation *op = liveOp(handle);
+  if (Edits *edits = ruleAround(op)) {
+    if (!isNew(*edits, op))
+      refuseErasing();
+    if (!isUnheardOf(*edits, op))
+      return edits->editor->erase(op), false;
+    // The rewriter may be watching a place in it.
+    edits->built.push_back(handle.getRef());
+  } else if (isBeingRewritten(op)) {
+    refuseErasing();
+  }
+  requireRemovable(handle, "erase");
+  if (Operation *user = outsideUserOf(op))
+    throw Mistake("cannot erase ", describe(op), ", as it is still used by ",
+                  describe(user), "; replace or erase its uses first");
+  return true;
+}
+
+nb::object eraseOp(const OfficialCall &call) {
+  py::PyOperation *handle = handleIn(call[0]);
+  if (!handle || call.all().size() != 1)
+    return call.proceed();
+  Operation *op = liveOp(*handle);
+  bool isOurs = prepareErasing(*handle);
+  handle->setInvalid();
+  if (isOurs)
+    eraseLater(op);
+  return nb::none();
+}
+
+/// `SymbolTable.erase`, and `del table[name]`.
+nb::object eraseSymbol(const OfficialCall &call) {
+  auto *table = as<py::PySymbolTable>(call[0]);
+  if (!table || call.all().size() != 2)
+    return call.proceed();
+  nb::object symbol = nb::borrow(call.all()[1]);
+  if (nb::isinstance<nb::str>(symbol))
+    symbol = call[0][symbol];
+  py::PyOperation *handle = handleIn(symbol);
+  if (!handle)
+    return call.proceed();
+  Operation *op = liveOp(*handle);
+  if (op->getParentOp() != liveOp(*ownerOf(*table).get()) ||
+      !op->hasAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
+    throw Mistake(describe(op), " is no symbol of this table");
+  bool isOurs = prepareErasing(*handle);
+  unwrap(MlirSymbolTable(*table))->remove(op);
+  handle->setInvalid();
+  if (isOurs)
+    eraseLater(op);
+  return nb::none();
+}
+
+/// A table does not hear of `op.erase()`.
+nb::object lookUpSymbol(const OfficialCall &call) {
+  nb::object symbol = call.proceed();
+  if (!wasErased(from<Operation *>(symbol)))
+    return symbol;
+  PyErr_Format(PyExc_KeyError, "Symbol '%S' has been erased.", call[1].ptr());
+  throw nb::python_error();
+}
+
+nb::object insertSymbol(const OfficialCall &call) {
+  requireOneContext(call);
+  auto *table = as<py::PySymbolTable>(call[0]);
+  py::PyOperation *handle = handleIn(call.all().back());
+  if (!table || !handle)
+    return call.proceed();
+  Operation *op = liveOp(*handle);
+  if (handle->isAttached() &&
+      op->getParentOp() != unwrap(ownerOf(*table)->get()))
+    throw Mistake(describe(op), " is elsewhere; detach it first");
+  nb::object name = call.proceed();
+  // Or else the handle would free it.
+  if (!handle->isAttached())
+    handle->setAttached(), noteBuilt(call.all().back());
+  return name;
+}
+
+nb::object detachOp(const OfficialCall &call) {
+  if (py::PyOperation *handle = handleIn(call[0])) {
+    Operation *op = liveOp(*handle);
+    if (Edits *edits = ruleAround(op))
+      if (!isNew(*edits, op) || !isUnheardOf(*edits, op))
+        refuseErasing();
+    requireRemovable(*handle, "detach");
+    ++departures;
+  }
+  return call.proceed();
+}
+
+/// Before the op of `handle` is put into `block`.
+void prepareMove(py::PyOperation &handle, Block *block) {
+  Operation *op = liveOp(handle), *parent = block->getParentOp();
+  requireRemovable(handle, "move");
+  if (op->isAncestor(parent))
+    throw Mistake("cannot move ", describe(op), " into itself");
+  if (Edits *edits = ruleAround(op))
+    if (!isNew(*edits, op) && !isInside(op->getParentOp(), edits->announced))
+      throw Mistake("an op was moved or erased behind the rewriter's back; use "
+                    "rewriter.move or rewriter.erase");
+  departures += op->getBlock() && topLevelOf(op) != topLevelOf(parent);
+}
+
+/// For what needs the block around an op.
+nb::object needingBlock(const OfficialCall &call) {
+  for (nb::handle argument : call.all())
+    if (py::PyOperation *handle =
+            nb::inst_check(argument) && nb::inst_ready(argument)
+                ? handleIn(argument)
+                : nullptr)
+      if (Operation *op = liveOp(*handle);
+          handle->isAttached() && !op->getBlock())
+        throw Mistake("the top-level ", describe(op), " is in no block");
+  return call.proceed();
+}
+
+/// `move_before` and `move_after`.
+nb::object moveOp(const OfficialCall &call) {
+  requireOneContext(call);
+  py::PyOperation *op = handleIn(call[0]), *other = handleIn(call.all().back());
+  if (op && other) {
+    for (Operation *one : {liveOp(*op), liveOp(*other)})
+      if (!one->getBlock())
+        throw Mistake(describe(one), " is in no block; an op gets into one by "
+                                     "`InsertionPoint.insert`");
+    prepareMove(*op, liveOp(*other)->getBlock());
+  }
+  return call.proceed();
+}
+
+/// `Block.append` and `InsertionPoint.insert`.
+nb::object insertOp(const OfficialCall &call) {
+  requireOneContext(call);
+  py::PyOperation *handle = handleIn(call.all().back());
+  if (!handle)
+    return call.proceed();
+  if (auto *block = as<py::PyBlock>(call[0]))
+    prepareMove(*handle, unwrap(block->get()));
+  else if (auto *point = as<py::PyInsertionPoint>(call[0]);
+           point && !handle->isAttached())
+    prepareMove(*handle,
+                blockToInsertIn(*point, liveOp(*handle)->getContext()));
+  bool wasOutside = !ruleAround(liveOp(*handle));
+  nb::object none = call.proceed();
+  if (wasOutside)
+    noteBuilt(call.all().back());
+  return none;
+}
+
+nb::object cloneOp(const OfficialCall &call) {
+  static const Keyword ip("ip");
+  if (py::PyOperation *handle = handleIn(call[0])) {
+    MLIRContext *context = liveOp(*handle)->getContext();
+    nb::handle given = call.get(1, ip);
+    if (auto *point = given.is_none() ? Frame::getDefaultInsertionPoint()
+                                      : as<py::PyInsertionPoint>(given))
+      blockToInsertIn(*point, context);
+  }
+  nb::object copy = call.proceed();
+  noteBuilt(copy);
+  return copy;
+}
+
+nb::object moveBlock(const OfficialCall &call) {
+  requireOneContext(call);
+  auto *handle = as<py::PyBlock>(call[0]);
+  auto *region = as<py::PyRegion>(call.all().back());
+  if (handle && region) {
+    Block *block = unwrap(handle->get());
+    Operation *parent = unwrap(region->get())->getParentOp();
+    if (block->findAncestorOpInBlock(*parent))
+      throw Mistake("cannot move a block into itself");
+    requireEditable(block->getParentOp());
+    departures += topLevelOf(block->getParentOp()) != topLevelOf(parent);
+  }
+  return call.proceed();
+}
+
+nb::object eraseArgument(const OfficialCall &call) {
+  requireOneContext(call);
+  auto *handle = as<py::PyBlock>(call[0]);
+  int64_t index;
+  if (!handle || !nb::try_cast(nb::handle(call.all().back()), index))
+    return call.proceed();
+  Block *block = unwrap(handle->get());
+  if (index < 0 || index >= block->getNumArguments())
+    throw Mistake("argument ", index, " is out of range, as the block has ",
+                  block->getNumArguments());
+  BlockArgument argument = block->getArgument(index);
+  if (!argument.use_empty())
+    throw Mistake("cannot erase argument ", index, ", as it is still used by ",
+                  describe(*argument.user_begin()));
+  redirectHandles(argument);
+  return call.proceed();
+}
+
+nb::object replaceUses(const OfficialCall &call) {
+  requireOneContext(call);
+  auto *handle = as<py::PyValue>(call[0]);
+  Value value = handle ? unwrap(handle->get()) : Value();
+  static const Keyword exceptions("exceptions");
+  if (auto *other = as<py::PyValue>(call[1]);
+      other && call.all().size() == 2 && unwrap(other->get()) == value)
+    throw Mistake("a value cannot be replaced with itself");
+  Edits *edits = value ? ruleAround(holderOf(value)) : nullptr;
+  // The rewriter itself notices when the root loses its uses.
+  if (edits && value.getDefiningOp() != edits->editor->root) {
+    std::vector<Operation *> spared;
+    if (call.all().size() > 2)
+      spared = handleIn(call.get(2, exceptions))
+                   ? std::vector{from<Operation *>(call.get(2, exceptions))}
+                   : from<std::vector<Operation *>>(call.get(2, exceptions));
+    for (Operation *user : value.getUsers())
+      if (!mayEdit(user) && !llvm::is_contained(spared, user))
+        throw Mistake("the uses of a value were replaced behind the rewriter's "
+                      "back; call rewriter.replace_uses");
+  }
+  return call.proceed();
+}
+
+/// `operands[i] = value` and `successors[i] = block`.
+nb::object setItem(const OfficialCall &call) {
+  requireOneContext(call);
+  int64_t index;
+  if (!nb::try_cast(call[1], index))
+    return call.proceed();
+  if (auto *operands = as<py::PyOpOperandList>(call[0]))
+    requireEditable(unwrap(ownerOf(*operands)->get()));
+  else if (auto *successors = as<py::PyOpSuccessors>(call[0]))
+    requireEditable(unwrap(ownerOf(*successors)->get()));
+  nb::object old = call[0][call[1]]; // This raises the IndexError.
+  return call.proceed();
+}
+
+/// A method of an op or a result that changes the op.
+nb::object editOp(const OfficialCall &call) {
+  requireOneContext(call);
+  if (py::PyOperation *handle = handleIn(call[0]))
+    requireEditable(liveOp(*handle));
+  else if (auto *result = as<py::PyOpResult>(call[0]))
+    requireEditable(holderOf(liveValue(*result)));
+  return call.proceed();
+}
+
+/// `PassManager.run`, and the drivers of `mlir.rewrite`.
+nb::object runOfficialDriver(const OfficialCall &call) {
+  for (nb::handle argument : call.all()) {
+    if (!handleIn(argument) && !as<py::PyModule>(argument))
+      continue;
+    Operation *op = from<Operation *>(argument);
+    if (isBeingRewritten(op))
+      throw Mistake("a pattern cannot run a pipeline or a driver on the IR "
+                    "that it rewrites");
+    MlirPassManager manager;
+    if (!call[0].is(argument) && nb::try_cast(call[0], manager) &&
+        unwrap(manager)->getContext() != op->getContext())
+      throw Mistake("the pass manager belongs to another context than the IR");
+  }
+  return call.proceed();
+}
+
+[[noreturn]] void refuseStep(const char *container) {
+  throw Mistake("the next op was erased or moved while going through ",
+                container, "; make a list of them first");
+}
+
+nb::object nextOp(const OfficialCall &call) {
+  if (auto *ops = as<py::PyOperationIterator>(call[0]);
+      ops && addressIn(*ops).ptr) {
+    Operation *op = unwrap(addressIn(*ops));
+    if (!op->getBlock() || wasErased(op))
+      refuseStep("the ops of a block");
+  }
+  return call.proceed();
+}
+
+nb::object nextUse(const OfficialCall &call) {
+  if (auto *uses = as<py::PyOpOperandIterator>(call[0]);
+      uses && addressIn(*uses).ptr)
+    if (wasErased(unwrap(addressIn(*uses))->getOwner()))
+      refuseStep("the uses of a value");
+  return call.proceed();
+}
+
+/// Upstream's walk, but for going on when the callback has erased ops.
+struct Walk {
+  py::PyWalkResult visit(py::PyOperationRef &op) {
+    py::PyWalkResult result;
+    nb::object returned = callback(op.getObject());
+    if (!nb::try_cast(returned, result))
+      reject(returned, "an ir.WalkResult from the callback");
+    return result;
+  }
+
+  /// These give false once it is interrupted.
+  bool through(py::PyOperationRef handle) {
+    Operation *op = unwrap(handle->get());
+    if (isPreOrder)
+      if (auto result = visit(handle); result != py::PyWalkResult::Advance)
+        return result == py::PyWalkResult::Skip;
+    for (Region &region : op->getRegions())
+      for (Block &block : llvm::make_early_inc_range(region))
+        if (!through(block))
+          return false;
+    return isPreOrder || wasErased(op) ||
+           visit(handle) != py::PyWalkResult::Interrupt;
+  }
+
+  bool through(Block &block) {
+    // The handles keep their ops from being freed.
+    std::optional<py::PyOperationRef> next;
+    auto advanceTo = [&](Operation *op) {
+      next.reset();
+      if (op)
+        next.emplace(py::PyOperation::forOperation(context, wrap(op)));
+    };
+    advanceTo(block.empty() ? nullptr : &block.front());
+    while (next && !wasErased(block.getParentOp())) {
+      py::PyOperationRef current = *next;
+      Operation *op = unwrap(current->get());
+      advanceTo(op->getNextNode());
+      if (!through(current))
+        return false;
+      if (next && unwrap((*next)->get())->getBlock() != &block) {
+        if (op->getBlock() != &block)
+          refuseStep("the ops of a walk");
+        advanceTo(op->getNextNode());
+      }
+    }
+    return true;
+  }
+
+  nb::handle callback;
+  bool isPreOrder;
+  py::PyMlirContextRef context;
+};
+
+nb::object walkOps(const OfficialCall &call) {
+  static const Keyword callbackName("callback"), orderName("walk_order");
+  py::PyOperation *handle = handleIn(call[0]);
+  nb::handle callback = call.get(1, callbackName),
+             given = call.get(2, orderName);
+  auto order = py::PyWalkOrder::PostOrder;
+  if (!handle || !PyCallable_Check(callback.ptr()) ||
+      call.all().size() != (given.is_none() ? 2 : 3) ||
+      (!given.is_none() && !nb::try_cast(given, order)))
+    return call.proceed();
+  try {
+    Walk{callback, order == py::PyWalkOrder::PreOrder, handle->getContext()}
+        .through(refOf(liveOp(*handle)));
+  } catch (nb::python_error &error) {
+    if (!error.matches(PyExc_Exception))
+      throw;
+    // As the official one words it.
+    throw std::runtime_error(
+        concat("Exception raised in callback: ", error.what()));
+  }
+  return nb::none();
+}
+
+} // namespace
+
+Preconditions editPreconditions() {
+  return {{"erase", eraseOp},
+          {"erase_symbol", eraseSymbol},
+          {"look_up_symbol", lookUpSymbol},
+          {"insert_symbol", insertSymbol},
+          {"detach", detachOp},
+          {"move", moveOp},
+          {"need_block", needingBlock},
+          {"insert", insertOp},
+          {"clone", cloneOp},
+          {"move_block", moveBlock},
+          {"erase_argument", eraseArgument},
+          {"replace_uses", replaceUses},
+          {"set_item", setItem},
+          {"edit", editOp},
+          {"run_driver", runOfficialDriver},
+          {"next_op", nextOp},
+          {"next_use", nextUse},
+          {"walk", walkOps}};
+}
+
+} // namespace shapetools
