@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
+from shapetools.bridge import native
 from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH, identity_of
 from shapetools.check.corpus import Corpus
@@ -107,7 +108,7 @@ def _campaign(
     _check_positive(jobs=jobs)
     with ExitStack() as stack:
         if executor is None:
-            executor = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
+            executor = ThreadPoolExecutor(jobs or native.usable_cpus())
             stack.callback(executor.shutdown, cancel_futures=True)
         yield _Campaign(subject, executor, report, stack.enter_context(Progress()))
 

@@ -13,6 +13,7 @@ from shapetools.runtime.exchange import (
     write_npz,
 )
 from shapetools.runtime.externals import flush_output
+from shapetools.runtime.gpu.chips import chip_to_run_on
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.source.stopping import interruptible_cpp
@@ -26,7 +27,7 @@ def run(arguments: list[str]) -> int:
     given.add_argument("--input", metavar="IN.npz", help="the arguments, as in0, in1, ...")
     parser.add_argument("--output", metavar="OUT.npz", help="write the results, as out0, ...")
     flags = parser.parse_args(arguments)
-    pipeline = pipeline_of(flags)
+    pipeline = pipeline_of(flags, chip_to_run_on(flags.target))
     if flags.print_pipeline:
         print(pipeline)
         return 0

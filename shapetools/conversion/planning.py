@@ -139,7 +139,6 @@ class Plan:
                 rule.benefit,
                 use_converter,
                 recursive,
-                rule.makes_insertion_points,
                 rule.specification,
                 rule.only_if,
             )

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from mlir import ir
@@ -36,8 +37,10 @@ _FLAG_NAMES = re.compile(
 class Registered(NamedTuple):
     origin: str
     identity: object
-    """The same code may register a name again, as when a notebook cell is run twice."""
+    """The same code may register a name again, as when its file is reloaded."""
     is_pipeline: bool
+    is_interactive: bool = False
+    """It comes from a notebook cell or a prompt, whose file name changes with each edit."""
 
 
 registered: dict[str, Registered] = {}
@@ -66,20 +69,23 @@ def register_pass(
     needed = None if dialects is None else _check_dialects(dialects)
 
     def register(body: Any, caller: str) -> None:
+        interactive = from_a_cell or (
+            isinstance(body, FunctionType) and _is_interactive(body.__code__, body.__globals__)
+        )
         if isinstance(body, str):
-            _claim(name, Registered(caller, _file_of(caller), is_pipeline=True))
+            _claim(name, Registered(caller, _file_of(caller), True, interactive))
             text = f"{anchor}({body})" if anchor else body
             native.define_pipeline(name, description or text, text)
         elif callable(body) and not isinstance(body, Rule):
             origin = origin_of(body)
             identity = (_file_of(origin), getattr(body, "__qualname__", None))
             summary = description or (body.__doc__ or "").strip().partition("\n")[0]
-            _define(PythonPass(name, origin, body), identity, summary, anchor, needed)
+            _define(PythonPass(name, origin, body), identity, summary, anchor, needed, interactive)
         else:
             patterns = PatternSet(body)
             summary = description or f"Apply {', '.join(patterns.names[:8])}"
             python_pass = PythonPass(name, caller, _applying(lambda: patterns))
-            _define(python_pass, _file_of(caller), summary, anchor, needed)
+            _define(python_pass, _file_of(caller), summary, anchor, needed, interactive)
 
     def decorate(body: BodyT) -> BodyT:
         register(body, caller)
@@ -87,6 +93,7 @@ def register_pass(
 
     frame = sys._getframe(1)
     caller = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    from_a_cell = _is_interactive(frame.f_code, frame.f_globals)
     if body is not None:
         register(body, caller)
     return decorate
@@ -98,6 +105,7 @@ def _define(
     description: str,
     anchor: str | None,
     dialects: list[str] | None,
+    is_interactive: bool = False,
 ) -> None:
     name, origin = python_pass.name, python_pass.origin
     try:
@@ -112,15 +120,22 @@ def _define(
             raise UsageError(f"pass '{name}': {error}") from None
         return python_pass.instance(values)
 
-    _claim(name, Registered(origin, identity, is_pipeline=False))
+    _claim(name, Registered(origin, identity, False, is_interactive))
     described = [(o.name, o.help, o.type_name, o.default_text) for o in options]
     native.define_pass(name, description, origin, anchor, dialects, described, instantiate)
 
 
 def _claim(name: str, entry: Registered) -> None:
     earlier = registered.get(name)
-    if earlier and (earlier.identity, earlier.is_pipeline) != (entry.identity, entry.is_pipeline):
-        raise UsageError(f"the pass '{name}' is already registered, at {earlier.origin}")
+    if earlier:
+        taken = f"the pass '{name}' is already registered, at {earlier.origin}"
+        is_edit = earlier.is_interactive and entry.is_interactive
+        if not is_edit and earlier.identity != entry.identity:
+            raise UsageError(taken)
+        if earlier.is_pipeline != entry.is_pipeline:
+            raise UsageError(
+                f"{taken}; MLIR cannot turn a pass into a pipeline or back, so choose another name"
+            )
     if not earlier and native.is_pass_or_pipeline(name):
         raise UsageError(f"the pass '{name}' is already registered, by upstream or a C++ plugin")
     if not earlier and is_flag_of_opt(name):
@@ -130,6 +145,10 @@ def _claim(name: str, entry: Registered) -> None:
 
 def is_flag_of_opt(name: str) -> bool:
     return native.is_llvm_flag(name) or _FLAG_NAMES.fullmatch(name) is not None
+
+
+def _is_interactive(code: CodeType, namespace: dict[str, Any]) -> bool:
+    return code.co_filename != namespace.get("__file__")
 
 
 def _file_of(origin: str) -> str:

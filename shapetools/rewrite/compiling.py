@@ -77,7 +77,6 @@ def _compile(
                 roots,
                 rule.benefit,
                 is_folder,
-                rule.makes_insertion_points,
                 rule.specification,
                 in_cpp.get(rule),
                 rule.only_if,

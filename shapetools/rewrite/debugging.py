@@ -84,7 +84,7 @@ class Monitor:
         self._explained: set[str] = set()
         self._untried = set(why)
 
-        self._snapshot = native.Snapshot(trace)
+        self._snapshot = native.Snapshot(trace, verify)
         # The rules of our own driver while it runs. None means a stock pass, whose driver tells
         # us nothing, so that only the snapshot shows whether a pattern applied.
         self._python_rules: set[str] | None = None

@@ -9,7 +9,6 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite.reach import makes_insertion_points
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
 from shapetools.source.diagnostics import origin_of
 from shapetools.upstream.prefilters import Prefilter, checked
@@ -103,10 +102,6 @@ class Rule(Callback):
         from shapetools.rewrite.pattern_set import PatternSet
 
         return PatternSet(self, other)
-
-    @functools.cached_property
-    def makes_insertion_points(self) -> bool:
-        return makes_insertion_points(self.function)
 
 
 def check_benefit(benefit: int) -> None:

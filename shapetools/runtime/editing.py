@@ -1,5 +1,6 @@
 """What the passes of the runtime share for finding and building IR."""
 
+import functools
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -57,6 +58,26 @@ def replace(op: ir.OpView, values: Sequence[ir.Value] = ()) -> None:
     for result, value in zip(op.results, values, strict=True):
         result.replace_all_uses_with(value)
     op.erase()
+
+
+def retype(module: ir.Operation, new_type: Callable[[ir.Type], ir.Type | None]) -> None:
+    """Of each value, function and global. `new_type` gives None for a type that stays."""
+
+    @functools.cache
+    def converted(type: ir.Type) -> ir.Type:
+        if not isinstance(type, ir.FunctionType):
+            return new_type(type) or type
+        sides = type.inputs, type.results
+        return ir.FunctionType.get(*(list(map(converted, side)) for side in sides))
+
+    for op in ops_in(module):
+        arguments = [one for region in op.regions for block in region for one in block.arguments]
+        for value in (*op.results, *arguments):
+            if (type := converted(value.type)) != value.type:
+                value.set_type(type)
+    for name, field in (("func.func", "function_type"), ("memref.global", "type")):
+        for op in top_level(module, name):
+            op.attributes[field] = ir.TypeAttr.get(converted(op.attributes[field].value))
 
 
 def with_signedness(value: ir.Value, type: ir.Type) -> ir.Value:

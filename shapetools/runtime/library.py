@@ -96,6 +96,7 @@ void {PACKED_ENTRY}(void **);
 static const Slot slots[] = {{{"".join(slots)} {{0}}}};
 static Program program = {{{PACKED_ENTRY}, {len(inputs)}, {len(outputs)}, slots,
                           {_DEVICES[target]}, {threads}, PTHREAD_MUTEX_INITIALIZER}};
+__attribute__((destructor)) static void unload(void) {{ shapetools_close(&program); }}
 {prototype(name, len(inputs), len(outputs))} {{
   shapetools_array arguments[] = {{{"".join(f"*{one}, " for one in inputs)}{{0}}}};
   shapetools_array results[{len(outputs) + 1}];

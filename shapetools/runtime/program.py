@@ -16,6 +16,7 @@ from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
 from shapetools.rewrite.pattern_set import Patterns
 from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
 from shapetools.runtime.externals import Libraries, Paths, load_libraries, resolve
+from shapetools.runtime.gpu.chips import chip_to_run_on
 from shapetools.runtime.lowering import Lowered, Source, lower
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.progress import Progress
@@ -45,7 +46,7 @@ def compile(
         source: A module, its text, or the path of a file.
         opt_level: 0 simplifies nothing, and so can serve as a reference.
         threads: At most so many threads serve one call. By default, one for each CPU.
-        pipeline: In place of `default_pipeline(target, opt_level=opt_level)`.
+        pipeline: In place of `default_pipeline(target, opt_level=opt_level)` for the GPU's chip.
         patterns: What the passes find in `loaded_patterns()`, such as the stage "simplify".
         shared_libs: Libraries that define the functions without a body. The first one wins.
 
@@ -54,7 +55,7 @@ def compile(
     """
     check_options(target, opt_level, threads)
     if pipeline is None:
-        pipeline = default_pipeline(target, opt_level=opt_level)
+        pipeline = default_pipeline(target, opt_level=opt_level, chip=chip_to_run_on(target))
     libraries = load_libraries(shared_libs)
     with Progress() as progress:
         lowered = lower(source, entry, pipeline, patterns, progress)

@@ -114,11 +114,15 @@ def _with_lanes(slot: Slot, type: ir.VectorType, function: ir.OpView) -> Slot:
     raise refusal(function, f"{slot} of the entry cannot be a NumPy array: {reason}")
 
 
+def bytes_of_integer(width: int) -> int:
+    """As LLVM lays them out: in a power of two of bytes, and beyond 16 in a multiple of that."""
+    return next((size for size in (1, 2, 4, 8) if width <= 8 * size), -width // 128 * -16)
+
+
 def _integer(slot: Slot, type: ir.IntegerType) -> Slot:
     if type.width == 1 and not type.is_signed:
         return slot._replace(dtype="bool", item_size=1)
-    # As LLVM lays them out: in a power of two of bytes, and beyond 16 in a multiple of that.
-    size = next((size for size in (1, 2, 4, 8) if type.width <= 8 * size), -type.width // 128 * -16)
+    size = bytes_of_integer(type.width)
     return slot._replace(
         dtype=f"V{size}" if size > 8 else f"{'u' * type.is_unsigned}int{8 * size}",
         item_size=size,

@@ -1,9 +1,9 @@
 """The stock pipelines, stage by stage."""
 
-import re
 from typing import Literal, get_args
 
 from shapetools.errors import UsageError, suggestion
+from shapetools.runtime.gpu.chips import DEFAULT_CHIP, ptx_version_for
 from shapetools.runtime.pipeline import Pipeline
 
 Target = Literal["cpu", "gpu", "gpu-emulated"]
@@ -55,6 +55,7 @@ _OUTLINE = [
     "gpu-launch-sink-index-computations",
     "gpu-kernel-outlining",
     "runtime-merge-kernels",
+    "runtime-prepare-libdevice-calls",
     "runtime-track-host-accesses",
 ]
 _TO_LLVM = [
@@ -67,12 +68,10 @@ _TO_LLVM = [
     "convert-to-llvm",
     "reconcile-unrealized-casts",
 ]
-# The oldest version of PTX that knows each chip, so that the oldest driver can load it.
-_PTX_VERSIONS = {75: 70, 80: 70, 86: 71, 87: 74, 89: 78, 90: 80, 100: 86, 103: 88, 120: 87, 121: 88}
 
 
 def default_pipeline(
-    target: Target = "cpu", *, opt_level: int = 2, chip: str = "sm_80"
+    target: Target = "cpu", *, opt_level: int = 2, chip: str = DEFAULT_CHIP
 ) -> Pipeline:
     """The stages that `compile` runs. At level 0, none of their passes simplifies."""
     check_options(target, opt_level)
@@ -129,7 +128,7 @@ def default_pipeline(
         ]
         return Pipeline(stages | {"llvm": [*_TO_LLVM, "runtime-link"]})
     loops = ["runtime-copy-on-device", "convert-linalg-to-parallel-loops", "scf-forall-to-parallel"]
-    stages["gpu"] = [*loops, *_TO_SCALARS, *tidy, *_OUTLINE]
+    stages["gpu"] = ["runtime-drop-memory-spaces", *loops, *_TO_SCALARS, *tidy, *_OUTLINE]
     kernels = _to_ptx(chip) if target == "gpu" else ["runtime-emulate-kernels"]
     stages["llvm"] = [
         "runtime-call-kernels",
@@ -149,14 +148,6 @@ def check_options(target: object, opt_level: object, threads: object = None) -> 
         raise UsageError(f"the optimization level is 0, 1, 2 or 3, not {opt_level!r}")
     if threads is not None and (not isinstance(threads, int) or threads < 1):
         raise UsageError(f"the number of threads is at least 1, not {threads!r}")
-
-
-def ptx_version_for(chip: str) -> int:
-    number = re.fullmatch(r"sm_(\d+)", str(chip), re.ASCII)
-    if not number or int(number[1]) not in _PTX_VERSIONS:
-        chips = ", ".join(f"sm_{known}" for known in _PTX_VERSIONS)
-        raise UsageError(f"there is no chip {chip!r}; there are {chips}")
-    return _PTX_VERSIONS[int(number[1])]
 
 
 def _to_ptx(chip: str) -> list[str]:

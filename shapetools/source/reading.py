@@ -15,6 +15,7 @@ from shapetools.source.encoding import normalize
 from shapetools.source.last_words import last_words
 from shapetools.source.stablehlo import stablehlo_syntax
 from shapetools.source.syntax import BYTECODE_MAGIC, GENERIC, Syntax, ToolSyntax
+from shapetools.source.trial import Crash, in_a_fork
 
 # The parser overflows an 8 MiB stack at about four times this depth.
 NESTING_LIMIT = 1024
@@ -152,6 +153,7 @@ def read_file(path: str) -> bytes:
 def prepare(data: bytes, name: str) -> bytes:
     """The content of a file, made fit for MLIR's parser."""
     if data.startswith(BYTECODE_MAGIC):
+        _check_bytecode(data, name)
         return data
     text = normalize(data, name)
     offset = native.find_deep_nesting(text, NESTING_LIMIT)
@@ -163,3 +165,21 @@ def prepare(data: bytes, name: str) -> bytes:
             " for regions, types and attributes"
         )
     return text
+
+
+def _check_bytecode(data: bytes, name: str) -> None:
+    def is_too_deep() -> bool:
+        context = new_context()
+        context.allow_unregistered_dialects = True
+        return native.bytecode_nests_deeper(context, data, NESTING_LIMIT)
+
+    excess = (
+        f"nesting exceeds the limit of {NESTING_LIMIT} levels for regions, types and attributes"
+    )
+    try:
+        if in_a_fork(is_too_deep):
+            raise ParseError(f"{name}: error: {excess}")
+    except Crash as crash:
+        raise ParseError(
+            f"{name}: error: MLIR would crash on this bytecode: it is damaged, or {excess}{crash}"
+        ) from None

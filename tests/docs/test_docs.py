@@ -12,6 +12,7 @@ import sys
 
 import pytest
 
+import shapetools
 from shapetools.patterns import CANONICALIZATIONS
 from support.helpers import ROOT, SHAPETOOLS, run
 

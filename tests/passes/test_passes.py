@@ -256,3 +256,29 @@ def test_an_error_from_a_pass_that_goes_on_is_a_failure():
     register_pass("grumble", lambda op: op.location.emit_error("not happy"))
     with pytest.raises(PassError, match="error: not happy"):
         run_pipeline(parse(""), "grumble")
+
+
+def run_cell(number, text, namespace):
+    """As a notebook does, which gives each version of a cell another file name."""
+    exec(compile(text, f"/tmp/ipykernel_1/{number}.py", "exec"), namespace)
+
+
+def test_a_notebook_cell_registers_an_edited_pass_again():
+    notebook = {"__name__": "__main__", "register_pass": register_pass, "seen": []}
+    cells = [
+        "@register_pass('test-cell')\ndef first(op): seen.append(1)",
+        "@register_pass('test-cell')\ndef renamed(op, *, value: int = 2): seen.append(value)",
+        "register_pass('test-cell', lambda op: seen.append(3))",
+    ]
+    for number, cell in enumerate(cells):
+        run_cell(number, cell, notebook)
+        run_pipeline(parse(ADD), "test-cell")
+    for number, passes in enumerate(["cse", "test-cell,test-cell"], 3):
+        run_cell(number, f"register_pass('test-cells', '{passes}')", notebook)
+    run_pipeline(parse(ADD), "test-cells")
+    assert notebook["seen"] == [1, 2, 3, 3, 3]
+
+    with pytest.raises(UsageError, match="cannot turn a pass into a pipeline"):
+        run_cell(5, "register_pass('test-cell', 'cse')", notebook)
+    with pytest.raises(UsageError, match=r"already registered, at .*test_passes.py"):
+        run_cell(6, "register_pass('test-visit', first)", notebook)

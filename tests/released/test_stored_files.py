@@ -37,7 +37,8 @@ def stored(tmp_path, monkeypatch):
 
 
 def edit(path, old, new):
-    assert old in (text := Path(path).read_text())
+    text = Path(path).read_text()
+    assert old in text
     Path(path).write_text(text.replace(old, new, 1))
 
 

@@ -1,22 +1,35 @@
-// Stands in for libcuda.so.1. It runs no kernel, but logs the launches, aborts
-// on a call that is out of order, and fails the function named in MOCK_FAILS.
+// Stands in for libcuda.so.1. It runs no kernel, but logs the launches, and
+// aborts on a call that is out of order or comes from a fork. The function named
+// in MOCK_FAILS runs out of memory, and MOCK_CHIP is the GPU's number.
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static int contexts, allocations, modules;
+static int contexts, allocations, modules, pools, retained;
+static pid_t owner;
 
-static int outcome(const char *name) {
-  assert(contexts == 1);
+static int fails(const char *name) {
+  assert(owner == getpid());
   return strcmp(getenv("MOCK_FAILS"), name) == 0;
 }
 #define MAY_FAIL                                                               \
-  if (outcome(__func__))                                                       \
+  assert(contexts == 1);                                                       \
+  if (fails(__func__))                                                         \
   return 2
 
+static int chip(void) {
+  return getenv("MOCK_CHIP") ? atoi(getenv("MOCK_CHIP")) : 80;
+}
+
 int cuInit(unsigned flags) {
-  return strcmp(getenv("MOCK_FAILS"), __func__) ? 0 : 2;
+  owner = owner ? owner : getpid();
+  return fails(__func__) ? 2 : 0;
+}
+int cuDeviceGetAttribute(int *value, int name, int device) {
+  assert(name == 75 || name == 76);
+  return *value = name == 75 ? chip() / 10 : chip() % 10, 0;
 }
 int cuGetErrorString(int code, const char **text) {
   return *text = "as it was told", 0;
@@ -27,14 +40,19 @@ int cuDeviceGetName(char *name, int size, int device) {
   return snprintf(name, size, "Mock GPU"), 0;
 }
 int cuDevicePrimaryCtxRetain(void **context, int device) {
-  return *context = &contexts, 0;
+  return fails(__func__) ? 2 : (*context = &contexts, ++retained, 0);
 }
-int cuCtxPushCurrent_v2(void *context) { return ++contexts, 0; }
+int cuDevicePrimaryCtxRelease_v2(int device) { return --retained, 0; }
+int cuCtxPushCurrent_v2(void *context) {
+  assert(owner == getpid() && retained);
+  return ++contexts, 0;
+}
 int cuCtxPopCurrent_v2(void **context) { return --contexts, 0; }
 int cuMemPoolCreate(void **pool, const void *properties) {
   MAY_FAIL;
-  return 0;
+  return *pool = &pools, ++pools, 0;
 }
+int cuMemPoolDestroy(void *pool) { return --pools, 0; }
 int cuMemPoolSetAttribute(void *pool, int name, void *value) {
   MAY_FAIL;
   return 0;
@@ -65,6 +83,8 @@ int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t size,
 }
 int cuModuleLoadData(void **module, const char *ptx) {
   MAY_FAIL;
+  if (atoi(strstr(ptx, ".target sm_") + strlen(".target sm_")) > chip())
+    return 209;
   return *module = strdup(ptx), ++modules, 0;
 }
 int cuModuleGetFunction(void **kernel, char *module, const char *name) {
@@ -78,6 +98,9 @@ int cuLaunchKernel(void *kernel, unsigned x, unsigned y, unsigned z,
   printf("%ux%ux%u of %ux%ux%u\n", x, y, z, tx, ty, tz);
   return 0;
 }
+
+/// What the process may keep until it ends, but a library may not.
+int mock_kept(void) { return allocations + modules + pools + retained; }
 
 __attribute__((destructor)) static void report(void) {
   printf("left: %d\n", contexts + allocations + modules);

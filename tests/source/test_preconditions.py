@@ -22,7 +22,8 @@ from shapetools import (
 from shapetools.source.contexts import new_context
 from support.helpers import ADD, names_in, ops_in
 
-TEXT = """func.func @f(%x: i32, %c: i1, %t: tensor<?x4xf32>, %i: index, %s: tensor<2xindex>) -> i32 {
+TEXT = """func.func @f(%x: i32, %c: i1, %t: tensor<?x4xf32>, %i: index, %s: tensor<2xindex>)
+    -> i32 {
   %sum = arith.addi %x, %x : i32
   %dead = arith.muli %sum, %sum : i32
   %r = scf.if %c -> i32 {

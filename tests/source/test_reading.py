@@ -90,6 +90,25 @@ def test_nesting_is_limited(kind):
         parse(NESTED[kind](50_000))
 
 
+def as_bytecode(text):
+    """By the bindings' own parser, which has no limit."""
+    file = io.BytesIO()
+    ir.Module.parse(text, ir.Context()).operation.write_bytecode(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["regions", "types", "function types", "attributes", "aliases"])
+def test_bytecode_has_the_same_limit(kind):
+    assert str(parse(as_bytecode(NESTED[kind](1000))))
+    with pytest.raises(ParseError, match=r"<text>: error: nesting exceeds .* 1024"):
+        parse(as_bytecode(NESTED[kind](1100)))
+
+
+def test_opt_refuses_bytecode_that_nests_too_deep():
+    result = opt(stdin=as_bytecode(regions(1100)))
+    assert result.returncode == 1 and b"nesting exceeds" in result.stderr
+
+
 def test_what_only_looks_nested():
     brackets = "{(<[" * 2000
     sets = "".join(f"#s{n} = affine_set<(d) : (d <= {n}, d >= 0)>\n" for n in range(2000))

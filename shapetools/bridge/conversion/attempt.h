@@ -41,6 +41,7 @@ public:
 
   void notifyOperationModified(Operation *op) override {
     ForwardingListener::notifyOperationModified(op);
+    ledger.noteModified(op);
     edited = true;
   }
 

@@ -90,8 +90,7 @@ auto ConversionRun::withStep(const Conversion::Rule &rule, Operation *op,
   Step::Surroundings surroundings{rule.usesConverter ? converter() : nullptr,
                                   probe};
   Mention mention(op);
-  Step step(op, setting, rule.makesInsertionPoints ? &ledger->census : nullptr,
-            *current, surroundings);
+  Step step(op, setting, *current, surroundings);
   try {
     return function(step);
   } catch (...) {

@@ -22,7 +22,7 @@ struct Conversion {
     /// Op names, or nothing for any op.
     std::optional<std::vector<std::string>> roots;
     int benefit;
-    bool usesConverter, recursive, makesInsertionPoints;
+    bool usesConverter, recursive;
     std::optional<PdlSource> pdl;
     Prefilter onlyIf;
   };

@@ -1,11 +1,13 @@
 #include "ledger.h"
 
+#include "../core/queries.h"
+
 namespace shapetools {
 
 Ledger::Ledger(Operation *scope, bool rollback, Snapshot *snapshot,
                Events *events)
-    : scope(scope), rollback(rollback), census(scope), snapshot(snapshot),
-      events(events), spareModule(ModuleOp::create(scope->getLoc())),
+    : scope(scope), rollback(rollback), snapshot(snapshot), events(events),
+      spareModule(ModuleOp::create(scope->getLoc())),
       spare(&spareModule->getBodyRegion()) {}
 
 void Ledger::onUndo(std::function<void()> undo) {
@@ -43,13 +45,20 @@ void Ledger::retire(Block *block) { block->moveBefore(spare, spare->end()); }
 void Ledger::noteInserted(Operation *op, size_t rule, bool isNew) {
   if (!scope->isAncestor(op) && escaped.insert(op))
     onUndo([=] { escaped.remove(op); });
-  if (snapshot)
-    snapshot->hear(op);
+  if (snapshot && !isPendingCast(op))
+    snapshot->hear(op, Snapshot::Inserted);
   if (!isNew)
     return;
   makers[op] = rule;
-  census.inserted(op);
   onUndo([=] { noteFreed(op); });
+}
+
+void Ledger::noteModified(Operation *op) {
+  // The driver frees its casts without notice.
+  if (!snapshot || isPendingCast(op))
+    return;
+  snapshot->hear(op, Snapshot::Modified);
+  onUndo([=] { snapshot->hear(op, Snapshot::Modified); });
 }
 
 void Ledger::noteChanged(Operation *op, size_t rule) {
@@ -58,15 +67,21 @@ void Ledger::noteChanged(Operation *op, size_t rule) {
 }
 
 void Ledger::noteReplaced(Operation *op, bool withNothing) {
-  if (snapshot && rollback && snapshot->hidden.insert(op).second)
-    onUndo([=] { snapshot->hidden.erase(op); });
+  if (snapshot && rollback && snapshot->hidden.insert(op).second) {
+    snapshot->hear(op, Snapshot::Inserted);
+    onUndo([=] {
+      snapshot->hidden.erase(op);
+      snapshot->hear(op, Snapshot::Inserted);
+    });
+  }
   if (events && withNothing && events->merelyErased.insert(op).second)
     onUndo([=] { events->merelyErased.erase(op); });
 }
 
 void Ledger::noteFreed(Operation *op) {
   makers.erase(op);
-  census.erased(op);
+  if (snapshot)
+    snapshot->hear(op, Snapshot::Erased);
   escaped.remove(op);
   if (!misfits.empty())
     for (Value result : op->getResults())

@@ -31,6 +31,7 @@ public:
   void retire(Block *block);
 
   void noteInserted(Operation *op, size_t rule, bool isNew);
+  void noteModified(Operation *op);
   void noteChanged(Operation *op, size_t rule);
   void noteReplaced(Operation *op, bool withNothing);
   void noteFreed(Operation *op);
@@ -50,7 +51,6 @@ public:
 
   Operation *const scope;
   const bool rollback;
-  Census census;
   DenseMap<Value, std::pair<size_t, std::string>> misfits;
   DenseMap<std::pair<Location, Type>, size_t> droppers;
   /// Ops that were put outside the scope, such as new symbols.

@@ -85,7 +85,7 @@ void ConversionRun::resolveCasts() {
 
 bool ConversionRun::materialize(Operation *cast, size_t callback,
                                 bool isSource) {
-  NewOps built(cast, /*census=*/nullptr);
+  NewOps built(cast);
   std::optional<Values> values;
   bool wentWell = guarded(callback, Mention(cast), [&] {
     values = calls.materialization(callback, cast, isSource);

@@ -85,7 +85,7 @@ LogicalResult ConversionRun::drive(const FrozenRewritePatternSet &patterns) {
 void ConversionRun::begin(Operation *converted) {
   Snapshot *snapshot = calls.observer ? calls.observer->snapshot : nullptr;
   if (snapshot)
-    snapshot->start(converted);
+    snapshot->start(converted, /*listening=*/true);
   ledger.emplace(converted, conversion.rollback, snapshot,
                  events ? &*events : nullptr);
 }
@@ -165,6 +165,8 @@ void ConversionRun::notifyOperationInserted(Operation *op,
 }
 
 void ConversionRun::notifyOperationModified(Operation *op) {
+  if (ledger && !ledger->rollback)
+    ledger->noteModified(op);
   if (events && !hasFailed())
     events->add("modified", op);
 }

@@ -38,10 +38,10 @@ bool haveALast(ValueRange values) {
 
 } // namespace
 
-Step::Step(Operation *root, const Setting &setting, Census *census,
-           Attempt &attempt, const Surroundings &surroundings)
-    : Editor(root, setting, census), attempt(attempt), ledger(attempt.ledger),
-      rewriter(attempt.rewriter), surroundings(surroundings), census(census) {}
+Step::Step(Operation *root, const Setting &setting, Attempt &attempt,
+           const Surroundings &surroundings)
+    : Editor(root, setting), attempt(attempt), ledger(attempt.ledger),
+      rewriter(attempt.rewriter), surroundings(surroundings) {}
 
 /// Whether an earlier pattern has replaced or erased the op.
 bool Step::isGone(Operation *op) {
@@ -112,29 +112,35 @@ void Step::requireReplacement(Value value, const Values &replacement,
 
 void Step::announce() {
   built.collect();
-  built.collectStrays();
   for (Operation *op : built.ops) {
     if (!attempt.newOps.contains(op))
       requireLive(op->getBlock());
-    announce(op, /*amongOldOps=*/false);
+    announce(op);
   }
+  announceNested();
+}
+
+/// Those that were built among old ops, which had been moved into a new one.
+void Step::announceNested() {
+  for (Operation *op : built.nested)
+    if (!attempt.newOps.contains(op))
+      announce(op);
 }
 
 /// Each new op and block, outermost first, as a C++ builder would have.
-void Step::announce(Operation *op, bool amongOldOps) {
-  bool isOld = attempt.movedOps.contains(op) ||
-               (amongOldOps && (!census || census->knows(op)));
-  if (isPendingCast(op) || (isOld && !census))
+void Step::announce(Operation *op) {
+  if (attempt.movedOps.contains(op) || isPendingCast(op))
     return;
-  if (!isOld && !attempt.newOps.contains(op))
+  if (!attempt.newOps.contains(op))
     attempt.notifyOperationInserted(op, /*from=*/{});
   for (Region &region : op->getRegions())
     for (Block &block : region) {
-      bool holdsOldOps = isOld || attempt.movedBlocks.contains(&block);
-      if (!holdsOldOps && !attempt.newBlocks.contains(&block))
+      if (attempt.movedBlocks.contains(&block))
+        continue;
+      if (!attempt.newBlocks.contains(&block))
         attempt.notifyBlockInserted(&block, /*from=*/nullptr, {});
       for (Operation &nested : block)
-        announce(&nested, holdsOldOps);
+        announce(&nested);
     }
 }
 

@@ -30,8 +30,8 @@ public:
     /// With rollback on, a replaced op stays in the IR until the end.
     function_ref<bool(Operation *)> wasReplaced;
   };
-  Step(Operation *root, const Setting &setting, Census *census,
-       Attempt &attempt, const Surroundings &surroundings);
+  Step(Operation *root, const Setting &setting, Attempt &attempt,
+       const Surroundings &surroundings);
 
   // step.cpp
   void modify(Operation *op) override;
@@ -68,7 +68,8 @@ private:
   bool isGone(Operation *op);
 
   void announce();
-  void announce(Operation *op, bool amongOldOps);
+  void announce(Operation *op);
+  void announceNested();
 
   Block *changeSignature(Block *block, const Signature &signature);
   Block *applySignature(Block *block, const Signature &signature);
@@ -87,7 +88,6 @@ private:
   Ledger &ledger;
   ConversionPatternRewriter &rewriter;
   const Surroundings &surroundings;
-  Census *const census;
 
   /// The replacements that wait for the end of the call.
   llvm::SmallMapVector<Value, Values, 2> pending;

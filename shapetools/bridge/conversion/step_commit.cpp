@@ -214,7 +214,6 @@ void Step::abandon() {
   if (ledger.rollback) {
     try {
       built.collect();
-      built.collectStrays();
     } catch (const Mistake &) {
       // The first mistake is the one to report.
     }
@@ -224,12 +223,14 @@ void Step::abandon() {
       bool isMisplaced =
           !attempt.newOps.contains(op) && isGone(op->getParentOp());
       if (!isMisplaced) {
-        announce(op, /*amongOldOps=*/false);
+        announce(op);
         continue;
       }
+      op->walk([&](Operation *inner) { built.nested.remove(inner); });
       op->dropAllDefinedValueUses();
       op->erase();
     }
+    announceNested();
   }
   finishModifications();
 }

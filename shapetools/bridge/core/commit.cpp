@@ -3,15 +3,13 @@
 
 namespace shapetools {
 
-Transaction::Transaction(Operation *root, const Setting &setting,
-                         Census *census)
-    : Editor(root, setting, census) {}
+Transaction::Transaction(Operation *root, const Setting &setting)
+    : Editor(root, setting) {}
 
 Transaction::~Transaction() = default;
 
 bool Transaction::finishPattern(std::optional<Values> values) {
   built.collect();
-  built.collectStrays();
   if (!modified.count(root) && rootBefore.differs())
     throw Mistake(changedBehindBack);
   for (Operation *op : llvm::make_first_range(modified))
@@ -131,7 +129,6 @@ bool Transaction::discardNewOps() {
 void Transaction::rollBack() {
   try {
     built.collect();
-    built.collectStrays();
   } catch (const Mistake &) {
     // The first mistake is the one to report.
   }

@@ -2,6 +2,7 @@
 
 #include "last_words.h"
 #include "queries.h"
+#include "stock_listener.h"
 #include "upstream_rules.h"
 
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -74,7 +75,6 @@ class Run : public RewriterBase::Listener {
 public:
   Run(Driver::Rules &rules, Operation *scope, const RunOptions &options)
       : rules(rules), scope(scope), outer(current), options(options),
-        census(scope),
         snapshot(options.observer ? options.observer->snapshot : nullptr) {
     current = this;
   }
@@ -102,26 +102,24 @@ private:
   bool explodes();
   void blameRecentRules();
 
-  void hear(Operation *op) {
+  void hear(Operation *op, Snapshot::Notice notice) {
     result.changed = true;
     if (snapshot)
-      snapshot->hear(op);
+      snapshot->hear(op, notice);
   }
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
-    hear(op);
-    census.inserted(op);
+    hear(op, Snapshot::Inserted);
     inserted.push_back(op);
     if (tracker)
       tracker->notifyOperationInserted(op, {});
   }
   void notifyOperationModified(Operation *op) override {
-    hear(op);
+    hear(op, Snapshot::Modified);
     if (tracker)
       tracker->notifyOperationModified(op);
   }
   void notifyOperationErased(Operation *op) override {
-    hear(op);
-    census.erased(op);
+    hear(op, Snapshot::Erased);
     --growth;
     generations.erase(op);
     if (op == root)
@@ -139,7 +137,6 @@ private:
   }
 
   const RunOptions &options;
-  Census census;
   PlainWork plain;
   Snapshot *const snapshot;
   std::shared_ptr<Tracker> tracker;
@@ -346,8 +343,7 @@ LogicalResult Run::applyPython(size_t rule, Operation *op,
     std::unique_ptr<Transaction> transaction;
     auto start = [&]() -> Transaction & {
       transaction.reset(); // A native rule that hands over has had one.
-      transaction = std::make_unique<Transaction>(
-          op, setting, python.makesInsertionPoints ? &census : nullptr);
+      transaction = std::make_unique<Transaction>(op, setting);
       return *transaction;
     };
     try {
@@ -562,30 +558,38 @@ RunResult Driver::run(Operation *scope, const RunOptions &options) {
 
 void observeStockPasses(MLIRContext *context,
                         std::optional<Observer> observer) {
+  StockListener::offerPattern(context, observer.has_value());
   if (!observer && Enforcement::current)
     return context->registerActionHandler(perform);
   if (!observer)
     return context->registerActionHandler(nullptr);
-  context->registerActionHandler([observer = *observer, greedy = false](
-                                     function_ref<void()> act,
-                                     const tracing::Action &action) mutable {
-    // Not in a conversion, whose IR is invalid until the end.
-    if (action.getTag() != ApplyPatternAction::tag || Run::current || !greedy) {
-      llvm::SaveAndRestore within(greedy, action.getTag() ==
-                                              "GreedyPatternRewriteIteration");
-      if (greedy && !Run::current && observer.snapshot)
-        observer.snapshot->start(
-            cast<Region *>(action.getContextIRUnits()[0])->getParentOp());
-      return void(perform(act, action));
-    }
-    auto *op = cast<Operation *>(action.getContextIRUnits()[0]);
-    UpstreamName name = nameOfPattern(action);
-    Activity activity("pattern", name.shown(), "", op);
-    if (!observer.begin(name.shown(), op))
-      return;
-    StringRef objection = perform(act, action);
-    observer.end(/*applied=*/false, objection.str());
-  });
+  context->registerActionHandler(
+      [observer = *observer, greedy = false, context](
+          function_ref<void()> act, const tracing::Action &action) mutable {
+        // The passes have their patterns by now, and our own driver wants none.
+        StockListener::offerPattern(context, false);
+        // Not in a conversion, whose IR is invalid until the end.
+        if (action.getTag() != ApplyPatternAction::tag || Run::current ||
+            !greedy) {
+          llvm::SaveAndRestore within(
+              greedy, action.getTag() == "GreedyPatternRewriteIteration");
+          std::optional<StockListener> listener;
+          if (greedy && !Run::current && observer.snapshot)
+            listener.emplace(
+                *observer.snapshot,
+                cast<Region *>(action.getContextIRUnits()[0])->getParentOp());
+          return void(perform(act, action));
+        }
+        auto *op = cast<Operation *>(action.getContextIRUnits()[0]);
+        UpstreamName name = nameOfPattern(action);
+        if (name.base == StockListener::patternName)
+          return act();
+        Activity activity("pattern", name.shown(), "", op);
+        if (!observer.begin(name.shown(), op))
+          return;
+        StringRef objection = perform(act, action);
+        observer.end(/*applied=*/false, objection.str());
+      });
 }
 
 } // namespace shapetools

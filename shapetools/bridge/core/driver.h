@@ -18,8 +18,6 @@ struct PythonRule {
   std::optional<std::vector<std::string>> roots;
   int benefit;
   bool isFolder;
-  /// The function may build at insertion points that the rewriter never saw.
-  bool makesInsertionPoints;
   /// If it is a PDL pattern, which has no function of its own.
   std::optional<PdlSource> pdl;
   /// The same function in C++, which hands over to Python where that would

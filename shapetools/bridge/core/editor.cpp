@@ -3,6 +3,7 @@
 #include "queries.h"
 
 #include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace shapetools {
 
@@ -19,9 +20,9 @@ static void requireInRegion(Block *before, Region *region) {
     throw Mistake("`before` is a block of another region");
 }
 
-Editor::Editor(Operation *root, const Setting &setting, Census *census)
+Editor::Editor(Operation *root, const Setting &setting)
     : root(root), setting(setting), rootBefore(root),
-      rootWasUsed(!root->use_empty()), built(root, census) {
+      rootWasUsed(!root->use_empty()), built(root) {
   ++rewriteEpoch;
 }
 
@@ -268,7 +269,6 @@ bool Editor::isErased(Block *block) const {
 
 Fold Editor::foldOf(std::optional<std::vector<OpFoldResult>> results) {
   built.collect();
-  built.collectStrays();
   if (!built.ops.empty())
     throw Mistake("a folder may not build ops, but it built '",
                   built.ops.front()->getName(),

@@ -64,8 +64,8 @@ public:
   Fold foldOf(std::optional<std::vector<OpFoldResult>> results);
 
   bool isErased(Operation *op) const;
-  /// Of the new ops that it has found so far, `op` is one, or is inside one.
-  bool hasFound(Operation *op) const { return built.ops.contains(op); }
+  /// For the official builders to report to.
+  NewOps &newOps() { return built; }
   bool isNew(Operation *op) const { return built.covers(op); }
 
   bool mayBuild() { return setting.mayBuild; }
@@ -77,7 +77,7 @@ public:
   std::optional<std::string> declined;
 
 protected:
-  Editor(Operation *root, const Setting &setting, Census *census);
+  Editor(Operation *root, const Setting &setting);
 
   /// Makes a change that takes effect at once.
   virtual void edit(function_ref<void(RewriterBase &)> change) = 0;

@@ -1,53 +1,10 @@
 #include "new_ops.h"
 
-#include "queries.h"
-
-#include "mlir/IR/Diagnostics.h"
-
 namespace shapetools {
 
-/// The bindings attach a diagnostic handler for each op that they create, and
-/// handlers are numbered, so this rises by at least one for each.
-static int64_t creationCounter(MLIRContext *context) {
-  DiagnosticEngine &engine = context->getDiagEngine();
-  auto id = engine.registerHandler([](Diagnostic &) { return failure(); });
-  engine.eraseHandler(id);
-  return id;
-}
-
-void Census::refresh() {
-  if (known.empty())
-    unwalked.insert(scope);
-  for (Operation *op : unwalked)
-    op->walk([&](Operation *nested) {
-      // A conversion frees its casts without notice.
-      if (!isPendingCast(nested))
-        known.insert(nested);
-    });
-  unwalked.clear();
-}
-
-bool Census::knows(Operation *op) const {
-  return known.contains(op) || isPendingCast(op);
-}
-
-void Census::inserted(Operation *op) {
-  if (!known.empty())
-    unwalked.insert(op);
-}
-
-void Census::erased(Operation *op) {
-  known.erase(op);
-  unwalked.erase(op);
-}
-
-NewOps::NewOps(Operation *root, Census *census) : root(root), census(census) {
+NewOps::NewOps(Operation *root) : root(root) {
   if (root->getBlock())
     watch(root->getBlock(), root);
-  if (census) {
-    census->refresh();
-    accountedFor = creationCounter(root->getContext()) + 1;
-  }
 }
 
 Operation *NewOps::Place::last() const {
@@ -78,6 +35,14 @@ void NewOps::collect() {
       beforeRoot.insert(found.begin(), found.end());
     place.previous = place.last();
   }
+  for (Operation *op : reported)
+    if (!ops.contains(op))
+      (covers(op) ? nested : ops).insert(op);
+  reported.clear();
+}
+
+void NewOps::forget(Operation *op) {
+  op->walk([&](Operation *inner) { reported.remove(inner); });
 }
 
 void NewOps::rebase() {
@@ -86,46 +51,9 @@ void NewOps::rebase() {
 }
 
 void NewOps::watchOnlyRoot() {
+  nested.clear();
   places.truncate(!places.empty() && places.front().anchor == root);
   rebase();
-}
-
-int64_t NewOps::countUnknown(Operation *op) const {
-  int64_t count = 0;
-  op->walk([&](Operation *nested) { count += !census->knows(nested); });
-  return count;
-}
-
-void NewOps::add(Operation *op) {
-  ops.insert(op);
-  if (census)
-    accountedFor -= countUnknown(op);
-}
-
-void NewOps::collectStrays() {
-  if (!census)
-    return;
-  int64_t missing = creationCounter(root->getContext()) - accountedFor++;
-  for (Operation *op : ops)
-    if (!covers(op->getParentOp()))
-      missing -= countUnknown(op);
-
-  // Outward from the root, and into no other function.
-  for (Operation *inner = nullptr, *outer = root;
-       outer && missing > 0 && inner != census->scope;
-       inner = outer, outer = outer->getParentOp()) {
-    outer->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (op == outer)
-        return WalkResult::advance();
-      if (census->knows(op)) {
-        bool skip = op == inner || !op->getNumRegions() || isIsolated(op);
-        return skip ? WalkResult::skip() : WalkResult::advance();
-      }
-      if (ops.insert(op))
-        missing -= countUnknown(op);
-      return missing > 0 ? WalkResult::skip() : WalkResult::interrupt();
-    });
-  }
 }
 
 bool NewOps::covers(Operation *op) const {

@@ -2,8 +2,6 @@
 
 #include "queries.h"
 
-#include "mlir/IR/AsmState.h"
-
 namespace shapetools {
 namespace {
 
@@ -20,23 +18,36 @@ llvm::hash_code shallowHash(Operation *op) {
   return hash;
 }
 
-/// The op within which the values of `op` are named.
-Operation *namingScopeOf(Operation *op) {
-  while (op->getParentOp() && !isIsolated(op))
-    op = op->getParentOp();
-  return op;
-}
+/// Up to so many ops, all are compared each time, which also shows the changes
+/// that a driver makes without notice.
+constexpr size_t smallSize = 256;
+/// Between the positions of two ops, for those that are inserted later.
+constexpr size_t positionStep = 1 << 20;
 
-bool isInName(char c) {
-  return llvm::isAlnum(c) || StringRef("$._-").contains(c);
+bool isSmall(Operation *root) {
+  size_t size = 0;
+  return !root->walk([&](Operation *) {
+                return ++size > smallSize ? WalkResult::interrupt()
+                                          : WalkResult::advance();
+              })
+              .wasInterrupted();
 }
 
 } // namespace
 
-void Snapshot::start(Operation *op) {
-  *this = Snapshot(keepsText);
+void Snapshot::start(Operation *op, bool listening) {
+  *this = Snapshot(keepsText, isExact);
   top = topLevelOf(op);
+  // A pass may be started on each of thousands of functions.
+  watched = isExact || isSmall(top) ? top : namingScopeOf(op);
+  isListening = listening;
   update();
+}
+
+void Snapshot::hear(Operation *op, Notice notice) {
+  auto [found, isNew] = heard.try_emplace(op, notice);
+  if (notice != Modified)
+    found->second = notice;
 }
 
 bool Snapshot::wasHeard(Operation *op) const {
@@ -45,56 +56,82 @@ bool Snapshot::wasHeard(Operation *op) const {
   return op;
 }
 
-std::string Snapshot::print(Operation *op, AsmState &state) {
-  llvm::StringSet<> &taken = takenNames[namingScopeOf(op)];
-  llvm::StringMap<std::string> renamed;
-  auto rename = [&](Value value) {
-    std::string current;
-    llvm::raw_string_ostream stream(current);
-    value.printAsOperand(stream, state);
-    // The results of %0:2 share one name.
-    if (size_t hash = current.find('#'); hash != std::string::npos) {
-      current.resize(hash);
-      value = value.getDefiningOp()->getResult(0);
-    }
-    std::string &name = names[value];
-    for (int n = 0; name.empty(); ++n) {
-      std::string candidate = n ? concat(current, "_", n) : current;
-      // Sibling regions reuse names, which at first is what the user sees.
-      if (taken.insert(candidate).second || visit == 1)
-        name = candidate;
-    }
-    renamed[current] = name;
-  };
-  llvm::for_each(op->getOperands(), rename);
-  llvm::for_each(op->getResults(), rename);
-
-  std::string text, line;
-  llvm::raw_string_ostream stream(text);
-  op->print(stream, state);
-  for (StringRef rest = StringRef(text).trim(); !rest.empty();) {
-    size_t length =
-        rest.front() == '%' ? rest.find_if_not(isInName, 1) : rest.find('%');
-    StringRef token = rest.take_front(length);
-    auto found = renamed.find(token);
-    line += found == renamed.end() ? token.str() : found->second;
-    rest = rest.drop_front(token.size());
+/// Just after the last op before it that has a position.
+size_t Snapshot::positionOfNew(Operation *op) const {
+  for (size_t distance = 1; op; ++distance) {
+    Operation *previous = op->getPrevNode();
+    op = previous ? previous : op->getParentOp();
+    while (previous && op->getNumRegions() &&
+           !op->getRegions().back().empty() &&
+           !op->getRegions().back().back().empty())
+      op = &op->getRegions().back().back().back();
+    if (auto found = entries.find(op); found != entries.end())
+      return found->second.position + distance;
   }
-  return line;
+  return 0;
 }
 
-Snapshot::Changes Snapshot::update() {
-  Changes changes;
+void Snapshot::compare(Operation *op, std::vector<Change> &changed) {
+  bool isNew = !entries.contains(op);
+  if (isNew) {
+    size_t position = positionOfNew(op);
+    entries.try_emplace(op, Entry{{}, position, 0, op->getName(), {}});
+  }
+  Entry &entry = entries.find(op)->second;
+  if (std::exchange(entry.visit, visit) == visit)
+    return;
+  bool isHidden = false;
+  for (Operation *outer = op; outer && !isHidden; outer = outer->getParentOp())
+    isHidden =
+        hidden.contains(outer) || (!outer->getParentOp() && outer != top);
+  if (!std::exchange(entry.isHidden, isHidden) && isHidden)
+    changed.push_back({entry.position, nullptr, entry.line});
+  llvm::hash_code hash = isHidden ? entry.hash : shallowHash(op);
+  if (isHidden || (!isNew && hash == entry.hash))
+    return;
+  if (isNew || entry.name != op->getName())
+    printer.forget(op);
+  entry.hash = hash;
+  entry.name = op->getName();
+  size_t position = entry.position;
+  std::string before = std::move(entry.line);
+  // A conversion builds its casts without notice.
+  for (Value operand : op->getOperands())
+    if (Operation *producer = operand ? operand.getDefiningOp() : nullptr;
+        producer && isPendingCast(producer))
+      compare(producer, changed);
+  changed.push_back({position, op, std::move(before)});
+}
+
+std::vector<Snapshot::Change> Snapshot::compareHeard() {
+  std::vector<Change> changed;
+  for (auto [op, notice] : heard)
+    if (notice == Inserted)
+      op->walk<WalkOrder::PreOrder>(
+          [&](Operation *nested) { compare(nested, changed); });
+    else if (notice == Modified)
+      compare(op, changed);
+  for (auto [op, notice] : heard)
+    if (auto found = entries.find(op); notice == Erased &&
+                                       found != entries.end() &&
+                                       found->second.visit != visit) {
+      if (!found->second.isHidden)
+        changed.push_back(
+            {found->second.position, nullptr, std::move(found->second.line)});
+      entries.erase(found);
+    }
+  return changed;
+}
+
+std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
   auto noteUnannounced = [&](auto... parts) {
-    if (changes.unannounced.empty())
-      changes.unannounced = concat(parts...);
+    if (unannounced.empty())
+      unannounced = concat(parts...);
   };
 
-  // Positions are doubled, so that a new op sorts after the one before it.
-  std::vector<std::tuple<size_t, Operation *, std::string>> changed;
+  std::vector<Change> changed;
   size_t position = 0, oldPosition = 0, unheardPosition = 0;
-  ++visit;
-  top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  watched->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (hidden.contains(op)) {
       // Their entries stay, as they may come back.
       op->walk([&](Operation *nested) {
@@ -104,26 +141,26 @@ Snapshot::Changes Snapshot::update() {
         Entry &entry = found->second;
         entry.visit = visit;
         if (!std::exchange(entry.isHidden, true))
-          changed.emplace_back(entry.position, nullptr, entry.line);
+          changed.push_back({entry.position, nullptr, entry.line});
       });
       return WalkResult::skip();
     }
-    Entry now{shallowHash(op), position += 2, visit, op->getName(), {}};
+    Entry now{
+        shallowHash(op), position += positionStep, visit, op->getName(), {}};
     auto [found, isNew] = entries.try_emplace(op, now);
     Entry &entry = found->second;
     if (isNew || entry.hash != now.hash) {
       if (!wasHeard(op))
         noteUnannounced(isNew ? "built " : "changed ", describe(op));
       if (isNew || entry.name != now.name)
-        for (Value result : op->getResults())
-          names.erase(result);
-      changed.emplace_back(isNew ? oldPosition + 1 : entry.position, op,
-                           std::move(entry.line));
+        printer.forget(op);
+      changed.push_back({isNew ? oldPosition + 1 : entry.position, op,
+                         std::move(entry.line)});
     } else {
       now.line = std::move(entry.line);
       if (entry.position < unheardPosition && !wasHeard(op))
         noteUnannounced("moved an op past ", describe(op));
-      if (entry.position <= unheardPosition + 2 || !wasHeard(op))
+      if (entry.position <= unheardPosition + positionStep || !wasHeard(op))
         unheardPosition = std::max(unheardPosition, entry.position);
     }
     if (!isNew)
@@ -135,9 +172,19 @@ Snapshot::Changes Snapshot::update() {
     if (entry.visit != visit) {
       if (!heard.contains(op))
         noteUnannounced("erased a '", entry.name, "'");
-      changed.emplace_back(entry.position, nullptr, std::move(entry.line));
+      changed.push_back({entry.position, nullptr, std::move(entry.line)});
       entries.erase(op);
     }
+  return changed;
+}
+
+Snapshot::Changes Snapshot::update() {
+  Changes changes;
+  bool isLocal = std::exchange(hasHeardAll, isListening) && !isExact &&
+                 (watched != top || entries.size() > smallSize);
+  ++visit;
+  std::vector<Change> changed =
+      isLocal ? compareHeard() : compareAll(changes.unannounced);
   heard.clear();
   changes.any = !changed.empty();
   if (!keepsText)
@@ -149,14 +196,19 @@ Snapshot::Changes Snapshot::update() {
   for (auto &[order, op, before] : changed)
     if (op && visit > 1 && !verifierError(op, /*recursively=*/false).empty())
       flags.printGenericOpForm();
-  llvm::stable_sort(changed, llvm::less_first());
+  llvm::stable_sort(changed, [](const Change &first, const Change &second) {
+    return first.position < second.position;
+  });
   std::optional<AsmState> state;
   Operation *stateScope = nullptr;
   for (auto &[order, op, before] : changed) {
-    if (op && namingScopeOf(op) != stateScope)
+    if (op && !isLocal && namingScopeOf(op) != stateScope)
       state.emplace(stateScope = namingScopeOf(op), flags);
-    std::string after =
-        op ? entries.find(op)->second.line = print(op, *state) : std::string();
+    std::string after;
+    if (op)
+      after = entries.find(op)->second.line =
+          isLocal ? printer.printAlone(op, flags)
+                  : printer.print(op, *state, /*first=*/visit == 1);
     if (before != after)
       changes.lines.emplace_back(std::move(before), std::move(after));
   }

@@ -1,10 +1,10 @@
 // What changed in the IR since it was last looked at, whoever changed it.
 #pragma once
 
-#include "support.h"
+#include "line_printer.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <vector>
 
@@ -12,8 +12,9 @@ namespace shapetools {
 
 class Snapshot {
 public:
-  /// Keeping `text` costs a print of each op that changes.
-  explicit Snapshot(bool text) : keepsText(text) {}
+  /// Keeping `text` costs a print of each op that changes. Unless it is to be
+  /// `exact`, large IR is looked at only where a rewriter has given notice.
+  Snapshot(bool text, bool exact) : keepsText(text), isExact(exact) {}
 
   struct Changes {
     /// An op's line before and after. One is empty if it is new or gone.
@@ -23,13 +24,16 @@ public:
     bool any = false;
   };
 
-  /// Starts afresh on the top-level op around `op`.
-  void start(Operation *op);
+  /// Starts afresh on the IR around `op`. If it is not `listening`, no notices
+  /// will come.
+  void start(Operation *op, bool listening);
+  void listenFromNowOn() { isListening = true; }
   Changes update();
   std::string verify() const { return verifierError(top); }
 
+  enum Notice { Modified, Inserted, Erased };
   /// A rewriter gave notice of a change to `op`.
-  void hear(Operation *op) { heard.insert(op); }
+  void hear(Operation *op, Notice notice);
   bool hasHeardAnything() const { return !heard.empty(); }
 
   /// Ops that a conversion has replaced, but keeps in the IR for a rollback.
@@ -43,17 +47,30 @@ private:
     std::string line;
     bool isHidden = false;
   };
-  bool wasHeard(Operation *op) const;
-  std::string print(Operation *op, AsmState &state);
+  /// The op is null if it is gone.
+  struct Change {
+    size_t position;
+    Operation *op;
+    std::string before;
+  };
 
-  bool keepsText;
-  Operation *top = nullptr;
+  bool wasHeard(Operation *op) const;
+  std::vector<Change> compareAll(std::string &unannounced);
+  std::vector<Change> compareHeard();
+  void compare(Operation *op, std::vector<Change> &changed);
+  size_t positionOfNew(Operation *op) const;
+
+  bool keepsText, isExact;
+  bool isListening = false;
+  /// It has been since before the last update, so no notice was missed.
+  bool hasHeardAll = false;
+  /// The top-level op, and as much of it as is compared.
+  Operation *top = nullptr, *watched = nullptr;
   size_t visit = 0;
   DenseMap<Operation *, Entry> entries;
-  DenseSet<Operation *> heard;
-  /// Values keep their first name, or every diff would renumber the function.
-  DenseMap<Value, std::string> names;
-  DenseMap<Operation *, llvm::StringSet<>> takenNames;
+  /// The last notice of each op, but an insertion outweighs a modification.
+  llvm::MapVector<Operation *, Notice> heard;
+  LinePrinter printer;
 };
 
 } // namespace shapetools

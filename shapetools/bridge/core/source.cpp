@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -75,6 +76,73 @@ std::optional<size_t> findDeepNesting(StringRef text, size_t limit) {
       *defining = std::max(*defining, depth);
   }
   return std::nullopt;
+}
+
+namespace {
+
+/// Counts as brackets would in the text, and recurses no further than it must.
+class Nesting {
+public:
+  bool exceeds(Operation *op, int64_t room) {
+    auto isDeep = [&](auto element) { return depthOf(element, room) > room; };
+    if (room < 0 || isDeep(Attribute(op->getLoc())) ||
+        llvm::any_of(op->getResultTypes(), isDeep))
+      return true;
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      if (isDeep(attribute.getValue()))
+        return true;
+    for (Region &region : op->getRegions())
+      for (Block &block : region) {
+        for (BlockArgument argument : block.getArguments())
+          if (isDeep(argument.getType()) ||
+              isDeep(Attribute(argument.getLoc())))
+            return true;
+        for (Operation &nested : block)
+          if (exceeds(&nested, room - 1))
+            return true;
+      }
+    return false;
+  }
+
+private:
+  static bool hasBrackets(Type) { return true; }
+  static bool hasBrackets(Attribute attribute) {
+    return !isa<IntegerAttr, FloatAttr, StringAttr, TypeAttr, FileLineColRange>(
+        attribute);
+  }
+
+  template <typename Element> int64_t depthOf(Element element, int64_t room) {
+    if (room < 0)
+      return 1;
+    // A recursive type meets itself here.
+    auto [found, isNew] = depths.try_emplace(element.getAsOpaquePointer(), 0);
+    if (!isNew)
+      return found->second;
+    int64_t own = hasBrackets(element), depth = 0;
+    auto visit = [&](auto part) {
+      depth = std::max(depth, own + depthOf(part, room - own));
+    };
+    element.walkImmediateSubElements(visit, visit);
+    return depths[element.getAsOpaquePointer()] = depth;
+  }
+
+  DenseMap<const void *, int64_t> depths;
+};
+
+} // namespace
+
+bool bytecodeNestsDeeper(MLIRContext *context, StringRef content,
+                         size_t limit) {
+  auto buffer = bufferOf(content, "");
+  auto *block = new Block;
+  ParserConfig config(context, /*verifyAfterParse=*/false);
+  if (failed(readBytecodeFile(*buffer, block, config)))
+    return false; // The real reading says why.
+  Nesting nesting;
+  // The text need not spell out the module.
+  return llvm::any_of(*block, [&](Operation &op) {
+    return nesting.exceeds(&op, limit + isa<ModuleOp>(op));
+  });
 }
 
 void printUnhandledDiagnostics(MLIRContext *context) {

@@ -14,7 +14,7 @@ namespace shapetools {
 
 class Transaction final : public Editor {
 public:
-  Transaction(Operation *root, const Setting &setting, Census *census);
+  Transaction(Operation *root, const Setting &setting);
   ~Transaction() override;
 
   // edits.cpp

@@ -66,7 +66,7 @@ Conversion conversionOf(nb::dict plan) {
         {from<size_t>(rule[0]), enumOf<Conversion::Rule::Kind>(rule[1]),
          from<std::optional<std::vector<std::string>>>(rule[2]),
          from<int>(rule[3]), from<bool>(rule[4]), from<bool>(rule[5]),
-         from<bool>(rule[6]), pdlSourceOf(rule[7]), prefilterOf(rule[8])});
+         pdlSourceOf(rule[6]), prefilterOf(rule[7])});
   for (nb::handle rule : plan["target"])
     conversion.target.push_back({enumOf<Conversion::Legality::Subject>(rule[0]),
                                  from<std::string>(rule[1]),
@@ -202,9 +202,9 @@ nb::dict runConversion(nb::handle target, nb::dict plan, ConversionEdits &edits,
     functions.emplace_back(callback[0]);
   ConversionCalls calls = callsInto(functions, edits, scope->getLoc());
   for (nb::handle rule : plan["rules"])
-    if (!rule[7].is_none())
+    if (!rule[6].is_none())
       calls.natives[from<size_t>(rule[0])] =
-          nativeCallsOf(rule[7], functions[from<size_t>(rule[0])], edits);
+          nativeCallsOf(rule[6], functions[from<size_t>(rule[0])], edits);
   calls.fail = [&](std::exception_ptr thrown) {
     reportFailure(onError, thrown);
   };

@@ -36,13 +36,13 @@ struct PythonDriver {
       specs.push_back({from<std::string>(rule[1]), from<std::string>(rule[2]),
                        from<std::optional<std::vector<std::string>>>(rule[3]),
                        from<int>(rule[4]), from<bool>(rule[5]),
-                       from<bool>(rule[6]), pdlSourceOf(rule[7])});
-      patterns.emplace_back(rule[7]);
-      if (nb::object native = rule[8]; !native.is_none())
+                       pdlSourceOf(rule[6])});
+      patterns.emplace_back(rule[6]);
+      if (nb::object native = rule[7]; !native.is_none())
         specs.back().native = {
             reinterpret_cast<NativeHost::Rule>(nb::cast<uintptr_t>(native[0])),
             from<bool>(native[1])};
-      if (nb::object onlyIf = rule[9]; !onlyIf.is_none())
+      if (nb::object onlyIf = rule[8]; !onlyIf.is_none())
         specs.back().onlyIf = prefilterOf(onlyIf);
     }
     driver.emplace(from<MLIRContext *>(context), std::move(specs),
@@ -135,9 +135,11 @@ void bindRewriting(nb::module_ &module) {
            "edits"_a, "on_error"_a, "monitor"_a.none());
 
   nb::class_<Snapshot>(module, "Snapshot")
-      .def(nb::init<bool>())
-      .def("start", [](Snapshot &self,
-                       nb::handle op) { self.start(from<Operation *>(op)); })
+      .def(nb::init<bool, bool>())
+      .def("start",
+           [](Snapshot &self, nb::handle op) {
+             self.start(from<Operation *>(op), /*listening=*/true);
+           })
       .def("has_heard_anything", &Snapshot::hasHeardAnything)
       .def("verify", [](Snapshot &self) { return toPython(self.verify()); })
       .def("update", [](Snapshot &self) {

@@ -138,6 +138,9 @@ void bindRunning(nb::module_ &module) {
       .def("fuse_elementwise", converted(fuseWhereWanted))
       .def("approximate_math", converted(approximateMath))
       .def("cuda_problem", shapetools_cuda_problem)
+      .def("cuda_chip", shapetools_cuda_chip)
+      .def("usable_cpus", shapetools_usable_cpus)
+      .def("cpu_quota", shapetools_cpu_quota)
       .def("emulated_traffic", [] {
         return nb::make_tuple(shapetools_emulated_traffic[0],
                               shapetools_emulated_traffic[1]);

@@ -157,6 +157,11 @@ void bindTools(nb::module_ &module) {
            [](nb::bytes text, size_t limit) {
              return findDeepNesting(bytesOf(text), limit);
            })
+      .def("bytecode_nests_deeper",
+           [](nb::handle context, nb::bytes content, size_t limit) {
+             return bytecodeNestsDeeper(from<MLIRContext *>(context),
+                                        bytesOf(content), limit);
+           })
       .def("print_unhandled_diagnostics", converted(printUnhandledDiagnostics))
       .def("emit_warning", converted(+[](Location at, std::string message) {
              emitWarning(at) << message;

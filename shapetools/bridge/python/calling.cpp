@@ -78,7 +78,6 @@ nb::object callBefore(Edits &edits, Operation *op,
 nb::object callRule(Edits &edits, Editor &editor,
                     function_ref<nb::object(nb::handle)> call) {
   edits.built.clear();
-  edits.newOps.clear();
   edits.announced.clear();
   edits.hasMovedOps = false;
   return callBefore(edits, editor.root, [&] {

@@ -67,10 +67,11 @@ struct Edits {
   nb::object chosenPoint, failedNative;
   /// What the shape analysis keeps for the length of the run.
   nb::object analysis = nb::none();
-  /// What the guards know of this call: the ops that it has built, with their
-  /// handles, those that it has given to `modify`, and whether it moved any.
+  /// What the preconditions know of this call: the handles of the ops that it
+  /// has built, the ops that it has given to `modify`, and whether it moved
+  /// any.
   std::vector<py::PyOperationRef> built;
-  SmallPtrSet<Operation *, 8> newOps, announced;
+  SmallPtrSet<Operation *, 8> announced;
   bool hasMovedOps = false;
 
   /// Has the builders insert at `point` for the rest of the rule.

@@ -1,4 +1,5 @@
-// How a precondition gets in front of a function, and the preconditions on handles.
+// How a precondition gets in front of a function, and the preconditions on
+// handles.
 #include "preconditions.h"
 
 #include "lifetimes.h"
@@ -89,7 +90,8 @@ template <typename Function> PyObject *catching(Function function) noexcept {
   return nullptr;
 }
 
-/// A function with a precondition. nanobind's dispatch would cost more than the precondition.
+/// A function with a precondition. nanobind's dispatch would cost more than the
+/// precondition.
 struct CheckedFunction {
   PyObject header;
   vectorcallfunc entry;
@@ -354,16 +356,17 @@ std::pair<unsigned, unsigned> inputsNeeded(nb::iterable expressions) {
 }
 
 Precondition preconditionNamed(StringRef name) {
-  static const Preconditions families[] = {{{"one_context", inOneContext},
-                                     {"current_context", inCurrentContext},
-                                     {"set_attribute", settingAttribute},
-                                     {"get_attribute", gettingAttribute},
-                                     {"make_manager", makingManager},
-                                     {"set_pool", settingPool},
-                                     {"read_value", readingValue}},
-                                    builderPreconditions(),
-                                    editPreconditions(),
-                                    numberPreconditions()};
+  static const Preconditions families[] = {
+      {{"one_context", inOneContext},
+       {"current_context", inCurrentContext},
+       {"set_attribute", settingAttribute},
+       {"get_attribute", gettingAttribute},
+       {"make_manager", makingManager},
+       {"set_pool", settingPool},
+       {"read_value", readingValue}},
+      builderPreconditions(),
+      editPreconditions(),
+      numberPreconditions()};
   for (const Preconditions &family : families)
     for (auto [known, precondition] : family)
       if (known == name)
@@ -374,9 +377,10 @@ Precondition preconditionNamed(StringRef name) {
 /// It lasts as long as the process does.
 nb::object withPrecondition(nb::object official, nb::object check) {
   static PyTypeObject *type = CheckedFunction::makeType();
-  Precondition precondition = nb::isinstance<nb::str>(check)
-                    ? preconditionNamed(nb::borrow<nb::str>(check).c_str())
-                    : nullptr;
+  Precondition precondition =
+      nb::isinstance<nb::str>(check)
+          ? preconditionNamed(nb::borrow<nb::str>(check).c_str())
+          : nullptr;
   auto *function = PyObject_New(CheckedFunction, type);
   function->entry = CheckedFunction::call;
   function->official = official.release().ptr();

@@ -297,8 +297,10 @@ void noteBuilt(nb::handle object) {
     return;
   py::PyOperation &handle = as<py::PyOperationBase>(object)->getOperation();
   Operation *op = unwrap(handle.get());
-  if (topLevelOf(op) == topLevelOf(edits->editor->root))
-    edits->built.emplace_back(handle.getRef()), edits->newOps.insert(op);
+  if (topLevelOf(op) != topLevelOf(edits->editor->root))
+    return;
+  edits->built.emplace_back(handle.getRef());
+  edits->editor->newOps().report(op);
 }
 
 void bindBuilders(nb::module_ &module) {

@@ -1,5 +1,5 @@
-// The preconditions on erasing, moving and editing ops, and on going through them
-// while that happens.
+// The preconditions on erasing, moving and editing ops, and on going through
+// them while that happens.
 #include "preconditions.h"
 
 #include "calling.h"
@@ -31,7 +31,10 @@ bool isInside(Operation *op, const SmallPtrSetImpl<Operation *> &ops) {
 }
 
 bool isNew(Edits &edits, Operation *op) {
-  return isInside(op, edits.newOps) || edits.editor->isNew(op);
+  for (Operation *outer = op; outer; outer = outer->getParentOp())
+    if (edits.editor->newOps().isReported(outer))
+      return true;
+  return edits.editor->isNew(op);
 }
 
 /// The root is compared with its copy when the rule returns.
@@ -68,12 +71,19 @@ void requireRemovable(py::PyOperation &handle, const char *verb) {
 
 /// Whether the rewriter has no record that erasing this new op would spoil.
 bool isUnheardOf(Edits &edits, Operation *outermost) {
+  NewOps &built = edits.editor->newOps();
   auto visit = [&](Operation *op) {
-    bool mayBeOld = edits.hasMovedOps && !edits.newOps.contains(op);
-    return mayBeOld || edits.editor->hasFound(op) ? WalkResult::interrupt()
-                                                  : WalkResult::advance();
+    bool mayBeOld = edits.hasMovedOps && !built.isReported(op);
+    return mayBeOld || built.isCollected(op) ? WalkResult::interrupt()
+                                             : WalkResult::advance();
   };
   return !outermost->walk(visit).wasInterrupted();
+}
+
+/// Before a new op leaves the IR that a rule is rewriting.
+void noteGone(Operation *op) {
+  if (Edits *edits = ruleAround(op))
+    edits->editor->newOps().forget(op);
 }
 
 /// Gives false if the rewriter has taken the op over.
@@ -93,6 +103,7 @@ bool prepareErasing(py::PyOperation &handle) {
   if (Operation *user = outsideUserOf(op))
     throw Mistake("cannot erase ", describe(op), ", as it is still used by ",
                   describe(user), "; replace or erase its uses first");
+  noteGone(op);
   return true;
 }
 
@@ -164,6 +175,7 @@ nb::object detachOp(const OfficialCall &call) {
       if (!isNew(*edits, op) || !isUnheardOf(*edits, op))
         refuseErasing();
     requireRemovable(*handle, "detach");
+    noteGone(op);
     ++departures;
   }
   return call.proceed();
@@ -179,7 +191,12 @@ void prepareMove(py::PyOperation &handle, Block *block) {
     if (!isNew(*edits, op) && !isInside(op->getParentOp(), edits->announced))
       throw Mistake("an op was moved or erased behind the rewriter's back; use "
                     "rewriter.move or rewriter.erase");
-  departures += op->getBlock() && topLevelOf(op) != topLevelOf(parent);
+  if (!op->getBlock() || topLevelOf(op) == topLevelOf(parent))
+    return;
+  if (Edits *edits = ruleAround(op); edits && !isUnheardOf(*edits, op))
+    refuseErasing();
+  noteGone(op);
+  ++departures;
 }
 
 /// For what needs the block around an op.
@@ -195,18 +212,27 @@ nb::object needingBlock(const OfficialCall &call) {
   return call.proceed();
 }
 
+/// To a running rule, an op that comes in from elsewhere is new.
+nb::object proceedToPlace(const OfficialCall &call, nb::handle op) {
+  bool wasOutside = !ruleAround(liveOp(*handleIn(op)));
+  nb::object none = call.proceed();
+  if (wasOutside)
+    noteBuilt(op);
+  return none;
+}
+
 /// `move_before` and `move_after`.
 nb::object moveOp(const OfficialCall &call) {
   requireOneContext(call);
   py::PyOperation *op = handleIn(call[0]), *other = handleIn(call.all().back());
-  if (op && other) {
-    for (Operation *one : {liveOp(*op), liveOp(*other)})
-      if (!one->getBlock())
-        throw Mistake(describe(one), " is in no block; an op gets into one by "
-                                     "`InsertionPoint.insert`");
-    prepareMove(*op, liveOp(*other)->getBlock());
-  }
-  return call.proceed();
+  if (!op || !other)
+    return call.proceed();
+  for (Operation *one : {liveOp(*op), liveOp(*other)})
+    if (!one->getBlock())
+      throw Mistake(describe(one), " is in no block; an op gets into one by "
+                                   "`InsertionPoint.insert`");
+  prepareMove(*op, liveOp(*other)->getBlock());
+  return proceedToPlace(call, call[0]);
 }
 
 /// `Block.append` and `InsertionPoint.insert`.
@@ -221,11 +247,7 @@ nb::object insertOp(const OfficialCall &call) {
            point && !handle->isAttached())
     prepareMove(*handle,
                 blockToInsertIn(*point, liveOp(*handle)->getContext()));
-  bool wasOutside = !ruleAround(liveOp(*handle));
-  nb::object none = call.proceed();
-  if (wasOutside)
-    noteBuilt(call.all().back());
-  return none;
+  return proceedToPlace(call, call.all().back());
 }
 
 nb::object cloneOp(const OfficialCall &call) {

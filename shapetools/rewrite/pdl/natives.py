@@ -7,7 +7,6 @@ from typing import Any, NoReturn, overload
 
 from shapetools.errors import UsageError
 from shapetools.rewrite.pdl.kinds import Kind, Slot, alternatives_in, slot_of
-from shapetools.rewrite.reach import makes_insertion_points
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Callback
 
@@ -39,10 +38,6 @@ class Native(Callback):
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
-
-    @functools.cached_property
-    def makes_insertion_points(self) -> bool:
-        return not self.is_constraint and makes_insertion_points(self.function)
 
     @property
     def call(self) -> Callable[..., object]:

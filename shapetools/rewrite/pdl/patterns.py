@@ -49,7 +49,6 @@ class PdlRule(Rule):
         ]
         self.natives = list(dict.fromkeys(_native_for(call, natives, ods_names) for call in calls))
         self.specification = op.get_asm(enable_debug_info=True, use_local_scope=True), self.natives
-        self.makes_insertion_points = any(one.makes_insertion_points for one in self.natives)
         defined_names.add(self.name)
 
     def __call__(self, *arguments: object) -> None:

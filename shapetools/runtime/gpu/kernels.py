@@ -4,6 +4,7 @@ from mlir import ir
 from mlir.dialects import func, memref
 
 from shapetools.runtime.editing import before, body_of, ops_in, replace, symbol_of, top_level
+from shapetools.runtime.gpu.limits import check_kernel
 
 KERNELS = "shapetools_kernels"
 USES = "shapetools.uses"
@@ -46,6 +47,7 @@ def call_kernels(module: ir.Operation) -> None:
     """A stub takes the numbers of blocks and threads, and then the kernel's arguments."""
     index = ir.IndexType.get()
     for kernel in kernels_in(module):
+        check_kernel(kernel)
         arguments = body_of(kernel).arguments
         type = ir.FunctionType.get([index, index, *arguments.types], [])
         with ir.InsertionPoint(body_of(module)), kernel.location:

@@ -10,6 +10,7 @@ from mlir.dialects import arith, gpu, memref, scf
 
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.editing import before, body_of, is_inside, ops_in, refusal, replace
+from shapetools.runtime.gpu.limits import MOST_PARAMETER_BYTES, obstacle_in, parameter_bytes
 from shapetools.runtime.steps.buffers import to_linalg_copy
 from shapetools.runtime.steps.extents import (
     Index,
@@ -29,7 +30,6 @@ _DEVICE_OPS = {
     f"memref.{name}"
     for name in ("cast", "dim", "extract_strided_metadata", "load", "reinterpret_cast", "store")
 }
-_HOST_OPS = {"math.ipowi"}
 _SHAPE_SIZED = 8
 """A buffer of at most so many integers holds a shape, by all appearances."""
 
@@ -66,15 +66,19 @@ def map_to_gpu(module: ir.Operation, threads: int, max_blocks: int) -> None:
 
 def _suits_the_device(loop: scf.ParallelOp) -> bool:
     """Checks, calls, allocations and the computation of shapes stay on the host."""
-    written = []
+    written, passed = [], set()
     for op in ops_in(loop):
         name = op.operation.name
-        if name in _HOST_OPS or not (name in _DEVICE_OPS or name.split(".")[0] in _DEVICE_DIALECTS):
+        if not (name in _DEVICE_OPS or name.split(".")[0] in _DEVICE_DIALECTS) or obstacle_in(op):
             return False
-        if not all(_can_be_passed(value.type) or is_inside(value, loop) for value in op.operands):
-            return False
+        passed |= {value for value in op.operands if not is_inside(value, loop)}
         if isinstance(op, memref.StoreOp):
             written.append(op.memref.type)
+    types = [value.type for value in passed]
+    # The launch adds the count of each loop, and their product.
+    size = parameter_bytes([*types, *[ir.IndexType.get()] * (len(loop.step) + 1)])
+    if size > MOST_PARAMETER_BYTES or not all(map(_can_be_passed, types)):
+        return False
     return not loop.results and not all(map(_holds_a_shape, written))
 
 

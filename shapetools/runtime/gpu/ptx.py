@@ -5,6 +5,7 @@ from mlir.dialects import gpu
 
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.runtime.editing import add_string, ops_in, refusal, symbol_of, top_level
+from shapetools.runtime.steps.layout import DEVICE, set_data_layout
 from shapetools.toolchain import find_libdevice
 
 PTX = "shapetools_ptx"
@@ -12,6 +13,7 @@ PTX = "shapetools_ptx"
 
 def compile_kernels(module: ir.Operation) -> None:
     for home in top_level(module, "gpu.module"):
+        set_data_layout(home, DEVICE)
         for function in ops_in(home, {"llvm.func"}):
             if not function.regions[0].blocks:
                 _link_libdevice(home, function)

@@ -7,6 +7,7 @@ from mlir import ir
 from shapetools.errors import UsageError
 from shapetools.runtime.cpu.threads import define_stubs
 from shapetools.runtime.editing import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.runtime.steps.layout import HOST, set_data_layout
 from shapetools.runtime.steps.outlining import OUTLINED
 
 PACKED_ENTRY = "_mlir_shapetools_run"
@@ -21,6 +22,7 @@ _SUPPORT = {
 
 def link(module: ir.Operation) -> None:
     _check_lowered(module)
+    set_data_layout(module, HOST)
     define_stubs(module)
     internal = ir.Attribute.parse("#llvm.linkage<internal>")
     for function in top_level(module, "llvm.func"):

@@ -29,6 +29,7 @@ const Symbol shapetools_symbols[] = {
     {"shapetools_use_global", (void *)shapetools_use_global},
     {"shapetools_launch", (void *)shapetools_launch},
     {"shapetools_emulated_id", (void *)shapetools_emulated_id},
+    {"shapetools_emulated_buffer", (void *)shapetools_emulated_buffer},
     {"__truncsfbf2", (void *)__truncsfbf2},
     {"__truncdfbf2", (void *)__truncdfbf2},
     {NULL, NULL}};

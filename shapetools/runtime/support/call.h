@@ -71,6 +71,8 @@ float __truncdfbf2(double);
 
 // emulator.c
 int64_t shapetools_emulated_id(int64_t which);
+/// Stops the call unless a kernel could use `address`.
+void shapetools_emulated_buffer(const void *address);
 
 /// Each function that can fail gives its complaint, or null.
 typedef struct Device {
@@ -85,4 +87,6 @@ typedef struct Device {
   const char *(*launch)(Program *, const void *code, const char *name,
                         int64_t blocks, int64_t threads, void **parameters);
   void (*unload)(void *kernels);
+  /// Undoes all that the first `enter` did.
+  void (*close)(void);
 } Device;

@@ -3,10 +3,15 @@
 #include "call.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #define THIS_THREADS_STREAM ((void *)2)
 enum { POOL_PINNED = 1, POOL_ON_DEVICE = 1, POOL_RELEASE_THRESHOLD = 4 };
+enum { CHIP_MAJOR = 75, CHIP_MINOR = 76, NO_MEMORY = 2 };
 
 typedef struct PoolProperties {
   int allocationType, handleTypes, locationType, locationId;
@@ -33,12 +38,45 @@ typedef struct PoolProperties {
   F(cuLaunchKernel, void *, unsigned, unsigned, unsigned, unsigned, unsigned,  \
     unsigned, unsigned, void *, void **, void **)
 
+/// A program can run without these.
+#define OPTIONAL_FUNCTIONS(F)                                                  \
+  F(cuDeviceGetAttribute, int *, int, int)                                     \
+  F(cuMemPoolDestroy, void *)                                                  \
+  F(cuDevicePrimaryCtxRelease_v2, int)
+
+typedef struct Message {
+  struct Message *next;
+  char text[];
+} Message;
+
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
 static struct {
   DRIVER_FUNCTIONS(DECLARE)
+  OPTIONAL_FUNCTIONS(DECLARE)
+  int device, chip;
   void *context, *pool;
-  char problem[256];
+  /// The process that has started the driver, which a fork cannot use.
+  _Atomic pid_t owner;
+  atomic_bool isOpen;
+  _Atomic(Message *) messages;
 } driver;
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+/// A copy that lasts as long as the library.
+static const char *lasting(const char *text) {
+  for (Message *at = driver.messages; at; at = at->next)
+    if (!strcmp(at->text, text))
+      return at->text;
+  Message *message = malloc(sizeof *message + strlen(text) + 1);
+  if (!message)
+    return "out of memory";
+  strcpy(message->text, text);
+  message->next = driver.messages;
+  while (
+      !atomic_compare_exchange_weak(&driver.messages, &message->next, message))
+    ;
+  return message->text;
+}
 
 static const char *complaintOf(int result) {
   const char *text = NULL;
@@ -47,49 +85,123 @@ static const char *complaintOf(int result) {
   return result && !text ? "unknown CUDA error" : text;
 }
 
-static int createPool(int device) {
-  PoolProperties properties = {POOL_PINNED, 0, POOL_ON_DEVICE, device, {0}};
+static const char *noGpu(const char *reason) {
+  char text[256];
+  snprintf(text, sizeof text, "there is no GPU to run on: %s", reason);
+  return lasting(text);
+}
+
+static const char *failureToOpen(int result) {
+  if (result != NO_MEMORY)
+    return noGpu(complaintOf(result));
+  char text[256];
+  snprintf(text, sizeof text, "the GPU cannot be used just now: %s",
+           complaintOf(result));
+  return lasting(text);
+}
+
+static int isForked(void) { return driver.owner && driver.owner != getpid(); }
+
+/// Takes no memory on the GPU.
+static const char *findDevice(void) {
+  if (driver.owner)
+    return NULL;
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library)
+    return noGpu("no CUDA driver (libcuda.so.1) was found");
+#define LOOK_UP(name, ...) *(void **)&driver.name = dlsym(library, #name);
+#define FIND(name, ...)                                                        \
+  LOOK_UP(name)                                                                \
+  if (!driver.name)                                                            \
+    return noGpu("the CUDA driver is too old, and lacks " #name);
+  DRIVER_FUNCTIONS(FIND)
+  OPTIONAL_FUNCTIONS(LOOK_UP)
+
+  int result, major, minor;
+  if ((result = driver.cuInit(0)) ||
+      (result = driver.cuDeviceGet(&driver.device, 0)))
+    return failureToOpen(result);
+  if (driver.cuDeviceGetAttribute &&
+      !driver.cuDeviceGetAttribute(&major, CHIP_MAJOR, driver.device) &&
+      !driver.cuDeviceGetAttribute(&minor, CHIP_MINOR, driver.device))
+    driver.chip = 10 * major + minor;
+  driver.owner = getpid();
+  return NULL;
+}
+
+static int createPool(void) {
+  PoolProperties properties = {
+      POOL_PINNED, 0, POOL_ON_DEVICE, driver.device, {0}};
   // By default it would give all its memory back at the end of each call.
   uint64_t kept = 1ull << 30;
-  int result = driver.cuMemPoolCreate(&driver.pool, &properties);
-  return result ? result
-                : driver.cuMemPoolSetAttribute(driver.pool,
-                                               POOL_RELEASE_THRESHOLD, &kept);
+  void *pool;
+  int result = driver.cuMemPoolCreate(&pool, &properties);
+  if (result)
+    return result;
+  driver.pool = pool;
+  return driver.cuMemPoolSetAttribute(pool, POOL_RELEASE_THRESHOLD, &kept);
+}
+
+static void releaseContext(void) {
+  void *popped;
+  if (driver.pool && driver.cuMemPoolDestroy &&
+      !driver.cuCtxPushCurrent_v2(driver.context)) {
+    driver.cuMemPoolDestroy(driver.pool);
+    driver.cuCtxPopCurrent_v2(&popped);
+  }
+  driver.pool = NULL;
+  if (driver.cuDevicePrimaryCtxRelease_v2)
+    driver.cuDevicePrimaryCtxRelease_v2(driver.device);
 }
 
 static const char *openDriver(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!library)
-    return "no CUDA driver (libcuda.so.1) was found";
-#define FIND(name, ...)                                                        \
-  if (!(*(void **)&driver.name = dlsym(library, #name)))                       \
-    return "the CUDA driver is too old, and lacks " #name;
-  DRIVER_FUNCTIONS(FIND)
-
-  int device, result;
-  void *popped;
-  if ((result = driver.cuInit(0)) ||
-      (result = driver.cuDeviceGet(&device, 0)) ||
-      (result = driver.cuDevicePrimaryCtxRetain(&driver.context, device)) ||
-      (result = driver.cuCtxPushCurrent_v2(driver.context)))
-    return complaintOf(result);
-  result = createPool(device);
-  driver.cuCtxPopCurrent_v2(&popped);
-  return complaintOf(result);
-}
-
-static void openDriverOnce(void) {
-  const char *problem = openDriver();
+  if (driver.isOpen)
+    return NULL;
+  const char *problem = findDevice();
   if (problem)
-    snprintf(driver.problem, sizeof driver.problem,
-             "there is no GPU to run on: %s", problem);
+    return problem;
+  int result = driver.cuDevicePrimaryCtxRetain(&driver.context, driver.device);
+  if (result)
+    return failureToOpen(result);
+  if (!(result = driver.cuCtxPushCurrent_v2(driver.context))) {
+    void *popped;
+    result = createPool();
+    driver.cuCtxPopCurrent_v2(&popped);
+  }
+  if (result) {
+    releaseContext();
+    return failureToOpen(result);
+  }
+  driver.isOpen = 1;
+  return NULL;
 }
 
-const char *shapetools_cuda_problem(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, openDriverOnce);
-  return *driver.problem ? driver.problem : NULL;
+static void closeDriver(void) {
+  if (!isForked() && atomic_exchange(&driver.isOpen, 0))
+    releaseContext();
+  Message *at = atomic_exchange(&driver.messages, NULL);
+  for (Message *next; at; at = next) {
+    next = at->next;
+    free(at);
+  }
 }
+
+/// A failure is not remembered: another process may just have had the memory.
+static const char *attempt(const char *(*step)(void)) {
+  if (isForked())
+    return "the GPU cannot be used after a fork from a process that has used "
+           "it; start a new process, as multiprocessing's 'spawn' does";
+  if (driver.isOpen)
+    return NULL;
+  pthread_mutex_lock(&opening);
+  const char *problem = step();
+  pthread_mutex_unlock(&opening);
+  return problem;
+}
+
+const char *shapetools_cuda_problem(void) { return attempt(openDriver); }
+
+int shapetools_cuda_chip(void) { return attempt(findDevice) ? 0 : driver.chip; }
 
 static const char *enterContext(void) {
   const char *problem = shapetools_cuda_problem();
@@ -131,17 +243,35 @@ static const char *download(void *to, const void *from, size_t size) {
       driver.cuMemcpyDtoHAsync_v2(to, from, size, THIS_THREADS_STREAM));
 }
 
+static const char *loadKernels(Program *program, const char *ptx) {
+  const char *target = strstr(ptx, "\n.target sm_");
+  int needed = target ? atoi(strchr(target, '_') + 1) : 0;
+  if (driver.chip && driver.chip < needed) {
+    char text[128];
+    snprintf(text, sizeof text,
+             "the GPU is an sm_%d, but the kernels were compiled for the chip "
+             "sm_%d or later",
+             driver.chip, needed);
+    return lasting(text);
+  }
+  void *module;
+  int result = driver.cuModuleLoadData(&module, ptx);
+  if (!result)
+    program->kernels = module;
+  return complaintOf(result);
+}
+
 static const char *launchOnGpu(Program *program, const void *ptx,
                                const char *name, int64_t blocks,
                                int64_t threads, void **parameters) {
-  int result = 0;
-  void *module, *kernel;
   pthread_mutex_lock(&program->lock);
-  if (!program->kernels && !(result = driver.cuModuleLoadData(&module, ptx)))
-    program->kernels = module;
-  module = program->kernels;
+  const char *complaint = program->kernels ? NULL : loadKernels(program, ptx);
+  void *module = program->kernels, *kernel;
   pthread_mutex_unlock(&program->lock);
-  if (result || (result = driver.cuModuleGetFunction(&kernel, module, name)))
+  if (complaint)
+    return complaint;
+  int result = driver.cuModuleGetFunction(&kernel, module, name);
+  if (result)
     return complaintOf(result);
   return complaintOf(driver.cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1,
                                            0, THIS_THREADS_STREAM, parameters,
@@ -150,6 +280,6 @@ static const char *launchOnGpu(Program *program, const void *ptx,
 
 static void unloadKernels(void *module) { driver.cuModuleUnload(module); }
 
-const Device shapetools_cuda = {enterContext, leaveContext, allocateOnGpu,
-                                releaseOnGpu, upload,       download,
-                                launchOnGpu,  unloadKernels};
+const Device shapetools_cuda = {enterContext, leaveContext,  allocateOnGpu,
+                                releaseOnGpu, upload,        download,
+                                launchOnGpu,  unloadKernels, closeDriver};

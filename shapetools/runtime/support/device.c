@@ -122,3 +122,9 @@ void shapetools_unload(Program *program) {
   program->kernels = NULL;
   device->leave();
 }
+
+void shapetools_close(Program *program) {
+  shapetools_unload(program);
+  if (program->device && program->device->close)
+    program->device->close();
+}

@@ -12,6 +12,21 @@ static _Thread_local int64_t ids[ID_COUNT];
 
 int64_t shapetools_emulated_id(int64_t which) { return ids[which]; }
 
+void shapetools_emulated_buffer(const void *address) {
+  // All threads have the same arguments, and the last runs first.
+  if (!address || ids[BLOCK] + 1 < ids[BLOCKS] ||
+      ids[THREAD] + 1 < ids[THREADS])
+    return;
+  Buffer *head = &shapetools_current->buffers;
+  for (Buffer *at = head->next; at != head; at = at->next)
+    if (at->device &&
+        (uintptr_t)address - (uintptr_t)at->device < at->size + 64)
+      return;
+  shapetools_stop(SHAPETOOLS_DEVICE_FAILED,
+                  "a kernel was given an address that is not on the device",
+                  "");
+}
+
 /// The bytes that have gone to the device, and come from it.
 atomic_llong shapetools_emulated_traffic[2];
 
@@ -51,5 +66,6 @@ static const char *runThreads(Program *program, const void *code,
   return NULL;
 }
 
-const Device shapetools_emulator = {doNothing, doNothing, allocateNans, free,
-                                    copyIn,    copyOut,   runThreads,   NULL};
+const Device shapetools_emulator = {doNothing,  doNothing, allocateNans,
+                                    free,       copyIn,    copyOut,
+                                    runThreads, NULL,      NULL};

@@ -28,7 +28,7 @@ typedef struct Program {
   const Slot *slots;
   /// Null on the CPU.
   const struct Device *device;
-  /// The most that serve one call. With 0, as many as the process has CPUs.
+  /// The most that serve one call. With 0, one for each usable CPU.
   int64_t threads;
 
   /// Guards what the calls share, below.
@@ -42,10 +42,19 @@ shapetools_status shapetools_call(Program *, const shapetools_array *arguments,
                                   shapetools_error *);
 /// Gives back what the program keeps on its device.
 void shapetools_unload(Program *);
+/// The same, and then the device itself, when a library is unloaded.
+void shapetools_close(Program *);
+
+/// Those that the process may run on, but no more than its quota.
+int64_t shapetools_usable_cpus(void);
+/// In whole CPUs, or INT64_MAX. `root` is put before /proc and /sys.
+int64_t shapetools_cpu_quota(const char *root);
 
 extern const struct Device shapetools_cuda, shapetools_emulator;
 /// Why there is no GPU to run on, or null.
 const char *shapetools_cuda_problem(void);
+/// 90 for sm_90, or 0 if there is no GPU to ask.
+int shapetools_cuda_chip(void);
 
 /// What compiled code may call. The list ends with a null name.
 typedef struct Symbol {

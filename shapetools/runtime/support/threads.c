@@ -3,7 +3,6 @@
 // unloaded, and calls from several threads need no lock.
 #include "call.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -37,10 +36,8 @@ static int64_t threadsFor(double work) {
   while (count != limit && count < mostThreads &&
          count * (count + 1) * threadCost < work)
     ++count;
-  cpu_set_t cpus;
-  if (count > 1 && !limit && !sched_getaffinity(0, sizeof cpus, &cpus))
-    return count < CPU_COUNT(&cpus) ? count : CPU_COUNT(&cpus);
-  return count;
+  int64_t cpus = count > 1 && !limit ? shapetools_usable_cpus() : count;
+  return count < cpus ? count : cpus;
 }
 
 void shapetools_spread(Kernel *kernel, int64_t loops, const int64_t *extents,
