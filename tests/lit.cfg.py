@@ -1,4 +1,4 @@
 import shapetools
 
 shapetools.configure_lit(config)  # noqa: F821
-config.excludes.update(["cases", "exports"])  # noqa: F821  # pytest reads those.
+config.excludes.update(["cases", "exports", "reports"])  # noqa: F821  # pytest reads those.

@@ -50,7 +50,7 @@ def convolution_layouts(attribute: ir.Attribute) -> list[Layout]:
         ]
     layouts = []
     lists = re.findall(r"\[(.*?)\]", str(attribute))
-    for text, (outer, feature) in zip(lists, ("bf", "oi", "bf"), strict=True):
+    for text, (outer, feature) in zip(lists, [("b", "f"), ("o", "i"), ("b", "f")], strict=True):
         roles = text.replace(",", " ").split()
         spatial = [roles.index(str(number)) for number in range(len(roles) - 2)]
         layouts.append(Layout(roles.index(outer), roles.index(feature), spatial))

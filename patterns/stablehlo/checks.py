@@ -43,7 +43,9 @@ def check_extents(root: ir.Operation) -> None:
     root.walk(note)
     for op in found:
         check = _CHECKS.get(op.operation.name.removeprefix("stablehlo."))
-        if check := check or (has_trait(op, "Elementwise") and _check_elementwise):
+        if check is None and has_trait(op, "Elementwise"):
+            check = _check_elementwise
+        if check is not None:
             with ir.InsertionPoint(op), op.location:
                 check(op)
 

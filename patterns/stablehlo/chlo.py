@@ -1,5 +1,6 @@
 """CHLO, whose binary ops broadcast by themselves."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from mlir import ir
@@ -7,6 +8,7 @@ from mlir import ir
 from shapetools import (
     ConstantLikeTrait,
     ElementwiseTrait,
+    Extent,
     NoMemoryEffect,
     Operand,
     Pure,
@@ -56,10 +58,11 @@ _BROADCASTING = (
     BroadcastCompareOp,
 )
 def broadcasting(op: Any, shapes: ShapeInference) -> list[object] | None:
-    sides = [shapes.shape_of(op.lhs), shapes.shape_of(op.rhs)]
-    if sides[0] is None or sides[1] is None:
+    lhs, rhs = shapes.shape_of(op.lhs), shapes.shape_of(op.rhs)
+    if lhs is None or rhs is None:
         return None
-    lower, higher = sorted(sides, key=len)  # type: ignore[arg-type]
+    lower: Sequence[Extent | int]
+    lower, higher = sorted([lhs, rhs], key=len)
     if axes := integers(op.broadcast_dimensions):
         if len(lower) == len(higher) and axes != sorted(axes):
             return None  # It does not say which operand is meant.
@@ -81,4 +84,4 @@ def broadcast_select(op: Any, shapes: ShapeInference) -> list[object]:
 @shape_rule(declare(Op, "top_k"))
 def top_k(op: Any, shapes: ShapeInference) -> list[object] | None:
     extents = shapes.shape_of(op.operands[0])
-    return extents and [[*extents[:-1], op.attributes["k"].value]] * 2
+    return [[*extents[:-1], op.attributes["k"].value]] * 2 if extents else None

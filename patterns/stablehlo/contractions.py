@@ -182,7 +182,8 @@ def _total(op: ReduceOp, shapes: ShapeInference) -> list[Any] | None:
     is_plain = {*combining.operands} == {*body.arguments} and [*last.operands] == [
         *combining.results
     ]
-    is_neutral = name in ("maximum", "minimum") or (name, initial) in [("add", 0), ("multiply", 1)]
+    neutral = {"add": 0, "multiply": 1, "maximum": initial, "minimum": initial}
+    is_neutral = name in neutral and initial == neutral[name]
     if not is_plain or not is_neutral or elements is None:
         return None
     return functools.reduce(

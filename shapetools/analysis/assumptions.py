@@ -78,7 +78,7 @@ def assumed_by(check: ir.OpView) -> str | None:
     """The text of the assumption, if this is the check of one."""
     for name in check.attributes:
         if isinstance(message := check.attributes[name], ir.StringAttr):
-            before, _, text = message.value_bytes.decode(errors="replace").partition(MESSAGE)
+            before, _, text = str(message.value_bytes, errors="replace").partition(MESSAGE)
             if text and not before and text.isprintable():
                 return text
     return None

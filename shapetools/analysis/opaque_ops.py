@@ -65,7 +65,7 @@ def _callee_of(op: ir.OpView) -> ir.OpView | None:
 
 
 def _is_opaque(op: ir.OpView) -> bool:
-    name = op.operation.name
+    name: str = op.operation.name
     is_upstream = name.partition(".")[0] not in own_dialects
     if is_upstream and op.context.is_registered_operation(name):
         return name == "func.call_indirect"

@@ -31,13 +31,13 @@ class Builder:
         self._sources = {
             field.name: source
             for field in of_kind("result", fields)
-            if field.count == "one" and (source := _source_of_type(field, fields, traits))
+            if field.cardinality == "one" and (source := _source_of_type(field, fields, traits))
         }
         required, optional = [], []
         for field in fields:
             if field.kind == "region":
-                optional += [f"num_{field.name}"] if field.count == "variadic" else []
-            elif field.count == "optional" or field.name in self._sources:
+                optional += [f"num_{field.name}"] if field.cardinality == "variadic" else []
+            elif field.cardinality == "optional" or field.name in self._sources:
                 optional.append(field.name)
             else:
                 required.append(Parameter(field.name, Parameter.POSITIONAL_OR_KEYWORD))
@@ -70,7 +70,7 @@ class Builder:
             if needs_segment_sizes(of_kind(kind, self._fields)):
                 attributes[SEGMENT_SIZES[kind]] = ir.DenseI32ArrayAttr.get([*map(len, groups)])
         regions = sum(
-            1 if field.count == "one" else given.get(f"num_{field.name}") or 0
+            1 if field.cardinality == "one" else given.get(f"num_{field.name}") or 0
             for field in of_kind("region", self._fields)
         )
         return ir.Operation.create(
@@ -84,9 +84,9 @@ class Builder:
         )
 
     def _items(self, field: Field, given: Any) -> list[Any]:
-        if given is None and (field.count == "optional" or field.name in self._sources):
+        if given is None and (field.cardinality == "optional" or field.name in self._sources):
             return []
-        is_list = field.count == "variadic" and hasattr(given, "__len__")
+        is_list = field.cardinality == "variadic" and hasattr(given, "__len__")
         return [self._checked(field, item) for item in (given if is_list else [given])]
 
     def _checked(self, field: Field, item: Any) -> Any:
@@ -113,7 +113,7 @@ class Builder:
 def _source_of_type(result: Field, fields: Sequence[Field], traits: Sequence[str]) -> Field | None:
     """The field whose type the result has."""
     for field in fields:
-        if field.kind == "operand" and field.count != "optional":
+        if field.kind == "operand" and field.cardinality != "optional":
             shares_variable = field.variable and field.variable is result.variable
             if shares_variable or "SameOperandsAndResultType" in traits:
                 return field

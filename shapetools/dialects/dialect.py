@@ -4,10 +4,10 @@ import contextlib
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from mlir import ir
-from mlir._mlir_libs import _mlir as bindings
+from mlir.dialects._ods_common import _cext as bindings
 
 from shapetools.bridge import native
 from shapetools.dialects.builders import Builder
@@ -101,14 +101,15 @@ class Dialect:
     """
 
     DIALECT_NAMESPACE: ClassVar[str]
-    Operation: ClassVar[Any]
+    Operation: TypeAlias = Operation
     operations: ClassVar[list[Any]]
 
     def __init_subclass__(cls, *, name: str | None = None) -> None:
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_][\w$]*", name, re.ASCII):
             raise UsageError(f'class {cls.__name__} needs a name such as name="nn", not {name!r}')
         cls.DIALECT_NAMESPACE, cls.operations = name, []
-        cls.Operation = type("Operation", (Operation,), {"_dialect": cls})
+        base = type("Operation", (Operation,), {"_dialect": cls})
+        cls.Operation = base  # type: ignore[assignment]
 
     @classmethod
     def load(cls) -> None:
@@ -160,7 +161,7 @@ def _definition(op_class: Any) -> _Definition:
         counted("operand"),
         counted("result"),
         counted("region"),
-        [field.ir_name for field in of_kind("attribute", fields) if field.count == "one"],
+        [field.ir_name for field in of_kind("attribute", fields) if field.cardinality == "one"],
         _guarded(op_class, verify) if has_method or is_constrained(fields) else None,
         _guarded(op_class, verify_regions)
         if hasattr(op_class, "verify_region_invariants")

@@ -24,7 +24,7 @@ _UNIONS = (typing.Union, types.UnionType)
 class Field(NamedTuple):
     name: str
     kind: Kind
-    count: Literal["one", "optional", "variadic"]
+    cardinality: Literal["one", "optional", "variadic"]
     classes: tuple[type, ...]
     """The type or the attribute must be of one of these, if there are any."""
     variable: TypeVar | None = None
@@ -55,17 +55,17 @@ def fields_of(op_class: type) -> list[Field]:
 def _field(name: str, annotation: Any) -> Field:
     if name in _TAKEN:
         raise UsageError(f"every op has a '{name}' already; call the field '{name}_'")
-    count: Literal["one", "optional", "variadic"] = "one"
+    cardinality: Literal["one", "optional", "variadic"] = "one"
     options = _alternatives(annotation)
     if types.NoneType in options:
-        count, options = "optional", [one for one in options if one is not types.NoneType]
+        cardinality, options = "optional", [one for one in options if one is not types.NoneType]
     elif typing.get_origin(annotation) in (collections.abc.Sequence, list):
-        count, options = "variadic", list(typing.get_args(annotation))
+        cardinality, options = "variadic", list(typing.get_args(annotation))
 
-    if _are_classes_of(ir.Attribute, options) and count != "variadic":
-        return Field(name, "attribute", count, tuple(options))
-    if options == [ir.Region] and count != "optional":
-        return Field(name, "region", count, ())
+    if _are_classes_of(ir.Attribute, options) and cardinality != "variadic":
+        return Field(name, "attribute", cardinality, tuple(options))
+    if options == [ir.Region] and cardinality != "optional":
+        return Field(name, "region", cardinality, ())
     head = typing.get_origin(options[0]) or options[0]
     if len(options) != 1 or head not in (Operand, Result):
         raise UsageError(
@@ -84,7 +84,7 @@ def _field(name: str, annotation: Any) -> Field:
             f" TypeVar, not {constraint!r}"
         )
     kind: Kind = "operand" if head is Operand else "result"
-    return Field(name, kind, count, () if classes == [Any] else tuple(classes), variable)
+    return Field(name, kind, cardinality, () if classes == [Any] else tuple(classes), variable)
 
 
 def _alternatives(annotation: Any) -> list[Any]:
@@ -102,12 +102,12 @@ def of_kind(kind: Kind, fields: Sequence[Field]) -> list[Field]:
 
 def needs_segment_sizes(fields: Sequence[Field]) -> bool:
     """Of fields of one kind: whether their number leaves open which are whose."""
-    return sum(field.count != "one" for field in fields) > 1
+    return sum(field.cardinality != "one" for field in fields) > 1
 
 
 def arity(fields: Sequence[Field]) -> tuple[int, int]:
     """The least and the most that fields of one kind hold. -1 is any number."""
-    counts = [field.count for field in fields]
+    counts = [field.cardinality for field in fields]
     return counts.count("one"), -1 if "variadic" in counts else len(counts)
 
 
@@ -116,14 +116,14 @@ def accessor(field: Field, fields: Sequence[Field]) -> property:
         return _attribute_accessor(field)
     siblings = of_kind(field.kind, fields)
     position, members = siblings.index(field), f"{field.kind}s"
-    if all(one.count == "one" for one in siblings[: position + 1]):
+    if all(one.cardinality == "one" for one in siblings[: position + 1]):
         return property(lambda op: getattr(op.operation, members)[position])
 
     def get(op: Any) -> Any:
         items = list(getattr(op.operation, members))
         sizes = _sizes(op, siblings, len(items))
         own = items[sum(sizes[:position]) :][: sizes[position]]
-        return own if field.count == "variadic" else next(iter(own), None)
+        return own if field.cardinality == "variadic" else next(iter(own), None)
 
     return property(get)
 
@@ -133,7 +133,7 @@ def _attribute_accessor(field: Field) -> property:
 
     def get(op: Any) -> Any:
         attributes = op.operation.attributes
-        return attributes[name] if field.count == "one" or name in attributes else None
+        return attributes[name] if field.cardinality == "one" or name in attributes else None
 
     def assign(op: Any, value: ir.Attribute | None) -> None:
         if value is not None:
@@ -147,7 +147,7 @@ def _attribute_accessor(field: Field) -> property:
 def _sizes(op: Any, siblings: Sequence[Field], total: int) -> list[int]:
     if needs_segment_sizes(siblings):
         return list(op.operation.attributes[SEGMENT_SIZES[siblings[0].kind]])
-    return [1 if field.count == "one" else total - len(siblings) + 1 for field in siblings]
+    return [1 if field.cardinality == "one" else total - len(siblings) + 1 for field in siblings]
 
 
 def is_constrained(fields: Sequence[Field]) -> bool:
@@ -168,7 +168,7 @@ def violation(op: ir.OpView, fields: Sequence[Field]) -> str | None:
         found = getattr(op, field.name)
         if found is None or field.kind == "region":
             continue
-        for item in found if field.count == "variadic" else [found]:
+        for item in found if field.cardinality == "variadic" else [found]:
             subject = item if field.kind == "attribute" else item.type
             if field.classes and not isinstance(subject, field.classes):
                 wanted = " or ".join(one.__name__ for one in field.classes)
@@ -193,7 +193,8 @@ def _wrong_segments(op: ir.OpView, siblings: Sequence[Field]) -> str | None:
         and len(sizes) == len(siblings)
         and sum(sizes) == len(getattr(op, f"{kind}s"))
         and all(
-            size == 1 or (size == 0 if field.count == "optional" else field.count != "one")
+            size == 1
+            or (size == 0 if field.cardinality == "optional" else field.cardinality != "one")
             for field, size in zip(siblings, sizes, strict=True)
         )
         and min(sizes) >= 0

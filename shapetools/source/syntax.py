@@ -119,4 +119,4 @@ class ToolSyntax(Syntax):
             raise UsageError(f"'{program}' printed no IR; it must write to standard output")
         if said:
             print(said, file=sys.stderr)
-        return done.stdout
+        return bytes(done.stdout)

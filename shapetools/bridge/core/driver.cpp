@@ -582,8 +582,10 @@ void observeStockPasses(MLIRContext *context,
         }
         auto *op = cast<Operation *>(action.getContextIRUnits()[0]);
         UpstreamName name = nameOfPattern(action);
-        if (name.base == StockListener::patternName)
-          return act();
+        if (name.base == StockListener::patternName) {
+          act();
+          return StockListener::afterPattern(op);
+        }
         Activity activity("pattern", name.shown(), "", op);
         if (!observer.begin(name.shown(), op))
           return;

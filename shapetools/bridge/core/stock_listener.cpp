@@ -37,17 +37,10 @@ struct StockListener::Pattern : RewritePattern {
     setDebugName(patternName);
   }
 
-  LogicalResult matchAndRewrite(Operation *op,
+  LogicalResult matchAndRewrite(Operation *,
                                 PatternRewriter &rewriter) const override {
-    if (!current)
-      return failure();
-    if (!current->forwarder) {
-      current->forwarder =
-          std::make_unique<Forwarder>(rewriter, current->snapshot);
-      current->snapshot.listenFromNowOn();
-    }
-    // The driver may have folded it in place, of which it tells only itself.
-    current->snapshot.hear(op, Snapshot::Modified);
+    if (current)
+      current->rewriter = &rewriter;
     return failure();
   }
 };
@@ -74,6 +67,18 @@ StockListener::StockListener(Snapshot &snapshot, Operation *scope)
 }
 
 StockListener::~StockListener() { current = outer; }
+
+void StockListener::afterPattern(Operation *op) {
+  if (!current || !current->rewriter)
+    return;
+  if (!current->forwarder) {
+    current->forwarder =
+        std::make_unique<Forwarder>(*current->rewriter, current->snapshot);
+    current->snapshot.listenFromNowOn();
+  }
+  // The driver may have folded it in place, of which it tells only itself.
+  current->snapshot.hear(op, Snapshot::Modified);
+}
 
 void StockListener::offerPattern(MLIRContext *context, bool isOffered) {
   if (auto *dialect = isOffered ? context->getOrLoadDialect<Dialect>()

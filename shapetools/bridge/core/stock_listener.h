@@ -16,6 +16,9 @@ public:
 
   /// Whether that pattern is among the context's canonicalizations.
   static void offerPattern(MLIRContext *context, bool isOffered);
+  /// Once that pattern has been tried on `op`. While it runs, an MLIR with
+  /// assertions has a temporary listener in place of the driver's.
+  static void afterPattern(Operation *op);
   static constexpr StringLiteral patternName = "shapetools_listen";
 
 private:
@@ -26,6 +29,7 @@ private:
   static inline thread_local StockListener *current = nullptr;
   StockListener *const outer;
   Snapshot &snapshot;
+  PatternRewriter *rewriter = nullptr;
   std::unique_ptr<Forwarder> forwarder;
 };
 
