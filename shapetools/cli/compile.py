@@ -6,11 +6,12 @@ from shapetools.cli.compiling import CompilingParser, module_of, options_of, pip
 from shapetools.cli.parsing import lifting
 from shapetools.errors import UsageError
 from shapetools.runtime.emitting import Format, emit
+from shapetools.runtime.gpu.chips import DEFAULT_CHIP
 from shapetools.source.stopping import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:
-    parser = CompilingParser("compile", "Compile a function ahead of time.")
+    parser = CompilingParser("compile", "Compile a function ahead of time.", DEFAULT_CHIP)
     parser.add_argument("--emit", default="mlir", choices=get_args(Format), help="(default: mlir)")
     parser.add_argument("--stop-after", metavar="STAGE", help="give the IR after this stage")
     parser.add_argument("-o", default="-", metavar="OUT", help="(default: standard output)")

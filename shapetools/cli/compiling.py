@@ -11,20 +11,22 @@ from shapetools.cli.parsing import Parser, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.loading import load_all, load_plugins
 from shapetools.passes.registry import registered
-from shapetools.runtime.gpu.chips import DEFAULT_CHIP
+from shapetools.runtime.gpu.chips import chip_to_run_on
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.stages import Target, default_pipeline
 from shapetools.source.reading import parse
 
 
 class CompilingParser(Parser):
-    def __init__(self, command: str, description: str) -> None:
+    def __init__(self, command: str, description: str, chip: str | None) -> None:
         super().__init__(command, description)
         add = self.add_argument
         add("file", metavar="FILE", nargs="?", help="the IR, or - for standard input")
         add("--entry", default="main", metavar="NAME", help="the function (default: main)")
         add("--target", default="cpu", choices=get_args(Target))
-        add("--chip", help="the oldest GPU to run on (default: sm_80, or for run the one present)")
+        add(
+            "--chip", default=chip, help=f"the oldest GPU to run on (default: {chip or 'this one'})"
+        )
         add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
         add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
         self.add_list("--shared-libs", "A.so,B.so", "what defines the functions without a body")
@@ -43,8 +45,8 @@ class CompilingParser(Parser):
             )
 
 
-def pipeline_of(flags: argparse.Namespace, default_chip: str = DEFAULT_CHIP) -> Pipeline:
-    chip = default_chip if flags.chip is None else flags.chip
+def pipeline_of(flags: argparse.Namespace) -> Pipeline:
+    chip = chip_to_run_on(flags.target) if flags.chip is None else flags.chip
     pipeline = default_pipeline(flags.target, opt_level=flags.opt_level, chip=chip)
     for request in flags.edits or ():
         edit, _, text = request.partition(" ")

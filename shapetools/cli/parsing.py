@@ -6,7 +6,6 @@ from typing import NoReturn
 
 from shapetools.errors import UsageError
 from shapetools.passes.extending import DIALECT_PLUGIN, FLAGS, IRDL, PASS_PLUGIN, Request
-from shapetools.upstream.guards import lift_guards
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,6 +39,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def lifting(flags: argparse.Namespace) -> AbstractContextManager[None]:
+    from shapetools.upstream.guards import lift_guards  # `doctor` must run without the bridge.
+
     return lift_guards(*(name.strip() for names in flags.lift_guard for name in names.split(",")))
 
 

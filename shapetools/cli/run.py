@@ -13,7 +13,6 @@ from shapetools.runtime.exchange import (
     write_npz,
 )
 from shapetools.runtime.externals import flush_output
-from shapetools.runtime.gpu.chips import chip_to_run_on
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.source.stopping import interruptible_cpp
@@ -21,13 +20,15 @@ from shapetools.source.writing import Output, check_writable
 
 
 def run(arguments: list[str]) -> int:
-    parser = CompilingParser("run", "Compile a function, call it, and print its results as JSON.")
+    parser = CompilingParser(
+        "run", "Compile a function, call it, and print its results as JSON.", None
+    )
     given = parser.add_mutually_exclusive_group()
     given.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
     given.add_argument("--input", metavar="IN.npz", help="the arguments, as in0, in1, ...")
     parser.add_argument("--output", metavar="OUT.npz", help="write the results, as out0, ...")
     flags = parser.parse_args(arguments)
-    pipeline = pipeline_of(flags, chip_to_run_on(flags.target))
+    pipeline = pipeline_of(flags)
     if flags.print_pipeline:
         print(pipeline)
         return 0

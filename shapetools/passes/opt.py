@@ -44,7 +44,8 @@ def run_opt(
         nonlocal was_parsed
         was_parsed = True
         has_python = involves_python(pipeline)
-        if monitor or has_python:
+        # The ops of one's own dialects may have verifiers in Python.
+        if monitor or has_python or own_dialects:
             context.enable_multithreading(False)
         if has_python:
             load_dialects_for_patterns(context)

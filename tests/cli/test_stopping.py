@@ -42,10 +42,14 @@ func.func @main() {
   %word = llvm.mlir.addressof @word : !llvm.ptr
   %all = llvm.mlir.zero : !llvm.ptr
   %0 = call @puts(%word) : (!llvm.ptr) -> i32
-  cf.br ^again
-^again:
-  %1 = call @fflush(%all) : (!llvm.ptr) -> i32
-  cf.br ^again
+  %true = arith.constant true
+  scf.while : () -> () {
+    %1 = func.call @fflush(%all) : (!llvm.ptr) -> i32
+    scf.condition(%true)
+  } do {
+    scf.yield
+  }
+  return
 }"""
 CHECK = "check halve.mlir --load halve.py --as-is"
 

@@ -80,6 +80,7 @@ def arithmetic(op, right, types):
 
 EXAMPLES = {
     "double": list(arithmetic("arith.addi", None, TYPES)),
+    "add_to_itself": list(arithmetic("arith.muli", 2, TYPES[2:-1])),
     "subtract_zero": list(arithmetic("arith.subi", 0, TYPES[:-1])),
     "multiply_by_shifting": list(arithmetic("arith.muli", 8, TYPES[2:-1])),
     "shape_of_reshape": [ROOT / "examples" / "reshape.mlir"],
@@ -101,13 +102,13 @@ def rules_of_the_docs():
                     yield pytest.param(one.name, source, id=one.name)
 
 
-@pytest.mark.parametrize(("name", "source"), rules_of_the_docs())
+@pytest.mark.parametrize(("name", "source"), list(rules_of_the_docs()))
 def test_check_finds_nothing_in_a_rule_of_the_docs(name, source, tmp_path):
     (tmp_path / f"{name}.py").write_text(source)
     result = shapetools.check_rewrites(
         EXAMPLES[name], load=tmp_path / f"{name}.py", programs=60, jobs=1
     )
-    assert not result.findings and result.coverage[name].status == "checked", result
+    assert not result.findings and result.coverage[name].executed, result
 
 
 def test_the_first_command_simplifies_the_model():

@@ -92,8 +92,7 @@ def check():
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_a_report_is_written_again(is_changed):
     if is_changed:
-        edit("halve.mlir", "divsi %x, %two : i32", "divsi %k, %two : i32")
-        edit("halve.mlir", "  %r =", "  %k = arith.constant -7 : i32\n  %r =")
+        edit("halve.mlir", "%x, %two : i32", "%x, %two {changed} : i32")
     released = TEST.read_text()
     check()
     assert "checksum" in TEST.read_text() and TEST.read_text().startswith(released) != is_changed

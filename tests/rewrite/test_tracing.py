@@ -58,4 +58,4 @@ def test_large_ir_gives_the_trace_of_small_ir(pipeline):
 
 def test_values_keep_their_names_in_large_ir():
     trace = trace_of("canonicalize", 300)
-    assert re.search(r"^\+ (%\w+) = arith.addi %arg1, %c4\n- %\w+ = arith.addi", trace, re.M)
+    assert re.search(r"^\+ %\w+ = arith.addi %arg1, %c4 : index\n- %6 = arith.addi", trace, re.M)

@@ -91,7 +91,7 @@ def test_a_library_keeps_to_the_quota(tmp_path):
     type = "tensor<?xf32>"
     emit(function([type], type, f"%r = math.sin %a : {type}"), "library", tmp_path / "libwork.so")
     (tmp_path / "caller.c").write_text(CALLER)
-    succeeds(run("cc", "caller.c", "./libwork.so", cwd=tmp_path))
+    succeeds(run("cc", "caller.c", "libwork.so", "-Wl,-rpath,$ORIGIN", cwd=tmp_path))
     assert int(succeeds(run("./a.out", cwd=tmp_path))) > 3
     lay_out(tmp_path, "0::/\n", V2, v2("", "300000 100000"))
     assert succeeds(run("./a.out", cwd=tmp_path)) == "3"

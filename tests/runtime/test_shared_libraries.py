@@ -204,5 +204,5 @@ def test_an_emitted_library_finds_them_from_any_folder(tmp_path):
         shapetools_array x = {&one}, r;
         return model_main(&x, &r, 0) ? 0 : *(int32_t *)r.data;
       }""")
-    succeeds(run("cc", "caller.c", tmp_path / "libmodel.so"))
+    succeeds(run("cc", "caller.c", tmp_path / "libmodel.so", "-Wl,-rpath,$ORIGIN"))
     assert run(tmp_path / "a.out", cwd="/", env={}).returncode == 43

@@ -97,7 +97,7 @@ def test_a_library_takes_bf16_and_vectors(tmp_path):
     shapetools.emit(SCALE, "library", tmp_path / "libscale.so")
     assert "in3: bfloat16 [2], each a uint16_t" in (tmp_path / "libscale.h").read_text()
     (tmp_path / "caller.c").write_text(CALLER)
-    succeeds(run("cc", "caller.c", "./libscale.so", cwd=tmp_path))
+    succeeds(run("cc", "caller.c", "libscale.so", "-Wl,-rpath,$ORIGIN", cwd=tmp_path))
     assert succeeds(run("./a.out", cwd=tmp_path)) == "4000 4080 4080"
 
 

@@ -24,7 +24,11 @@ std::vector<PyObject *> liveInstances() {
 }
 
 size_t instanceTableSize() {
-  return internals->shards[0].inst_c2p.bucket_count();
+  auto &table = internals->shards[0].inst_c2p;
+  // By itself it never shrinks.
+  if (table.bucket_count() > 16 * table.size() + 1024)
+    table.rehash(4 * table.size());
+  return table.bucket_count();
 }
 
 } // namespace shapetools

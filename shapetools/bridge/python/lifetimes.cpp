@@ -12,7 +12,7 @@ namespace {
 
 /// How many entries of the instance table one op's worth of work may look at,
 /// and how many cost too little to count.
-constexpr size_t entriesPerOp = 64, freeEntries = 1024;
+constexpr size_t entriesPerOp = 64, freeEntries = 4096;
 
 bool isScanAffordable(size_t ops) {
   return instanceTableSize() <= ops * entriesPerOp + freeEntries;

@@ -1,6 +1,5 @@
 """`load_pdl`: sources, includes, the cache, and the annotations held against each use."""
 
-import subprocess
 from collections.abc import Sequence
 
 import pytest
@@ -16,6 +15,7 @@ from shapetools import (
     native_rewrite,
     parse,
 )
+from shapetools.rewrite.pdl import pdll
 from support.helpers import ADD, SHARED, names_in, needs_shared, opt
 
 SUBTRACT = (
@@ -187,8 +187,8 @@ def test_pdll_is_compiled_again_only_if_it_or_an_include_changes(tmp_path, monke
     shared.mkdir()
     source.write_text('#include "included.pdll"\n')
     (shared / "included.pdll").write_text(SUBTRACT)
-    runs, run = [], subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda *a, **k: runs.append(a) or run(*a, **k))
+    runs, run = [], pdll.run_program
+    monkeypatch.setattr(pdll, "run_program", lambda *a, **k: runs.append(a) or run(*a, **k))
 
     def loads():
         return subtracts(load_pdl(source, include_dirs=[shared])), len(runs)
