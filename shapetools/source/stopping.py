@@ -13,8 +13,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from shapetools.bridge import native
-
 T = TypeVar("T", bound=Hashable)
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -26,7 +24,7 @@ class _State:
         self.cleanups: dict[Any, Callable[[Any], object]] = {}
         self.displaced: dict[int, Any] = {}
         self.deferred: list[int] | None = None
-        self.interrupts_cpp = False
+        self.install_cpp_handler: Callable[[], None] | None = None
 
 
 _state = _State()
@@ -70,8 +68,8 @@ def stoppable() -> Iterator[None]:
         yield
     finally:
         _restore_handlers()
-        if _state.interrupts_cpp:
-            native.exit_on_interrupt_outside_python()
+        if _state.install_cpp_handler:
+            _state.install_cpp_handler()
 
 
 @contextmanager
@@ -93,12 +91,14 @@ def undisturbed() -> Iterator[None]:
 @contextmanager
 def interruptible_cpp() -> Iterator[None]:
     """For a command: Ctrl-C does not wait for C++ to return, but exits with status 130."""
-    _state.interrupts_cpp = True
+    from shapetools.bridge import native  # `doctor` runs programs without the bridge.
+
+    _state.install_cpp_handler = native.exit_on_interrupt_outside_python
     native.exit_on_interrupt_outside_python()
     try:
         yield
     finally:
-        _state.interrupts_cpp = False
+        _state.install_cpp_handler = None
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
 
 

@@ -90,10 +90,15 @@ EXAMPLES = {
 
 
 def rules_of_the_docs():
-    """Each with the imports and the definition from its block."""
+    """Each with the imports of its page so far."""
     for page in PAGES:
+        imports = []
         for tree in (ast.parse(text) for kind, text in blocks_of(page) if kind == "python"):
-            imports = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom)]
+            imports += [
+                one
+                for one in tree.body
+                if isinstance(one, ast.ImportFrom) and one.module.startswith(("mlir", "shapetools"))
+            ]
             for one in tree.body:
                 decorators = map(ast.unparse, getattr(one, "decorator_list", ()))
                 is_rule = any(text.startswith(("pattern(", "fold(")) for text in decorators)
