@@ -20,8 +20,8 @@ from unittest import mock
 
 from large_inputs import LARGE_INPUTS
 
-from shapetools.ship.building import build_library
-from shapetools.ship.installation import own_installation
+from shapetools.system.cxx import build_library
+from shapetools.system.installation import own_installation
 
 HERE = Path(__file__).resolve().parent
 PEERS = HERE.parents[1] / "shared" / "peers"

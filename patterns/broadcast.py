@@ -12,7 +12,7 @@ from shapetools import (
     pattern,
     producer,
 )
-from shapetools.patterns.support.building import can_hold, can_read, read_extent, shape_from
+from shapetools.patterns.support.builders import can_hold, can_read, read_extent, shape_from
 from shapetools.patterns.support.extents import (
     MAX_COMPARED,
     MAX_RANK,

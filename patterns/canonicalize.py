@@ -17,7 +17,7 @@ from shapetools.patterns import (
     equal_extents,
     extent_queries,
     indexing,
-    proofs,
+    redundant_checks,
     shape_of,
     sizes,
 )
@@ -36,7 +36,7 @@ CANONICALIZATIONS = PatternSet(
     rules_in("shape_rules"),
     equal_extents.RULES,
     indexing.RULES,
-    proofs.RULES,
+    redundant_checks.RULES,
 )
 """The library's rules, to be applied with `canonicalize=True`."""
 
@@ -89,4 +89,4 @@ def shape_canonicalize(
     # Without a constraint to look at, the walk would be a good part of the time.
     proving = statistics.get("prove_constraint")
     if warn and proving and proving.tried > proving.applied:
-        proofs.warn_of_failures(op)
+        redundant_checks.warn_of_failures(op)

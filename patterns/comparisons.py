@@ -16,7 +16,7 @@ from shapetools import (
     fold,
     pattern,
 )
-from shapetools.patterns.support.building import (
+from shapetools.patterns.support.builders import (
     can_convert,
     can_hold,
     constant_shape,

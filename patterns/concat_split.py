@@ -13,7 +13,7 @@ from shapetools import (
     pattern,
     producer,
 )
-from shapetools.patterns.support.building import (
+from shapetools.patterns.support.builders import (
     can_convert,
     can_hold,
     can_read,

@@ -12,7 +12,7 @@ from shapetools import (
     producer,
     shapes_at,
 )
-from shapetools.patterns.support.building import can_hold, constant_size, shape_from
+from shapetools.patterns.support.builders import can_hold, constant_size, shape_from
 from shapetools.patterns.support.extents import MAX_COMPARED
 
 # The local rules come first: they are cheaper, and keep more of what the author wrote.

@@ -14,7 +14,7 @@ from shapetools import (
     fold,
     pattern,
 )
-from shapetools.patterns.support.building import can_read, constant_size, read_extent
+from shapetools.patterns.support.builders import can_read, constant_size, read_extent
 from shapetools.patterns.support.extents import (
     ONE,
     STATIC,

@@ -12,7 +12,6 @@ from shapetools import (
 )
 from shapetools.patterns.lowering import (
     broadcast,
-    bystanders,
     casts,
     comparisons,
     concat_split,
@@ -22,6 +21,7 @@ from shapetools.patterns.lowering import (
     reduce,
     shape_of,
     sizes,
+    structural,
     value_shapes,
 )
 from shapetools.patterns.lowering.cleanup import (
@@ -33,7 +33,7 @@ from shapetools.patterns.lowering.converter import shape_type_converter
 
 LOWERINGS = PatternSet(
     broadcast.RULES,
-    bystanders.RULES,
+    structural.RULES,
     casts.RULES,
     comparisons.RULES,
     concat_split.RULES,

@@ -4,7 +4,7 @@ from mlir import ir
 from mlir.dialects import arith, shape, tensor
 
 from shapetools import PatternSet, Replacement, Rewriter, Trait, pattern
-from shapetools.patterns.support.building import (
+from shapetools.patterns.support.builders import (
     can_convert,
     can_hold,
     constant_shape,

@@ -13,7 +13,7 @@ from shapetools import (
     fold,
     pattern,
 )
-from shapetools.patterns.support.building import convert_size
+from shapetools.patterns.support.builders import convert_size
 from shapetools.patterns.support.extents import may_be_error
 
 

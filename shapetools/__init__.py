@@ -9,7 +9,7 @@ from shapetools.conversion.driver import (
     apply_full_conversion,
     apply_partial_conversion,
 )
-from shapetools.conversion.listening import ConversionEvent
+from shapetools.conversion.events import ConversionEvent
 from shapetools.conversion.patterns import (
     Adaptor,
     Converted,
@@ -38,17 +38,20 @@ from shapetools.errors import (
     ShapetoolsError,
     UsageError,
 )
+from shapetools.ir.diagnostics import emit_remark, emit_warning
+from shapetools.ir.parser import parse
+from shapetools.ir.preconditions import install_preconditions as _install_preconditions
 from shapetools.lit_config import configure_lit
-from shapetools.passes.extending import load_dialect, load_pass_plugin
-from shapetools.passes.loading import loaded_patterns
+from shapetools.passes.extensions import load_dialect, load_pass_plugin
+from shapetools.passes.loader import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.passes.registry import register_pass
 from shapetools.rewrite import natively as _natively
 from shapetools.rewrite.constants import constant
-from shapetools.rewrite.debugging import debug_rewrites
 from shapetools.rewrite.driver import apply_patterns
+from shapetools.rewrite.monitor import debug_rewrites
 from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
-from shapetools.rewrite.pdl.loading import compile_pdll, load_pdl
+from shapetools.rewrite.pdl.loader import compile_pdll, load_pdl
 from shapetools.rewrite.pdl.natives import native_constraint, native_rewrite
 from shapetools.rewrite.queries import (
     constant_attribute,
@@ -76,9 +79,6 @@ from shapetools.rewrite.shape_types import (
     is_extent_tensor,
 )
 from shapetools.rewrite.statistics import Statistics
-from shapetools.source.diagnostics import emit_remark, emit_warning
-from shapetools.source.preconditions import install_preconditions as _install_preconditions
-from shapetools.source.reading import parse
 from shapetools.upstream.guards import Guard, guard, lift_guards, list_guards
 from shapetools.upstream.prefilters import (
     HasBitWidth,
@@ -96,7 +96,7 @@ from shapetools.upstream.prefilters import (
 )
 
 if TYPE_CHECKING:
-    from shapetools.analysis.printing import annotate_shapes
+    from shapetools.analysis.annotations import annotate_shapes
     from shapetools.analysis.rules.inference import ShapeInference
     from shapetools.analysis.shapes import Shapes, shapes_at
     from shapetools.analysis.terms import Extent
@@ -104,7 +104,7 @@ if TYPE_CHECKING:
     from shapetools.check.findings import CheckResult, Finding
     from shapetools.dialects.dialect import Dialect
     from shapetools.dialects.fields import Operand, Result
-    from shapetools.runtime.emitting import emit
+    from shapetools.runtime.emit import emit
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
     from shapetools.runtime.stages import default_pipeline
@@ -123,10 +123,10 @@ else:
         "Pipeline": "runtime.pipeline",
         "Program": "runtime.program",
         "Shapes": "analysis.shapes",
-        "annotate_shapes": "analysis.printing",
+        "annotate_shapes": "analysis.annotations",
         "compile": "runtime.program",
         "default_pipeline": "runtime.stages",
-        "emit": "runtime.emitting",
+        "emit": "runtime.emit",
         "shapes_at": "analysis.shapes",
     }
 
@@ -137,7 +137,7 @@ else:
 
 
 _install_preconditions()
-_natively.provide_with(lambda: importlib.import_module("shapetools.ship.native.loading").load_rules)
+_natively.provide_with(lambda: importlib.import_module("shapetools.jit.cache").load_rules)
 
 __version__ = "0.1.0"
 

@@ -7,6 +7,7 @@ from mlir.dialects import arith, cf
 
 from shapetools.analysis.conditions import at_least, equal, negation
 from shapetools.analysis.operations import maximum, quotient
+from shapetools.analysis.printer import Naming, default_name, spell, spell_number
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
@@ -23,7 +24,6 @@ from shapetools.analysis.terms import (
     terms_of,
     unwrapped,
 )
-from shapetools.analysis.wording import Naming, default_name, spell, spell_number
 
 MESSAGE = "the arguments are too large: it is assumed that "
 _USUAL_LIMIT = 2**52

@@ -8,7 +8,7 @@ from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption
 from shapetools.analysis.conditions import flag
-from shapetools.analysis.info import MOST_ELEMENTS, UNKNOWN, Element, Info, Kind, Ratio, kind_of
+from shapetools.analysis.lattice import MOST_ELEMENTS, UNKNOWN, Element, Info, Kind, Ratio, kind_of
 from shapetools.analysis.terms import (
     LARGEST_INDEX,
     Extent,

@@ -6,9 +6,9 @@ from typing import Protocol
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.source.diagnostics import split_place
-from shapetools.source.reading import parse_generic
-from shapetools.source.syntax import Syntax
+from shapetools.ir.diagnostics import split_place
+from shapetools.ir.parser import parse_generic
+from shapetools.ir.syntax import Syntax
 
 
 class Listing(Protocol):

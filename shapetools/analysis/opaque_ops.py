@@ -3,9 +3,9 @@
 from mlir import ir
 
 from shapetools.analysis.facts import checked_value
-from shapetools.analysis.standpoint import Standpoint
+from shapetools.analysis.program_point import Standpoint
 from shapetools.bridge import native
-from shapetools.source.dialects import own_dialects
+from shapetools.ir.dialects import own_dialects
 
 
 class OpaqueOps:

@@ -9,12 +9,12 @@ from mlir import ir
 from shapetools.analysis import conditions
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.facts import check_names
+from shapetools.analysis.program_point import Standpoint
 from shapetools.analysis.representatives import Representatives
-from shapetools.analysis.standpoint import Standpoint
 from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, wrapped
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.source.contexts import Op
+from shapetools.ir.contexts import Op
 
 Size: TypeAlias = Extent | int | ir.Value
 Sizes: TypeAlias = Size | Sequence[Size] | None

@@ -43,7 +43,7 @@ class Term:
         return found
 
     def __str__(self) -> str:
-        from shapetools.analysis.wording import spell
+        from shapetools.analysis.printer import spell
 
         return spell(self)
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from shapetools.check.bench import Examined
+from shapetools.check.configuration import ONLY_PATTERNS
 from shapetools.check.findings import Finding
-from shapetools.check.judging import Fault
+from shapetools.check.refinement import Fault
 from shapetools.check.sandbox import Death, Sandbox
-from shapetools.check.subject import ONLY_PATTERNS
+from shapetools.check.worker import Examined
 
 PATIENCE = 4.0
 """In seconds, for one small program."""

@@ -11,21 +11,21 @@ from typing import Any, NamedTuple, TypeAlias
 from shapetools.bridge import native
 from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH, identity_of
+from shapetools.check.configuration import ONLY_PATTERNS, Subject
 from shapetools.check.corpus import Corpus
 from shapetools.check.examples import Chunks, read_example
 from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test
 from shapetools.check.report import write_report
 from shapetools.check.sandbox import abandon
 from shapetools.check.seeds import seed_programs
-from shapetools.check.subject import ONLY_PATTERNS, Subject
 from shapetools.errors import ParseError, UsageError
-from shapetools.passes.extending import requests
+from shapetools.ir.dialects import open_dialects
+from shapetools.ir.parser import Readable
+from shapetools.passes.extensions import requests
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
-from shapetools.runtime.progress import Progress
-from shapetools.source.dialects import open_dialects
-from shapetools.source.reading import Readable
-from shapetools.source.stopping import stoppable
+from shapetools.system.progress import Progress
+from shapetools.system.signals import stoppable
 from shapetools.upstream.guards import lifted_guards
 
 Example: TypeAlias = Readable

@@ -8,12 +8,12 @@ from mlir import ir
 
 from shapetools.check.programs import ENTRY, Program, build
 from shapetools.errors import ParseError, UsageError
+from shapetools.ir.contexts import new_context
+from shapetools.ir.edits import before, ops_in, symbol_of, top_level
+from shapetools.ir.parser import content_of, parse, parse_prepared, prepare, syntax_of
+from shapetools.ir.stablehlo import stablehlo_syntax
+from shapetools.ir.syntax import BYTECODE_MAGIC
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
-from shapetools.runtime.editing import before, ops_in, symbol_of, top_level
-from shapetools.source.contexts import new_context
-from shapetools.source.reading import content_of, parse, parse_prepared, prepare, syntax_of
-from shapetools.source.stablehlo import stablehlo_syntax
-from shapetools.source.syntax import BYTECODE_MAGIC
 
 
 class Chunks(NamedTuple):

@@ -10,8 +10,8 @@ from typing import Any
 from mlir import ir
 
 from shapetools.check.constants import EXTENTS, FLOATS, some_integer, some_shape
-from shapetools.check.reference.values import ERROR, Tensor, affordable, bit_width, fit
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
+from shapetools.semantics.values import ERROR, Tensor, affordable, bit_width, fit
 
 
 def inputs_for(text: str, types: Sequence[ir.Type]) -> Iterator[list[Any]]:

@@ -7,9 +7,9 @@ from mlir import ir
 from mlir.dialects import func
 
 from shapetools.bridge import native
+from shapetools.ir.edits import ops_in
+from shapetools.ir.parser import parse
 from shapetools.rewrite.queries import is_pure
-from shapetools.runtime.editing import ops_in
-from shapetools.source.reading import parse
 
 ENTRY = "main"
 UNREADABLE = (ArithmeticError, LookupError, TypeError, ValueError)

@@ -6,7 +6,7 @@ from functools import partial
 
 from shapetools.check.programs import Program, is_unused, with_operands
 from shapetools.errors import ParseError
-from shapetools.runtime.editing import symbol_of, top_level
+from shapetools.ir.edits import symbol_of, top_level
 
 
 def smaller_than(text: str) -> list[str]:

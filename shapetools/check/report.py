@@ -8,10 +8,10 @@ from functools import partial
 
 from shapetools.check import tasks
 from shapetools.check.blame import THOROUGH
+from shapetools.check.configuration import Subject
 from shapetools.check.findings import CheckResult, Finding, lit_test
-from shapetools.check.subject import Subject
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.source.writing import Output, write_files
+from shapetools.system.output import Output, write_files
 
 _LIT_CONFIGURATION = b"import shapetools\n\nshapetools.configure_lit(config)\n"
 _SECONDS_TO_REDUCE = 2.0

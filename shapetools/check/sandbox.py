@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
 from shapetools.errors import ShapetoolsError
-from shapetools.source.processes import end_fork, fork
-from shapetools.source.stopping import clean_up, own, undisturbed
+from shapetools.system.processes import end_fork, fork
+from shapetools.system.signals import clean_up, own, undisturbed
 
 _MORE_MEMORY = 2 << 30
 _MOST_CALLS = 20_000

@@ -3,10 +3,10 @@
 from mlir import ir
 from mlir.dialects import arith, shape
 
-from shapetools.runtime.editing import before, ops_in, replace
-from shapetools.runtime.steps.stablehlo import legalize_stablehlo, ops_of_stablehlo
-from shapetools.source.dialects import open_dialects
-from shapetools.source.jaxlib import JaxlibError, find_jaxlib
+from shapetools.ir.dialects import open_dialects
+from shapetools.ir.edits import before, ops_in, replace
+from shapetools.ir.jaxlib import JaxlibError, find_jaxlib
+from shapetools.runtime.passes.stablehlo import legalize_stablehlo, ops_of_stablehlo
 
 _WRITTEN = "shapetools.written"
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from shapetools.check.bench import Bench
 from shapetools.check.blame import PATIENCE, Blamer, examine
+from shapetools.check.configuration import Subject
 from shapetools.check.findings import Finding
 from shapetools.check.sandbox import Death, Sandbox
-from shapetools.check.subject import Subject
+from shapetools.check.worker import Bench
 from shapetools.errors import ParseError
 
 _lock = threading.Lock()

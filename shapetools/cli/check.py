@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
 from shapetools.check.report import ReportError
-from shapetools.cli.parsing import Parser, lifting, load_extensions
+from shapetools.cli.parser import Parser, lifting, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
 

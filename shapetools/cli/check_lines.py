@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from shapetools.cli.parsing import Parser
+from shapetools.cli.parser import Parser
 from shapetools.errors import UsageError
-from shapetools.ship.check_lines import updated_test
-from shapetools.source.writing import write_file
+from shapetools.filecheck import updated_test
+from shapetools.system.output import write_file
 
 
 def run(arguments: list[str]) -> int:

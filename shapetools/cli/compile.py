@@ -2,12 +2,12 @@
 
 from typing import get_args
 
-from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
-from shapetools.cli.parsing import lifting
+from shapetools.cli.compile_flags import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.parser import lifting
 from shapetools.errors import UsageError
-from shapetools.runtime.emitting import Format, emit
+from shapetools.runtime.emit import Format, emit
 from shapetools.runtime.gpu.chips import DEFAULT_CHIP
-from shapetools.source.stopping import interruptible_cpp
+from shapetools.system.signals import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:

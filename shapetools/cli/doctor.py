@@ -1,6 +1,6 @@
 """`shapetools doctor`."""
 
-from shapetools.cli.parsing import Parser
+from shapetools.cli.parser import Parser
 from shapetools.doctor.examination import examine
 from shapetools.doctor.results import Fault, Found
 

@@ -7,9 +7,9 @@ import sys
 import shapetools
 from shapetools.cli.standard_output import checked_standard_output
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError, suggestion
+from shapetools.ir.diagnostics import users_traceback
 from shapetools.passes.opt import INTERRUPTED
-from shapetools.source.diagnostics import users_traceback
-from shapetools.source.stopping import die_of
+from shapetools.system.signals import die_of
 
 _COMMANDS = {
     "opt": "mlir-opt, with Python patterns and passes inside",

@@ -11,21 +11,21 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.passes.extending import FLAGS, Request, requests
-from shapetools.passes.loading import has_other_plugins, load_all, load_plugins, providing
+from shapetools.ir.dialects import additions
+from shapetools.ir.parser import prepare, read_file, syntax_of
+from shapetools.ir.syntax import GENERIC, Printing, Syntax
+from shapetools.passes.extensions import FLAGS, Request, requests
+from shapetools.passes.loader import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.opt_by_chunk import printing_for, run_opt_by_chunk
 from shapetools.passes.registry import registered
-from shapetools.rewrite.debugging import debug_rewrites
+from shapetools.rewrite.monitor import debug_rewrites
 from shapetools.rewrite.natively import by_default
 from shapetools.rewrite.pattern_set import upstream_folders, upstream_patterns
 from shapetools.rewrite.rules import defined_names
 from shapetools.rewrite.statistics import Statistics
-from shapetools.scoping import assigned
-from shapetools.source.dialects import additions
-from shapetools.source.reading import prepare, read_file, syntax_of
-from shapetools.source.syntax import GENERIC, Printing, Syntax
-from shapetools.source.writing import write_file
+from shapetools.system.output import write_file
+from shapetools.system.scopes import assigned
 from shapetools.upstream.guards import guarding_stock_passes, lift_guards, list_guards
 
 _OVERVIEW = (
@@ -155,8 +155,8 @@ def _printer(
         text = syntax.write(GENERIC.apply_to(module.operation), printing) if syntax else b""
         if not annotates:
             return text
+        from shapetools.analysis.annotations import annotated
         from shapetools.analysis.listings import ForeignListing, OwnListing
-        from shapetools.analysis.printing import annotated
 
         listing = ForeignListing(text, syntax) if syntax else OwnListing(module.operation)
         return annotated(listing).encode()

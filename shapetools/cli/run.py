@@ -1,8 +1,8 @@
 """`shapetools run`."""
 
 from shapetools.bridge import native
-from shapetools.cli.compiling import CompilingParser, module_of, options_of, pipeline_of
-from shapetools.cli.parsing import lifting
+from shapetools.cli.compile_flags import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.parser import lifting
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.exchange import (
     from_json,
@@ -15,8 +15,8 @@ from shapetools.runtime.exchange import (
 from shapetools.runtime.externals import flush_output
 from shapetools.runtime.program import check_arguments, compile
 from shapetools.runtime.signature import find_entry, signature_of
-from shapetools.source.stopping import interruptible_cpp
-from shapetools.source.writing import Output, check_writable
+from shapetools.system.output import Output, check_writable
+from shapetools.system.signals import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:

@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from shapetools.cli.parsing import Parser, load_extensions
+from shapetools.cli.parser import Parser, load_extensions
 from shapetools.errors import UsageError
-from shapetools.ship.installation import installation_at, own_installation
-from shapetools.ship.shipping import Order, ship
+from shapetools.ship.steps import Order, ship
+from shapetools.system.installation import installation_at, own_installation
 
 
 def _parser() -> Parser:

@@ -7,21 +7,21 @@ from typing import Literal, TypedDict, Unpack, get_args
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.conversion.explaining import explain
-from shapetools.conversion.listening import ConversionEvent
-from shapetools.conversion.planning import Plan
+from shapetools.conversion.events import ConversionEvent
+from shapetools.conversion.failures import explain
+from shapetools.conversion.plan import Plan
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
 from shapetools.errors import UsageError, suggestion
-from shapetools.rewrite.compiling import pass_cache
-from shapetools.rewrite.debugging import current_monitor
+from shapetools.ir.contexts import Op, operation_of
+from shapetools.ir.crash_handler import last_words
+from shapetools.ir.foreign import on_any_module
 from shapetools.rewrite.failures import Caught, Culprit
+from shapetools.rewrite.frozen import pass_cache
+from shapetools.rewrite.monitor import current_monitor
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
-from shapetools.source.contexts import Op, operation_of
-from shapetools.source.foreign import on_any_module
-from shapetools.source.last_words import last_words
 from shapetools.upstream.names import folded_op
 
 FoldingMode = Literal["never", "before_patterns", "after_patterns"]

@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 from mlir import ir
 
 from shapetools.errors import UsageError, suggestion
+from shapetools.ir.contexts import Op
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
 from shapetools.rewrite.rules import CONVERSION, Rule, check_benefit
-from shapetools.source.contexts import Op
 from shapetools.upstream import names as upstream
 
 Converted: TypeAlias = ir.Value | Op | Sequence[ir.Value | Sequence[ir.Value]] | None

@@ -8,8 +8,8 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.conversion.types import TypeConverter, signature_of
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
 from shapetools.rewrite.rewriter import Rewriter
-from shapetools.source.contexts import Op
 
 Argument: TypeAlias = ir.Type | ir.Value | Sequence[ir.Type] | Sequence[ir.Value] | None
 """What becomes of a block argument: new arguments of these types, these values, or with None

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from mlir import ir
 
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
 from shapetools.rewrite.queries import implements
 from shapetools.rewrite.rules import Callback
-from shapetools.source.contexts import Op
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 

@@ -23,15 +23,15 @@ from shapetools.dialects.fields import (
 )
 from shapetools.dialects.traits import names_of
 from shapetools.errors import ShapetoolsError, UsageError, suggestion
-from shapetools.rewrite.roots import Trait
-from shapetools.source.contexts import reference_context
-from shapetools.source.diagnostics import summary_of, users_line
-from shapetools.source.dialects import (
+from shapetools.ir.contexts import reference_context
+from shapetools.ir.diagnostics import summary_of, users_line
+from shapetools.ir.dialects import (
     has_own_code,
     note_dialects,
     open_dialects,
     own_dialects,
 )
+from shapetools.rewrite.roots import Trait
 
 Verifier = Callable[[ir.OpView], str | None]
 

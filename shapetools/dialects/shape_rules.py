@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
+from shapetools.ir.contexts import reference_context
+from shapetools.ir.dialects import additions, has_own_code
 from shapetools.rewrite.roots import Root, check_roots
 from shapetools.rewrite.rules import Callback
-from shapetools.source.contexts import reference_context
-from shapetools.source.dialects import additions, has_own_code
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 

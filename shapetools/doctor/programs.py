@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from shapetools import toolchain
 from shapetools.doctor.results import Fault, Found, Result
-from shapetools.ship.formatting import find_clang_format
+from shapetools.system.clang_format import find_clang_format
 
 SHIPPING = "ship and --native"
 _LIBRARIES = "compile --emit library"

@@ -10,10 +10,10 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import new_context
+from shapetools.ir.dialects import available_dialects, clash_with, note_dialects
 from shapetools.passes.registry import is_flag_of_opt
-from shapetools.source.contexts import new_context
-from shapetools.source.dialects import available_dialects, clash_with, note_dialects
-from shapetools.source.trial import rehearse
+from shapetools.system.fork import rehearse
 from shapetools.toolchain import runner_library
 
 _ELF_MAGIC = b"\x7fELF"

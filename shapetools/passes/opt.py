@@ -8,16 +8,16 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
-from shapetools.passes.loading import load_dialects_for_patterns
+from shapetools.ir.contexts import new_context
+from shapetools.ir.crash_handler import last_words
+from shapetools.ir.diagnostics import split_place, users_traceback
+from shapetools.ir.dialects import open_dialects, own_dialects
+from shapetools.ir.parser import parse_prepared, syntax_hint
+from shapetools.passes.loader import load_dialects_for_patterns
 from shapetools.passes.pipelines import explain, involves_python
-from shapetools.passes.running import failures_to
-from shapetools.rewrite.debugging import current_monitor
-from shapetools.source.contexts import new_context
-from shapetools.source.diagnostics import split_place, users_traceback
-from shapetools.source.dialects import open_dialects, own_dialects
-from shapetools.source.last_words import last_words
-from shapetools.source.reading import parse_prepared, syntax_hint
-from shapetools.source.stopping import interruptible_cpp
+from shapetools.passes.python_pass import failures_to
+from shapetools.rewrite.monitor import current_monitor
+from shapetools.system.signals import interruptible_cpp
 from shapetools.upstream.guards import are_stock_passes_guarded
 
 INTERRUPTED = 130

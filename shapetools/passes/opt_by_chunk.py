@@ -8,9 +8,9 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError
+from shapetools.ir.parser import parse_generic, parse_prepared
+from shapetools.ir.syntax import BYTECODE_MAGIC, Printing, Syntax
 from shapetools.passes.opt import run_opt
-from shapetools.source.reading import parse_generic, parse_prepared
-from shapetools.source.syntax import BYTECODE_MAGIC, Printing, Syntax
 
 
 def printing_for(content: bytes, *, as_text: bool) -> Printing:

@@ -9,21 +9,21 @@ from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.errors import PassError, UsageError, suggestion
-from shapetools.passes.loading import (
+from shapetools.ir.contexts import Op, operation_of, single_threaded
+from shapetools.ir.crash_handler import last_words
+from shapetools.ir.diagnostics import source_excerpt
+from shapetools.ir.foreign import on_any_module
+from shapetools.passes.loader import (
     load_dialects_for_patterns,
     load_plugins,
     loaded_patterns,
     providing,
 )
+from shapetools.passes.python_pass import failures_to
 from shapetools.passes.registry import registered
-from shapetools.passes.running import failures_to
-from shapetools.rewrite.debugging import Monitor, current_monitor
+from shapetools.rewrite.monitor import Monitor, current_monitor
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.roots import check_op_exists
-from shapetools.source.contexts import Op, operation_of, single_threaded
-from shapetools.source.diagnostics import source_excerpt
-from shapetools.source.foreign import on_any_module
-from shapetools.source.last_words import last_words
 
 
 @on_any_module

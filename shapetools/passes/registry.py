@@ -10,15 +10,15 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError, UsageError, suggestion
-from shapetools.passes.loading import loaded_patterns
+from shapetools.ir.contexts import reference_context
+from shapetools.ir.diagnostics import origin_of
+from shapetools.ir.dialects import available_dialects
+from shapetools.passes.loader import loaded_patterns
 from shapetools.passes.options import options_of
-from shapetools.passes.running import PythonPass
+from shapetools.passes.python_pass import PythonPass
 from shapetools.rewrite.driver import RegionSimplify, apply_patterns
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
-from shapetools.source.contexts import reference_context
-from shapetools.source.diagnostics import origin_of
-from shapetools.source.dialects import available_dialects
 
 BodyT = TypeVar("BodyT")
 

@@ -7,17 +7,17 @@ from mlir import ir
 
 from shapetools.bridge import native as bridge
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op, operation_of
+from shapetools.ir.crash_handler import last_words
+from shapetools.ir.foreign import on_any_module
 from shapetools.rewrite import failures
-from shapetools.rewrite.compiling import compile_patterns, pass_cache
-from shapetools.rewrite.debugging import current_monitor
+from shapetools.rewrite.frozen import compile_patterns, pass_cache
+from shapetools.rewrite.monitor import current_monitor
 from shapetools.rewrite.natively import by_default
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Rule
 from shapetools.rewrite.statistics import Statistics
-from shapetools.source.contexts import Op, operation_of
-from shapetools.source.foreign import on_any_module
-from shapetools.source.last_words import last_words
 from shapetools.upstream.names import folded_op
 
 RegionSimplify = Literal["disabled", "normal", "aggressive"]

@@ -6,8 +6,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import NoConvergence, RewriteError, UsageError
+from shapetools.ir.diagnostics import release_handles, source_excerpt, summary_of, users_line
 from shapetools.rewrite.rules import Callback, Rule
-from shapetools.source.diagnostics import release_handles, source_excerpt, summary_of, users_line
 
 Culprit = Callback | str
 """A Python function, or the name of one of upstream's."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Union
 
 from shapetools.errors import UsageError, suggestion
+from shapetools.ir.contexts import reference_context
 from shapetools.rewrite.rules import CONVERSION, Rule, defined_names
-from shapetools.source.contexts import reference_context
 from shapetools.upstream import names as upstream
 from shapetools.upstream.names import UpstreamConversion, UpstreamRule
 

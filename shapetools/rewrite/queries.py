@@ -7,8 +7,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
 from shapetools.rewrite.roots import Interface, Trait, check_kind_exists
-from shapetools.source.contexts import Op
 
 OpT = TypeVar("OpT", bound=ir.OpView)
 Kind: TypeAlias = (

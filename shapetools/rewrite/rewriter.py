@@ -8,8 +8,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
 from shapetools.rewrite.queries import Kind, producer
-from shapetools.source.contexts import Op
 
 Replacement: TypeAlias = ir.Value | Op | Sequence[ir.Value] | None
 """What a pattern returns."""

@@ -7,8 +7,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
-from shapetools.source.contexts import reference_context
-from shapetools.source.dialects import available_dialects, load_on_demand, open_dialects
+from shapetools.ir.contexts import reference_context
+from shapetools.ir.dialects import available_dialects, load_on_demand, open_dialects
 
 # Only for suggestions: any name that some op has is accepted.
 _COMMON_NAMES = {

@@ -9,8 +9,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.ir.diagnostics import origin_of
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
-from shapetools.source.diagnostics import origin_of
 from shapetools.upstream.prefilters import Prefilter, checked
 
 if TYPE_CHECKING:

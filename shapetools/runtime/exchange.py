@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.ir.parser import read_file
 from shapetools.runtime.arrays import Array, dtype_of, from_numbers
 from shapetools.runtime.program import wrong_count
 from shapetools.runtime.signature import Signature, Slot
-from shapetools.source.reading import read_file
-from shapetools.source.writing import write_file
+from shapetools.system.output import write_file
 
 
 def parse_json(text: str) -> list[Any]:

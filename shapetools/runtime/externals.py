@@ -8,9 +8,9 @@ from typing import TypeAlias
 from mlir import ir
 
 from shapetools.errors import UsageError
+from shapetools.ir.edits import refusal, symbol_of, top_level
 from shapetools.passes.libraries import check_library_file, note_loaded
-from shapetools.runtime.editing import refusal, symbol_of, top_level
-from shapetools.source.trial import rehearse
+from shapetools.system.fork import rehearse
 from shapetools.toolchain import runner_library
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]

@@ -6,7 +6,7 @@ from typing import Any
 
 from mlir import ir
 
-from shapetools.runtime.editing import body_of, ops_in
+from shapetools.ir.edits import body_of, ops_in
 
 _FREE = {"arith.constant", "linalg.index", "linalg.yield", "scf.yield"}
 EXPENSIVE = 10

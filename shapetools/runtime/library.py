@@ -10,11 +10,11 @@ from pathlib import Path
 
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.runtime.header import header_of, prototype
+from shapetools.runtime.passes.linking import PACKED_ENTRY
 from shapetools.runtime.signature import Signature, Slot
-from shapetools.runtime.steps.linking import PACKED_ENTRY
-from shapetools.runtime.tools import output_of, tool
-from shapetools.source.processes import scratch_folder
-from shapetools.source.writing import Output, check_writable, is_stream, write_files
+from shapetools.system.output import Output, check_writable, is_stream, write_files
+from shapetools.system.processes import scratch_folder
+from shapetools.system.tools import output_of, tool
 
 _SUPPORT = Path(__file__).with_name("support")
 _DEVICES = {"cpu": "0", "gpu": "&shapetools_cuda", "gpu-emulated": "&shapetools_emulator"}

@@ -8,22 +8,22 @@ from typing import NamedTuple, TypeAlias
 
 from mlir import ir
 
-import shapetools.runtime.passes  # noqa: F401  It registers them.
+import shapetools.runtime.registration  # noqa: F401  It registers them.
 from shapetools.bridge import native
 from shapetools.errors import PlacedError, UsageError
-from shapetools.passes.loading import load_plugins, loaded_patterns
+from shapetools.ir.contexts import new_context
+from shapetools.ir.edits import refusal
+from shapetools.ir.parser import Readable, parse, parse_generic
+from shapetools.ir.syntax import GENERIC
+from shapetools.passes.loader import load_plugins, loaded_patterns
 from shapetools.passes.pipelines import parse_pipeline, run_pipeline
 from shapetools.passes.registry import registered
 from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.rules import Rule
-from shapetools.runtime.editing import refusal
+from shapetools.runtime.passes.entry import select_entry
 from shapetools.runtime.pipeline import Pipeline
-from shapetools.runtime.progress import Progress
 from shapetools.runtime.signature import Signature, find_entry, signature_of
-from shapetools.runtime.steps.entry import select_entry
-from shapetools.source.contexts import new_context
-from shapetools.source.reading import Readable, parse, parse_generic
-from shapetools.source.syntax import GENERIC
+from shapetools.system.progress import Progress
 from shapetools.upstream.guards import guarding_stock_passes, lifted_guards, list_guards
 
 Source: TypeAlias = ir.Module | Readable

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from mlir import ir
 
 from shapetools.errors import UsageError, suggestion
+from shapetools.ir.edits import refusal, symbol_of, top_level
 from shapetools.rewrite.shape_types import ShapeType, SizeType
-from shapetools.runtime.editing import refusal, symbol_of, top_level
 
 _FLOATS = {
     "bf16": ("bfloat16", 2),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shapetools.ship.files import PASS, template
 from shapetools.ship.stock import PLUGIN
-from shapetools.source.writing import Output, check_writable, write_files
+from shapetools.system.output import Output, check_writable, write_files
 
 PLUGIN_SOURCE = "plugin/Plugin.cpp"
 _DATE = re.compile(rb"^Date: \w{3}, \d\d \w{3} \d{4} [\d:]{8} [+-]\d{4}$", re.MULTILINE)

@@ -6,10 +6,10 @@ from pathlib import Path
 from string import Template
 
 from shapetools.rewrite.rules import CONVERSION
-from shapetools.ship.cpp.code import camel_case, string_literal
-from shapetools.ship.cpp.rules import Translation
-from shapetools.ship.formatting import formatted
-from shapetools.ship.translated import Translated
+from shapetools.system.clang_format import formatted
+from shapetools.translate.code import camel_case, string_literal
+from shapetools.translate.rules import Translation
+from shapetools.translate.translated import Translated
 from shapetools.upstream.names import folder_name
 
 PASS = "shipped-patterns"

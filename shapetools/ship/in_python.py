@@ -8,11 +8,11 @@ from mlir import ir
 from shapetools.conversion.driver import apply_partial_conversion
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
+from shapetools.ir.edits import ops_in
 from shapetools.passes.registry import register_pass
 from shapetools.rewrite.driver import apply_patterns
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.rules import Rule
-from shapetools.runtime.editing import ops_in
 
 PASS = "shipped-patterns-in-python"
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.ship.files import PASS, template
-from shapetools.ship.installation import Installation
-from shapetools.source.processes import run_program
+from shapetools.system.installation import Installation
+from shapetools.system.processes import run_program
 
 SEPARATOR = "// -----\n"
 PLUGIN = "plugin.so"

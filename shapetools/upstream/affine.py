@@ -7,7 +7,7 @@ from mlir import ir
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasConstantOperand, HasProducer, HasRepeatedOperand
-from shapetools.upstream.reading import integer, producer
+from shapetools.upstream.queries import integer, producer
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 _MAPS = ("map", "lowerBoundMap", "upperBoundMap", "lowerBoundsMap", "upperBoundsMap")

@@ -15,7 +15,7 @@ from shapetools.upstream.prefilters import (
     HasRepeatedOperand,
     HasType,
 )
-from shapetools.upstream.reading import bits_of, flags_of, integer, producer
+from shapetools.upstream.queries import bits_of, flags_of, integer, producer
 
 _OPERATORS = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
 _MAX_WIDTH = 2**24

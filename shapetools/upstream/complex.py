@@ -7,7 +7,7 @@ from mlir import ir
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasProducer
-from shapetools.upstream.reading import flags_of, producer
+from shapetools.upstream.queries import flags_of, producer
 
 _BY_CONSTANT = HasProducer("complex.constant", position=1)
 

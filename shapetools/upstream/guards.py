@@ -12,14 +12,14 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import RewriteError, UsageError, suggestion
-from shapetools.scoping import assigned
-from shapetools.source.diagnostics import (
+from shapetools.ir.diagnostics import (
     origin_of,
     release_handles,
     source_excerpt,
     summary_of,
     users_line,
 )
+from shapetools.system.scopes import assigned
 from shapetools.upstream import names
 from shapetools.upstream.prefilters import Prefilter, checked, ops_named_in
 

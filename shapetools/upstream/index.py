@@ -4,7 +4,7 @@ from typing import Any
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasConstantOperand, HasProducer
-from shapetools.upstream.reading import integer
+from shapetools.upstream.queries import integer
 
 
 @guard("canonicalize<index.cmp>", only_if=HasProducer("index.sub") & HasConstantOperand(value=0))

@@ -6,7 +6,7 @@ from mlir import ir
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasProducer
-from shapetools.upstream.reading import known_shape
+from shapetools.upstream.queries import known_shape
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasConstantOperand
-from shapetools.upstream.reading import NEGATIVE
+from shapetools.upstream.queries import NEGATIVE
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 

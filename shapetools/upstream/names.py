@@ -8,8 +8,8 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
-from shapetools.source.contexts import reference_context
-from shapetools.source.dialects import cached_for_these_dialects
+from shapetools.ir.contexts import reference_context
+from shapetools.ir.dialects import cached_for_these_dialects
 
 
 class UpstreamRule(NamedTuple):

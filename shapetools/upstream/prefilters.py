@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from shapetools.errors import UsageError, suggestion
-from shapetools.source.dialects import available_dialects
+from shapetools.ir.dialects import available_dialects
 
 # In the order of bridge/core/prefilter.h.
 _Kind = enum.IntEnum(

@@ -7,7 +7,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasProducer
-from shapetools.upstream.reading import leaves_bounds, producer
+from shapetools.upstream.queries import leaves_bounds, producer
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 

@@ -15,7 +15,7 @@ from shapetools.upstream.prefilters import (
     HasRepeatedOperand,
     HasType,
 )
-from shapetools.upstream.reading import (
+from shapetools.upstream.queries import (
     NEGATIVE,
     integer,
     is_constant,

@@ -3,7 +3,7 @@
 from mlir import ir
 
 from shapetools.upstream.prefilters import HasConstantOperand, HasPoisonOperand, HasProducer
-from shapetools.upstream.reading import DYNAMIC, integer, is_poison, producer
+from shapetools.upstream.queries import DYNAMIC, integer, is_poison, producer
 
 _MIXING = (
     *("affine.delinearize_index", "affine.linearize_index", "linalg.pack", "linalg.unpack"),

@@ -12,7 +12,7 @@ from shapetools.upstream.prefilters import (
     HasPoisonOperand,
     HasProducer,
 )
-from shapetools.upstream.reading import (
+from shapetools.upstream.queries import (
     DYNAMIC,
     integer,
     is_constant,

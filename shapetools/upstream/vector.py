@@ -6,7 +6,7 @@ from mlir import ir
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasConstantOperand, HasPoisonOperand, HasProducer
-from shapetools.upstream.reading import is_poison, producer
+from shapetools.upstream.queries import is_poison, producer
 
 
 def _is_in_mask_region(op: Any) -> bool:

@@ -24,7 +24,7 @@ wait
 """
 STUCK = """import os, signal, time
 import shapetools
-from shapetools.source.trial import in_a_fork
+from shapetools.system.fork import in_a_fork
 
 def stick():
     with open(os.environ["BUSY"] + ".new", "w") as file:

@@ -100,7 +100,7 @@ def flags():
 
 def opt_flags():
     """Its own, and its own passes with their options. The rest are those of mlir-opt."""
-    from shapetools.passes.loading import load_plugins
+    from shapetools.passes.loader import load_plugins
     from shapetools.passes.registry import registered
 
     command = [sys.executable, "-m", "shapetools", "opt", "--help"]
@@ -109,7 +109,7 @@ def opt_flags():
     listed = re.findall(r"^  (--?[\w-]+)([= ]<)?", own, re.MULTILINE)
     found = {f"opt {flag}": "takes a value" if value else "takes none" for flag, value in listed}
     load_plugins()
-    importlib.import_module("shapetools.runtime.passes")
+    importlib.import_module("shapetools.runtime.registration")
     for name in registered:
         found[f"pass {name}"] = True
         described = re.search(rf"^ {{6}}--{name} .*\n((?: {{8}}.*\n)*)", usage, re.MULTILINE)

@@ -9,7 +9,7 @@ from mlir.dialects import arith
 
 import shapetools
 from shapetools import UsageError, apply_patterns, constant, parse, pattern
-from shapetools.source.contexts import new_context
+from shapetools.ir.contexts import new_context
 
 CONTEXT = new_context()
 

@@ -6,7 +6,7 @@ import pytest
 
 import shapetools
 from semantics.interpreter import agrees, call
-from shapetools.source.contexts import new_context
+from shapetools.ir.contexts import new_context
 
 CONTEXT = new_context()
 I3 = range(-4, 4)

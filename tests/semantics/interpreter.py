@@ -3,9 +3,9 @@
 The argument "error" is the error value of a `!shape.shape`, `!shape.size` or `!shape.value_shape`.
 """
 
-from shapetools.check.reference.interpreter import Ending, execute, find_function
-from shapetools.check.reference.json_values import flatten, from_json, json_shape, to_json
-from shapetools.check.reference.values import POISON, UndefinedBehaviour
+from shapetools.semantics.interpreter import Ending, execute, find_function
+from shapetools.semantics.json_values import flatten, from_json, json_shape, to_json
+from shapetools.semantics.values import POISON, UndefinedBehaviour
 
 
 def call(module, args, entry="main"):

@@ -1,8 +1,8 @@
 """Calls a function that `shape-lower` has converted as if it still had its old signature."""
 
 from semantics.interpreter import call
-from shapetools.check.reference.interpreter import find_function
-from shapetools.check.reference.values import SHAPE, SIZE
+from shapetools.semantics.interpreter import find_function
+from shapetools.semantics.values import SHAPE, SIZE
 
 # What stands beside the flag of an error. Nothing may depend on it, or trap on it.
 MEANINGLESS = {SHAPE: [[], [7, 0]], SIZE: [0, 9]}

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 
 from semantics.builder import INDEX, Shaped, names, typed, types
-from shapetools.check.reference.shape_ops import broadcast
-from shapetools.check.reference.values import ERROR, SHAPE, SIZE, VALUE_SHAPE
+from shapetools.semantics.shape_ops import broadcast
+from shapetools.semantics.values import ERROR, SHAPE, SIZE, VALUE_SHAPE
 
 RECIPES = defaultdict(list)
 

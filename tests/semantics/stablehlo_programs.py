@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapetools.source.jaxlib import JaxlibError, find_jaxlib
+from shapetools.ir.jaxlib import JaxlibError, find_jaxlib
 
 DTYPES = {"f32": np.float32, "i32": np.int32, "i64": np.int64, "i1": np.bool_, "i8": np.int8}
 

@@ -9,7 +9,7 @@ from mlir import ir
 
 from semantics.interpreter import call
 from semantics.programs import FEWEST_OPS, MOST_OPS, generate
-from shapetools.check.reference.shape_ops import RULES
+from shapetools.semantics.shape_ops import RULES
 
 SEEDS = range(200)
 LEAST_SHARE_WITH_RESULTS = 0.6

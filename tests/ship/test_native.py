@@ -7,9 +7,9 @@ import pytest
 
 from shapetools import RewriteError, apply_patterns, parse
 from shapetools.check.examples import chunks_of
-from shapetools.passes.loading import load_all
+from shapetools.jit.build import compile_rules
+from shapetools.passes.loader import load_all
 from shapetools.patterns import CANONICALIZATIONS
-from shapetools.ship.native.compiling import compile_rules
 from support.helpers import ROOT, opt
 
 INPUTS = Path(__file__).with_name("Inputs")

@@ -5,8 +5,8 @@ import pytest
 
 from shapetools.errors import ShapetoolsError
 from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
-from shapetools.ship.translated import Helper, Root, Translated
 from shapetools.toolchain import find_cxx_compiler, find_tool, header_directories
+from shapetools.translate.translated import Helper, Root, Translated
 
 ODS = "mlir/include/mlir/Dialect/Toy/IR/ToyOps.td"
 SOURCE = "mlir/lib/Dialect/Toy/IR/ToyOps.cpp"

@@ -5,14 +5,14 @@ import textwrap
 
 import pytest
 
-from shapetools.passes.loading import load_python
+from shapetools.passes.loader import load_python
 from shapetools.patterns import CANONICALIZATIONS
-from shapetools.ship.choosing import rules_in
-from shapetools.ship.cpp.rules import translate
-from shapetools.ship.cpp.sources import Untranslatable
 from shapetools.ship.files import Files
-from shapetools.ship.installation import own_installation
-from shapetools.ship.ods import Catalog
+from shapetools.ship.selection import rules_in
+from shapetools.system.installation import own_installation
+from shapetools.translate.ods import Catalog
+from shapetools.translate.rules import translate
+from shapetools.translate.sources import Untranslatable
 from support.helpers import ROOT
 
 CATALOG = Catalog(own_installation())

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import shapetools
-from shapetools.source.contexts import new_context
+from shapetools.ir.contexts import new_context
 from support.values import calls_in, is_right, run_compiled
 
 REPORTS = sorted(Path(__file__).with_name("reports").glob("*.mlir"))

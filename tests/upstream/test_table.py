@@ -9,8 +9,8 @@ import pytest
 import shapetools
 from semantics.cases import header_lines
 from shapetools.bridge import native
-from shapetools.source.contexts import new_context
-from shapetools.source.trial import Crash, in_a_fork
+from shapetools.ir.contexts import new_context
+from shapetools.system.fork import Crash, in_a_fork
 from shapetools.upstream import names
 from shapetools.upstream.guards import guarding_stock_passes
 from shapetools.upstream.prefilters import ops_named_in

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from shapetools.analysis.assumptions import needed_to_fit, without_wrapping
 from shapetools.analysis.conditions import all_of, any_of, at_least, equal, less, negation
 from shapetools.analysis.frames import Frame
-from shapetools.analysis.info import Element, Ratio
-from shapetools.analysis.knowledge import simplified
+from shapetools.analysis.lattice import Element, Ratio
 from shapetools.analysis.operations import (
     ceiling_quotient,
     choice,
@@ -16,6 +15,7 @@ from shapetools.analysis.operations import (
     opaque,
     quotient,
 )
+from shapetools.analysis.prover import simplified
 from shapetools.analysis.terms import (
     ONE,
     ZERO,

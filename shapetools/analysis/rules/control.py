@@ -6,7 +6,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.frames import Frame, Rule, is_parameter
-from shapetools.analysis.info import UNKNOWN, Info
+from shapetools.analysis.lattice import UNKNOWN, Info
 from shapetools.analysis.operations import rebuilt
 from shapetools.analysis.rules.arithmetic import select
 from shapetools.analysis.terms import Extent, atoms_in, substituted

@@ -5,7 +5,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.frames import Frame, Rule
-from shapetools.analysis.info import UNKNOWN, Element, Info, Kind, Ratio
+from shapetools.analysis.lattice import UNKNOWN, Element, Info, Kind, Ratio
 from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
 from shapetools.analysis.rules.control import either, yielded
 from shapetools.analysis.terms import extent_of

@@ -8,17 +8,17 @@ from mlir import ir
 
 from shapetools.analysis.conditions import columns
 from shapetools.analysis.frames import Frame
-from shapetools.analysis.info import UNKNOWN, Element, Info, Ratio
-from shapetools.analysis.knowledge import simplified
+from shapetools.analysis.lattice import UNKNOWN, Element, Info, Ratio
 from shapetools.analysis.operations import broadcast, maximum, minimum
+from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules import control
 from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
 from shapetools.analysis.terms import Condition, Extent, extent_of
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import shape_rules
 from shapetools.errors import PlacedError, UsageError, suggestion
+from shapetools.ir.diagnostics import source_excerpt, summary_of, users_line
 from shapetools.rewrite.rules import Callback
-from shapetools.source.diagnostics import source_excerpt, summary_of, users_line
 
 Size: TypeAlias = Extent | int
 Elements: TypeAlias = Sequence[Any] | None

@@ -5,7 +5,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.frames import Frame, is_unknown
-from shapetools.analysis.info import UNKNOWN, Info
+from shapetools.analysis.lattice import UNKNOWN, Info
 from shapetools.analysis.rules.arithmetic import Step, apply
 from shapetools.analysis.terms import extent_of
 from shapetools.bridge import native

@@ -15,9 +15,9 @@ from shapetools.analysis.conditions import (
     shapes_equal,
 )
 from shapetools.analysis.frames import Frame, Rule
-from shapetools.analysis.info import UNKNOWN, Info
-from shapetools.analysis.knowledge import simplified
+from shapetools.analysis.lattice import UNKNOWN, Info
 from shapetools.analysis.operations import broadcast
+from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules.arithmetic import Step, apply, multiplied
 from shapetools.analysis.rules.elementwise import constant
 from shapetools.analysis.rules.tensor_ops import item

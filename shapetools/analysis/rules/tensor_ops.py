@@ -5,7 +5,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.frames import Frame, Rule, is_unknown
-from shapetools.analysis.info import MOST_ELEMENTS, UNKNOWN, Info
+from shapetools.analysis.lattice import MOST_ELEMENTS, UNKNOWN, Info
 from shapetools.analysis.rules.interfaces import ask_upstream
 from shapetools.analysis.terms import ZERO, Extent, extent_of, plus, wrapped
 from shapetools.bridge import native

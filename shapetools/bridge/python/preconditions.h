@@ -1,5 +1,5 @@
 // Checks in front of the calls of the official bindings that would abort, read
-// freed memory or truncate. source/preconditions.py says which call gets which.
+// freed memory or truncate. ir/preconditions.py says which call gets which.
 // Those in C++ are on a hot path, or need to see what Python cannot.
 #pragma once
 

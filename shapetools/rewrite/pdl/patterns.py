@@ -7,10 +7,10 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, suggestion
+from shapetools.ir.diagnostics import source_excerpt, split_place
 from shapetools.rewrite.pdl.kinds import Kind, Slot, kind_of_type
 from shapetools.rewrite.pdl.natives import Native, defining_modules
 from shapetools.rewrite.rules import PDL, Rule, defined_names
-from shapetools.source.diagnostics import source_excerpt, split_place
 
 ODS_MARK = "// ODS constraints:"
 """Begins compiled PDLL, followed by the names of those that it uses."""

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError
+from shapetools.ir.diagnostics import source_excerpt
+from shapetools.ir.encoding import normalize
+from shapetools.ir.parser import read_file
 from shapetools.rewrite.pdl.patterns import ODS_MARK
-from shapetools.source.diagnostics import source_excerpt
-from shapetools.source.encoding import normalize
-from shapetools.source.processes import run_program, scratch_folder
-from shapetools.source.reading import read_file
-from shapetools.source.writing import write_file
+from shapetools.system.output import write_file
+from shapetools.system.processes import run_program, scratch_folder
 from shapetools.toolchain import find_tool, how_to_get_tools, include_directory
 
 _STANDARD_INPUT = "<stdin>"

@@ -5,10 +5,10 @@ from typing import Any
 from mlir import ir
 from mlir.dialects import arith, scf
 
+from shapetools.ir.edits import before, is_inside, ops_in, replace
 from shapetools.rewrite.queries import constant_int, producer
-from shapetools.runtime.editing import before, is_inside, ops_in, replace
 from shapetools.runtime.generics import static_lengths
-from shapetools.runtime.steps.extents import any_of, value_of
+from shapetools.runtime.passes.extents import any_of, value_of
 
 _MOST_TESTS = 2
 """Each doubles the code."""

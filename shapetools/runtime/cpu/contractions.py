@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from mlir import ir
 from mlir.dialects import linalg, tensor
 
-from shapetools.runtime.editing import before, body_of, ops_in
+from shapetools.ir.edits import before, body_of, ops_in
 from shapetools.runtime.generics import (
     is_on_tensors,
     maps_of,
@@ -14,7 +14,7 @@ from shapetools.runtime.generics import (
     set_maps,
     static_lengths,
 )
-from shapetools.runtime.steps.extents import extent
+from shapetools.runtime.passes.extents import extent
 
 _FEWEST_COLUMNS = 4
 

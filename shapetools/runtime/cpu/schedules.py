@@ -5,11 +5,7 @@ from typing import Any
 from mlir import ir
 from mlir.dialects import arith, llvm
 
-from shapetools.rewrite.queries import producer
-from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
-from shapetools.runtime.cpu.contractions import Contraction, contraction_of
-from shapetools.runtime.cpu.threads import view_of
-from shapetools.runtime.editing import (
+from shapetools.ir.edits import (
     before,
     body_of,
     is_inside,
@@ -18,6 +14,10 @@ from shapetools.runtime.editing import (
     run_script,
     symbol_of,
 )
+from shapetools.rewrite.queries import producer
+from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
+from shapetools.runtime.cpu.contractions import Contraction, contraction_of
+from shapetools.runtime.cpu.threads import view_of
 from shapetools.runtime.generics import (
     loops_in,
     maps_of,
@@ -26,7 +26,7 @@ from shapetools.runtime.generics import (
     static_lengths,
     yield_of,
 )
-from shapetools.runtime.steps.extents import extent
+from shapetools.runtime.passes.extents import extent
 
 _ANY, _FOR = "!transform.any_op", '!transform.op<"scf.for">'
 _TILE_BYTES = 64

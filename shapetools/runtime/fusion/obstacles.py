@@ -6,11 +6,11 @@ from mlir import ir
 from mlir.dialects import tensor
 
 from shapetools.analysis.shapes import shapes_at
+from shapetools.ir.edits import body_of
 from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.queries import is_pure, producer
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.rules import pattern
-from shapetools.runtime.editing import body_of
 from shapetools.runtime.generics import (
     EXPENSIVE,
     cost_of,
@@ -21,7 +21,7 @@ from shapetools.runtime.generics import (
     reductions_of,
     set_maps,
 )
-from shapetools.runtime.steps.extents import value_of
+from shapetools.runtime.passes.extents import value_of
 
 _RESHAPES = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape")
 

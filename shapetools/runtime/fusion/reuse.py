@@ -7,8 +7,8 @@ from typing import Any
 
 from mlir import ir
 
+from shapetools.ir.edits import before, body_of, ops_in
 from shapetools.rewrite.queries import dominates, producer
-from shapetools.runtime.editing import before, body_of, ops_in
 from shapetools.runtime.generics import cost_of, is_on_tensors, is_unused, maps_of, reductions_of
 
 _VIEWS = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape", "tensor.cast")

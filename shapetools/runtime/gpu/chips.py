@@ -6,7 +6,7 @@ import re
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.source.trial import Crash, in_a_fork
+from shapetools.system.fork import Crash, in_a_fork
 
 DEFAULT_CHIP = "sm_80"
 # The oldest version of PTX that knows each chip, so that the oldest driver can load it.

@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import func, memref
 
-from shapetools.runtime.editing import (
+from shapetools.ir.edits import (
     before,
     body_of,
     ops_in,
@@ -15,7 +15,7 @@ from shapetools.runtime.editing import (
 )
 from shapetools.runtime.gpu.kernels import kernels_in
 from shapetools.runtime.gpu.libdevice import check_libdevice_calls
-from shapetools.runtime.steps.extents import is_memref, value_of
+from shapetools.runtime.passes.extents import is_memref, value_of
 
 EMULATED_IDS = ["gpu.block_id", "gpu.thread_id", "gpu.grid_dim", "gpu.block_dim"]
 

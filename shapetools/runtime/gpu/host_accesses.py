@@ -5,9 +5,9 @@ import math
 from mlir import ir
 from mlir.dialects import arith, llvm, memref
 
+from shapetools.ir.edits import before, is_inside, ops_in, support_function, top_level
 from shapetools.rewrite.queries import is_pure
-from shapetools.runtime.editing import before, is_inside, ops_in, support_function, top_level
-from shapetools.runtime.steps.extents import is_memref, value_of
+from shapetools.runtime.passes.extents import is_memref, value_of
 
 _LOOPS = ("scf.for", "scf.parallel", "scf.while")
 _NO_ACCESS = {"memref.dealloc", "memref.dim", "memref.rank", "func.return"}

@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import func, memref
 
-from shapetools.runtime.editing import before, body_of, ops_in, replace, symbol_of, top_level
+from shapetools.ir.edits import before, body_of, ops_in, replace, symbol_of, top_level
 from shapetools.runtime.gpu.limits import check_kernel
 
 KERNELS = "shapetools_kernels"

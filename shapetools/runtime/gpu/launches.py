@@ -2,11 +2,11 @@
 
 from mlir import ir
 
-from shapetools.runtime.editing import add_string, add_symbols, symbol_of, top_level
+from shapetools.ir.edits import add_string, add_symbols, symbol_of, top_level
 from shapetools.runtime.gpu.emulation import thread_function
 from shapetools.runtime.gpu.kernels import USES
 from shapetools.runtime.gpu.ptx import PTX
-from shapetools.runtime.steps.linking import unpacking
+from shapetools.runtime.passes.linking import unpacking
 
 _LAUNCH = "(!llvm.ptr, !llvm.ptr, i64, i64, !llvm.ptr, !llvm.ptr)"
 

@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import arith, llvm, math
 
-from shapetools.runtime.editing import before, ops_in, refusal, replace
+from shapetools.ir.edits import before, ops_in, refusal, replace
 from shapetools.runtime.gpu.kernels import kernels_in
 
 _ROOTS = {"math.sqrt", "math.rsqrt"}

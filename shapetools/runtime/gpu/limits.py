@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mlir import ir
 
-from shapetools.runtime.editing import ops_in, refusal
+from shapetools.ir.edits import ops_in, refusal
 
 MOST_PARAMETER_BYTES = 4096
 """CUDA's limit for every chip and driver."""

@@ -9,10 +9,10 @@ from mlir import ir
 from mlir.dialects import arith, gpu, memref, scf
 
 from shapetools.errors import ShapetoolsError
-from shapetools.runtime.editing import before, body_of, is_inside, ops_in, refusal, replace
+from shapetools.ir.edits import before, body_of, is_inside, ops_in, refusal, replace
 from shapetools.runtime.gpu.limits import MOST_PARAMETER_BYTES, obstacle_in, parameter_bytes
-from shapetools.runtime.steps.buffers import to_linalg_copy
-from shapetools.runtime.steps.extents import (
+from shapetools.runtime.passes.buffers import to_linalg_copy
+from shapetools.runtime.passes.extents import (
     Index,
     add,
     at_least,

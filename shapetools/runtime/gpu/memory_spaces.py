@@ -2,7 +2,7 @@
 
 from mlir import ir
 
-from shapetools.runtime.editing import ops_in, replace, retype
+from shapetools.ir.edits import ops_in, replace, retype
 
 
 def drop_memory_spaces(module: ir.Operation) -> None:

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from shapetools.ship.patch.flags import add_field
-from shapetools.ship.patch.locating import INCLUDES, Op
+from shapetools.ship.patch.locations import INCLUDES, Op
 from shapetools.ship.patch.syntax import records, records_code_of, without_comments
 from shapetools.ship.patch.tree import File, Tree
-from shapetools.ship.translated import Translated
+from shapetools.translate.translated import Translated
 
 _LIBRARY = re.compile(r"\badd_mlir_\w*library\(\s*(\w+)([^)]*)\)")
 _LINKED = re.compile(r"LINK_LIBS\s+PUBLIC\b((?:\s+(?:MLIR|LLVM)\w+)*)")

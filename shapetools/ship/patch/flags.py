@@ -2,7 +2,7 @@
 
 import re
 
-from shapetools.ship.patch.locating import Op
+from shapetools.ship.patch.locations import Op
 from shapetools.ship.patch.syntax import Definition, records, records_code_of
 from shapetools.ship.patch.tree import File
 

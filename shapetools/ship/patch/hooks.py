@@ -3,13 +3,13 @@
 import re
 
 from shapetools.errors import ShapetoolsError
-from shapetools.ship.formatting import formatted
 from shapetools.ship.patch.flags import has_flag, set_flag
-from shapetools.ship.patch.locating import Op
-from shapetools.ship.patch.naming import unqualified
+from shapetools.ship.patch.locations import Op
+from shapetools.ship.patch.names import unqualified
 from shapetools.ship.patch.registrations import HOOK, formatted_statements, registrations
 from shapetools.ship.patch.syntax import Definition, closing, code_of, comma_separated
 from shapetools.ship.patch.tree import File
+from shapetools.system.clang_format import formatted
 
 _RULE = f"//==={'-' * 70}===//\n"
 _HOOK_PARAMETERS = "RewritePatternSet &results, MLIRContext *context"

@@ -6,7 +6,7 @@ import email.utils
 import re
 
 from shapetools.ship.patch.tree import File, Tree
-from shapetools.source.processes import run_program
+from shapetools.system.processes import run_program
 
 _NO_AUTHOR = ("shapetools", "shapetools@example.invalid")
 _NAME_LIMIT = 52

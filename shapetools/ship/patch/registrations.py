@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from shapetools.ship.formatting import formatted
 from shapetools.ship.patch.syntax import Definition, closing, code_of, comma_separated
 from shapetools.ship.patch.tree import File
+from shapetools.system.clang_format import formatted
 
 HOOK = "getCanonicalizationPatterns"
 

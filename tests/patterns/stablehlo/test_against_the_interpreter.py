@@ -9,7 +9,7 @@ import pytest
 import shapetools
 from semantics.stablehlo_programs import LEGALIZED, OTHERS, Program, interpret
 from shapetools.dialects.shape_rules import shape_rules
-from shapetools.source.jaxlib import find_jaxlib
+from shapetools.ir.jaxlib import find_jaxlib
 from support.helpers import ops_in
 
 SEEDS = range(80)

@@ -5,7 +5,7 @@ import pytest
 from ml_dtypes import bfloat16
 
 import shapetools
-from shapetools.source.jaxlib import find_jaxlib
+from shapetools.ir.jaxlib import find_jaxlib
 from support.helpers import ROOT, SHAPETOOLS, opt, run, succeeds
 
 FOLDERS = {path.name: path for path in (ROOT / "tests" / "exports").iterdir()}

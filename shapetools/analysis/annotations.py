@@ -1,0 +1,147 @@
+"""Prints IR with what the analysis knows in comments, so that it still parses."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from mlir import ir
+
+from shapetools.analysis.assumptions import assumed_by
+from shapetools.analysis.conditions import conjuncts
+from shapetools.analysis.facts import checked_value
+from shapetools.analysis.lattice import UNKNOWN
+from shapetools.analysis.listings import Listing, OwnListing
+from shapetools.analysis.opaque_ops import OpaqueOps
+from shapetools.analysis.printer import spell
+from shapetools.analysis.program_point import Standpoint
+from shapetools.analysis.prover import prover_for
+from shapetools.analysis.shapes import Shapes, fresh_standpoint
+from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op, is_foreign, operation_of
+from shapetools.ir.parser import ForeignModule, parse
+
+
+def annotate_shapes(target: ir.Module | Op | ForeignModule) -> str:
+    """The text of a module or a function, with each symbolic shape and what each check requires."""
+    if is_foreign(target):
+        return annotate_shapes(parse(target))
+    op = operation_of(target)
+    if problem := native.verifier_error(op):
+        raise UsageError(f"the IR does not verify: {problem}")
+    return annotated(OwnListing(op))
+
+
+def annotated(listing: Listing) -> str:
+    lines, notes = listing.text.split("\n"), _Notes(listing)
+    notes.beside.pop(None, None)
+    notes.above.pop(None, None)
+    for number, comments in notes.beside.items():
+        lines[number] += f"  // {'; '.join(comments)}"
+    for number, comments in notes.above.items():
+        indent = lines[number][: len(lines[number]) - len(lines[number].lstrip())]
+        lines[number] = "".join(f"{indent}// {one}\n" for one in comments) + lines[number]
+    return "\n".join(lines)
+
+
+class _Notes:
+    def __init__(self, listing: Listing) -> None:
+        self.beside: dict[Any, list[str]] = defaultdict(list)
+        self.above: dict[Any, list[str]] = defaultdict(list)
+        self._line_of, self._name_of, root = listing.line_of, listing.name_of, listing.root
+        self._top = fresh_standpoint(root)
+        self._required: list[str] = []
+        self._opaque = OpaqueOps(self._top)
+        for op in root.regions[0].blocks[0] if root.name == "builtin.module" else [root.opview]:
+            # Regions can be nested deeper than Python can recurse.
+            stack = [self._visit(op, is_certain=True)]
+            while stack:
+                if inner := next(stack[-1], None):
+                    stack.append(self._visit(*inner))
+                else:
+                    stack.pop()
+
+    def _name(self, source: Source) -> str:
+        value = self._top.analysis.tracker.value(source.number)
+        return self._name_of(value) if value is not None else "?"
+
+    def _spell(self, extents: list[Extent]) -> str:
+        return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
+
+    def _visit(self, op: ir.OpView, is_certain: bool) -> Iterator[tuple[ir.OpView, bool]]:
+        """Yields what to visit inside it, before it goes on."""
+        here, name = self._top.at(op), op.operation.name
+        is_function = native.has_interface(op, "FunctionOpInterface")
+        if is_function:
+            self._required.clear()
+            self._top.relied_on.clear()
+        if (checked := checked_value(op)) is not None:
+            self.beside[self._line_of(op)].append(self._verdict(op, checked, here, is_certain))
+        elif not is_function and (what := self._opaque.describe(op)):
+            self.beside[self._line_of(op)].append("may fail or have effects")
+            self._required.append(f"may fail or have effects in {what}")
+        for result in op.results:
+            if note := self._describe(result, here):
+                prefix = f"{self._name_of(result)} " * (len(op.results) > 1)
+                self.beside[self._line_of(op)].append(prefix + note)
+        for region in op.regions:
+            for position, block in enumerate(region):
+                always = is_function or (is_certain and name == "shape.assuming")
+                for inner in block.operations:
+                    yield inner, always and not position
+        if is_function and op.regions[0].blocks:
+            self._summarize(op)
+
+    def _describe(self, value: ir.Value, here: Standpoint) -> str:
+        """Nothing for what the text says already."""
+        kind, shapes = here.analysis.frame.kind(value), Shapes(here)
+        if native.constant_attribute(value) is not None:
+            return ""
+        extents = shapes.elements_of(value) if kind.element == "integer" else None
+        sources = [source for extent in extents or () for source in symbols_in(extent)]
+        if extents is not None and not any(s.is_element and s.is_local for s in sources):
+            is_scalar = kind.length == 1 and not kind.is_shaped
+            return f"= {spell(extents[0], self._name) if is_scalar else self._spell(extents)}"
+        extents = shapes.shape_of(value) if kind.length is None else None
+        return "" if extents is None else f"shape {self._spell(extents)}"
+
+    def _verdict(
+        self, check: ir.OpView, checked: ir.Value, here: Standpoint, is_certain: bool
+    ) -> str:
+        written = here.truth(checked)
+        remaining = here.remaining(written)
+        if remaining is True:
+            is_alone = prover_for(frozenset()).simplify(written or False) is True
+            return "always holds" if is_alone else "holds, given the checks before it"
+        if assumption := assumed_by(check):
+            self._required.append(f"assumes {assumption}")
+            return "checks an assumption"
+        where = "" if is_certain else ", where that is reached"
+        if remaining is False:
+            self._required.append(f"always fails in {self._label(check)}{where}")
+            return "always fails"
+        parts: list[Truth] = list(conjuncts(remaining)) if isinstance(remaining, Condition) else []
+        texts = [spell(part, self._name) for part in parts]
+        self._required += [f"requires that {text}{where}" for text in texts]
+        return f"can fail: nothing before it shows that {', and that '.join(texts)}"
+
+    def _label(self, check: ir.OpView) -> str:
+        return self._name_of(check.results[0]) if len(check.results) else str(check.operation.name)
+
+    def _summarize(self, function: ir.OpView) -> None:
+        body = function.regions[0].blocks[0]
+        inside = self._top.at(body.operations[0])
+        received = [
+            f"is always given {self._name_of(argument)} {note}"
+            for argument in body.arguments
+            if (note := self._describe(argument, inside)) and self._is_tied(argument)
+        ]
+        assumed = [f"assumes {one.spell(self._name)}" for one in self._top.relied_on]
+        lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
+        name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
+        self.above[self._line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
+
+    def _is_tied(self, argument: ir.Value) -> bool:
+        frame = self._top.analysis.frame
+        return frame.read(argument) != frame.completed(UNKNOWN, argument)

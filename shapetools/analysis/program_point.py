@@ -1,0 +1,214 @@
+"""The analysis as seen from one op: with the facts that hold there, and its assumptions checked."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mlir import ir
+
+from shapetools.analysis.analysis import Analysis
+from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.conditions import conjuncts
+from shapetools.analysis.facts import branches_around
+from shapetools.analysis.frames import is_parameter
+from shapetools.analysis.lattice import UNKNOWN, Info
+from shapetools.analysis.prover import Prover, prover_for
+from shapetools.analysis.representatives import read
+from shapetools.analysis.terms import (
+    Atom,
+    Condition,
+    Extent,
+    Source,
+    Truth,
+    atoms_in,
+    only_atom,
+    symbol_in,
+    symbols_in,
+    terms_of,
+)
+from shapetools.bridge import native
+from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
+
+_MOST_LEADING = 256
+
+
+def _require_value(value: object) -> None:
+    if not isinstance(value, ir.Value):
+        hint = "; pass its result" if isinstance(value, ir.OpView | ir.Operation) else ""
+        raise UsageError(f"expected a value, but got {type(value).__name__}{hint}")
+
+
+def _is_plain(part: Atom) -> bool:
+    """Whether it takes a fact that narrows one of its own symbols to make it simpler."""
+    return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
+
+
+def _equates_plain(truth: Truth) -> bool:
+    if not isinstance(truth, Condition) or truth.kind != "zero":
+        return False
+    match terms_of(truth.operands[0]):
+        case [([lhs], 1), ([rhs], -1)]:
+            return _is_plain(lhs) and _is_plain(rhs)
+    return False
+
+
+class Standpoint:
+    __slots__ = ("_branches", "_edits", "_epoch", "_has_read", "analysis", "op", "relied_on")
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        op: Op,
+        edits: native.Edits | None,
+        relied_on: dict[Assumption, None],
+    ) -> None:
+        self.analysis, self.op, self._edits, self.relied_on = analysis, op, edits, relied_on
+        self._epoch = native.rewrite_epoch()
+        self._has_read = False
+        self._branches: list[tuple[ir.OpView, int]] | None = None
+
+    def at(self, op: Op) -> "Standpoint":
+        self.catch_up()
+        return Standpoint(self.analysis, op, self._edits, self.relied_on)
+
+    def catch_up(self) -> None:
+        if self._epoch != native.rewrite_epoch():
+            raise UsageError("the IR may have changed since `shapes_at` was called; call it again")
+        if self.analysis.catch_up():
+            self._has_read, self._branches = False, None
+
+    def read(self, value: ir.Value) -> Info:
+        self.catch_up()
+        _require_value(value)
+        info = self.analysis.frame.read(value)
+        return info if not info.assumes or self._rely_on(info.assumes) else UNKNOWN
+
+    def truth(self, value: ir.Value) -> Truth | None:
+        info, kind = self.read(value), self.analysis.frame.kind(value)
+        if kind.element != "truth" or kind.length != 1:
+            raise UsageError(f"expected an i1 or a witness, but got a value of type {value.type}")
+        truth: Truth | None = info.only
+        return truth
+
+    def remaining(self, truth: Truth | None) -> Truth | None:
+        """True, False, or the part of it that is still open here."""
+        if not isinstance(truth, Condition):
+            return truth
+        return self._prover(self._facts(symbols_in(truth))).simplify(truth)
+
+    def decide(self, truth: Truth | None) -> bool | None:
+        """As `remaining`, but quicker, since it need not say what is open."""
+        if isinstance(truth, Condition):
+            facts = self._facts(symbols_in(truth), all(map(_equates_plain, conjuncts(truth))))
+            if prover_for(frozenset(facts)).is_open(truth):
+                return None
+            truth = self._prover(facts).simplify(truth)
+        return truth if isinstance(truth, bool) else None
+
+    def simplified(self, items: Sequence[Any] | None) -> list[Extent] | None:
+        if items is None:
+            return None
+        symbols: frozenset[Source] = frozenset()
+        for item in items:
+            if not isinstance(item, Extent):
+                return None
+            symbols |= symbols_in(item)
+        is_plain = all(_is_plain(part) for item in items for part in atoms_in(item))
+        facts = self._facts(symbols, is_plain) if symbols else None
+        return list(map(self._prover(facts).simplify, items) if facts else items)
+
+    def stands_for_itself(self, value: ir.Value) -> bool:
+        """The quick answer for most sizes, which are asked about again and again."""
+        self.catch_up()
+        _require_value(value)
+        analysis = self.analysis
+        number = analysis.tracker.number(value)
+        info = analysis.frame.infos.get(number)
+        extent = info.only if info and not info.assumes else None
+        if not isinstance(extent, Extent) or analysis.representatives.get(extent) != (
+            number,
+            extent,
+        ):
+            return False
+        return not self._facts(symbols_in(extent), symbol_in(extent) is not None)
+
+    def watch(self, point: ir.InsertionPoint) -> None:
+        if self._edits is not None:
+            self._edits.watch(point)
+
+    def _facts(
+        self, symbols: frozenset[Source], is_plain: bool = False
+    ) -> dict[Condition, frozenset[Assumption]]:
+        if self._branches is None:
+            self._branches = branches_around(self.op)
+        if not self._has_read:
+            self.analysis.facts.read_up_to(self.op)
+            self._has_read = True
+        if is_plain and not self._branches and not self.analysis.facts.may_fix(symbols):
+            return {}
+        return self.analysis.facts.at(self.op, symbols, self._branches)
+
+    def _prover(self, facts: dict[Condition, frozenset[Assumption]]) -> Prover:
+        usable = (fact for fact, needs in facts.items() if not needs or self._rely_on(needs))
+        return prover_for(frozenset(usable))
+
+    def _rely_on(self, assumptions: Iterable[Assumption]) -> bool:
+        """A check that a pattern builds goes again, with its other new ops, if it declines."""
+        for assumption in sorted(set(map(self._widened, assumptions)), key=Assumption.order):
+            if self._edits is not None and not self.is_checked(assumption):
+                can_assert = self.op.context.is_registered_operation("cf.assert")
+                if not (can_assert and self._edits.may_build()):
+                    return False
+                self.check_on_entry(assumption)
+            self.relied_on[assumption] = None
+        return True
+
+    def _widened(self, assumption: Assumption) -> Assumption:
+        """To all the extents of the argument, so that one check serves for each part of them."""
+        if not assumption.holds_in_memory():
+            return assumption
+        frame = self.analysis.frame
+        argument: Any = frame.tracker.value(assumption.sources()[0].number)
+        sizes = enumerate(frame.kind(argument).sizes or ())
+        factors: Any = (only_atom(frame.extent(argument, axis)) for axis, size in sizes if size < 0)
+        return assumption._replace(factors=tuple(factors))
+
+    def is_checked(self, assumption: Assumption) -> bool:
+        analysis = self.analysis
+        check = analysis.entry_checks.get(assumption)
+        if check is None or not analysis.tracker.has_run_before(check, self.op):
+            analysis.facts.read_up_to(self.op)
+            check = analysis.facts.check_of(assumption.condition(), self.op)
+        if check is not None:
+            analysis.entry_checks[assumption] = check
+        return check is not None
+
+    def check_on_entry(self, assumption: Assumption) -> None:
+        tracker, sources = self.analysis.tracker, assumption.sources()
+        arguments: Any = [tracker.value(source.number) for source in sources]
+        entry = arguments[0].owner
+        point, extents = self._after_leading_reads(entry, assumption)
+        self.watch(point)
+        with self.op.context, point, entry.owner.location:
+            for factor, argument, source in zip(
+                assumption.factors, arguments, sources, strict=True
+            ):
+                if factor not in extents:
+                    extents[factor] = read(argument, source)
+            check = assumption.build_check([extents[factor] for factor in assumption.factors])
+        self.analysis.entry_checks[assumption] = tracker.op_number(check)
+
+    def _after_leading_reads(
+        self, entry: ir.Block, assumption: Assumption
+    ) -> tuple[ir.InsertionPoint, dict[Atom, ir.Value]]:
+        """A function often starts by reading these extents, and need not do so twice."""
+        point, extents = ir.InsertionPoint.at_block_begin(entry), {}
+        for op in itertools.islice(entry.operations, _MOST_LEADING):
+            if op == self.op or op.regions or not native.is_pure(op):
+                break
+            if op.operation.name == "tensor.dim" and is_parameter(op.source):
+                factor = symbol_in(self.analysis.frame.read(op.result).only)
+                if factor is not None and factor in assumption.factors and factor not in extents:
+                    point, extents[factor] = ir.InsertionPoint.after(op), op.result
+        return point, extents

@@ -1,0 +1,94 @@
+"""Words a failed conversion: what stayed illegal, what was tried, and the state of the IR."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from shapetools.bridge import native
+from shapetools.errors import ConversionError, NotLegalized, RewriteError
+from shapetools.ir.diagnostics import source_excerpt
+from shapetools.rewrite import failures
+from shapetools.rewrite.failures import Caught, Culprit, title_of
+
+if TYPE_CHECKING:
+    from shapetools.bridge._native import _Failure, _Refusal
+
+_MAX_ATTEMPT_NOTES = 40
+
+
+def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None) -> BaseException:
+    name, location, operands, results = failure["op"]
+    culprits = [rules[number] for number in failure["culprits"]]
+    place = native.place_of(location)
+    notes = [f"{native.place_of(at)}: note: {text}" for at, text in failure["notes"]]
+    cause = None
+
+    if caught:
+        error = failures.rule_failed(caught, culprits[0], name, location)
+        if not isinstance(error, RewriteError):
+            return error
+        message, cause = error.message, error.__cause__
+        if "materialization" in getattr(culprits[0], "kind", ""):
+            message = f"{title_of(culprits[0])} from {operands} to {results}: {caught.message}"
+        notes += error.notes
+        notes += [_note(rule, f"it was called for {title_of(rule)}") for rule in culprits[1:]]
+    elif failure["kind"] == "no-materialization":
+        side = failure["message"]
+        message = f"no {side} materialization leads from {operands} to {results}"
+        notes += [_note(rule, f"{title_of(rule)} declined") for rule in culprits]
+        notes.append(
+            f"note: convert the op on the other side, or use add_{side}_materialization;"
+            " build_materializations=False leaves a cast"
+        )
+    elif failure["kind"] == "invalid":
+        work = " or ".join(map(title_of, culprits)) or "the conversion"
+        message = f"{work} left IR that does not verify: {failure['message']}"
+        notes += failures.definitions_of(culprits)
+    else:
+        refusal = failure["refusal"]
+        assert refusal is not None
+        message = f"{_headline(refusal)}, and could not be legalized"
+        if culprits:
+            message = (
+                f"{title_of(culprits[0])} needs a rollback, and allow_rollback is off: of its work,"
+                f" {message}"
+            )
+        attempts = list(_attempts(refusal, rules, indent=""))
+        if len(attempts) > _MAX_ATTEMPT_NOTES:
+            attempts[_MAX_ATTEMPT_NOTES:] = [f"note: and {len(attempts) - _MAX_ATTEMPT_NOTES} more"]
+        notes += [*failures.definitions_of(culprits), *attempts]
+
+    notes.append(
+        "note: the IR was partly converted, and has been restored from a copy, so it is as it was"
+        if failure["restored"]
+        else "note: the IR is as it was"
+    )
+    is_faulty = caught or failure["kind"] == "invalid"
+    explained = (ConversionError if is_faulty else NotLegalized)(
+        message, place, source_excerpt(place), notes
+    )
+    explained.__cause__ = cause
+    return explained
+
+
+def _headline(refusal: "_Refusal") -> str:
+    (name, _, operands, results), standing, _ = refusal
+    types = "" if operands == results == "()" else f" : {operands} -> {results}"
+    return f"'{name}'{types} {standing}"
+
+
+def _attempts(refusal: "_Refusal", rules: Sequence[Culprit], indent: str) -> Iterator[str]:
+    (name, *_), _, attempts = refusal
+    if not attempts:
+        yield f"note: {indent}there is no pattern for '{name}'"
+    for number, reason, cause in attempts:
+        rule = rules[number]
+        if cause is None:
+            yield _note(rule, f"{indent}{title_of(rule)} declined: {reason or 'no reason given'}")
+        else:
+            outcome = f"was rolled back: of its work, {_headline(cause)}"
+            yield _note(rule, f"{indent}{title_of(rule)} {outcome}")
+            yield from _attempts(cause, rules, indent + "  ")
+
+
+def _note(rule: Culprit, text: str) -> str:
+    return f"note: {text}" if isinstance(rule, str) else f"{rule.origin}: note: {text}"

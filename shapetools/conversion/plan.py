@@ -1,0 +1,165 @@
+"""Puts a conversion into the form that the bridge takes, with Python's functions numbered."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.conversion.events import ConversionEvent
+from shapetools.conversion.patterns import Adaptor, ConversionRule
+from shapetools.conversion.rewriter import ConversionRewriter
+from shapetools.conversion.target import Action, ConversionTarget, Legality, Subject
+from shapetools.conversion.types import TypeConverter, as_types
+from shapetools.errors import UsageError
+from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.roots import check_dialect_exists, op_names
+from shapetools.rewrite.rules import Callback, Constants, Rule
+from shapetools.upstream import names as upstream
+from shapetools.upstream.guards import guard_table
+from shapetools.upstream.prefilters import ops_named_in
+
+_REWRITE, _FOLDER, _ONE_TO_ONE, _ONE_TO_N = range(4)
+
+
+class Plan:
+    def __init__(self, context: ir.Context, types: TypeConverter | None) -> None:
+        self.edits = native.ConversionEdits()
+        self.callbacks: list[Callback] = []
+        self._context, self._types = context, types
+        self._registered = _RegisteredOps(context)
+        self.fields: dict[str, Any] = {
+            "callbacks": [],
+            "rules": [],
+            "target": [],
+            "on": set(),
+            "off": set(),
+            "guards": guard_table(),
+            "listener": None,
+            "has_converter": types is not None,
+        }
+        types = types or TypeConverter()
+        self.fields["type_rules"] = [
+            self._number(rule, _then(rule.function, as_types)) for rule in types._rules
+        ]
+        self.fields["sources"] = [self._number(build, build.function) for build in types._sources]
+        self.fields["targets"] = [self._number(build, build.function) for build in types._targets]
+
+    def add_patterns(self, patterns: PatternSet) -> None:
+        self.fields["off"] |= patterns._off
+        for member in patterns:
+            if isinstance(member, Rule):
+                try:
+                    self._add_rule(member)
+                except UsageError as error:
+                    raise member.mistake(error) from None
+            elif isinstance(member, upstream.UpstreamConversion):
+                self.fields["on"].add(member.qualified)
+                # One side of a union cannot turn off what the other asks for by name.
+                self.fields["off"] -= set(member)
+            else:
+                raise UsageError(
+                    f"upstream's '{member.name}' is not written for a conversion; take patterns"
+                    " from upstream_conversions, and folders by folding_mode"
+                )
+
+    def add_target(self, target: ConversionTarget) -> None:
+        for rule in target._rules:
+            predicate = self._predicate_of(rule)
+            names = [str(rule.name)]
+            if rule.subject == Subject.OP:
+                names = op_names([rule.name], self._context, self._registered)
+            elif rule.subject == Subject.DIALECT:
+                check_dialect_exists(names[0], self._context)
+            self.fields["target"] += [
+                (rule.subject, name, rule.action, *predicate) for name in names
+            ]
+
+    def add_listener(self, listener: Callable[[ConversionEvent], object]) -> None:
+        callback = Callback(listener, "listener", ("event",))
+        self.fields["listener"] = self._number(
+            callback, lambda *event: listener(ConversionEvent(*event))
+        )
+
+    def _number(self, callback: Callback, call: object) -> int:
+        self.callbacks.append(callback)
+        self.fields["callbacks"].append((call, callback.kind, callback.name, callback.origin))
+        return len(self.callbacks) - 1
+
+    def _predicate_of(self, rule: Legality) -> tuple[int | None, bool]:
+        """The bridge answers the commonest questions itself, which spares each op a call."""
+        if rule.predicate is None:
+            return None, False
+        function, types = rule.predicate.function, self._types
+        if (
+            types
+            and rule.action == Action.DYNAMIC
+            and function in (types.is_legal, types.is_legal_throughout)
+        ):
+            return None, function == types.is_legal_throughout
+        return self._number(rule.predicate, _then(function, _as_verdict)), False
+
+    def _add_rule(self, rule: Rule) -> None:
+        roots = (
+            None if rule.roots is None else op_names(rule.roots, self._context, self._registered)
+        )
+        if rule.only_if is not None:
+            op_names(ops_named_in(rule.only_if), self._context, self._registered)
+        if rule.replaces is True:
+            ops = native.registered_ops(self._context) if roots is None else roots
+            self.fields["off"] |= set(map(upstream.folder_name, ops))
+        elif rule.replaces:
+            upstream.check_names(rule.replaces)
+            self.fields["off"] |= set(rule.replaces)
+
+        use_converter, recursive = (
+            (rule.use_converter, rule.recursive)
+            if isinstance(rule, ConversionRule)
+            else (True, False)
+        )
+        types = self._types if use_converter else None
+        function, rewriter = rule.function, ConversionRewriter(self.edits, types)
+        if isinstance(rule, ConversionRule):
+            kind = _ONE_TO_N if rule.one_to_n else _ONE_TO_ONE
+            number = self._number(
+                rule, lambda op, operands: function(op, Adaptor(op, operands), types, rewriter)
+            )
+        elif rule.specification:
+            # Its natives are called in its place, with this rewriter.
+            kind, number = _REWRITE, self._number(rule, rewriter)
+        elif rule.kind == "folder":
+            kind, number = _FOLDER, self._number(rule, lambda op: function(op, Constants(op)))
+        else:
+            kind, number = _REWRITE, self._number(rule, lambda op, _: function(op, rewriter))
+        self.fields["rules"].append(
+            (
+                number,
+                kind,
+                roots,
+                rule.benefit,
+                use_converter,
+                recursive,
+                rule.specification,
+                rule.only_if,
+            )
+        )
+
+
+class _RegisteredOps:
+    """Listing them all would cost more than converting a small function does."""
+
+    def __init__(self, context: ir.Context) -> None:
+        self._context = context
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._context.is_registered_operation(name))
+
+
+def _then(
+    function: Callable[[Any], object], check: Callable[[object], object]
+) -> Callable[[Any], object]:
+    return lambda argument: check(function(argument))
+
+
+def _as_verdict(answer: object) -> bool | None:
+    return None if answer is None else bool(answer)

@@ -1,0 +1,1 @@
+"""Reading, writing and walking IR; contexts; diagnostics; the dialects of other projects."""

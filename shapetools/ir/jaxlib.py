@@ -1,0 +1,98 @@
+"""The MLIR inside jaxlib, which knows StableHLO. Only text and bytecode pass between the two.
+
+All its work is done in a fork: it has no assertions, and so crashes on what it does not expect.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.errors import PlacedError, ShapetoolsError
+from shapetools.ir.syntax import GENERIC
+from shapetools.system.fork import Crash, in_a_fork
+
+T = TypeVar("T")
+EXTRA = "needs jaxlib: install the extra 'stablehlo', as with pip install '.[stablehlo]'"
+
+
+class JaxlibError(PlacedError):
+    """What jaxlib says of some IR, or that it crashed on it."""
+
+
+class Jaxlib:
+    """Its bindings, with a context that has what JAX's has."""
+
+    def __init__(self) -> None:
+        from jaxlib.mlir import ir as their_ir
+        from jaxlib.mlir import passmanager
+        from jaxlib.mlir._mlir_libs import _chlo, _jax_mlir_ext, _mlirHlo, _sdy, _stablehlo
+
+        self.ir: Any = their_ir
+        self.stablehlo: Any = _stablehlo
+        self._manager: Any = passmanager.PassManager
+        self.context: Any = their_ir.Context()
+        self.context.enable_multithreading(False)
+        self.context.allow_unregistered_dialects = True
+        _jax_mlir_ext.register_dialects(registry := their_ir.DialectRegistry())
+        self.context.append_dialect_registry(registry)
+        self.context.load_all_available_dialects()
+        for module in (_chlo, _sdy, _stablehlo):
+            module.register_dialect(self.context)
+        _mlirHlo.register_mhlo_dialect(self.context)
+        _stablehlo.register_stablehlo_passes()
+        # Linalg is loaded only for a pass that builds it, and the input may have some already.
+        self.run(self.parse(b"module {}"), "stablehlo-legalize-to-linalg")
+
+    def parse(self, content: bytes) -> Any:
+        """The locations name the file "-"."""
+        return self.ir.Module.parse(content, self.context)
+
+    def run(self, module: Any, pipeline: str) -> None:
+        self._manager.parse(f"builtin.module({pipeline})", self.context).run(module.operation)
+
+    def attempt(self, action: Callable[[], T]) -> T:
+        """Raises a `JaxlibError` if it fails."""
+
+        def explained() -> T:
+            try:
+                return action()
+            except self.ir.MLIRError as error:
+                raise _first_of(error) from None
+
+        try:
+            return in_a_fork(explained)
+        except Crash as crash:
+            raise JaxlibError(f"jaxlib crashes on it{crash}") from None
+
+    def transform(self, op: ir.Operation, pipeline: str) -> bytes:
+        """The generic form of what its passes make of one of our modules."""
+        generic = GENERIC.apply_to(op)
+
+        def transformed() -> bytes:
+            self.run(module := self.parse(generic), pipeline)
+            return GENERIC.apply_to(module.operation)
+
+        return self.attempt(transformed)
+
+
+@functools.cache
+def find_jaxlib() -> Jaxlib | None:
+    try:
+        return Jaxlib()
+    except ModuleNotFoundError as error:
+        if error.name and error.name.partition(".")[0] == "jaxlib":
+            return None
+        raise ShapetoolsError(f"jaxlib is installed, but cannot be imported: {error}") from None
+    except ImportError as error:
+        raise ShapetoolsError(f"StableHLO {EXTRA}; this jaxlib does not fit: {error}") from None
+
+
+def _first_of(error: Any) -> JaxlibError:
+    for diagnostic in error.error_diagnostics:
+        with ir.Context():
+            location = ir.Location.from_attr(ir.Attribute.parse(str(diagnostic.location)))
+            return JaxlibError(diagnostic.message, native.place_of(location))
+    return JaxlibError(error.message)

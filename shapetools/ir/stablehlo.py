@@ -1,0 +1,132 @@
+"""StableHLO and CHLO as their own text, as bytecode and as VHLO, read and written by jaxlib."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from shapetools import toolchain
+from shapetools.errors import ParseError, PlacedError
+from shapetools.ir.diagnostics import excerpt_of, source_excerpt, split_place
+from shapetools.ir.dialects import has_own_code, load_on_demand
+from shapetools.ir.syntax import BYTECODE_MAGIC, GENERIC, Printing, Syntax, renamed
+
+if TYPE_CHECKING:
+    from shapetools.ir.jaxlib import Jaxlib
+
+_STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
+_OP = re.compile(
+    rb'//.*|"(?P<generic>stablehlo|chlo|vhlo)\.[\w-]+"\s*\(|%b'
+    rb"|(?<![\w.$#!@%%^-])(?P<custom>stablehlo|chlo|vhlo)\.[\w-]++(?!\s*[=,}])" % _STRING
+)
+# What follows an op in JAX's text. The definition of an alias stays.
+_WRITTEN_LOCATION = re.compile(rb"(?P<loc>(?<!= )\bloc\((?:#\w+|unknown)\))|" + _STRING)
+_PRODUCER = re.compile(rb"(?s)ML\xefR.([^\0]*)")
+
+
+def stablehlo_syntax(content: bytes, name: str) -> Syntax | None:
+    """None if there is no StableHLO, or in a form that needs no jaxlib. It loads the dialect."""
+    if b"hlo" not in content or has_own_code("stablehlo"):
+        return None
+    found = _in_bytecode(content) if content.startswith(BYTECODE_MAGIC) else _in_text(content)
+    if found is None:
+        return None
+    load_on_demand("stablehlo")
+    needs_jaxlib, is_vhlo, version = found
+    if not needs_jaxlib:
+        return None
+    from shapetools.ir.jaxlib import EXTRA, find_jaxlib
+
+    if jaxlib := find_jaxlib():
+        return _JaxlibSyntax(jaxlib, is_vhlo, version)
+    raise ParseError(f"{name}: error: reading StableHLO in this form {EXTRA}")
+
+
+def _in_bytecode(content: bytes) -> tuple[bool, bool, str | None] | None:
+    found = _PRODUCER.match(content)
+    producer = found[1].decode(errors="replace") if found else ""
+    if producer.startswith("StableHLO_v"):
+        return True, True, producer.removeprefix("StableHLO_v")
+    # Each dialect's name is one of the strings, which end in a zero.
+    is_vhlo = b"vhlo\0" in content
+    if is_vhlo or b"stablehlo\0" in content or b"chlo\0" in content:
+        return not producer.startswith(f"MLIR{toolchain.MLIR_VERSION}"), is_vhlo, None
+    return None
+
+
+def _in_text(text: bytes) -> tuple[bool, bool, None] | None:
+    found = None
+    for op in _OP.finditer(text):
+        if op["custom"]:
+            return True, op["custom"] == b"vhlo", None
+        if op["generic"] and op["generic"] != b"vhlo":
+            found = False, False, None
+    return found
+
+
+class _JaxlibSyntax(Syntax):
+    def __init__(self, jaxlib: "Jaxlib", is_vhlo: bool, version: str | None) -> None:
+        """`version` is that of a portable artifact."""
+        self._jaxlib, self._is_vhlo, self._version = jaxlib, is_vhlo, version
+        self._is_text = False
+
+    def read(self, content: bytes, name: str, *, keep_locations: bool = False) -> bytes:
+        self._is_text = not content.startswith(BYTECODE_MAGIC)
+        try:
+            generic = self._jaxlib.attempt(lambda: self._read(content, keep_locations))
+        except PlacedError as error:
+            file, line, column = split_place(error.place) or ("", 0, 0)
+            if file == "-" and line and self._is_text:
+                place, excerpt = f"{name}:{line}:{column}", excerpt_of(content, line, column)
+                raise ParseError(str(PlacedError(error.message, place, excerpt))) from None
+            raise ParseError(f"{name}: error: {error.message}") from None
+        return renamed(generic, "-", name)
+
+    def _read(self, content: bytes, keep_locations: bool) -> bytes:
+        if self._is_text:
+            module = self._parse_text(content, keep_locations)
+        else:
+            module = self._jaxlib.parse(content)
+        if self._is_vhlo:
+            newest = self._jaxlib.stablehlo.get_current_version()
+            upgrade = f"vhlo-to-version{{target={newest}}},vhlo-legalize-to-stablehlo"
+            self._jaxlib.run(module, upgrade)
+        return GENERIC.apply_to(module.operation)
+
+    def _parse_text(self, text: bytes, keep_locations: bool) -> Any:
+        """JAX writes where in Python each op comes from, which would hide where it is here."""
+        bare = _WRITTEN_LOCATION.sub(lambda m: b" " * len(m[0]) if m["loc"] else m[0], text)
+        placed = self._jaxlib.parse(bare)
+        if bare == text:
+            return placed
+        module = self._jaxlib.parse(text)
+        if not keep_locations:
+            for op, twin in zip(self._ops_in(module), self._ops_in(placed), strict=True):
+                both = [twin.location, op.location]
+                op.location = self._jaxlib.ir.Location.fused(both, context=module.context)
+        return module
+
+    def _ops_in(self, module: Any) -> list[Any]:
+        found: list[Any] = []
+
+        def note(op: Any) -> Any:
+            found.append(op)
+            return self._jaxlib.ir.WalkResult.ADVANCE
+
+        module.operation.walk(note)
+        return found
+
+    def write(self, generic: bytes, printing: Printing) -> bytes:
+        try:
+            return self._jaxlib.attempt(lambda: self._write(generic, printing))
+        except PlacedError as error:
+            place = error.place if split_place(error.place) else ""
+            message = f"jaxlib refuses the result: {error.message}"
+            raise PlacedError(message, place, source_excerpt(place)) from None
+
+    def _write(self, generic: bytes, printing: Printing) -> bytes:
+        module = self._jaxlib.parse(generic)
+        if self._version and printing.as_bytecode:
+            serialize = self._jaxlib.stablehlo.serialize_portable_artifact
+            return bytes(serialize(module, self._version, allow_other_dialects=True))
+        if self._is_vhlo and (self._is_text or printing.as_bytecode):
+            self._jaxlib.run(module, "stablehlo-legalize-to-vhlo{allow-other-dialects}")
+        return printing.apply_to(module.operation)

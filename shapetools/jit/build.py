@@ -1,0 +1,98 @@
+"""Translates and compiles rules for the bridge's `NativeHost`."""
+
+import re
+from pathlib import Path
+
+import shapetools.bridge
+from shapetools.rewrite.rules import Rule
+from shapetools.ship.files import helpers_of, includes
+from shapetools.system.cxx import CompileError, build_library
+from shapetools.system.installation import Installation, own_installation
+from shapetools.system.progress import Progress
+from shapetools.translate.ods import Catalog
+from shapetools.translate.rules import Translation, translate
+from shapetools.translate.sources import SourceUnavailable, Untranslatable
+from shapetools.translate.translated import Translated
+
+Record = str | tuple[str, bool]
+"""Why a rule stays in Python, or its symbol and whether it is local."""
+
+# Found before the system's, so that an assertion in MLIR's headers hands over to Python too.
+_ASSERT = """#undef assert
+[[noreturn]] void handOver();
+#define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::handOver())
+"""
+_GETTER = re.compile(
+    r'"(?:\\.|[^"\\])*"|//.*|\b((?:RankedTensor|UnrankedTensor|Vector|MemRef|Complex)Type'
+    r"|(?:Integer|Float|DenseElements)Attr)::get\("
+)
+"""Outside strings and comments."""
+_FLAGS = [
+    "-O2",
+    "-w",
+    "-I.",
+    "-UNDEBUG",
+    "-D_GLIBCXX_ASSERTIONS",
+    "-fvisibility-inlines-hidden",
+    "-fno-plt",
+    "-Wl,-Bsymbolic-functions",
+]
+
+
+def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
+    """Also says whether the outcome is worth keeping."""
+    installation = own_installation()
+    catalog, records = Catalog(installation), dict[Rule, Record]()
+    with Progress() as progress:
+        progress.show("translating the rules to C++")
+        chosen: list[Rule] = []
+        is_lasting = True
+        for rule in rules:
+            try:
+                translate([rule], catalog, is_guarded=True)
+                chosen.append(rule)
+            except Untranslatable as error:
+                records[rule] = f"{error.place}: {error.message}".removeprefix(": ")
+                is_lasting &= not isinstance(error, SourceUnavailable)
+        progress.show("compiling them, once")
+        try:
+            records |= _build(installation, chosen, catalog, library) if chosen else {}
+        except (CompileError, Untranslatable) as error:
+            return [records.get(rule, str(error)) for rule in rules], False
+    return [records[rule] for rule in rules], is_lasting
+
+
+def _build(
+    installation: Installation, rules: list[Rule], catalog: Catalog, library: Path
+) -> dict[Rule, Record]:
+    translation = translate(rules, catalog, is_guarded=True)
+    source = library.with_name("rules.cpp")
+    source.write_text(_source(translation), encoding="utf-8")
+    library.with_name("assert.h").write_text(_ASSERT)
+    build_library(installation, source, library, _FLAGS)
+    return {
+        rule: (f"shapetools_rule_{at}", translation.are_local[at]) for at, rule in enumerate(rules)
+    }
+
+
+def _source(translation: Translation) -> str:
+    rules = translation.rules
+    host = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
+    pieces = [includes(header for rule in rules for header in rule.includes), host.read_text()]
+    pieces.append(Path(__file__).with_name("stub.inc").read_text())
+    for code in (*helpers_of(rules), *(rule.code for rule in rules)):
+        pieces.append(
+            _GETTER.sub(lambda found: f"checked<{found[1]}>(" if found[1] else found[0], code)
+        )
+    return "\n\n".join([*pieces, *(_entry(at, rule) for at, rule in enumerate(rules))])
+
+
+def _entry(number: int, rule: Translated) -> str:
+    run = "runFolder" if rule.kind == "folder" else "runPattern"
+    ops = [f"::{root.namespace}::{root.cpp_class}" for root in rule.roots]
+    calls = [f"return {run}(op, host, folded, &{root.instance});" for root in rule.roots]
+    lines = [f"if (isa<{op}>(op)) {call}" for op, call in zip(ops[:-1], calls, strict=False)]
+    lines.append(calls[-1] if calls else f"return {run}(op, host, folded, &{rule.symbol});")
+    head = f'extern "C" NativeHost::Outcome shapetools_rule_{number}'
+    parameters = "Operation *op, NativeHost &host, SmallVectorImpl<OpFoldResult> &folded"
+    return "\n".join([f"{head}({parameters}) {{", *lines, "}"])

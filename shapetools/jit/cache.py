@@ -1,0 +1,121 @@
+"""Finds rules in the cache, or has them compiled. A hit imports nothing of the translator."""
+
+import contextlib
+import ctypes
+import functools
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from shapetools.bridge import native
+from shapetools.errors import ShapetoolsError
+from shapetools.rewrite.natively import NativeCode
+from shapetools.rewrite.rules import Rule
+from shapetools.system.output import write_file
+from shapetools.translate.fingerprints import parts_of
+from shapetools.translate.translated import ONLY_IN_PYTHON
+
+Outcome = NativeCode | str
+"""The code, or why there is none."""
+_loaded: dict[str, list[Outcome]] = {}
+
+
+def load_rules(rules: Sequence[Rule]) -> dict[Rule, NativeCode]:
+    """One library for each package, so that an edit to yours does not compile the shape library."""
+    groups: dict[str, list[Rule]] = {}
+    for rule in (one for one in rules if not one.specification):
+        groups.setdefault(
+            (getattr(rule.function, "__module__", "") or "").partition(".")[0], []
+        ).append(rule)
+    found: dict[Rule, NativeCode] = {}
+    for group in groups.values():
+        if (key := _key_of(group)) not in _loaded:
+            _loaded[key] = _load(key, group)
+            _tell_of_the_rest(group, _loaded[key])
+        found |= {
+            rule: one
+            for rule, one in zip(group, _loaded[key], strict=True)
+            if not isinstance(one, str)
+        }
+    return found
+
+
+def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
+    left = {
+        rule.name: one for rule, one in zip(rules, outcomes, strict=True) if isinstance(one, str)
+    }
+    analysing = [name for name, reason in left.items() if ONLY_IN_PYTHON in reason]
+    notes = [
+        f"{name} runs in Python: {reason}" for name, reason in left.items() if name not in analysing
+    ]
+    notes += [f"these run in Python, as they use shapes_at: {', '.join(analysing)}"] * bool(
+        analysing
+    )
+    for note in notes:
+        print(f"shapetools: note: {note}", file=sys.stderr)
+
+
+def _key_of(rules: list[Rule]) -> str:
+    parts = [sys.version, *_stamps(), *parts_of(rules, frozenset(), {})]
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+@functools.cache
+def _stamps() -> list[str]:
+    """The bridge stands for the build of MLIR, and the translator's files for its version."""
+    package = Path(__file__).parents[1]
+    files = [Path(native.__file__), *package.glob("translate/*.*"), *package.glob("jit/*.*")]
+    return sorted(
+        f"{file} {(status := file.stat()).st_size} {status.st_mtime_ns}" for file in files
+    )
+
+
+def _load(key: str, rules: list[Rule]) -> list[Outcome]:
+    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    entry = Path(root, "shapetools", "native", key)
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        if len(outcomes := _open(entry)) == len(rules):
+            return outcomes
+    from shapetools.jit.build import compile_rules
+    from shapetools.system.processes import scratch_folder
+
+    with scratch_folder() as scratch:
+        made = scratch / key
+        records, is_lasting = compile_rules(rules, made.with_suffix(".so"))
+        content = made.with_suffix(".so").read_bytes() if made.with_suffix(".so").exists() else b""
+        made.with_suffix(".json").write_text(
+            json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "rules": records})
+        )
+        if is_lasting:
+            _store(made, entry)
+        return _open(made)
+
+
+def _open(entry: Path) -> list[Outcome]:
+    described: Any = json.loads(entry.with_suffix(".json").read_bytes())
+    if all(isinstance(one, str) for one in described["rules"]):
+        return list(described["rules"])
+    # The loader would crash on a file that is cut short.
+    if hashlib.sha256(entry.with_suffix(".so").read_bytes()).hexdigest() != described["sha256"]:
+        raise ValueError("the library is damaged")
+    native.share_mlir_symbols()
+    library = ctypes.CDLL(str(entry.with_suffix(".so")))
+    return [
+        one
+        if isinstance(one, str)
+        else NativeCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
+        for one in described["rules"]
+    ]
+
+
+def _store(made: Path, entry: Path) -> None:
+    """A cache that cannot be written only costs time."""
+    with contextlib.suppress(OSError, ShapetoolsError):
+        entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        for suffix in (".so", ".json"):
+            if made.with_suffix(suffix).exists():
+                write_file(str(entry.with_suffix(suffix)), made.with_suffix(suffix).read_bytes())

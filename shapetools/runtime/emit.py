@@ -1,0 +1,77 @@
+"""`emit`: compiles ahead of time."""
+
+import os
+from typing import Literal, get_args
+
+from shapetools.bridge import native
+from shapetools.errors import UsageError, suggestion
+from shapetools.rewrite.pattern_set import Patterns
+from shapetools.runtime.externals import Paths, load_libraries, resolve
+from shapetools.runtime.gpu.ptx import ptx_in
+from shapetools.runtime.library import write_library
+from shapetools.runtime.lowering import Source, lower
+from shapetools.runtime.passes.linking import check_linked
+from shapetools.runtime.pipeline import Pipeline
+from shapetools.runtime.stages import Target, check_options, default_pipeline
+from shapetools.system.output import Output, check_writable, write_file
+from shapetools.system.progress import Progress
+from shapetools.system.tools import llvm_ir_of
+
+Format = Literal["mlir", "llvm", "ptx", "library"]
+
+# So that a program without kernels still gives something that ptxas and the driver take.
+_EMPTY_PTX = b"// The program has no kernels.\n.version 7.0\n.target sm_75\n.address_size 64\n"
+
+
+def emit(
+    source: Source,
+    format: Format,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    target: Target = "cpu",
+    entry: str = "main",
+    opt_level: int = 2,
+    threads: int | None = None,
+    pipeline: Pipeline | None = None,
+    patterns: Patterns | None = None,
+    shared_libs: Paths = (),
+) -> str | None:
+    """Gives the IR after the pipeline, LLVM IR or PTX as text, or writes it to `output`.
+
+    A "library" needs an `output`, and gets a C header beside it. It alone is linked against
+    `shared_libs`. The rest is as for `compile`.
+    """
+    check_options(target, opt_level, threads)
+    if format not in get_args(Format):
+        raise UsageError(f"there is no format {format!r}{suggestion(format, get_args(Format))}")
+    if format == "ptx" and target != "gpu":
+        raise UsageError(f"PTX needs the target 'gpu', not '{target}'")
+    if format == "library" and (output is None or os.fspath(output).endswith(".h")):
+        raise UsageError("a library needs an output file, such as libmodel.so")
+    if output is not None:
+        check_writable([Output(os.fspath(output), b"", is_named=True)])
+    if pipeline is None:
+        pipeline = default_pipeline(target, opt_level=opt_level)
+    libraries = load_libraries(shared_libs)
+
+    with Progress() as progress:
+        module, signature = lower(source, entry, pipeline, patterns, progress)
+        if format == "mlir":
+            text = str(module)
+        else:
+            check_linked(module.operation, target)
+            if format == "ptx":
+                text = (ptx_in(module.operation) or _EMPTY_PTX).decode()
+            else:
+                text = llvm_ir_of(module)
+        if format == "library" and output is not None:
+            progress.show("machine code")
+            resolve(module.operation, libraries, native.support_symbols())  # It names what lacks.
+            write_library(
+                text, signature, target, opt_level, threads or 0, os.fspath(output), libraries
+            )
+            return None
+    if output is None:
+        return text
+    write_file(os.fspath(output), text.encode())
+    return None

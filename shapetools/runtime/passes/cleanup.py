@@ -1,0 +1,24 @@
+"""Tidies up between the lowerings."""
+
+from mlir import ir
+from mlir.dialects import cf
+
+from shapetools.ir.edits import ops_in
+from shapetools.rewrite.driver import apply_patterns
+from shapetools.rewrite.queries import dominates
+from shapetools.runtime.passes.static_extents import check_folded_extents
+
+
+def canonicalize(module: ir.Operation) -> None:
+    apply_patterns(module, (), canonicalize=True, max_iterations=10)
+    check_folded_extents(module)
+
+
+def merge_checks(module: ir.Operation) -> None:
+    """Of two assertions of one value, the later cannot fail."""
+    kept: dict[ir.Value, cf.AssertOp] = {}
+    for op in ops_in(module, {"cf.assert"}):
+        if op.arg in kept and dominates(kept[op.arg], op):
+            op.erase()
+        else:
+            kept[op.arg] = op

@@ -1,0 +1,81 @@
+"""The last pass: binds the LLVM dialect to runtime/support, and makes sure that nothing is left."""
+
+from collections.abc import Sequence
+
+from mlir import ir
+
+from shapetools.errors import UsageError
+from shapetools.ir.edits import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.runtime.cpu.threads import define_stubs
+from shapetools.runtime.passes.layout import HOST, set_data_layout
+from shapetools.runtime.passes.outlining import OUTLINED
+
+PACKED_ENTRY = "_mlir_shapetools_run"
+"""The one symbol that compiled code exports. ExecutionEngine finds only those with this prefix."""
+
+_SUPPORT = {
+    "malloc": "shapetools_allocate",
+    "free": "shapetools_release",
+    "memrefCopy": "shapetools_copy",
+}
+
+
+def link(module: ir.Operation) -> None:
+    _check_lowered(module)
+    set_data_layout(module, HOST)
+    define_stubs(module)
+    internal = ir.Attribute.parse("#llvm.linkage<internal>")
+    for function in top_level(module, "llvm.func"):
+        name = symbol_of(function)
+        if function.regions[0].blocks:
+            function.attributes["linkage"] = internal
+            if name.startswith(OUTLINED):  # A func.func loses this attribute on its way here.
+                function.attributes["no_inline"] = ir.UnitAttr.get()
+        elif name in _SUPPORT:
+            ir.SymbolTable.replace_all_symbol_uses(name, _SUPPORT[name], module)
+            ir.SymbolTable.set_symbol_name(function, _SUPPORT[name])
+            if name == "malloc":  # LLVM knows this much of it only by its name.
+                function.attributes["res_attrs"] = ir.Attribute.parse("[{llvm.noalias}]")
+
+    interface = ir.SymbolTable(module)[f"_mlir_ciface_{ENTRY}"]
+    types = [str(argument.type) for argument in interface.regions[0].blocks[0].arguments]
+    add_symbols(module, unpacking(PACKED_ENTRY, symbol_of(interface), types, by_address=False))
+
+
+def check_linked(module: ir.Operation, target: str) -> None:
+    """For a pipeline that a user has changed, before its output becomes machine code."""
+    table = ir.SymbolTable(module)
+    if PACKED_ENTRY not in table:
+        raise UsageError("the pipeline stops short of machine code, which needs 'runtime-link'")
+    _check_lowered(module)
+    if "shapetools_launch" in table:
+        made_for = "gpu" if "shapetools_ptx" in table else "gpu-emulated"
+        if target != made_for:
+            raise UsageError(f"the pipeline is for the target '{made_for}', not '{target}'")
+
+
+def _check_lowered(module: ir.Operation) -> None:
+    left = [op for op in ops_in(module)[1:] if not op.operation.name.startswith("llvm.")]
+    if left:
+        # A cast is only the trace of another op that was not lowered.
+        op = min(left, key=lambda op: op.operation.name.startswith("builtin."))
+        raise refusal(op, f"no pass of the pipeline lowers '{op.operation.name}'")
+
+
+def unpacking(name: str, callee: str, types: Sequence[str], *, by_address: bool) -> str:
+    """The text of a function that calls `callee` with the items of an array of pointers."""
+    lines = []
+    for at, type in enumerate(types):
+        lines += [
+            f"%slot{at} = llvm.getelementptr %all[{at}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr",
+            f"%item{at} = llvm.load %slot{at} : !llvm.ptr -> !llvm.ptr",
+            f"%value{at} = llvm.load %item{at} : !llvm.ptr -> {type}" if by_address else "",
+        ]
+    values = ", ".join(f"%{'value' if by_address else 'item'}{at}" for at in range(len(types)))
+    return f"""
+        llvm.func @{callee}({", ".join(types)})
+        llvm.func @{name}(%all: !llvm.ptr) {{
+          {" ".join(lines)}
+          llvm.call @{callee}({values}) : ({", ".join(types)}) -> ()
+          llvm.return
+        }}"""

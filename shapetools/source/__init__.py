@@ -1,1 +1,0 @@
-"""Reading IR, contexts and diagnostics."""

@@ -1,0 +1,135 @@
+"""The source of a Python function, and the error that points into it."""
+
+import ast
+import builtins
+import dis
+import functools
+import io
+import linecache
+import os
+import tokenize
+import warnings
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from shapetools.errors import PlacedError
+from shapetools.translate.iterators import inline_iterators
+
+
+class Untranslatable(PlacedError):
+    """A rule is outside the subset of Python that becomes C++."""
+
+
+class SourceUnavailable(Untranslatable):
+    """The fault is in its file and not in the function, which may translate another time."""
+
+
+class Source:
+    def __init__(self, function: Any) -> None:
+        name = getattr(function, "__name__", type(function).__name__)
+        if not isinstance(function, FunctionType):
+            raise Untranslatable(f"'{name}' is no plain function; write it with `def`")
+        self.function, code = function, function.__code__
+        self._file = code.co_filename
+        place = f"{self._shown_file}:{code.co_firstlineno}"
+        linecache.checkcache(self._file)
+        self._lines = linecache.getlines(self._file, function.__globals__)
+        if code.co_name == "<lambda>":
+            raise Untranslatable("a lambda cannot be translated; write it with `def`", place)
+        definitions, codes, self._comments = _parsed("".join(self._lines))
+        key = code.co_name, code.co_firstlineno
+        if key not in definitions:
+            raise SourceUnavailable(
+                f"the source of '{name}' was not found; keep it in a file", place
+            )
+        is_instrumented = any(one.startswith("@") for one in code.co_varnames)  # By pytest.
+        if not is_instrumented and _outline(codes[key]) != _outline(code):
+            raise SourceUnavailable(f"the file has changed since '{name}' was loaded", place)
+        self.tree = definitions[key]
+        self.docstring = ast.get_docstring(self.tree) or ""
+        self.statements = self.tree.body[ast.get_docstring(self.tree) is not None :]
+
+    @property
+    def _shown_file(self) -> str:
+        relative = os.path.relpath(self._file)
+        return self._file if relative.startswith("..") else relative
+
+    def refusal(self, node: Any, message: str) -> Untranslatable:
+        line = self._lines[node.lineno - 1].rstrip()
+        column = len(line.encode()[: node.col_offset].decode(errors="ignore"))
+        place = f"{self._shown_file}:{node.lineno}:{column + 1}"
+        return Untranslatable(message, place, f"{line}\n{' ' * column}^")
+
+    def remarks_before(self, statement: ast.stmt) -> list[str | None]:
+        """The comments above it and beside it, and None for a blank line."""
+        remarks: list[str | None] = []
+        for number in range(statement.lineno - 1, self.tree.lineno, -1):
+            text = self._lines[number - 1].strip()
+            if text and not (text.startswith("#") and number in self._comments):
+                break
+            remarks.insert(0, self._comments.get(number))
+        beside = self._comments.get(statement.lineno, "noqa")
+        return remarks + [beside] * (not beside.startswith(("noqa", "type:", "pragma")))
+
+    def lookup(self, name: str) -> Any:
+        """A name that is not local. Raises KeyError."""
+        function = self.function
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        if name in cells:
+            return cells[name].cell_contents
+        scope = function.__globals__ if name in function.__globals__ else vars(builtins)
+        return scope[name]
+
+
+def stored_names(*nodes: ast.AST) -> list[str]:
+    """Each as often as it is assigned."""
+    names = (one for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name))
+    return [name.id for name in names if not isinstance(name.ctx, ast.Load)]
+
+
+def mentions(name: str, *nodes: ast.AST) -> bool:
+    found = (one for node in nodes for one in ast.walk(node))
+    return any(isinstance(one, ast.Name) and one.id == name for one in found)
+
+
+_Key = tuple[str, int]
+
+
+@functools.lru_cache(64)
+def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType], dict[int, str]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # The user has seen them.
+            tree = ast.parse(text)
+            codes = _codes_in(compile(tree, "", "exec", dont_inherit=True))
+    except SyntaxError:
+        return {}, {}, {}
+    definitions = {
+        (node.name, min([node.lineno, *(one.lineno for one in node.decorator_list)])): node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef)
+    }
+    for definition in definitions.values():
+        inline_iterators(definition)
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    comments = {
+        one.start[0]: one.string[1:].strip() for one in tokens if one.type == tokenize.COMMENT
+    }
+    return definitions, {(code.co_name, code.co_firstlineno): code for code in codes}, comments
+
+
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        yield from _codes_in(inner) if isinstance(inner, CodeType) else ()
+
+
+def _outline(code: CodeType) -> list[object]:
+    """How an attribute is loaded depends on what else was compiled with it."""
+    steps = (step for inner in _codes_in(code) for step in dis.get_instructions(inner))
+    return [
+        repr(step.argval) if step.opname.startswith("LOAD") else (step.opname, step.argval)
+        for step in steps
+        if step.opname.startswith(("LOAD", "BINARY", "COMPARE", "IS_", "CONTAINS", "UNARY"))
+        and not isinstance(step.argval, CodeType | frozenset)
+    ]
