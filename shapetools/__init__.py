@@ -3,7 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from shapetools import bridge  # noqa: F401  # First, as it explains a missing or wrong MLIR.
+try:
+    from shapetools import bridge  # noqa: F401  # First, as it explains a missing or wrong MLIR.
+except ImportError as _error:
+    from shapetools.cli.without_bridge import exit_if_command
+
+    exit_if_command(_error)
+    raise
+
 from shapetools.conversion.driver import (
     apply_analysis_conversion,
     apply_full_conversion,
@@ -42,15 +49,14 @@ from shapetools.ir.diagnostics import emit_remark, emit_warning
 from shapetools.ir.parser import parse
 from shapetools.ir.preconditions import install_preconditions as _install_preconditions
 from shapetools.lit_config import configure_lit
+from shapetools.passes.apply_patterns import apply_patterns
 from shapetools.passes.extensions import load_dialect, load_pass_plugin
 from shapetools.passes.loader import loaded_patterns
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.passes.registry import register_pass
-from shapetools.rewrite import natively as _natively
 from shapetools.rewrite.constants import constant
-from shapetools.rewrite.driver import apply_patterns
+from shapetools.rewrite.decorators import Constants, Folded, fold, pattern
 from shapetools.rewrite.monitor import debug_rewrites
-from shapetools.rewrite.pattern_set import PatternSet, upstream_folders, upstream_patterns
 from shapetools.rewrite.pdl.loader import compile_pdll, load_pdl
 from shapetools.rewrite.pdl.natives import native_constraint, native_rewrite
 from shapetools.rewrite.queries import (
@@ -69,7 +75,7 @@ from shapetools.rewrite.queries import (
 )
 from shapetools.rewrite.rewriter import Replacement, Rewriter, at_end
 from shapetools.rewrite.roots import Interface, Trait
-from shapetools.rewrite.rules import Constants, Folded, fold, pattern
+from shapetools.rewrite.rules import PatternSet, upstream_folders, upstream_patterns
 from shapetools.rewrite.shape_types import (
     ShapeType,
     SizeType,
@@ -137,7 +143,6 @@ else:
 
 
 _install_preconditions()
-_natively.provide_with(lambda: importlib.import_module("shapetools.jit.cache").load_rules)
 
 __version__ = "0.1.0"
 

@@ -1,4 +1,6 @@
+import contextlib
 import signal
+import sys
 
 import pytest
 
@@ -25,3 +27,24 @@ def ctrl_c_is_heard():
 def toy_plugin(tmp_path_factory):
     """The ODS dialect in support/toy, built: see `support.plugins.ToyPlugin`."""
     return build_toy(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture
+def python_calls():
+    """Lists the calls of Python functions with these names."""
+
+    @contextlib.contextmanager
+    def watching(*names):
+        calls = []
+
+        def note(frame, event, argument):
+            if frame.f_code.co_name in names:
+                calls.append(frame.f_code.co_name)
+
+        sys.settrace(note)
+        try:
+            yield calls
+        finally:
+            sys.settrace(None)
+
+    return watching

@@ -22,8 +22,7 @@ from shapetools.errors import ParseError, UsageError
 from shapetools.ir.dialects import open_dialects
 from shapetools.ir.parser import Readable
 from shapetools.passes.extensions import requests
-from shapetools.rewrite.pattern_set import Patterns, PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import Patterns, PatternSet, Rule
 from shapetools.system.progress import Progress
 from shapetools.system.signals import stoppable
 from shapetools.upstream.guards import lifted_guards

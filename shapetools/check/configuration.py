@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from shapetools.passes.extensions import Request, flags_for
-from shapetools.rewrite.pattern_set import PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import PatternSet, Rule
 
 # Without upstream's folders, so that all that changes is the patterns' doing.
 ONLY_PATTERNS = "apply-patterns{fold=false}"

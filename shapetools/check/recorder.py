@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from mlir import ir
 
 from shapetools.rewrite.monitor import Monitor
-from shapetools.rewrite.pattern_set import PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import PatternSet, Rule
 
 
 class Recorder(Monitor):

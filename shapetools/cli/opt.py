@@ -14,15 +14,14 @@ from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.ir.dialects import additions
 from shapetools.ir.parser import prepare, read_file, syntax_of
 from shapetools.ir.syntax import GENERIC, Printing, Syntax
+from shapetools.passes.apply_patterns import native_by_default
 from shapetools.passes.extensions import FLAGS, Request, requests
 from shapetools.passes.loader import has_other_plugins, load_all, load_plugins, providing
 from shapetools.passes.opt import run_opt
 from shapetools.passes.opt_by_chunk import printing_for, run_opt_by_chunk
 from shapetools.passes.registry import registered
 from shapetools.rewrite.monitor import debug_rewrites
-from shapetools.rewrite.natively import by_default
-from shapetools.rewrite.pattern_set import upstream_folders, upstream_patterns
-from shapetools.rewrite.rules import defined_names
+from shapetools.rewrite.rules import defined_names, upstream_folders, upstream_patterns
 from shapetools.rewrite.statistics import Statistics
 from shapetools.system.output import write_file
 from shapetools.system.scopes import assigned
@@ -109,7 +108,7 @@ def run(arguments: list[str]) -> int:
         providing(loaded),
         lifting,
         guarding_stock_passes() if "guard-stock-passes" in flags else contextlib.nullcontext(),
-        assigned(by_default, "native" in flags),
+        assigned(native_by_default, "native" in flags),
         _debugging(flags) as statistics,
     ):
         content, name = _read_input(flags.get("input"))

@@ -17,10 +17,9 @@ from shapetools.ir.contexts import Op, operation_of
 from shapetools.ir.crash_handler import last_words
 from shapetools.ir.foreign import on_any_module
 from shapetools.rewrite.failures import Caught, Culprit
-from shapetools.rewrite.frozen import pass_cache
 from shapetools.rewrite.monitor import current_monitor
-from shapetools.rewrite.pattern_set import Patterns, PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.pass_cache import pass_cache
+from shapetools.rewrite.rules import Patterns, PatternSet, Rule
 from shapetools.rewrite.statistics import Statistics
 from shapetools.upstream.names import folded_op
 

@@ -7,9 +7,9 @@ from mlir import ir
 
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.contexts import Op
-from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.decorators import check_benefit
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
-from shapetools.rewrite.rules import CONVERSION, Rule, check_benefit
+from shapetools.rewrite.rules import CONVERSION, PatternSet, Rule
 from shapetools.upstream import names as upstream
 
 Converted: TypeAlias = ir.Value | Op | Sequence[ir.Value | Sequence[ir.Value]] | None

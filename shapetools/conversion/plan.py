@@ -12,9 +12,10 @@ from shapetools.conversion.rewriter import ConversionRewriter
 from shapetools.conversion.target import Action, ConversionTarget, Legality, Subject
 from shapetools.conversion.types import TypeConverter, as_types
 from shapetools.errors import UsageError
-from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.callbacks import Callback
+from shapetools.rewrite.decorators import Constants
 from shapetools.rewrite.roots import check_dialect_exists, op_names
-from shapetools.rewrite.rules import Callback, Constants, Rule
+from shapetools.rewrite.rules import PatternSet, Rule
 from shapetools.upstream import names as upstream
 from shapetools.upstream.guards import guard_table
 from shapetools.upstream.prefilters import ops_named_in
@@ -124,7 +125,7 @@ class Plan:
             number = self._number(
                 rule, lambda op, operands: function(op, Adaptor(op, operands), types, rewriter)
             )
-        elif rule.specification:
+        elif rule.pdl:
             # Its natives are called in its place, with this rewriter.
             kind, number = _REWRITE, self._number(rule, rewriter)
         elif rule.kind == "folder":
@@ -139,7 +140,7 @@ class Plan:
                 rule.benefit,
                 use_converter,
                 recursive,
-                rule.specification,
+                rule.pdl,
                 rule.only_if,
             )
         )

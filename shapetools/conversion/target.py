@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from mlir import ir
 
 from shapetools.errors import UsageError
+from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
-from shapetools.rewrite.rules import Callback
 
 Dialect: TypeAlias = str | ModuleType | type[ir.Dialect]
 Predicate: TypeAlias = Callable[[Any], object]

@@ -7,8 +7,8 @@ from mlir import ir
 
 from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op
+from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.queries import implements
-from shapetools.rewrite.rules import Callback
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 

@@ -7,8 +7,8 @@ from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.contexts import reference_context
 from shapetools.ir.dialects import additions, has_own_code
+from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.roots import Root, check_roots
-from shapetools.rewrite.rules import Callback
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from shapetools.errors import ShapetoolsError
 from shapetools.filecheck.placement import Output, with_checks_of
 from shapetools.filecheck.run_lines import Call, filecheck_calls
-from shapetools.ir.encoding import normalize
 from shapetools.ir.parser import read_file
 from shapetools.system.processes import run_program, scratch_folder
+from shapetools.system.text import to_utf8
 from shapetools.toolchain import find_tool
 
 _EXAMPLE = "// RUN: shapetools opt %s --canonicalize | FileCheck %s"
@@ -20,7 +20,7 @@ def updated_test(path: Path) -> bytes:
     Line ends are kept. A byte order mark is not, since `mlir-opt` cannot read past it.
     """
     data = read_file(str(path))
-    content = normalize(data, str(path))
+    content = to_utf8(data, str(path))
     if b"\r\n" in data:
         content = content.replace(b"\n", b"\r\n")
     try:

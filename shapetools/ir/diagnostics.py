@@ -10,7 +10,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import ParseError
 from shapetools.ir.contexts import Op
-from shapetools.ir.encoding import normalize
+from shapetools.system.text import to_utf8
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _BINDINGS = os.path.dirname(ir.__file__) + os.sep
@@ -39,7 +39,7 @@ def source_excerpt(place: str) -> str:
         return ""
     try:
         with open(file, "rb") as source:
-            return excerpt_of(normalize(source.read(), file), line, column)
+            return excerpt_of(to_utf8(source.read(), file), line, column)
     except (OSError, ParseError):
         return ""
 

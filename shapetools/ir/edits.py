@@ -1,18 +1,14 @@
-"""What the passes of the runtime share for finding and building IR."""
+"""Walking and editing IR outside a driver, as passes do."""
 
 import functools
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from mlir import ir
-from mlir.dialects import builtin, func, llvm
 
 from shapetools.bridge import native
 from shapetools.errors import PassError
 from shapetools.ir.diagnostics import source_excerpt
-
-ENTRY = "shapetools_entry"
-"""The copy of the user's entry that is compiled."""
 
 
 def ops_in(root: ir.Operation | ir.OpView, names: Container[str] | None = None) -> list[ir.OpView]:
@@ -80,51 +76,12 @@ def retype(module: ir.Operation, new_type: Callable[[ir.Type], ir.Type | None]) 
             op.attributes[field] = ir.TypeAttr.get(converted(op.attributes[field].value))
 
 
-def with_signedness(value: ir.Value, type: ir.Type) -> ir.Value:
-    """The cast goes with the lowering, as the LLVM dialect has no signedness."""
-    return value if value.type == type else builtin.unrealized_conversion_cast([type], [value])
-
-
 def add_symbols(module: ir.Operation, text: str) -> None:
     """Adds the ops in `text`, but for those whose names the module already has."""
     table, parsed = ir.SymbolTable(module), ir.Module.parse(text)
     for op in list(parsed.body.operations):
         if symbol_of(op) not in table:
             body_of(module).append(op.detach_from_parent())
-
-
-def add_string(module: ir.Operation, name: str, content: bytes) -> None:
-    """An LLVM global that ends in a zero."""
-    with ir.InsertionPoint(body_of(module)):
-        llvm.GlobalOp(
-            ir.Type.parse(f"!llvm.array<{len(content) + 1} x i8>"),
-            name,
-            ir.Attribute.parse("#llvm.linkage<private>"),
-            constant=True,
-            value=ir.StringAttr.get(content + b"\0"),
-        )
-
-
-def support_function(module: ir.Operation, name: str, type: str) -> Callable[..., ir.OpView]:
-    """Declares a function of runtime/support, and gives a builder of calls to it."""
-    add_symbols(module, f"func.func private @{name}{type}")
-    results = ir.SymbolTable(module)[name].type.results
-    return lambda *operands: func.CallOp(results, name, operands)
-
-
-def run_script(target: ir.Operation | ir.OpView, body: str) -> None:
-    """Runs ops of the transform dialect, which know `target` as `%root`."""
-    from mlir.dialects.transform.interpreter import apply_named_sequence
-
-    if not body:
-        return
-    script = ir.Module.parse(f"""module attributes {{transform.with_named_sequence}} {{
-      transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{
-        {body}
-        transform.yield
-      }}
-    }}""")
-    apply_named_sequence(target.operation, script.body.operations[0], script)
 
 
 def refusal(op: ir.Operation | ir.OpView, message: str) -> PassError:

@@ -12,10 +12,10 @@ from shapetools.ir.contexts import is_foreign, new_context
 from shapetools.ir.crash_handler import last_words
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.ir.dialects import open_dialects
-from shapetools.ir.encoding import normalize
 from shapetools.ir.stablehlo import stablehlo_syntax
 from shapetools.ir.syntax import BYTECODE_MAGIC, GENERIC, Syntax, ToolSyntax
 from shapetools.system.fork import Crash, in_a_fork
+from shapetools.system.text import to_utf8
 
 # The parser overflows an 8 MiB stack at about four times this depth.
 NESTING_LIMIT = 1024
@@ -155,7 +155,7 @@ def prepare(data: bytes, name: str) -> bytes:
     if data.startswith(BYTECODE_MAGIC):
         _check_bytecode(data, name)
         return data
-    text = normalize(data, name)
+    text = to_utf8(data, name)
     offset = native.find_deep_nesting(text, NESTING_LIMIT)
     if offset is not None:
         line = text.count(b"\n", 0, offset) + 1

@@ -1,1 +1,1 @@
-"""`native=True`: the translatable rules, compiled into this process."""
+"""`--native`: the rules that translate to C++, compiled into this process."""

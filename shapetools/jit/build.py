@@ -5,14 +5,13 @@ from pathlib import Path
 
 import shapetools.bridge
 from shapetools.rewrite.rules import Rule
-from shapetools.ship.files import helpers_of, includes
 from shapetools.system.cxx import CompileError, build_library
 from shapetools.system.installation import Installation, own_installation
 from shapetools.system.progress import Progress
 from shapetools.translate.ods import Catalog
 from shapetools.translate.rules import Translation, translate
 from shapetools.translate.sources import SourceUnavailable, Untranslatable
-from shapetools.translate.translated import Translated
+from shapetools.translate.translated import Translated, helpers_of, includes
 
 Record = str | tuple[str, bool]
 """Why a rule stays in Python, or its symbol and whether it is local."""
@@ -39,7 +38,7 @@ _FLAGS = [
 ]
 
 
-def compile_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
+def build_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
     """Also says whether the outcome is worth keeping."""
     installation = own_installation()
     catalog, records = Catalog(installation), dict[Rule, Record]()

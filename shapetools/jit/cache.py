@@ -1,6 +1,7 @@
 """Finds rules in the cache, or has them compiled. A hit imports nothing of the translator."""
 
 import contextlib
+import copy
 import ctypes
 import functools
 import hashlib
@@ -13,25 +14,33 @@ from typing import Any
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError
-from shapetools.rewrite.natively import NativeCode
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import CompiledCode, PatternSet, Rule
 from shapetools.system.output import write_file
 from shapetools.translate.fingerprints import parts_of
 from shapetools.translate.translated import ONLY_IN_PYTHON
 
-Outcome = NativeCode | str
+Outcome = CompiledCode | str
 """The code, or why there is none."""
 _loaded: dict[str, list[Outcome]] = {}
 
 
-def load_rules(rules: Sequence[Rule]) -> dict[Rule, NativeCode]:
+def compile_rules(patterns: PatternSet) -> PatternSet:
+    """The same set, with a copy that has compiled code for each rule that translates."""
+    code = _load_rules([member for member in patterns if isinstance(member, Rule)])
+    copies = {rule: copy.copy(rule) for rule in code}
+    for rule, compiled in code.items():
+        copies[rule].compiled = compiled
+    return patterns._with(copies.get(m, m) if isinstance(m, Rule) else m for m in patterns)
+
+
+def _load_rules(rules: Sequence[Rule]) -> dict[Rule, CompiledCode]:
     """One library for each package, so that an edit to yours does not compile the shape library."""
     groups: dict[str, list[Rule]] = {}
-    for rule in (one for one in rules if not one.specification):
+    for rule in (one for one in rules if not one.pdl):
         groups.setdefault(
             (getattr(rule.function, "__module__", "") or "").partition(".")[0], []
         ).append(rule)
-    found: dict[Rule, NativeCode] = {}
+    found: dict[Rule, CompiledCode] = {}
     for group in groups.values():
         if (key := _key_of(group)) not in _loaded:
             _loaded[key] = _load(key, group)
@@ -52,9 +61,8 @@ def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
     notes = [
         f"{name} runs in Python: {reason}" for name, reason in left.items() if name not in analysing
     ]
-    notes += [f"these run in Python, as they use shapes_at: {', '.join(analysing)}"] * bool(
-        analysing
-    )
+    if analysing:
+        notes.append(f"these run in Python, as they use shapes_at: {', '.join(analysing)}")
     for note in notes:
         print(f"shapetools: note: {note}", file=sys.stderr)
 
@@ -80,12 +88,12 @@ def _load(key: str, rules: list[Rule]) -> list[Outcome]:
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         if len(outcomes := _open(entry)) == len(rules):
             return outcomes
-    from shapetools.jit.build import compile_rules
+    from shapetools.jit.build import build_rules
     from shapetools.system.processes import scratch_folder
 
     with scratch_folder() as scratch:
         made = scratch / key
-        records, is_lasting = compile_rules(rules, made.with_suffix(".so"))
+        records, is_lasting = build_rules(rules, made.with_suffix(".so"))
         content = made.with_suffix(".so").read_bytes() if made.with_suffix(".so").exists() else b""
         made.with_suffix(".json").write_text(
             json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "rules": records})
@@ -107,7 +115,7 @@ def _open(entry: Path) -> list[Outcome]:
     return [
         one
         if isinstance(one, str)
-        else NativeCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
+        else CompiledCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
         for one in described["rules"]
     ]
 

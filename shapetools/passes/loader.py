@@ -19,10 +19,9 @@ from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
 from shapetools.ir.diagnostics import summary_of, users_line
 from shapetools.ir.parser import read_file
-from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.pdl.loader import load_pdl
 from shapetools.rewrite.pdl.natives import Native
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import PatternSet, Rule
 from shapetools.system.scopes import assigned
 from shapetools.upstream.guards import Guard
 

@@ -22,8 +22,8 @@ from shapetools.passes.loader import (
 from shapetools.passes.python_pass import failures_to
 from shapetools.passes.registry import registered
 from shapetools.rewrite.monitor import Monitor, current_monitor
-from shapetools.rewrite.pattern_set import Patterns, PatternSet
 from shapetools.rewrite.roots import check_op_exists
+from shapetools.rewrite.rules import Patterns, PatternSet
 
 
 @on_any_module

@@ -1,6 +1,6 @@
 """Calls a Python pass, and gets its failure out past the pass manager."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from shapetools.ir.diagnostics import (
     users_line,
     users_traceback,
 )
-from shapetools.rewrite.frozen import Compiled, pass_cache
+from shapetools.rewrite.pass_cache import pass_cache
 from shapetools.system.scopes import assigned
 
 Receiver = Callable[[BaseException, ir.Context], None]
@@ -34,11 +34,11 @@ class PythonPass(NamedTuple):
     function: Callable[..., object]
 
     def instance(self, options: Mapping[str, object]) -> Callable[[ir.Operation], bool]:
-        cache: dict[object, Compiled] = {}
+        cache: dict[Hashable, object] = {}
         return lambda op: self._run(op, options, cache)
 
     def _run(
-        self, op: ir.Operation, options: Mapping[str, object], cache: dict[object, Compiled]
+        self, op: ir.Operation, options: Mapping[str, object], cache: dict[Hashable, object]
     ) -> bool:
         receiver, location, op_name = _receiver.get(), op.location, op.name
         try:

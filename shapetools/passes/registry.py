@@ -13,12 +13,11 @@ from shapetools.errors import ShapetoolsError, UsageError, suggestion
 from shapetools.ir.contexts import reference_context
 from shapetools.ir.diagnostics import origin_of
 from shapetools.ir.dialects import available_dialects
+from shapetools.passes.apply_patterns import RegionSimplify, apply_patterns
 from shapetools.passes.loader import loaded_patterns
 from shapetools.passes.options import options_of
 from shapetools.passes.python_pass import PythonPass
-from shapetools.rewrite.driver import RegionSimplify, apply_patterns
-from shapetools.rewrite.pattern_set import Patterns, PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import Patterns, PatternSet, Rule
 
 BodyT = TypeVar("BodyT")
 
@@ -27,7 +26,8 @@ _FLAG_NAMES = re.compile(
     r"[opI]|load|trace|why|only|stop-after|disable-pattern|pattern-statistics|fold-remarks"
     r"|pass-pipeline|split-input-file|output-split-marker|allow-unregistered-dialect|irdl-file"
     r"|run-reproducer|show-dialects|no-implicit-module|dump-pass-pipeline|list-passes"
-    r"|list-patterns|print-shapes|syntax-from|emit-text"
+    r"|list-patterns|print-shapes|syntax-from|emit-text|native"
+    r"|list-guards|lift-guard|guard-stock-passes"
     r"|verify-(diagnostics|each|roundtrip|rewrites)|load-(pass|dialect)-plugin"
     r"|emit-bytecode(-version)?|elide-resource-data-from-bytecode|(log|profile)-actions-to"
     r"|log-mlir-actions-filter|(mlir|remarks?)-.*"

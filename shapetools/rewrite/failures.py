@@ -7,7 +7,8 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import NoConvergence, RewriteError, UsageError
 from shapetools.ir.diagnostics import release_handles, source_excerpt, summary_of, users_line
-from shapetools.rewrite.rules import Callback, Rule
+from shapetools.rewrite.callbacks import Callback
+from shapetools.rewrite.rules import Rule
 
 Culprit = Callback | str
 """A Python function, or the name of one of upstream's."""
@@ -43,9 +44,7 @@ def rule_failed(
         return caught.error
 
     # What a PDL pattern does wrong may be the doing of any of its natives.
-    natives = (
-        culprit.specification[1] if isinstance(culprit, Rule) and culprit.specification else ()
-    )
+    natives = culprit.pdl.natives if isinstance(culprit, Rule) and culprit.pdl else ()
     notes = definitions_of([culprit, *([caught.native] if caught.native else natives)])
     if caught.line:
         notes.append(f"{caught.line}: note: it went wrong here")

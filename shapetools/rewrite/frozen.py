@@ -1,51 +1,52 @@
 """Turns a PatternSet into upstream's frozen patterns for one context."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from typing import NamedTuple
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite.natively import NativeCode, native_code_for
-from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.decorators import Constants
+from shapetools.rewrite.pass_cache import once_in_a_pass
 from shapetools.rewrite.roots import op_names
-from shapetools.rewrite.rules import Constants, Rule
+from shapetools.rewrite.rules import CompiledCode, PatternSet, PdlSource, Rule
 from shapetools.upstream import names as upstream
 from shapetools.upstream.guards import guard_table
-from shapetools.upstream.prefilters import ops_named_in
+from shapetools.upstream.prefilters import Prefilter, ops_named_in
 
 
-class Compiled(NamedTuple):
+class RuleRecord(NamedTuple):
+    """A rule as the bridge takes it, with its roots resolved in one context."""
+
+    function: Callable[..., object]
+    name: str
+    origin: str
+    roots: list[str] | None
+    benefit: int
+    is_folder: bool
+    pdl: PdlSource | None
+    compiled: CompiledCode | None
+    only_if: Prefilter | None
+
+
+class FrozenPatterns(NamedTuple):
     driver: native.Driver
     rules: list[Rule]
     """In the order in which the driver numbers them."""
 
 
-pass_cache: ContextVar[dict[object, Compiled] | None] = ContextVar("pass_cache", default=None)
-"""That of the running pass, which may see thousands of functions. It dies before its context."""
-
-
-def compile_patterns(
-    patterns: PatternSet, context: ir.Context, *, canonicalize: bool, fold: bool, natively: bool
-) -> Compiled:
-    cache = pass_cache.get()
-    if cache is None:
-        return _compile(patterns, context, canonicalize, fold, natively)
+def freeze(
+    patterns: PatternSet, context: ir.Context, *, canonicalize: bool, fold: bool
+) -> FrozenPatterns:
     ops = native.count_registered_ops(context)
-    key = (patterns, context, canonicalize, fold, natively, ops, guard_table())
-    if key not in cache:
-        # A pass that makes new patterns for each function must not keep them all.
-        if len(cache) >= 16:
-            cache.clear()
-        cache[key] = _compile(patterns, context, canonicalize, fold, natively)
-    return cache[key]
+    key = (patterns, context, canonicalize, fold, ops, guard_table())
+    return once_in_a_pass(key, lambda: _freeze(patterns, context, canonicalize, fold))
 
 
-def _compile(
-    patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool, natively: bool
-) -> Compiled:
+def _freeze(
+    patterns: PatternSet, context: ir.Context, canonicalize: bool, fold: bool
+) -> FrozenPatterns:
     for member in patterns.conversions:
         raise UsageError(
             f"'{member.name}' is a conversion pattern, and so runs only in a conversion;"
@@ -57,8 +58,7 @@ def _compile(
     # One side of a union cannot turn off what the other asks for by name.
     off = set(patterns._off.difference(name for member in chosen for name in member))
     registered = set(native.registered_ops(context)) if rules else set()
-    specifications = []
-    in_cpp: dict[Rule, NativeCode] = native_code_for(rules) if natively else {}
+    records = []
     for rule in rules:
         try:
             roots = None if rule.roots is None else op_names(rule.roots, context, registered)
@@ -69,22 +69,22 @@ def _compile(
             raise rule.mistake(error) from None
         is_folder = rule.kind == "folder"
         function = _with_constants(rule.function) if is_folder else rule.function
-        specifications.append(
-            (
+        records.append(
+            RuleRecord(
                 function,
                 rule.name,
                 rule.origin,
                 roots,
                 rule.benefit,
                 is_folder,
-                rule.specification,
-                in_cpp.get(rule),
+                rule.pdl,
+                rule.compiled,
                 rule.only_if,
             )
         )
-    driver = native.Driver(context, specifications, canonicalize, fold, on, off, guard_table())
+    driver = native.Driver(context, records, canonicalize, fold, on, off, guard_table())
     _check_replaced_names(rules, driver.turned_off(), registered)
-    return Compiled(driver, rules)
+    return FrozenPatterns(driver, rules)
 
 
 def _replaced_by(rule: Rule, roots: set[str]) -> set[str]:

@@ -13,8 +13,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.rewrite import failures
-from shapetools.rewrite.pattern_set import PatternSet
-from shapetools.rewrite.rules import Rule, defined_names
+from shapetools.rewrite.rules import PatternSet, Rule, defined_names
 from shapetools.rewrite.statistics import Statistics
 from shapetools.system.scopes import assigned
 from shapetools.upstream import names as upstream

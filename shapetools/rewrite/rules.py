@@ -1,26 +1,16 @@
-"""`@pattern` and `@fold`."""
+"""Rules, Python's and upstream's, and sets of them."""
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, NamedTuple, Union
 
-from mlir import ir
-
-from shapetools.bridge import native
-from shapetools.errors import UsageError
-from shapetools.ir.diagnostics import origin_of
-from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
+from shapetools.errors import UsageError, suggestion
+from shapetools.ir.contexts import reference_context
+from shapetools.rewrite.callbacks import Callback
+from shapetools.rewrite.roots import CheckedRoot
+from shapetools.upstream import names as upstream
+from shapetools.upstream.names import UpstreamConversion, UpstreamRule
 from shapetools.upstream.prefilters import Prefilter, checked
-
-if TYPE_CHECKING:
-    from shapetools.rewrite.pattern_set import PatternSet
-
-Folded: TypeAlias = ir.Value | ir.Attribute | ir.OpView | Sequence[ir.Value | ir.Attribute] | None
-"""What a folder returns."""
-
-# Upstream keeps benefits in 16 bits, and the two highest mean "a folder" and "never".
-_MAX_BENEFIT = 65533
 
 defined_names: set[str] = set()
 """Of every Python rule so far, so that a mistyped name in a debugging flag is noticed."""
@@ -34,48 +24,26 @@ _PARAMETERS = {
 }
 
 
-class Callback:
-    """A user's function that a driver calls, as messages name it."""
+class PdlSource(NamedTuple):
+    text: str
+    natives: Sequence[Callback]
 
-    def __init__(
-        self, function: Callable[..., object], kind: str, parameters: tuple[str, ...] | None = None
-    ) -> None:
-        self.function = function
-        self.kind = kind
-        self.name: str = getattr(function, "__name__", type(function).__name__)
-        self.origin = origin_of(function)
-        self._check_signature(parameters)
 
-    def __repr__(self) -> str:
-        return f"<{self.kind} {self.name} at {self.origin}>"
+class CompiledCode(NamedTuple):
+    """A rule that was translated to C++, and is loaded into this process."""
 
-    def _check_signature(self, parameters: tuple[str, ...] | None) -> None:
-        function = self.function
-        if not isinstance(function, FunctionType):
-            if not callable(function):
-                raise UsageError(f"a {self.kind} is a function, not {function!r}")
-            return
-        import inspect
-
-        try:
-            if parameters is not None:
-                inspect.signature(function).bind(*parameters)
-        except TypeError:
-            assert parameters is not None
-            count = {1: "one argument", 2: "two arguments", 4: "four arguments"}[len(parameters)]
-            raise self.mistake(f"it must take {count}, ({', '.join(parameters)})") from None
-        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
-            raise self.mistake("it must be a plain function that returns")
-
-    def mistake(self, message: object) -> UsageError:
-        return UsageError(f"{self.kind} '{self.name}' at {self.origin}: {message}")
+    address: int
+    is_local: bool
+    """It reads no more than what the root was computed from, and edits nothing."""
 
 
 class Rule(Callback):
     """A decorated pattern or folder. It can still be called, and joined with `|`."""
 
-    specification: tuple[str, Sequence[Callback]] | None = None
-    """The text and the natives of a PDL pattern, which has these in place of a function."""
+    pdl: PdlSource | None = None
+    """A PDL pattern has this in place of a function."""
+    compiled: CompiledCode | None = None
+    """The driver runs this first, and falls back on the function."""
     only_if: Prefilter | None = None
 
     def __init__(
@@ -99,77 +67,134 @@ class Rule(Callback):
         return self.function(*arguments)
 
     def __or__(self, other: "Rule | PatternSet") -> "PatternSet":
-        from shapetools.rewrite.pattern_set import PatternSet
-
         return PatternSet(self, other)
 
 
-def check_benefit(benefit: int) -> None:
-    if not isinstance(benefit, int) or not 0 <= benefit <= _MAX_BENEFIT:
-        raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
+Member = Rule | UpstreamRule
+Patterns = Union[Member, "PatternSet", Iterable["Patterns"]]
 
 
-def pattern(
-    *roots: Root | Sequence[Root],
-    benefit: int = 1,
-    replaces: str | Iterable[str] | None = None,
-    only_if: Prefilter | None = None,
-) -> Callable[[Callable[..., object]], Rule]:
-    """Makes `function(op, rewriter)` a rewrite pattern for the ops in `roots`.
+class PatternSet:
+    """An immutable, ordered set of patterns and folders. It belongs to no context.
 
-    A root is an op class, an op name, a `Trait`, an `Interface`, or `ir.Operation` for any op.
-    Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
-    `only_if` is tested in C++, and the function is called only where it holds.
-    """
-    checked_roots = check_roots(roots)
-    check_benefit(benefit)
-    if isinstance(replaces, bool):
-        raise UsageError("@pattern takes the name of the upstream pattern that it replaces")
-    replaced = (replaces,) if isinstance(replaces, str) else tuple(replaces or ())
-    return lambda function: Rule(function, "pattern", checked_roots, benefit, replaced, only_if)
-
-
-def fold(
-    *roots: Root | Sequence[Root], replaces: bool = False, only_if: Prefilter | None = None
-) -> Callable[[Callable[..., object]], Rule]:
-    """Makes `function(op, constants)` a folder for the ops in `roots`.
-
-    It runs before upstream's folder, which `replaces=True` turns off. `only_if` is as for
-    `@pattern`.
-    """
-    checked_roots = check_roots(roots)
-    if not isinstance(replaces, bool):
-        raise UsageError("@fold takes replaces=True, since an op has only one upstream folder")
-    return lambda function: Rule(function, "folder", checked_roots, 0, replaces, only_if)
-
-
-class Constants:
-    """The constants behind an op's operands: an attribute for each, or None.
-
-    `constants.rhs` goes by the op's accessor, and is a list for a variadic operand.
-    `constants[1]` goes by position.
+    It is made from patterns, folders, other sets and lists of these. Sets combine with `|`.
+    Among patterns of equal benefit, Python's are tried in this order, and then upstream's.
     """
 
-    __slots__ = ("_op",)
+    __slots__ = ("_members", "_off")
+    _members: tuple[Member, ...]
+    _off: frozenset[str]
 
-    def __init__(self, op: ir.OpView) -> None:
-        self._op = op
+    def __init__(self, *patterns: Patterns) -> None:
+        members: dict[Member, None] = {}
+        off: set[str] = set()
+        _gather(patterns, members, off)
+        self._members = tuple(members)
+        self._off = frozenset(off)
 
-    def __getattr__(self, name: str) -> Any:
-        operand = getattr(self._op, name)
-        if operand is None:
-            return None
-        if isinstance(operand, ir.Value):
-            return native.constant_attribute(operand)
-        if isinstance(operand, ir.OpOperandList | list):
-            return [native.constant_attribute(value) for value in operand]
-        raise AttributeError(f"'{name}' is not an operand of '{self._op.operation.name}'")
+    @property
+    def names(self) -> list[str]:
+        """The names of the members, as traces and statistics show them."""
+        return list(dict.fromkeys(member.name for member in self._members))
 
-    def __getitem__(self, position: int) -> ir.Attribute | None:
-        return native.constant_attribute(self._op.operands[position])
+    @property
+    def conversions(self) -> "PatternSet":
+        """The conversion patterns."""
+        return self._with(filter(_is_conversion, self._members))
 
-    def __iter__(self) -> Iterator[ir.Attribute | None]:
-        return map(native.constant_attribute, self._op.operands)
+    @property
+    def rewrites(self) -> "PatternSet":
+        """All but the conversion patterns: what `apply_patterns` can take."""
+        return self._with(m for m in self._members if not _is_conversion(m))
+
+    def only(self, *names: str) -> "PatternSet":
+        """The members with these names."""
+        known = {name for member in self._members for name in _names_of(member)}
+        for name in names:
+            if name not in known:
+                raise UsageError(
+                    f"there is no pattern or folder '{name}' here{suggestion(name, known)}"
+                )
+        return self._with(m for m in self._members if _names_of(m).intersection(names))
+
+    def without(self, *names: str) -> "PatternSet":
+        """The set less these. Upstream's also stay off under `canonicalize` and `fold`."""
+        upstream.check_names(names, defined_names)
+        rest = self._with(m for m in self._members if _names_of(m).isdisjoint(names))
+        rest._off |= frozenset(names)
+        return rest
+
+    def _with(self, members: Iterable[Member]) -> "PatternSet":
+        result = PatternSet(members)
+        result._off = self._off
+        return result
+
+    def __or__(self, other: Patterns) -> "PatternSet":
+        return PatternSet(self, other)
+
+    def __ror__(self, other: Patterns) -> "PatternSet":
+        return PatternSet(other, self)
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self._members)
 
     def __len__(self) -> int:
-        return len(self._op.operands)
+        return len(self._members)
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, str):
+            return any(item in _names_of(member) for member in self._members)
+        return item in self._members
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PatternSet):
+            return NotImplemented
+        return (self._members, self._off) == (other._members, other._off)
+
+    def __hash__(self) -> int:
+        return hash((self._members, self._off))
+
+    def __repr__(self) -> str:
+        return f"PatternSet({', '.join(self.names)})"
+
+
+def upstream_patterns(*names: str) -> PatternSet:
+    """Upstream's canonicalization patterns with these names, or all of them."""
+    everything = PatternSet(upstream.canonicalizations(reference_context()))
+    return everything.only(*names) if names else everything
+
+
+def upstream_folders(*names: str) -> PatternSet:
+    """Upstream's folders with these names, such as "fold<arith.addi>", or those of all ops."""
+    everything = PatternSet(upstream.folders(reference_context()))
+    return everything.only(*names) if names else everything
+
+
+def _is_conversion(member: Member) -> bool:
+    if isinstance(member, Rule):
+        return member.kind == CONVERSION
+    return isinstance(member, UpstreamConversion)
+
+
+def _names_of(member: Member) -> set[str]:
+    return {member.name} if isinstance(member, Rule) else set(member)
+
+
+def _gather(patterns: object, members: dict[Member, None], off: set[str]) -> None:
+    if isinstance(patterns, Rule | UpstreamRule):
+        members[patterns] = None
+    elif isinstance(patterns, PatternSet):
+        members.update(dict.fromkeys(patterns._members))
+        off |= patterns._off
+    elif isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
+        for item in patterns:
+            _gather(item, members, off)
+    else:
+        hint = (
+            "; decorate it with @pattern, @fold or @conversion_pattern"
+            if callable(patterns)
+            else ""
+        )
+        if isinstance(patterns, str):
+            hint = "; upstream_patterns(name) gives one of upstream's"
+        raise UsageError(f"{patterns!r} is not a pattern or a folder{hint}")

@@ -18,8 +18,7 @@ from shapetools.ir.syntax import GENERIC
 from shapetools.passes.loader import load_plugins, loaded_patterns
 from shapetools.passes.pipelines import parse_pipeline, run_pipeline
 from shapetools.passes.registry import registered
-from shapetools.rewrite.pattern_set import Patterns, PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import Patterns, PatternSet, Rule
 from shapetools.runtime.passes.entry import select_entry
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import Signature, find_entry, signature_of

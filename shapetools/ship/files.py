@@ -1,7 +1,7 @@
 """The C++ files of translated rules, and the CMake file that builds them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
@@ -9,7 +9,7 @@ from shapetools.rewrite.rules import CONVERSION
 from shapetools.system.clang_format import formatted
 from shapetools.translate.code import camel_case, string_literal
 from shapetools.translate.rules import Translation
-from shapetools.translate.translated import Translated
+from shapetools.translate.translated import Translated, helpers_of, includes
 from shapetools.upstream.names import folder_name
 
 PASS = "shipped-patterns"
@@ -18,14 +18,6 @@ _FOR_FOLDERS = ("mlir/IR/Matchers.h",)
 
 def template(name: str) -> Template:
     return Template((Path(__file__).with_name("templates") / name).read_text())
-
-
-def includes(headers: Iterable[str]) -> str:
-    return "\n".join(f'#include "{header}"' for header in sorted(set(headers)))
-
-
-def helpers_of(rules: Iterable[Translated]) -> list[str]:
-    return list({helper.symbol: helper.code for rule in rules for helper in rule.helpers}.values())
 
 
 class Files:

@@ -9,10 +9,9 @@ from shapetools.conversion.driver import apply_partial_conversion
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
 from shapetools.ir.edits import ops_in
+from shapetools.passes.apply_patterns import apply_patterns
 from shapetools.passes.registry import register_pass
-from shapetools.rewrite.driver import apply_patterns
-from shapetools.rewrite.pattern_set import PatternSet
-from shapetools.rewrite.rules import Rule
+from shapetools.rewrite.rules import PatternSet, Rule
 
 PASS = "shipped-patterns-in-python"
 

@@ -4,8 +4,7 @@ from types import ModuleType
 
 from shapetools.conversion.types import TypeConverter
 from shapetools.errors import UsageError, suggestion
-from shapetools.rewrite.pattern_set import PatternSet
-from shapetools.rewrite.rules import CONVERSION, Rule
+from shapetools.rewrite.rules import CONVERSION, PatternSet, Rule
 
 
 def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
@@ -18,7 +17,7 @@ def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
     for name in set(names).difference(known):
         hint = suggestion(name, known) or f"; it has {', '.join(known)}" * bool(known)
         raise UsageError(f"'{source}' has no pattern '{name}'{hint}")
-    chosen = [rule for rule in rules if rule.name in names or not (names or rule.specification)]
+    chosen = [rule for rule in rules if rule.name in names or not (names or rule.pdl)]
     if not chosen:
         raise UsageError(
             f"'{source}' has no @pattern, @fold or @conversion_pattern at its top level"

@@ -1,1 +1,1 @@
-"""Translates the source of a rule to C++ that means the same, or refuses."""
+"""From a rule in Python to C++."""

@@ -96,7 +96,7 @@ def call(body: Body, node: ast.Call) -> Expr:
 
 
 def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
-    if isinstance(callee, Rule) and not callee.specification:
+    if isinstance(callee, Rule) and not callee.pdl:
         callee = callee.function
     if builders.class_built_by(callee):
         return builders.build(body, callee, node)

@@ -25,7 +25,7 @@ def is_users(function: FunctionType) -> bool:
 def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iterator[str]:
     """Of a module or a class, only the attributes with these names count."""
     if isinstance(value, Rule):
-        yield f"{value.kind} {value.roots} {value.specification is None}"
+        yield f"{value.kind} {value.roots} {value.pdl is None}"
         value = value.function
     if isinstance(value, CodeType):
         yield f"{value.co_code.hex()} {value.co_names} {value.co_varnames} {value.co_freevars}"

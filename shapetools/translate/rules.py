@@ -57,7 +57,7 @@ def translate(
 
 
 def _function_of(rule: Rule, unit: Unit) -> Function:
-    if rule.specification:
+    if rule.pdl:
         raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
     if rule.only_if is not None and not unit.is_guarded:  # Our own driver tests it.
         problem = f"the only_if of '{rule.name}' is not translated; test that in the function"

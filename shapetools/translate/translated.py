@@ -1,5 +1,6 @@
 """A rule in C++, as the translator gives it to those who write files of it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 ONLY_IN_PYTHON = "the symbolic analysis exists only in Python, so keep this rule there"
@@ -55,3 +56,11 @@ class Translated(NamedTuple):
     """The classes of the dialects whose ops it builds, such as `tensor::TensorDialect`."""
     benefit: int = 1
     takes_converter: bool = False
+
+
+def includes(headers: Iterable[str]) -> str:
+    return "\n".join(f'#include "{header}"' for header in sorted(set(headers)))
+
+
+def helpers_of(rules: Iterable[Translated]) -> list[str]:
+    return list({helper.symbol: helper.code for rule in rules for helper in rule.helpers}.values())

@@ -18,7 +18,7 @@ from shapetools.bridge import native
 from shapetools.dialects.shape_rules import shape_rules
 from shapetools.errors import PlacedError, UsageError, suggestion
 from shapetools.ir.diagnostics import source_excerpt, summary_of, users_line
-from shapetools.rewrite.rules import Callback
+from shapetools.rewrite.callbacks import Callback
 
 Size: TypeAlias = Extent | int
 Elements: TypeAlias = Sequence[Any] | None

@@ -11,12 +11,12 @@ from mlir import ir
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.contexts import Op
 from shapetools.ir.dialects import cached_for_these_dialects
-from shapetools.ir.encoding import normalize
 from shapetools.ir.parser import parse, read_file
-from shapetools.rewrite.pattern_set import PatternSet
 from shapetools.rewrite.pdl.conversion_natives import BUILT_IN
 from shapetools.rewrite.pdl.natives import Native
 from shapetools.rewrite.pdl.patterns import ODS_MARK, Natives, PdlRule, mistake_at
+from shapetools.rewrite.rules import PatternSet
+from shapetools.system.text import to_utf8
 
 Path: TypeAlias = str | os.PathLike[str]
 GivenNatives: TypeAlias = Native | ModuleType | Iterable["GivenNatives"]
@@ -80,7 +80,7 @@ def compile_pdll(source: Path, *, include_dirs: Iterable[Path] = ()) -> str:
     else:
         raise UsageError(f"expected text or a path, but got {type(source).__name__}")
     return compile_source(
-        normalize(content, name), name, folder, [os.fsdecode(one) for one in folders]
+        to_utf8(content, name), name, folder, [os.fsdecode(one) for one in folders]
     )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn, overload
 
 from shapetools.errors import UsageError
+from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.pdl.kinds import Kind, Slot, alternatives_in, slot_of
 from shapetools.rewrite.rewriter import Rewriter
-from shapetools.rewrite.rules import Callback
 
 _KINDS = ", ".join(kind.annotation for kind in Kind)
 

@@ -10,7 +10,7 @@ from shapetools.errors import ParseError, PlacedError, suggestion
 from shapetools.ir.diagnostics import source_excerpt, split_place
 from shapetools.rewrite.pdl.kinds import Kind, Slot, kind_of_type
 from shapetools.rewrite.pdl.natives import Native, defining_modules
-from shapetools.rewrite.rules import PDL, Rule, defined_names
+from shapetools.rewrite.rules import PDL, PdlSource, Rule, defined_names
 
 ODS_MARK = "// ODS constraints:"
 """Begins compiled PDLL, followed by the names of those that it uses."""
@@ -48,7 +48,8 @@ class PdlRule(Rule):
             if one.name.startswith(("pdl.apply_native", "pdl.rewrite")) and "name" in one.attributes
         ]
         self.natives = list(dict.fromkeys(_native_for(call, natives, ods_names) for call in calls))
-        self.specification = op.get_asm(enable_debug_info=True, use_local_scope=True), self.natives
+        text = op.get_asm(enable_debug_info=True, use_local_scope=True)
+        self.pdl = PdlSource(text, self.natives)
         defined_names.add(self.name)
 
     def __call__(self, *arguments: object) -> None:

@@ -10,11 +10,11 @@ from typing import Any
 
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError
 from shapetools.ir.diagnostics import source_excerpt
-from shapetools.ir.encoding import normalize
 from shapetools.ir.parser import read_file
 from shapetools.rewrite.pdl.patterns import ODS_MARK
 from shapetools.system.output import write_file
 from shapetools.system.processes import run_program, scratch_folder
+from shapetools.system.text import to_utf8
 from shapetools.toolchain import find_tool, how_to_get_tools, include_directory
 
 _STANDARD_INPUT = "<stdin>"
@@ -79,7 +79,7 @@ def _compile(command: list[str], source: bytes, name: str, folder: str) -> tuple
         else []
     )
     sources = {name: source} | {
-        path: normalize(read_file(path), path) for path in includes if path.endswith(".pdll")
+        path: to_utf8(read_file(path), path) for path in includes if path.endswith(".pdll")
     }
     for native in [*with_code, *re.findall(r'"(<anonymous_\w+>)"', pdl)]:
         _refuse_inline_code(native, sources)

@@ -5,16 +5,9 @@ from typing import Any
 from mlir import ir
 from mlir.dialects import arith, llvm
 
-from shapetools.ir.edits import (
-    before,
-    body_of,
-    is_inside,
-    ops_in,
-    replace,
-    run_script,
-    symbol_of,
-)
+from shapetools.ir.edits import before, body_of, is_inside, ops_in, replace, symbol_of
 from shapetools.rewrite.queries import producer
+from shapetools.runtime.builders import run_script
 from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
 from shapetools.runtime.cpu.contractions import Contraction, contraction_of
 from shapetools.runtime.cpu.threads import view_of

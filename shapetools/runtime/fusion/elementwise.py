@@ -6,7 +6,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.ir.edits import ops_in
-from shapetools.rewrite.driver import apply_patterns
+from shapetools.passes.apply_patterns import apply_patterns
 from shapetools.rewrite.queries import is_pure, producer
 from shapetools.runtime.fusion.obstacles import RULES
 from shapetools.runtime.generics import (

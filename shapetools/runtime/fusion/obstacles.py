@@ -7,10 +7,10 @@ from mlir.dialects import tensor
 
 from shapetools.analysis.shapes import shapes_at
 from shapetools.ir.edits import body_of
-from shapetools.rewrite.pattern_set import PatternSet
+from shapetools.rewrite.decorators import pattern
 from shapetools.rewrite.queries import is_pure, producer
 from shapetools.rewrite.rewriter import Replacement, Rewriter
-from shapetools.rewrite.rules import pattern
+from shapetools.rewrite.rules import PatternSet
 from shapetools.runtime.generics import (
     EXPENSIVE,
     cost_of,

@@ -5,8 +5,9 @@ import math
 from mlir import ir
 from mlir.dialects import arith, llvm, memref
 
-from shapetools.ir.edits import before, is_inside, ops_in, support_function, top_level
+from shapetools.ir.edits import before, is_inside, ops_in, top_level
 from shapetools.rewrite.queries import is_pure
+from shapetools.runtime.builders import support_function
 from shapetools.runtime.passes.extents import is_memref, value_of
 
 _LOOPS = ("scf.for", "scf.parallel", "scf.while")

@@ -2,7 +2,8 @@
 
 from mlir import ir
 
-from shapetools.ir.edits import add_string, add_symbols, symbol_of, top_level
+from shapetools.ir.edits import add_symbols, symbol_of, top_level
+from shapetools.runtime.builders import add_string
 from shapetools.runtime.gpu.emulation import thread_function
 from shapetools.runtime.gpu.kernels import USES
 from shapetools.runtime.gpu.ptx import PTX

@@ -3,8 +3,9 @@
 from mlir import ir
 from mlir.dialects import gpu
 
-from shapetools.ir.edits import add_string, ops_in, refusal, symbol_of, top_level
+from shapetools.ir.edits import ops_in, refusal, symbol_of, top_level
 from shapetools.passes.pipelines import run_pipeline
+from shapetools.runtime.builders import add_string
 from shapetools.runtime.passes.layout import DEVICE, set_data_layout
 from shapetools.toolchain import find_libdevice
 

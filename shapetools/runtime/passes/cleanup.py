@@ -4,7 +4,7 @@ from mlir import ir
 from mlir.dialects import cf
 
 from shapetools.ir.edits import ops_in
-from shapetools.rewrite.driver import apply_patterns
+from shapetools.passes.apply_patterns import apply_patterns
 from shapetools.rewrite.queries import dominates
 from shapetools.runtime.passes.static_extents import check_folded_extents
 

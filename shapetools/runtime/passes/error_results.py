@@ -7,9 +7,10 @@ values that a result is computed from can be checked one by one, each with its o
 from mlir import ir
 from mlir.dialects import cf, shape
 
-from shapetools.ir.edits import ENTRY, ops_in
+from shapetools.ir.edits import ops_in
 from shapetools.rewrite.queries import producer
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType
+from shapetools.runtime.builders import ENTRY
 
 _COMPLAINTS = {
     "shape.broadcast": "the shapes cannot be broadcast",

@@ -6,7 +6,8 @@ from mlir import ir
 from mlir.dialects import func, llvm
 
 from shapetools.bridge import native
-from shapetools.ir.edits import add_string, add_symbols, before, ops_in, replace
+from shapetools.ir.edits import add_symbols, before, ops_in, replace
+from shapetools.runtime.builders import add_string
 
 _CHECK = """
 llvm.func @shapetools_stop(i32, !llvm.ptr, !llvm.ptr)

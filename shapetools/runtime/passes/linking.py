@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.errors import UsageError
-from shapetools.ir.edits import ENTRY, add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.ir.edits import add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.runtime.builders import ENTRY
 from shapetools.runtime.cpu.threads import define_stubs
 from shapetools.runtime.passes.layout import HOST, set_data_layout
 from shapetools.runtime.passes.outlining import OUTLINED

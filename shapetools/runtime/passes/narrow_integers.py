@@ -10,15 +10,9 @@ import re
 from mlir import ir
 from mlir.dialects import arith, memref
 
-from shapetools.ir.edits import (
-    before,
-    ops_in,
-    refusal,
-    retype,
-    top_level,
-    with_signedness,
-)
+from shapetools.ir.edits import before, ops_in, refusal, retype, top_level
 from shapetools.rewrite.queries import constant_int, constant_ints
+from shapetools.runtime.builders import with_signedness
 from shapetools.runtime.signature import bytes_of_integer
 
 # The positions of the memref, and of the operands that are elements for it.

@@ -3,12 +3,13 @@
 from mlir import ir
 from mlir.dialects import arith, bufferization, linalg, shape, tensor, ub
 
-from shapetools.ir.edits import before, ops_in, refusal, run_script, with_signedness
-from shapetools.rewrite.driver import apply_patterns
+from shapetools.ir.edits import before, ops_in, refusal
+from shapetools.passes.apply_patterns import apply_patterns
+from shapetools.rewrite.decorators import pattern
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
-from shapetools.rewrite.rules import pattern
 from shapetools.rewrite.shape_types import extent_tensor_type
+from shapetools.runtime.builders import run_script, with_signedness
 from shapetools.runtime.passes.extents import extent, extents_of, is_tensor
 
 _DECOMPOSITIONS = """

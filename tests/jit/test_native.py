@@ -7,12 +7,12 @@ import pytest
 
 from shapetools import RewriteError, apply_patterns, parse
 from shapetools.check.examples import chunks_of
-from shapetools.jit.build import compile_rules
+from shapetools.jit.build import build_rules
 from shapetools.passes.loader import load_all
 from shapetools.patterns import CANONICALIZATIONS
 from support.helpers import ROOT, opt
 
-INPUTS = Path(__file__).with_name("Inputs")
+INPUTS = Path(__file__).parents[1] / "ship" / "Inputs"
 
 
 def loaded(path):
@@ -154,8 +154,8 @@ def test_the_cache(tmp_path):
 def test_a_refusal_is_kept_unless_it_is_the_files_fault(tmp_path):
     (path := tmp_path / "resources.py").write_text(MINE.replace("import numbers_of_mine", ""))
     rules = [rule for rule in loaded(path) if rule.name == "with_a_dict"]
-    (reason,), is_lasting = compile_rules(rules, tmp_path / "rules.so")
+    (reason,), is_lasting = build_rules(rules, tmp_path / "rules.so")
     assert "resources.py" in reason and is_lasting
     path.write_text("")
-    (reason,), is_lasting = compile_rules(rules, tmp_path / "rules.so")
+    (reason,), is_lasting = build_rules(rules, tmp_path / "rules.so")
     assert "was not found" in reason and not is_lasting

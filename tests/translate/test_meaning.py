@@ -11,7 +11,7 @@ from shapetools import apply_patterns, parse
 from support.helpers import SHAPETOOLS, ops_in, run
 from support.shipping import in_stock_opt
 
-INPUTS = Path(__file__).with_name("Inputs")
+INPUTS = Path(__file__).parents[1] / "ship" / "Inputs"
 sys.path.append(str(INPUTS))
 import computing  # noqa: E402
 
