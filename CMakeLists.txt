@@ -36,14 +36,18 @@ else()
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${ASSERTIONS_FLAG};${ABI_FLAGS}>")
 
-# The parts that derive from MLIR's classes.
-set(MLIR_PARTS analysis codegen conversion core pdl registry)
-foreach(part ${MLIR_PARTS})
-  file(GLOB sources CONFIGURE_DEPENDS shapetools/bridge/${part}/*.cpp)
-  add_library(${part} OBJECT ${sources})
-  target_compile_options(${part} PRIVATE ${RTTI_FLAG} -Wall)
-  target_include_directories(${part} SYSTEM PUBLIC ${MLIR_HEADERS})
-endforeach()
+# The folders that derive from MLIR's classes, in units of about the same cost.
+include_directories(shapetools/bridge)
+function(add_unit name)
+  list(TRANSFORM ARGN REPLACE ".+" "shapetools/bridge/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/nanobind_instances.cpp$")
+  add_library(${name} OBJECT ${sources})
+  target_compile_options(${name} PRIVATE ${RTTI_FLAG} -Wall)
+  target_include_directories(${name} SYSTEM PUBLIC ${MLIR_HEADERS})
+endfunction()
+add_unit(drivers compat support debug upstream rewriter pdl greedy conversion)
+add_unit(extensions registry analysis codegen)
 
 # What compiled programs call. The same files go into each library that `compile` emits.
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS shapetools/runtime/support/*.c)
@@ -52,11 +56,12 @@ target_compile_options(support PRIVATE -Wall -fvisibility=hidden -D_GNU_SOURCE)
 
 # The part that sees Python. It shares the bindings' nanobind domain, and so their classes.
 file(GLOB PYTHON_SOURCES CONFIGURE_DEPENDS shapetools/bridge/python/*.cpp)
-nanobind_add_module(_native NOMINSIZE NB_DOMAIN ${BINDINGS_DOMAIN} ${PYTHON_SOURCES})
+nanobind_add_module(_native NOMINSIZE NB_DOMAIN ${BINDINGS_DOMAIN} ${PYTHON_SOURCES}
+  shapetools/bridge/compat/nanobind_instances.cpp)
 target_compile_definitions(_native PRIVATE MLIR_BINDINGS_PYTHON_DOMAIN=${BINDINGS_DOMAIN})
-set_source_files_properties(shapetools/bridge/python/instances.cpp PROPERTIES
+set_source_files_properties(shapetools/bridge/compat/nanobind_instances.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON INCLUDE_DIRECTORIES "${NB_DIR}/src;${NB_DIR}/ext/robin_map/include")
-target_link_libraries(_native PRIVATE ${MLIR_PARTS} support ${CMAKE_DL_LIBS})
+target_link_libraries(_native PRIVATE drivers extensions support ${CMAKE_DL_LIBS})
 include(cmake/linking.cmake)
 install(TARGETS _native LIBRARY DESTINATION shapetools/bridge)
 

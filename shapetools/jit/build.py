@@ -76,7 +76,7 @@ def _build(
 
 def _source(translation: Translation) -> str:
     rules = translation.rules
-    host = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
+    host = Path(shapetools.bridge.__file__).with_name("greedy") / "jit_runtime.inc"
     pieces = [includes(header for rule in rules for header in rule.includes), host.read_text()]
     pieces.append(Path(__file__).with_name("stub.inc").read_text())
     for code in (*helpers_of(rules), *(rule.code for rule in rules)):

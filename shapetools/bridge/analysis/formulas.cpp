@@ -1,6 +1,6 @@
-#include "formulas.h"
+#include "analysis/formulas.h"
 
-#include "../core/queries.h"
+#include "support/queries.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

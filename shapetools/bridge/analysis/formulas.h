@@ -2,7 +2,7 @@
 // it was: reifyResultShapes first, and then ValueBounds.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
-#include "order.h"
+#include "analysis/order.h"
 
-#include "../core/queries.h"
+#include "support/queries.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/RegionKindInterface.h"

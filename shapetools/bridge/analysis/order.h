@@ -1,7 +1,7 @@
 // Which op runs before which. A `shape.assuming` always runs its region, once.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "transforms.h"
+#include "codegen/transforms.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"

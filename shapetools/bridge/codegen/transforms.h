@@ -1,7 +1,7 @@
 // Two sets of upstream's patterns that no pass offers with a choice of where.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include <vector>
 

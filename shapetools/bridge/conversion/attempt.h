@@ -2,7 +2,7 @@
 // which passes no notice on until it commits, and no reason at all.
 #pragma once
 
-#include "ledger.h"
+#include "conversion/undo_log.h"
 
 #include "mlir/Transforms/DialectConversion.h"
 

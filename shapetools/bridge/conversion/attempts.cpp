@@ -1,10 +1,10 @@
 // Every attempt at a rule, and the record of why an op stayed illegal.
-#include "run.h"
+#include "conversion/run.h"
 
-#include "../core/last_words.h"
-#include "../core/queries.h"
-#include "look_up.h"
-#include "structural.h"
+#include "conversion/look_up.h"
+#include "conversion/structural.h"
+#include "debug/crash_handler.h"
+#include "support/queries.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/ScopeExit.h"

@@ -1,4 +1,4 @@
-#include "backup.h"
+#include "conversion/backup.h"
 
 #include "llvm/ADT/DenseSet.h"
 

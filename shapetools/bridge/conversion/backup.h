@@ -2,7 +2,7 @@
 // show only after it has committed, and any with rollback off.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include "mlir/IR/OwningOpRef.h"
 

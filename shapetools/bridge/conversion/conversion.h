@@ -2,9 +2,9 @@
 // conversion.
 #pragma once
 
-#include "../core/driver.h"
-#include "events.h"
-#include "step.h"
+#include "conversion/events.h"
+#include "conversion/transaction.h"
+#include "greedy/driver.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
-#include "events.h"
+#include "conversion/events.h"
 
-#include "../core/queries.h"
+#include "support/queries.h"
 
 namespace shapetools {
 

@@ -2,7 +2,7 @@
 // come while the ops that they name may not be looked at.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include "llvm/ADT/DenseSet.h"
 

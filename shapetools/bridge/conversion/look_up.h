@@ -2,7 +2,7 @@
 // operands of a pattern.
 #pragma once
 
-#include "step.h"
+#include "conversion/transaction.h"
 
 namespace shapetools {
 

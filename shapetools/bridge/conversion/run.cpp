@@ -1,10 +1,10 @@
-#include "run.h"
+#include "conversion/run.h"
 
-#include "../core/last_words.h"
-#include "../core/queries.h"
-#include "backup.h"
-#include "structural.h"
-#include "unreachable.h"
+#include "conversion/backup.h"
+#include "conversion/structural.h"
+#include "conversion/unreachable.h"
+#include "debug/crash_handler.h"
+#include "support/queries.h"
 
 #include "mlir/IR/Verifier.h"
 

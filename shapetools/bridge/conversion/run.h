@@ -6,7 +6,7 @@
 // copy.
 #pragma once
 
-#include "conversion.h"
+#include "conversion/conversion.h"
 
 #include <deque>
 

@@ -1,4 +1,4 @@
-#include "structural.h"
+#include "conversion/structural.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/ControlFlow/Transforms/StructuralTypeConversions.h"

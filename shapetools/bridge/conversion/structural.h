@@ -2,7 +2,7 @@
 // lack.
 #pragma once
 
-#include "attempt.h"
+#include "conversion/attempt.h"
 
 namespace shapetools {
 

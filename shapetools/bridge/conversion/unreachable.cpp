@@ -1,4 +1,4 @@
-#include "unreachable.h"
+#include "conversion/unreachable.h"
 
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/DepthFirstIterator.h"

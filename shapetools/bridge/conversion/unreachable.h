@@ -1,7 +1,7 @@
 // Blocks that nothing branches to, which upstream's driver passes over.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 namespace shapetools {
 

@@ -1,8 +1,8 @@
-#include "upstream_sets.h"
+#include "conversion/upstream_sets.h"
 
-#include "../core/reconfigure.h"
-#include "../core/upstream_rules.h"
-#include "structural.h"
+#include "compat/pass_manager.h"
+#include "conversion/structural.h"
+#include "upstream/canonicalizations.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"

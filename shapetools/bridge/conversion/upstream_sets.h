@@ -1,7 +1,7 @@
 // Upstream's conversion patterns, by the name of the pass that runs them.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include "mlir/IR/PatternMatch.h"
 

@@ -1,7 +1,7 @@
-#include "pdl.h"
+#include "pdl/pdl.h"
 
-#include "plain_work.h"
-#include "preparing.h"
+#include "pdl/instrumentation.h"
+#include "rewriter/fast_path.h"
 
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Rewrite/PatternApplicator.h"

@@ -2,7 +2,7 @@
 // own, since a shared one could neither name its patterns nor guard their work.
 #pragma once
 
-#include "../core/editor.h"
+#include "rewriter/checked_rewriter.h"
 
 #include <variant>
 

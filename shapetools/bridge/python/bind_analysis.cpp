@@ -1,10 +1,10 @@
 // What the symbolic shape analysis asks of MLIR.
-#include "calling.h"
+#include "python/rule_call.h"
 
-#include "../analysis/formulas.h"
-#include "../analysis/order.h"
-#include "../core/queries.h"
+#include "analysis/formulas.h"
+#include "analysis/order.h"
 #include "mlir/IR/AsmState.h"
+#include "support/queries.h"
 
 namespace shapetools {
 namespace {

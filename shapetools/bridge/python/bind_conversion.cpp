@@ -1,7 +1,7 @@
-#include "natives.h"
+#include "python/natives.h"
 
-#include "../conversion/conversion.h"
-#include "../conversion/upstream_sets.h"
+#include "conversion/conversion.h"
+#include "conversion/upstream_sets.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

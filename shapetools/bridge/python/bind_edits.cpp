@@ -1,5 +1,5 @@
 // The rewriter's methods that are the same in every driver.
-#include "calling.h"
+#include "python/rule_call.h"
 
 namespace shapetools {
 

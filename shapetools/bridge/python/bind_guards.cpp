@@ -1,7 +1,7 @@
 // The guards on upstream's rules, which Python defines.
-#include "calling.h"
+#include "python/rule_call.h"
 
-#include "../registry/guard_hooks.h"
+#include "registry/guard_hooks.h"
 
 namespace shapetools {
 

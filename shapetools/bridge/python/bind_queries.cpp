@@ -1,8 +1,8 @@
-#include "convert.h"
+#include "python/convert.h"
 
-#include "../core/queries.h"
-#include "../core/upstream_rules.h"
 #include "mlir/IR/SymbolTable.h"
+#include "support/queries.h"
+#include "upstream/canonicalizations.h"
 
 namespace shapetools {
 namespace {

@@ -1,8 +1,8 @@
 // A user's own dialects and passes: from IRDL, from plugins and from Python.
-#include "convert.h"
+#include "python/convert.h"
 
-#include "../registry/definitions.h"
-#include "../registry/extending.h"
+#include "registry/definitions.h"
+#include "registry/extensions.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace shapetools {

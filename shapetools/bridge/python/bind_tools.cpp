@@ -1,13 +1,13 @@
 // Parsing, diagnostics, passes and mlir-opt.
-#include "convert.h"
-#include "lifetimes.h"
+#include "python/convert.h"
+#include "python/lifetimes.h"
 
-#include "../core/last_words.h"
-#include "../core/opt.h"
-#include "../core/passes.h"
-#include "../core/source.h"
+#include "debug/crash_handler.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/PassManager.h"
+#include "registry/opt.h"
+#include "registry/passes.h"
+#include "support/parser.h"
 
 namespace shapetools {
 namespace {

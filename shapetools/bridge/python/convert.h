@@ -14,7 +14,7 @@
 
 #include "mlir/Bindings/Python/IRCore.h"
 
-#include "../core/reconfigure.h"
+#include "compat/pass_manager.h"
 #include "mlir/CAPI/IR.h"
 
 #include <nanobind/stl/map.h>

@@ -1,7 +1,7 @@
-#include "lifetimes.h"
+#include "python/lifetimes.h"
 
-#include "instances.h"
-#include "private_members.h"
+#include "compat/bindings.h"
+#include "compat/nanobind_instances.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"

@@ -2,7 +2,7 @@
 // bindings free it at once, and each handle knows nothing of the others.
 #pragma once
 
-#include "convert.h"
+#include "python/convert.h"
 
 namespace shapetools {
 

@@ -1,4 +1,4 @@
-#include "convert.h"
+#include "python/convert.h"
 
 using namespace shapetools;
 

@@ -1,4 +1,4 @@
-#include "natives.h"
+#include "python/natives.h"
 
 namespace shapetools {
 namespace {

@@ -1,9 +1,9 @@
 // The Python functions behind the natives of a PDL pattern.
 #pragma once
 
-#include "calling.h"
+#include "python/rule_call.h"
 
-#include "../pdl/pdl.h"
+#include "pdl/pdl.h"
 
 namespace shapetools {
 

@@ -1,9 +1,9 @@
 // How a precondition gets in front of a function, and the preconditions on
 // handles.
-#include "preconditions.h"
+#include "python/preconditions.h"
 
-#include "lifetimes.h"
-#include "private_members.h"
+#include "compat/bindings.h"
+#include "python/lifetimes.h"
 
 #include "mlir/CAPI/AffineExpr.h"
 #include "mlir/CAPI/Pass.h"

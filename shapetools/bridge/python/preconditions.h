@@ -3,7 +3,7 @@
 // Those in C++ are on a hot path, or need to see what Python cannot.
 #pragma once
 
-#include "convert.h"
+#include "python/convert.h"
 
 namespace shapetools {
 

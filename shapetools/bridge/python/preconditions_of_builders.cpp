@@ -1,12 +1,12 @@
 // The precondition on the three functions through which every builder goes.
-#include "preconditions.h"
+#include "python/preconditions.h"
 
-#include "calling.h"
-#include "lifetimes.h"
-#include "private_members.h"
+#include "compat/bindings.h"
+#include "python/lifetimes.h"
+#include "python/rule_call.h"
 
-#include "../core/queries.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "support/queries.h"
 
 namespace shapetools {
 namespace {

@@ -1,10 +1,10 @@
 // The preconditions on erasing, moving and editing ops, and on going through
 // them while that happens.
-#include "preconditions.h"
+#include "python/preconditions.h"
 
-#include "calling.h"
-#include "lifetimes.h"
-#include "private_members.h"
+#include "compat/bindings.h"
+#include "python/lifetimes.h"
+#include "python/rule_call.h"
 
 #include "mlir/CAPI/Pass.h"
 #include "mlir/IR/SymbolTable.h"

@@ -1,6 +1,6 @@
 // Python's numbers as attributes, at any width. The bindings take and give 64
 // bits, and cut off what a type cannot hold.
-#include "preconditions.h"
+#include "python/preconditions.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"

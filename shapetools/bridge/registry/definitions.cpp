@@ -1,9 +1,9 @@
-#include "definitions.h"
+#include "registry/definitions.h"
 
-#include "../core/folding.h"
-#include "../core/queries.h"
-#include "op_hooks.h"
-#include "open_dialect.h"
+#include "compat/op_hooks.h"
+#include "compat/open_dialect.h"
+#include "support/queries.h"
+#include "upstream/folding.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"

@@ -2,7 +2,7 @@
 // IRDL, from a plugin, or from nowhere.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 #include <functional>
 #include <vector>

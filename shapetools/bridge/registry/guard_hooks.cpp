@@ -1,9 +1,9 @@
-#include "guard_hooks.h"
+#include "registry/guard_hooks.h"
 
-#include "../core/driver.h"
-#include "../core/folding.h"
-#include "../core/queries.h"
-#include "op_hooks.h"
+#include "compat/op_hooks.h"
+#include "greedy/driver.h"
+#include "support/queries.h"
+#include "upstream/folding.h"
 
 namespace shapetools {
 namespace {

@@ -1,7 +1,7 @@
 // Lets an `Enforcement` reach into the stock passes that run on a context.
 #pragma once
 
-#include "../core/support.h"
+#include "support/support.h"
 
 namespace shapetools {
 

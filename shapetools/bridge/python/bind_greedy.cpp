@@ -1,0 +1,177 @@
+#include "python/natives.h"
+
+namespace shapetools {
+namespace {
+
+struct GreedyEdits : Edits {};
+
+bool applyRule(nb::handle function, bool isFolder, nb::handle rewriter,
+               Edits &edits, Transaction &transaction) {
+  nb::object returned = callRule(edits, transaction, [&](nb::handle op) {
+    return isFolder ? function(op) : function(op, rewriter);
+  });
+  bool applied;
+  if (returned.is_none())
+    applied = isFolder ? transaction.finishFold(std::nullopt)
+                       : transaction.finishPattern(std::nullopt);
+  else
+    applied =
+        isFolder
+            ? transaction.finishFold(foldResultsOf(returned, transaction.root))
+            : transaction.finishPattern(replacementOf(returned));
+  if (applied)
+    releaseRoot(edits, transaction.isErased(transaction.root));
+  else
+    releaseDiscarded(edits);
+  return applied;
+}
+
+/// Rules compiled for one context, which it keeps alive.
+struct PythonDriver {
+  PythonDriver(nb::handle context, nb::list rules, UpstreamSelection selection)
+      : context(nb::borrow(context)) {
+    std::vector<PythonRule> specs;
+    for (nb::handle rule : rules) {
+      functions.emplace_back(rule[0], from<bool>(rule[5]));
+      specs.push_back({from<std::string>(rule[1]), from<std::string>(rule[2]),
+                       from<std::optional<std::vector<std::string>>>(rule[3]),
+                       from<int>(rule[4]), from<bool>(rule[5]),
+                       pdlSourceOf(rule[6])});
+      patterns.emplace_back(rule[6]);
+      if (nb::object native = rule[7]; !native.is_none())
+        specs.back().native = {
+            reinterpret_cast<NativeHost::Rule>(nb::cast<uintptr_t>(native[0])),
+            from<bool>(native[1])};
+      if (nb::object onlyIf = rule[8]; !onlyIf.is_none())
+        specs.back().onlyIf = prefilterOf(onlyIf);
+    }
+    driver.emplace(from<MLIRContext *>(context), std::move(specs),
+                   std::move(selection));
+  }
+
+  nb::dict run(nb::handle scope, nb::dict given, nb::handle rewriter,
+               GreedyEdits &edits, nb::callable onError, nb::object monitor) {
+    RunOptions options;
+    options.walk = from<bool>(given["walk"]);
+    options.topDown = from<bool>(given["top_down"]);
+    options.cseConstants = from<bool>(given["cse_constants"]);
+    options.foldRemarks = from<bool>(given["fold_remarks"]);
+    options.regionSimplification = from<int>(given["region_simplification"]);
+    options.maxIterations = from<int64_t>(given["max_iterations"]);
+    options.maxRewrites = from<int64_t>(given["max_rewrites"]);
+    options.call = [&](size_t rule, Transaction &transaction) {
+      auto &[function, isFolder] = functions[rule];
+      return applyRule(function, isFolder, rewriter, edits, transaction);
+    };
+    for (nb::handle specification : patterns)
+      options.natives.push_back(nativeCallsOf(specification, rewriter, edits));
+    options.poll = pollSignals;
+    options.fail = [&](std::exception_ptr thrown) {
+      reportFailure(onError, thrown);
+    };
+    if (!monitor.is_none())
+      options.observer = observerOf(monitor);
+
+    if (mayReconfigureContexts())
+      edits.reconfigurable = from<MLIRContext *>(context);
+    UnknownOps refused(edits.reconfigurable, UnknownOps::Refused);
+    RunResult result = driver->run(from<Operation *>(scope), options);
+    nb::list counts;
+    for (auto &[rule, name, count] : result.counts)
+      counts.append(nb::make_tuple(rule, name, count.tried, count.applied,
+                                   count.seconds));
+    nb::dict report;
+    report["counts"] = counts;
+    report["converged"] = result.converged;
+    report["changed"] = result.changed;
+    report["symbol_editors"] = result.symbolEditors;
+    report["culprits"] = result.culprits;
+    report["location"] =
+        result.location ? toPython(*result.location) : nb::none();
+    report["op_name"] = toPython(result.opName);
+    report["op_text"] = toPython(result.opText);
+    return report;
+  }
+
+  nb::object context;
+  std::vector<std::pair<nb::object, bool>> functions;
+  /// The specification of each rule that is a PDL pattern.
+  std::vector<nb::object> patterns;
+  std::optional<Driver> driver;
+};
+
+} // namespace
+
+void bindRewriting(nb::module_ &module) {
+  using namespace nb::literals;
+  nb::class_<GreedyEdits, Edits>(module, "GreedyEdits")
+      .def(nb::init<>())
+      .def("replace",
+           [](Edits &edits, nb::args given) {
+             edits.active<Transaction>().replace(from<Operation *>(given[0]),
+                                                 replacementOf(given[1]));
+           })
+      .def("replace_uses", edit(&Transaction::replaceUses))
+      .def("inline_block", [](Edits &edits, nb::args given) {
+        auto [block, anchor] = placeOfPoint(given[1]);
+        edits.active<Transaction>().inlineBlock(from<Block *>(given[0]), block,
+                                                anchor, from<Values>(given[2]));
+        edits.followMoves();
+      });
+
+  nb::class_<PythonDriver>(module, "Driver")
+      .def(
+          "__init__",
+          [](PythonDriver *self, nb::handle context, nb::list rules,
+             bool allPatterns, bool allFolders, std::set<std::string> on,
+             std::set<std::string> off, GuardTable &guards) {
+            new (self) PythonDriver(
+                context, rules, {allPatterns, allFolders, on, off, &guards});
+          },
+          nb::keep_alive<1, 8>())
+      .def("turned_off",
+           [](PythonDriver &self) { return self.driver->turnedOff; })
+      .def("run", &PythonDriver::run, "scope"_a, "options"_a, "rewriter"_a,
+           "edits"_a, "on_error"_a, "monitor"_a.none());
+
+  nb::class_<Snapshot>(module, "Snapshot")
+      .def(nb::init<bool, bool>())
+      .def("start",
+           [](Snapshot &self, nb::handle op) {
+             self.start(from<Operation *>(op), /*listening=*/true);
+           })
+      .def("has_heard_anything", &Snapshot::hasHeardAnything)
+      .def("verify", [](Snapshot &self) { return toPython(self.verify()); })
+      .def("update", [](Snapshot &self) {
+        Snapshot::Changes changes = self.update();
+        nb::list lines;
+        for (auto &[before, after] : changes.lines)
+          lines.append(nb::make_tuple(toPython(before), toPython(after)));
+        return nb::make_tuple(changes.any, lines,
+                              toPython(changes.unannounced));
+      });
+
+  module.def("fold_as_stock", converted(foldAsStock));
+  module.def("is_being_rewritten", converted(isBeingRewritten));
+  module.def("observe_stock_passes", [](nb::args given) {
+    std::optional<Observer> observer;
+    if (!given[1].is_none()) {
+      // The monitor keeps its own errors, so only Ctrl-C can get this far.
+      Observer raw = observerOf(given[1]);
+      auto quietly = [](auto callback) {
+        return [=](auto... arguments) {
+          try {
+            return callback(arguments...);
+          } catch (const nb::python_error &) {
+            PyErr_SetInterrupt();
+            return decltype(callback(arguments...))();
+          }
+        };
+      };
+      observer = {quietly(raw.begin), quietly(raw.end), nullptr, raw.snapshot};
+    }
+    observeStockPasses(from<MLIRContext *>(given[0]), observer);
+  });
+}
+
+} // namespace shapetools

@@ -1,0 +1,94 @@
+// A short cut past the editor, which would double the cost of a PDL rewrite.
+// Whatever is in doubt takes the long way, and gets its error there.
+#pragma once
+
+#include "support/queries.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+#include <cstring>
+
+namespace shapetools {
+
+class PlainWork {
+public:
+  /// Whether `root` can surely give way to `values`, with `built` before it.
+  /// All that they use must be new, or what the root was computed from.
+  bool isSound(Operation *root, ArrayRef<Operation *> built,
+               ArrayRef<Value> values) {
+    if (!root->getNextNode() || root->getNumRegions() ||
+        values.size() != root->getNumResults() || !isSelfContained(root))
+      return false;
+    for (auto [position, value] : llvm::enumerate(values)) {
+      Value result = root->getResult(position);
+      if (value.getType() != result.getType() ||
+          value.getDefiningOp() == root || hasAffineUser(result))
+        return false;
+    }
+    return llvm::all_of(built, [&](Operation *op) {
+      return isSelfContained(op) && verifies(op, root);
+    });
+  }
+
+private:
+  /// Affine ops care what defines their operands.
+  bool hasAffineUser(Value value) {
+    for (OpOperand &use : value.getUses()) {
+      OperationName user = use.getOwner()->getName();
+      if (user != tolerantUser && user.getDialectNamespace() == "affine")
+        return true;
+      tolerantUser = user;
+    }
+    return false;
+  }
+
+  /// Its verifier looks at no more than its types and attributes.
+  bool isSelfContained(Operation *op) {
+    static constexpr StringLiteral dialects[] = {"arith", "complex", "index",
+                                                 "math",  "shape",   "tensor"};
+    if (llvm::is_contained(selfContained, op->getName()))
+      return true;
+    if (!llvm::is_contained(dialects, op->getName().getDialectNamespace()) ||
+        op->getNumRegions() || isTerminator(op))
+      return false;
+    selfContained.push_back(op->getName());
+    return true;
+  }
+
+  bool verifies(Operation *op, Operation *root) {
+    uint64_t signature = 0;
+    auto mix = [&](const void *part) {
+      signature =
+          llvm::rotl(signature ^ reinterpret_cast<uintptr_t>(part), 29) *
+          0x9e3779b97f4a7c15;
+    };
+    mix(op->getName().getAsOpaquePointer());
+    // In these dialects they are attributes and counts, so equal bytes are
+    // equal properties. `hashProperties` would cost as much as all the rest.
+    auto *properties = op->getPropertiesStorage().as<const char *>();
+    for (int at = 0; at < op->getPropertiesStorageSize();
+         at += sizeof(void *)) {
+      const void *word;
+      std::memcpy(&word, properties + at, sizeof word);
+      mix(word);
+    }
+    for (Value operand : op->getOperands()) {
+      if (operand.getDefiningOp() == root)
+        return false;
+      mix(operand.getType().getAsOpaquePointer());
+    }
+    mix(op->getRawDictionaryAttrs().getAsOpaquePointer());
+    for (Type type : op->getResultTypes())
+      mix(type.getAsOpaquePointer());
+    // The table keeps its two highest keys for itself.
+    signature >>= 1;
+    return verified.contains(signature) ||
+           (verifierError(op).empty() && verified.insert(signature).second);
+  }
+
+  SmallVector<OperationName, 4> selfContained;
+  std::optional<OperationName> tolerantUser;
+  DenseSet<uint64_t> verified;
+};
+
+} // namespace shapetools
