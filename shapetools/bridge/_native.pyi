@@ -4,10 +4,18 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from mlir import ir
 from mlir.passmanager import PassManager
 
+from shapetools.bridge.records import LegalizationFailure, Note, OpSummary, RuleCount
+
+# What the bridge is given is defined beside the code that makes it.
+from shapetools.conversion.plan import ConversionRecord
+from shapetools.rewrite.driver import DriverConfig
+from shapetools.rewrite.frozen import RuleRecord
+from shapetools.upstream.guards import OpGuards
+
 _Op: TypeAlias = ir.Operation | ir.OpView | ir.Module | ir.Value
 
 class _Report(TypedDict):
-    counts: list[tuple[int, str, int, int, float]]
+    counts: list[RuleCount]
     converged: bool
     changed: bool
     symbol_editors: set[int]
@@ -16,23 +24,17 @@ class _Report(TypedDict):
     op_name: str
     op_text: str
 
-# The name, the location, and the operand and result types as text.
-_Mention: TypeAlias = tuple[str, ir.Location, str, str]
-# The op, what the target says of it, and each rule tried: its number, its reason for declining,
-# and the op for which it was rolled back.
-_Refusal: TypeAlias = tuple[_Mention, str, list[tuple[int, str, _Refusal | None]]]
-
 class _Failure(TypedDict):
     kind: Literal["raised", "illegal", "needs-rollback", "no-materialization", "invalid"]
-    op: _Mention
+    op: OpSummary
     message: str
     culprits: list[int]
-    refusal: _Refusal | None
-    notes: list[tuple[ir.Location, str]]
+    legalization: LegalizationFailure | None
+    notes: list[Note]
     restored: bool
 
 class _ConversionReport(TypedDict):
-    counts: list[tuple[str, int, int, float]]
+    counts: list[RuleCount]
     legalizable: list[ir.OpView]
     failure: _Failure | None
 
@@ -100,7 +102,7 @@ class ConversionEdits(Edits):
 
 def convert(
     scope: _Op,
-    plan: dict[str, object],
+    plan: ConversionRecord,
     edits: ConversionEdits,
     on_error: Callable[[BaseException], None],
     monitor: object | None,
@@ -108,11 +110,7 @@ def convert(
 def list_conversions(context: ir.Context, /) -> list[tuple[str, str, str, str]]: ...
 
 class GuardTable:
-    # For the name of an op: the guards on its folder, and those on its patterns by base name.
-    # Each is a prefilter or None, a function of the op, and a reason.
-    def __init__(
-        self, load: Callable[[str], tuple[list[Any], dict[str, list[Any]]]], /
-    ) -> None: ...
+    def __init__(self, load: Callable[[str], OpGuards], /) -> None: ...
 
 class Enforcement:
     def __init__(self, table: GuardTable, on_error: Callable[[BaseException], None], /) -> None: ...
@@ -125,11 +123,7 @@ class Driver:
     def __init__(
         self,
         context: ir.Context,
-        # The function, name, origin, roots, benefit, is_folder, PDL, the address of the
-        # function in C++ with whether that is local, and the prefilter.
-        rules: Sequence[
-            tuple[Callable[..., object], str, str, list[str] | None, int, bool, Any, Any, Any]
-        ],
+        rules: Sequence[RuleRecord],
         all_patterns: bool,
         all_folders: bool,
         on: set[str],
@@ -141,7 +135,7 @@ class Driver:
     def run(
         self,
         scope: _Op,
-        options: dict[str, int],
+        config: DriverConfig,
         rewriter: object,
         edits: GreedyEdits,
         on_error: Callable[[BaseException], None],
@@ -151,7 +145,7 @@ class Driver:
 class Snapshot:
     def __init__(self, text: bool, exact: bool, /) -> None: ...
     def start(self, op: _Op, /) -> None: ...
-    def has_heard_anything(self) -> bool: ...
+    def was_notified(self) -> bool: ...
     def verify(self) -> str: ...
     def update(self) -> tuple[bool, list[tuple[str, str]], str]: ...
 
@@ -219,8 +213,8 @@ def emit_remark(location: ir.Location, message: str, /) -> None: ...
 def is_multithreaded(context: ir.Context, /) -> bool: ...
 def allows_unknown_ops(context: ir.Context, /) -> bool: ...
 def may_reconfigure_contexts() -> bool: ...
-def arm_last_words() -> None: ...
-def disarm_last_words() -> None: ...
+def arm_crash_handler() -> None: ...
+def disarm_crash_handler() -> None: ...
 def exit_on_interrupt_outside_python() -> None: ...
 
 # Passes and mlir-opt
@@ -277,6 +271,7 @@ class HandleWatch:
     def __exit__(self, *error: object) -> None: ...
 
 inference_checks: dict[str, Callable[[str, list[Any], dict[str, Any]], None]]
+verifier_checks: dict[str, Callable[[str, list[Any], dict[str, Any]], None]]
 
 def with_precondition(official: Any, check: str | Callable[..., object], /) -> Any: ...
 def construct_through_init(cls: type, /) -> None: ...

@@ -30,11 +30,11 @@ def _fault_of(death: Death) -> Fault:
     if death.timed_out:
         return Fault("hang", "it does not end")
     if found := re.search(
-        r"Assertion .*|LLVM ERROR.*|UNREACHABLE.*|terminate called.*", death.last_words
+        r"Assertion .*|LLVM ERROR.*|UNREACHABLE.*|terminate called.*", death.crash_handler
     ):
         is_fold = "fold result type" in found[0] or "materializeConstant produced" in found[0]
         return Fault("fold-type" if is_fold else "crash", found[0])
-    fatal = re.search(r"Fatal Python error: (.*)", death.last_words)
+    fatal = re.search(r"Fatal Python error: (.*)", death.crash_handler)
     return Fault("crash", fatal[1] if fatal else "the process has ended")
 
 
@@ -69,7 +69,7 @@ class Blamer:
         if found or (state != text and fault.input is not None):
             return found
         if isinstance(outcome, Death):
-            rule = re.search(r"died in \w+ '([^']*)'", outcome.last_words)
+            rule = re.search(r"died in \w+ '([^']*)'", outcome.crash_handler)
             if rule and rule[1] not in attempts:  # It names the pass.
                 return self._among_folders(state) or _finding(fault, rule[1], state)
             return _finding(fault, attempts[-1] if attempts else self._pipeline, state)

@@ -28,7 +28,7 @@ def abandon(worker: object) -> None:
 
 class Death(NamedTuple):
     timed_out: bool
-    last_words: str
+    crash_handler: str
 
 
 class Sandbox:

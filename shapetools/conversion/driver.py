@@ -9,12 +9,12 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.conversion.events import ConversionEvent
 from shapetools.conversion.failures import explain
-from shapetools.conversion.plan import Plan
+from shapetools.conversion.plan import ConversionRecord, Mode, Plan
 from shapetools.conversion.target import ConversionTarget
 from shapetools.conversion.types import TypeConverter
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.contexts import Op, operation_of
-from shapetools.ir.crash_handler import last_words
+from shapetools.ir.crash_handler import crash_handler
 from shapetools.ir.foreign import on_any_module
 from shapetools.rewrite.failures import Caught, Culprit
 from shapetools.rewrite.monitor import current_monitor
@@ -25,7 +25,6 @@ from shapetools.upstream.names import folded_op
 
 FoldingMode = Literal["never", "before_patterns", "after_patterns"]
 _FOLDING_MODES = get_args(FoldingMode)
-_PARTIAL, _FULL, _ANALYSIS = range(3)
 
 
 class Options(TypedDict, total=False):
@@ -59,7 +58,7 @@ def apply_partial_conversion(
     Raises:
         ConversionError: It failed, or a callback went wrong. The IR is as it was.
     """
-    return _convert(_PARTIAL, op, target, patterns, type_converter, options)[0]
+    return _convert(Mode.PARTIAL, op, target, patterns, type_converter, options)[0]
 
 
 @on_any_module
@@ -71,7 +70,7 @@ def apply_full_conversion(
     **options: Unpack[Options],
 ) -> Statistics:
     """As `apply_partial_conversion`, but every op must end up legal."""
-    return _convert(_FULL, op, target, patterns, type_converter, options)[0]
+    return _convert(Mode.FULL, op, target, patterns, type_converter, options)[0]
 
 
 def apply_analysis_conversion(
@@ -82,11 +81,11 @@ def apply_analysis_conversion(
     **options: Unpack[Options],
 ) -> list[ir.OpView]:
     """The ops that are legal, or that a partial conversion would legalize. It changes nothing."""
-    return _convert(_ANALYSIS, op, target, patterns, type_converter, options)[1]
+    return _convert(Mode.ANALYSIS, op, target, patterns, type_converter, options)[1]
 
 
 def _convert(
-    mode: int,
+    mode: Mode,
     root: ir.Module | Op,
     target: ConversionTarget,
     patterns: Patterns,
@@ -97,9 +96,8 @@ def _convert(
         raise UsageError(f"expected a ConversionTarget, but got {type(target).__name__}")
     op, patterns = operation_of(root), PatternSet(patterns)
     monitor = current_monitor()
-    plan = _plan(
-        op.context, target, monitor.restrict(patterns) if monitor else patterns, types, options
-    )
+    enabled = monitor.restrict(patterns) if monitor else patterns
+    plan = _plan(mode, op.context, target, enabled, types, options)
     # Upstream's rules abort on invalid IR. A pass manager has verified its input already.
     is_verified = pass_cache.get() is not None or native.is_being_rewritten(op)
     if not is_verified and (problem := native.verifier_error(op)):
@@ -107,26 +105,26 @@ def _convert(
 
     caught: list[Caught] = []
     with (
-        last_words(),
+        crash_handler(),
         native.HandleWatch(op),
         monitor.watching_conversion(patterns) if monitor else nullcontext() as observer,
     ):
         report = native.convert(
             op,
-            {**plan.fields, "mode": mode},
+            plan.record,
             plan.edits,
             lambda error: caught.append(Caught(error, plan.edits.failed_native)),
             observer,
         )
 
-    names = [name for name, *_ in report["counts"]]
+    names = [count.name for count in report["counts"]]
     rules: list[Culprit] = [*plan.callbacks, *names[len(plan.callbacks) :]]
     statistics = Statistics()
-    for rule, (name, tried, applied, seconds) in zip(rules, report["counts"], strict=True):
+    for rule, count in zip(rules, report["counts"], strict=True):
         # Every op is offered to upstream's folder, whether or not it has one.
-        if isinstance(rule, Rule) or applied or (tried and not folded_op(name)):
-            statistics._add(name, tried, applied, seconds)
-    statistics.changed = mode != _ANALYSIS and not report["failure"] and statistics.applied > 0
+        if isinstance(rule, Rule) or count.applied or (count.tried and not folded_op(count.name)):
+            statistics._add(count.name, count.tried, count.applied, count.seconds)
+    statistics.changed = mode != Mode.ANALYSIS and not report["failure"] and statistics.applied > 0
     if monitor:
         monitor.add(statistics)
     if report["failure"]:
@@ -135,6 +133,7 @@ def _convert(
 
 
 def _plan(
+    mode: Mode,
     context: ir.Context,
     target: ConversionTarget,
     patterns: PatternSet,
@@ -150,15 +149,17 @@ def _plan(
     if folding_mode not in _FOLDING_MODES:
         raise UsageError(f"folding_mode is one of {_FOLDING_MODES}, not {folding_mode!r}")
 
-    plan = Plan(context, types)
+    record = ConversionRecord(
+        mode,
+        folding=_FOLDING_MODES.index(folding_mode),
+        structural=bool(options.get("structural", False)),
+        rollback=bool(options.get("allow_rollback", True)),
+        build_materializations=bool(options.get("build_materializations", True)),
+        has_converter=types is not None,
+    )
+    plan = Plan(record, context, types)
     plan.add_patterns(patterns)
     plan.add_target(target)
     if (listener := options.get("listener")) is not None:
         plan.add_listener(listener)
-    plan.fields |= {
-        "folding": _FOLDING_MODES.index(folding_mode),
-        "structural": bool(options.get("structural", False)),
-        "rollback": bool(options.get("allow_rollback", True)),
-        "build_materializations": bool(options.get("build_materializations", True)),
-    }
     return plan

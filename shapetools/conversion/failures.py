@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from shapetools.bridge import native
+from shapetools.bridge.records import LegalizationFailure
 from shapetools.errors import ConversionError, NotLegalized, RewriteError
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.rewrite import failures
 from shapetools.rewrite.failures import Caught, Culprit, title_of
 
 if TYPE_CHECKING:
-    from shapetools.bridge._native import _Failure, _Refusal
+    from shapetools.bridge._native import _Failure
 
 _MAX_ATTEMPT_NOTES = 40
 
@@ -44,7 +45,7 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
         message = f"{work} left IR that does not verify: {failure['message']}"
         notes += failures.definitions_of(culprits)
     else:
-        refusal = failure["refusal"]
+        refusal = failure["legalization"]
         assert refusal is not None
         message = f"{_headline(refusal)}, and could not be legalized"
         if culprits:
@@ -70,13 +71,13 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
     return explained
 
 
-def _headline(refusal: "_Refusal") -> str:
+def _headline(refusal: LegalizationFailure) -> str:
     (name, _, operands, results), standing, _ = refusal
     types = "" if operands == results == "()" else f" : {operands} -> {results}"
     return f"'{name}'{types} {standing}"
 
 
-def _attempts(refusal: "_Refusal", rules: Sequence[Culprit], indent: str) -> Iterator[str]:
+def _attempts(refusal: LegalizationFailure, rules: Sequence[Culprit], indent: str) -> Iterator[str]:
     (name, *_), _, attempts = refusal
     if not attempts:
         yield f"note: {indent}there is no pattern for '{name}'"

@@ -1,7 +1,9 @@
 """Puts a conversion into the form that the bridge takes, with Python's functions numbered."""
 
+import enum
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from mlir import ir
 
@@ -15,39 +17,94 @@ from shapetools.errors import UsageError
 from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.decorators import Constants
 from shapetools.rewrite.roots import check_dialect_exists, op_names
-from shapetools.rewrite.rules import PatternSet, Rule
+from shapetools.rewrite.rules import PatternSet, PdlSource, Rule
 from shapetools.upstream import names as upstream
 from shapetools.upstream.guards import guard_table
-from shapetools.upstream.prefilters import ops_named_in
+from shapetools.upstream.prefilters import Prefilter, ops_named_in
 
-_REWRITE, _FOLDER, _ONE_TO_ONE, _ONE_TO_N = range(4)
+
+class Mode(enum.IntEnum):
+    PARTIAL = 0
+    FULL = 1
+    ANALYSIS = 2
+
+
+class RuleKind(enum.IntEnum):
+    REWRITE = 0
+    FOLDER = 1
+    ONE_TO_ONE = 2
+    ONE_TO_N = 3
+
+
+class CallbackRecord(NamedTuple):
+    function: object
+    kind: str
+    name: str
+    origin: str
+
+
+class ConversionRuleRecord(NamedTuple):
+    callback: int
+    kind: RuleKind
+    roots: list[str] | None
+    benefit: int
+    uses_converter: bool
+    recursive: bool
+    pdl: PdlSource | None
+    only_if: Prefilter | None
+
+
+class TargetRecord(NamedTuple):
+    subject: Subject
+    name: str
+    action: Action
+    predicate: int | None
+    throughout: bool
+    """Without a predicate: the types of the op's regions and attributes must be legal too."""
+
+
+@dataclass
+class ConversionRecord:
+    """`Conversion` of bridge/conversion/conversion.h. A number is a position in `callbacks`."""
+
+    mode: Mode
+    folding: int
+    structural: bool
+    rollback: bool
+    build_materializations: bool
+    has_converter: bool
+    guards: native.GuardTable = field(default_factory=guard_table)
+    callbacks: list[CallbackRecord] = field(default_factory=list)
+    rules: list[ConversionRuleRecord] = field(default_factory=list)
+    target: list[TargetRecord] = field(default_factory=list)
+    type_rules: list[int] = field(default_factory=list)
+    sources: list[int] = field(default_factory=list)
+    targets: list[int] = field(default_factory=list)
+    listener: int | None = None
+    on: set[str] = field(default_factory=set)
+    off: set[str] = field(default_factory=set)
 
 
 class Plan:
-    def __init__(self, context: ir.Context, types: TypeConverter | None) -> None:
+    """Fills in the lists of a `ConversionRecord`."""
+
+    def __init__(
+        self, record: ConversionRecord, context: ir.Context, types: TypeConverter | None
+    ) -> None:
+        self.record = record
         self.edits = native.ConversionEdits()
         self.callbacks: list[Callback] = []
         self._context, self._types = context, types
         self._registered = _RegisteredOps(context)
-        self.fields: dict[str, Any] = {
-            "callbacks": [],
-            "rules": [],
-            "target": [],
-            "on": set(),
-            "off": set(),
-            "guards": guard_table(),
-            "listener": None,
-            "has_converter": types is not None,
-        }
         types = types or TypeConverter()
-        self.fields["type_rules"] = [
+        record.type_rules = [
             self._number(rule, _then(rule.function, as_types)) for rule in types._rules
         ]
-        self.fields["sources"] = [self._number(build, build.function) for build in types._sources]
-        self.fields["targets"] = [self._number(build, build.function) for build in types._targets]
+        record.sources = [self._number(build, build.function) for build in types._sources]
+        record.targets = [self._number(build, build.function) for build in types._targets]
 
     def add_patterns(self, patterns: PatternSet) -> None:
-        self.fields["off"] |= patterns._off
+        self.record.off |= patterns._off
         for member in patterns:
             if isinstance(member, Rule):
                 try:
@@ -55,9 +112,9 @@ class Plan:
                 except UsageError as error:
                     raise member.mistake(error) from None
             elif isinstance(member, upstream.UpstreamConversion):
-                self.fields["on"].add(member.qualified)
+                self.record.on.add(member.qualified)
                 # One side of a union cannot turn off what the other asks for by name.
-                self.fields["off"] -= set(member)
+                self.record.off -= set(member)
             else:
                 raise UsageError(
                     f"upstream's '{member.name}' is not written for a conversion; take patterns"
@@ -72,19 +129,21 @@ class Plan:
                 names = op_names([rule.name], self._context, self._registered)
             elif rule.subject == Subject.DIALECT:
                 check_dialect_exists(names[0], self._context)
-            self.fields["target"] += [
-                (rule.subject, name, rule.action, *predicate) for name in names
+            self.record.target += [
+                TargetRecord(rule.subject, name, rule.action, *predicate) for name in names
             ]
 
     def add_listener(self, listener: Callable[[ConversionEvent], object]) -> None:
         callback = Callback(listener, "listener", ("event",))
-        self.fields["listener"] = self._number(
+        self.record.listener = self._number(
             callback, lambda *event: listener(ConversionEvent(*event))
         )
 
     def _number(self, callback: Callback, call: object) -> int:
         self.callbacks.append(callback)
-        self.fields["callbacks"].append((call, callback.kind, callback.name, callback.origin))
+        self.record.callbacks.append(
+            CallbackRecord(call, callback.kind, callback.name, callback.origin)
+        )
         return len(self.callbacks) - 1
 
     def _predicate_of(self, rule: Legality) -> tuple[int | None, bool]:
@@ -108,10 +167,10 @@ class Plan:
             op_names(ops_named_in(rule.only_if), self._context, self._registered)
         if rule.replaces is True:
             ops = native.registered_ops(self._context) if roots is None else roots
-            self.fields["off"] |= set(map(upstream.folder_name, ops))
+            self.record.off |= set(map(upstream.folder_name, ops))
         elif rule.replaces:
             upstream.check_names(rule.replaces)
-            self.fields["off"] |= set(rule.replaces)
+            self.record.off |= set(rule.replaces)
 
         use_converter, recursive = (
             (rule.use_converter, rule.recursive)
@@ -121,19 +180,25 @@ class Plan:
         types = self._types if use_converter else None
         function, rewriter = rule.function, ConversionRewriter(self.edits, types)
         if isinstance(rule, ConversionRule):
-            kind = _ONE_TO_N if rule.one_to_n else _ONE_TO_ONE
+            kind = RuleKind.ONE_TO_N if rule.one_to_n else RuleKind.ONE_TO_ONE
             number = self._number(
                 rule, lambda op, operands: function(op, Adaptor(op, operands), types, rewriter)
             )
         elif rule.pdl:
             # Its natives are called in its place, with this rewriter.
-            kind, number = _REWRITE, self._number(rule, rewriter)
+            kind, number = RuleKind.REWRITE, self._number(rule, rewriter)
         elif rule.kind == "folder":
-            kind, number = _FOLDER, self._number(rule, lambda op: function(op, Constants(op)))
+            kind, number = (
+                RuleKind.FOLDER,
+                self._number(rule, lambda op: function(op, Constants(op))),
+            )
         else:
-            kind, number = _REWRITE, self._number(rule, lambda op, _: function(op, rewriter))
-        self.fields["rules"].append(
-            (
+            kind, number = (
+                RuleKind.REWRITE,
+                self._number(rule, lambda op, _: function(op, rewriter)),
+            )
+        self.record.rules.append(
+            ConversionRuleRecord(
                 number,
                 kind,
                 roots,

@@ -10,9 +10,9 @@ _STANDARD_ERROR = 2
 
 
 @contextmanager
-def last_words() -> Iterator[None]:
+def crash_handler() -> Iterator[None]:
     # Each handler calls the one before it, so the bridge's summary is printed last.
-    native.arm_last_words()
+    native.arm_crash_handler()
     enable = not faulthandler.is_enabled()
     if enable:
         faulthandler.enable(_STANDARD_ERROR, all_threads=False)
@@ -21,4 +21,4 @@ def last_words() -> Iterator[None]:
     finally:
         if enable:
             faulthandler.disable()
-        native.disarm_last_words()
+        native.disarm_crash_handler()

@@ -9,7 +9,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, UsageError
 from shapetools.ir.contexts import is_foreign, new_context
-from shapetools.ir.crash_handler import last_words
+from shapetools.ir.crash_handler import crash_handler
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.ir.dialects import open_dialects
 from shapetools.ir.stablehlo import stablehlo_syntax
@@ -92,7 +92,7 @@ def parse_prepared(
     if allow_unregistered and not context.allow_unregistered_dialects:
         context.allow_unregistered_dialects = True
     try:
-        with last_words():
+        with crash_handler():
             return native.parse_module(context, content, os.fsencode(name))
     except UsageError as error:
         raise ParseError("\n".join(filter(None, [str(error), syntax_hint(str(error))]))) from None

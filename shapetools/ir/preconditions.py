@@ -6,9 +6,11 @@ bridge/python/preconditions*.cpp. A call that passes goes on to the bindings.
 
 import atexit
 import functools
+import importlib
 import math
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -16,9 +18,10 @@ from mlir import ir, passmanager, rewrite
 
 from shapetools.bridge import native
 from shapetools.errors import OutOfRange, UsageError
+from shapetools.system.fork import Crash, in_a_fork
 
 Check = str | Callable[..., object]
-_MOST_AFFINE_INPUTS = 2**24
+_MAX_AFFINE_INPUTS = 2**24
 
 
 def _in_range(what: str, index: int, count: int, of: object) -> None:
@@ -100,14 +103,35 @@ def _dense(*arguments: Any, **keywords: Any) -> None:
         for one in (one for one in source if isinstance(one, ir.Attribute)):
             is_scalar = isinstance(one.maybe_downcast(), _DENSE_ELEMENTS)
             _require(is_scalar, f"{one} is no number or string, which the elements have to be")
+            is_string = isinstance(one.maybe_downcast(), ir.StringAttr)
+            _require(type is not None or not is_string, "strings need a `type` for their tensor")
     elif element is not None:
         is_number = isinstance(element, _NUMERIC_TYPES)
         _require(is_number, f"an array cannot hold elements of {element}")
-        size, width = getattr(source, "itemsize", 0), getattr(element, "width", math.inf)
-        message = f"an array of {8 * size}-bit items would be cut into {element}; use astype first"
-        _require(size == 1 or 4 * size < width, message)
+        counts = shape or getattr(type, "shape", None)
+        _array_fits(source, element, math.prod(counts) if counts else None)
 
 
+def _array_fits(array: Any, element: Any, count: int | None) -> None:
+    """The bindings take the array's bytes as they are. For a view as or of bytes, that is meant."""
+    try:
+        view = memoryview(array)
+    except (TypeError, ValueError):
+        return  # The bindings say so themselves.
+    width = getattr(element, "width", 64 if isinstance(element, ir.IndexType) else None)
+    is_of_bytes = view.itemsize == 1 or width == 8
+    if width in (None, 1) or (is_of_bytes and count not in (None, math.prod(view.shape or ()))):
+        return
+    kind = _FLOAT_FORMATS.get(view.format.lstrip("<=@"))
+    fits = kind == str(element) if kind else view.itemsize == math.ceil(width / 8)
+    items = kind or f"{8 * view.itemsize}-bit items"
+    _require(fits, f"the bytes of an array of {items} would be read as {element}; use astype first")
+    if width < 8 and isinstance(element, ir.IntegerType):
+        for byte in set(view.tobytes()):
+            _require(byte < 2**width or byte >= 256 - 2 ** (width - 1), f"{byte} is no {element}")
+
+
+_FLOAT_FORMATS = {"e": "f16", "f": "f32", "d": "f64"}
 _DENSE_ELEMENTS = (ir.IntegerAttr, ir.BoolAttr, ir.FloatAttr, ir.StringAttr)
 _NUMERIC_TYPES = (ir.IntegerType, ir.IndexType, ir.FloatType, ir.ComplexType)
 
@@ -135,7 +159,7 @@ def _location_attribute(attribute: Any, context: Any = None) -> None:
 
 def _count(*counts: int) -> None:
     for count in counts:
-        if not 0 <= count <= _MOST_AFFINE_INPUTS:
+        if not 0 <= count <= _MAX_AFFINE_INPUTS:
             raise OutOfRange(f"{count} is out of range for the inputs of an affine map")
 
 
@@ -182,7 +206,7 @@ def _replaced(
     self: Any, expr: Any, replacement: Any, n_result_dims: int, n_result_syms: int
 ) -> None:
     _count(n_result_dims, n_result_syms)
-    roomy = _official_replace(self, expr, replacement, _MOST_AFFINE_INPUTS, _MOST_AFFINE_INPUTS)
+    roomy = _official_replace(self, expr, replacement, _MAX_AFFINE_INPUTS, _MAX_AFFINE_INPUTS)
     _inputs_cover(roomy.results, n_result_dims, n_result_syms)
 
 
@@ -227,6 +251,40 @@ def _axis(name: str, types: list[Any], attributes: Any) -> None:
         _in_range("axis", axis, max(type.rank, name != "tosa.concat"), f"'{name}' of {type}")
 
 
+def _no_negative_axes(name: str, types: list[Any], attributes: Any) -> None:
+    for key in {"dim", "reassociation"}.intersection(attributes or ()):
+        if found := re.search(r"-\d+", str(attributes[key])):
+            _in_range("axis", int(found[0]), 0, f"'{name}'")
+
+
+_fillable: set[tuple[str, ...]] = set()
+
+
+def _body_can_be_built(op: Any) -> None:
+    """Linalg aborts on a wrong number or type of operands, which only its region builders know."""
+    if not isinstance(op, _OPS):
+        return
+    op = op.operation
+    elements = [str(getattr(value.type, "element_type", value.type)) for value in op.operands]
+    kinds = [str(op.attributes[key]) for key in ("kind", "cast") if key in op.attributes]
+    is_empty = len(op.regions) == 1 and not len(op.regions[0].blocks)
+    _require(is_empty, f"'{op.name}' has no empty region to fill")
+    if (signature := (op.name, *elements, *kinds)) in _fillable:
+        return
+    try:
+        in_a_fork(lambda: _official_fill(op))
+    except Crash:
+        raise UsageError(
+            f"'{op.name}' has no body for operands of ({', '.join(elements)});"
+            " check their number and element types"
+        ) from None
+    _fillable.add(signature)
+
+
+_LINALG = importlib.import_module("mlir._mlir_libs._mlirDialectsLinalg")
+_official_fill = _LINALG.fill_builtin_region
+
+
 def _self_contained(self: Any, *_: Any, **__: Any) -> None:
     if native.uses_outer_values(self):
         raise UsageError(f"'{self.operation.name}' uses outer values, so it makes no bytecode")
@@ -259,6 +317,7 @@ _PRECONDITIONS: list[tuple[Any, str, Check]] = [
     (ir.OpView, "__init__", "initialize_view"),
     (ir.OpView, "build_generic", "build_generic"),
     (ir.Operation, "create", "create"),
+    (_LINALG, "fill_builtin_region", _body_can_be_built),
     # Numbers
     (ir.IntegerAttr, "get", "make_integer"),
     (ir.IntegerAttr, "value __int__", "read_integer"),
@@ -351,6 +410,9 @@ _PRECONDITIONS: list[tuple[Any, str, Check]] = [
 # A builder that infers its types holds its operands against ODS first. These ops need more.
 _REDUCTIONS = [f"tosa.reduce_{kind}" for kind in ("all", "any", "max", "min", "product", "sum")]
 _INFERENCE = {"shape.meet": _meet, **dict.fromkeys(["tosa.concat", *_REDUCTIONS], _axis)}
+# The verifiers of these abort on a negative axis.
+_RESHAPES = [f"{of}.{way}_shape" for of in ("tensor", "memref") for way in ("collapse", "expand")]
+_VERIFICATION = dict.fromkeys(["tensor.concat", *_RESHAPES], _no_negative_axes)
 
 
 def _install(owner: Any, member: str, check: Check) -> None:
@@ -381,7 +443,10 @@ def install_preconditions() -> None:
     for owner, members, check in _PRECONDITIONS:
         for member in members.split():
             _install(owner, member, check)
+    if linalg := sys.modules.get("mlir.dialects.linalg"):  # It has copied the function.
+        vars(linalg)["fill_builtin_region"] = _LINALG.fill_builtin_region
     native.inference_checks.update(_INFERENCE)
+    native.verifier_checks.update(_VERIFICATION)
     native.check_lists()
     native.extend_lifetimes()
     atexit.register(native.stop_deferring)

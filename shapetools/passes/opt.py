@@ -9,7 +9,7 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
 from shapetools.ir.contexts import new_context
-from shapetools.ir.crash_handler import last_words
+from shapetools.ir.crash_handler import crash_handler
 from shapetools.ir.diagnostics import split_place, users_traceback
 from shapetools.ir.dialects import open_dialects, own_dialects
 from shapetools.ir.parser import parse_prepared, syntax_hint
@@ -59,7 +59,7 @@ def run_opt(
         if monitor:
             native.observe_stock_passes(context, monitor)
 
-    with interruptible_cpp(), last_words(), failures_to(_report):
+    with interruptible_cpp(), crash_handler(), failures_to(_report):
         succeeded, output, pipeline_error = native.run_opt(
             content,
             os.fsencode(name),

@@ -10,7 +10,7 @@ from mlir.passmanager import PassManager
 from shapetools.bridge import native
 from shapetools.errors import PassError, UsageError, suggestion
 from shapetools.ir.contexts import Op, operation_of, single_threaded
-from shapetools.ir.crash_handler import last_words
+from shapetools.ir.crash_handler import crash_handler
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.ir.foreign import on_any_module
 from shapetools.passes.loader import (
@@ -51,7 +51,7 @@ def run_parsed(manager: PassManager, op: ir.Operation, patterns: Patterns | None
     monitor = current_monitor()
     failures: list[BaseException] = []
     with ExitStack() as stack:
-        stack.enter_context(last_words())
+        stack.enter_context(crash_handler())
         stack.enter_context(native.HandleWatch(op))
         stack.enter_context(failures_to(lambda error, _: failures.append(error)))
         stack.enter_context(

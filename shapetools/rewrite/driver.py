@@ -7,7 +7,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.ir.crash_handler import last_words
+from shapetools.ir.crash_handler import crash_handler
 from shapetools.rewrite import failures
 from shapetools.rewrite.frozen import freeze
 from shapetools.rewrite.monitor import current_monitor
@@ -51,13 +51,13 @@ def run_driver(op: ir.Operation, patterns: PatternSet, config: DriverConfig) -> 
     edits = native.GreedyEdits()
     caught: list[failures.Caught] = []
     with (
-        last_words(),
+        crash_handler(),
         native.HandleWatch(op),
         monitor.watching(op, rules) if monitor else nullcontext() as observer,
     ):
         report = driver.run(
             op,
-            config._asdict(),
+            config,
             Rewriter(edits),
             edits,
             lambda error: caught.append(failures.Caught(error, edits.failed_native)),
@@ -68,11 +68,11 @@ def run_driver(op: ir.Operation, patterns: PatternSet, config: DriverConfig) -> 
     for rule in rules:
         statistics._add(rule.name, 0, 0, 0.0)
     names: dict[int, failures.Culprit] = dict(enumerate(rules))
-    for number, name, tried, applied, seconds in report["counts"]:
-        names.setdefault(number, name)
+    for count in report["counts"]:
+        names.setdefault(count.rule, count.name)
         # Every op is offered to upstream's folder, whether or not it has one.
-        if applied or not folded_op(name):
-            statistics._add(name, tried, applied, seconds)
+        if count.applied or not folded_op(count.name):
+            statistics._add(count.name, count.tried, count.applied, count.seconds)
     if monitor:
         monitor.add(statistics)
 

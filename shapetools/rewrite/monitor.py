@@ -152,7 +152,7 @@ class Monitor:
         # Between attempts a driver removes dead ops and hoists constants, not all of it with
         # notice, and a stock one also folds.
         must_be_exact = is_stock or (self._verify and rule in (self._python_rules or ()))
-        if self.snapshot and (must_be_exact or self.snapshot.has_heard_anything()):
+        if self.snapshot and (must_be_exact or self.snapshot.was_notified()):
             changed, _, _ = self.snapshot.update()
             if changed and is_stock and self._verify:
                 self._fail_stock("folders, before " + rule, self.snapshot.verify())

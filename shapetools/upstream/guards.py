@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlir import ir
 
@@ -165,6 +165,20 @@ def lift_guards(*guards: str | Guard) -> Iterator[None]:
         yield
 
 
+class GuardRecord(NamedTuple):
+    """A guard as the bridge takes it."""
+
+    only_if: Prefilter | None
+    objects: Guard
+    reason: str
+
+
+class OpGuards(NamedTuple):
+    folder: list[GuardRecord]
+    patterns: dict[str, list[GuardRecord]]
+    """By the pattern's name without its root."""
+
+
 def guard_table() -> native.GuardTable:
     """Of the guards that are in force now."""
     return _table(tuple(_added.values()), lifted_guards.get())
@@ -172,15 +186,15 @@ def guard_table() -> native.GuardTable:
 
 @functools.lru_cache(maxsize=4)
 def _table(added: tuple[Guard, ...], lifted: frozenset[str]) -> native.GuardTable:
-    def guards_on(op_name: str) -> tuple[list[Any], dict[str, list[Any]]]:
-        by_base: dict[str, list[Any]] = {}
+    def guards_on(op_name: str) -> OpGuards:
+        by_base: dict[str, list[GuardRecord]] = {}
         for one in (*_built_in(op_name.partition(".")[0]), *added):
             for rule in one.rules:
                 base, _, root = rule.removesuffix(">").partition("<")
                 if root in ("", op_name) and lifted.isdisjoint(one._names):
-                    entry = one.only_if, one, f"guard '{one.name}': {one.reason}"
+                    entry = GuardRecord(one.only_if, one, f"guard '{one.name}': {one.reason}")
                     by_base.setdefault(base, []).append(entry)
-        return by_base.pop("fold", []), by_base
+        return OpGuards(by_base.pop("fold", []), by_base)
 
     return native.GuardTable(guards_on)
 

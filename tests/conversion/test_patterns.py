@@ -257,7 +257,7 @@ def test_a_pattern_is_applied_to_its_own_work_only_if_it_says_so(rollback):
     endless = conversion_pattern(shape.AssumingAllOp, recursive=True)(
         lambda op, a, t, rewriter: rewriter.clone(op)
     )
-    assert "'<lambda>' on 'shape.assuming_all': it never settles" in failure_of(
+    assert "'<lambda>' on 'shape.assuming_all': it does not converge" in failure_of(
         text, endless, **options
     )
 

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 from mlir import ir, rewrite
-from mlir.dialects import arith, func, memref, scf, shape, tensor, tosa, vector
+from mlir.dialects import arith, func, linalg, memref, scf, shape, tensor, tosa, vector
 from mlir.passmanager import PassManager
 
 from shapetools import (
@@ -450,3 +450,63 @@ def test_a_second_thread_cannot_start_a_driver_on_the_same_module():
 
     apply_patterns(module, waits)
     assert errors == ["another thread is rewriting this IR"]
+
+
+def tensors_of(element, count):
+    types = ", ".join(f"%x{at}: tensor<4x4x{element}>" for at in range(count))
+    module = parse(f"func.func @f({types}) {{ return }}")
+    block = module.body.operations[0].entry_block
+    return module.context, ir.InsertionPoint.at_block_begin(block), list(block.arguments)
+
+
+@pytest.mark.parametrize(
+    ("element", "build"),
+    [
+        ("i32", lambda x: linalg.exp(x, outs=[x])),
+        ("index", lambda x: linalg.matmul(x, x, outs=[x])),
+        ("f32", lambda x: linalg.matmul(x, outs=[x])),
+        ("f32", lambda x: linalg.matmul(x, x, x, outs=[x])),
+        ("i1", lambda x: linalg.elementwise(x, x, outs=[x], kind=linalg.ElementwiseKind.sub)),
+        ("f32", lambda x: linalg.fill_builtin_region(arith.AddFOp(x, x))),
+        ("f32", lambda x: tensor.ConcatOp(x.type, -1, [x, x])),
+        ("f32", lambda x: tensor.CollapseShapeOp(x.type, x, [[0, -1]])),
+    ],
+)
+def test_a_builder_that_would_abort_raises(element, build):
+    context, point, (x,) = tensors_of(element, 1)
+    with context, point, ir.Location.unknown():
+        with pytest.raises(UsageError):
+            build(x)
+        if element == "f32":
+            assert linalg.matmul(x, x, outs=[x]).owner.verify()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "type", "is_read"),
+    [
+        ("int32", "i64", False),
+        ("int32", "i8", False),
+        ("int8", "i4", False),
+        ("float16", "bf16", False),
+        ("float32", "i32", False),
+        ("float64", "f32", False),
+        ("int32", "i32", True),
+        ("int64", "index", True),
+        ("uint16", "bf16", True),
+        ("float16", "f16", True),
+        ("int32", "tensor<8xi8>", True),
+    ],
+)
+def test_an_array_is_not_silently_read_as_another_type(dtype, type, is_read):
+    array = np.array([100, 1], dtype)
+    with parse("").context, ir.Location.unknown():
+        if is_read:
+            assert ir.DenseElementsAttr.get(array, type=ir.Type.parse(type))
+        else:
+            with pytest.raises(UsageError):
+                ir.DenseElementsAttr.get(array, type=ir.Type.parse(type))
+
+
+def test_dense_strings_need_a_type():
+    with parse("").context, pytest.raises(UsageError, match="need a `type`"):
+        ir.DenseElementsAttr.get([ir.StringAttr.get("a")])

@@ -178,7 +178,7 @@ def test_an_upstream_fold_of_the_wrong_type_is_passed_over(case, remark, capfd):
 
     with debug_rewrites(fold_remarks=True):
         apply_patterns(module)
-    assert f"> is passed over: {remark}" in capfd.readouterr().err
+    assert f"> is skipped: {remark}" in capfd.readouterr().err
     assert module.operation.verify()
 
 

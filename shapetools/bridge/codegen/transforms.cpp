@@ -8,7 +8,7 @@ namespace shapetools {
 
 void fuseElementwise(Operation *scope,
                      function_ref<bool(OpOperand *)> isWanted) {
-  Rewriting rewriting(scope);
+  RewriteScope rewriting(scope);
   RewritePatternSet patterns(scope->getContext());
   linalg::populateElementwiseOpsFusionPatterns(patterns, isWanted);
   GreedyRewriteConfig config;

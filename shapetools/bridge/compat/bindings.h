@@ -1,11 +1,32 @@
-// The private members of the bindings' classes that we need. Access is
-// not checked in an explicit instantiation, but names and types are.
+// The bindings' own classes, which are no stable interface. The bridge links
+// their support library, since passing handles through capsules costs more than
+// a whole pattern does. Only python/ includes this file.
 #pragma once
 
-#include "python/convert.h"
+// MLIR's headers may need assertions on, under which nanobind would check for
+// the GIL at each change of a reference count.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define NDEBUG
+#include <nanobind/nanobind.h>
+#pragma pop_macro("NDEBUG")
+#include <cassert>
+
+#include "mlir/Bindings/Python/IRCore.h"
+
+#include "mlir/CAPI/IR.h"
+#include "llvm/Support/ThreadPool.h"
 
 namespace shapetools {
+namespace nb = nanobind;
+namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 
+/// What a `with` block of the bindings has put on their stack: a context, and
+/// an insertion point or a location.
+using ContextEntry = py::PyThreadContextEntry;
+
+// Private members. An explicit instantiation does not check access, but it does
+// check names and types, so a change upstream stops the build here.
 #define SHAPETOOLS_EXPOSE(accessor, Class, Member, member)                     \
   inline Member &accessor(py::Class &);                                        \
   template <Member py::Class::*pointer> struct Expose##Class##member {         \
@@ -29,5 +50,35 @@ SHAPETOOLS_EXPOSE(ownerOf, PyBlockArgumentList, py::PyOperationRef, operation)
 SHAPETOOLS_EXPOSE(ownerOf, PyBlockList, py::PyOperationRef, operation)
 SHAPETOOLS_EXPOSE(ownerOf, PySymbolTable, py::PyOperationRef, operation)
 #undef SHAPETOOLS_EXPOSE
+
+/// createOpView, without its two calls by name into Python.
+inline nb::object viewOf(py::PyOperationRef op) {
+  auto type = py::PyGlobals::get().lookupOperationClass(
+      unwrap(op->get())->getName().getStringRef());
+  nb::object view = nb::inst_alloc(type ? *type : nb::type<py::PyOpView>());
+  new (nb::inst_ptr<py::PyOpView>(view)) py::PyOpView(op.getObject());
+  nb::inst_mark_ready(view);
+  return view;
+}
+
+/// Points a handle elsewhere. The bindings' classes cannot be assigned to.
+template <typename Handle, typename... Arguments>
+void reassign(Handle &handle, Arguments &&...arguments) {
+  std::destroy_at(&handle);
+  new (&handle) Handle(std::forward<Arguments>(arguments)...);
+}
+
+/// Has `replacement` run when an object of the class dies. Gives the original.
+template <typename Handle>
+destructor replaceDestructor(destructor replacement) {
+  auto *type = reinterpret_cast<PyTypeObject *>(nb::type<Handle>().ptr());
+  return std::exchange(type->tp_dealloc, replacement);
+}
+
+/// For a fork, which has none of the old pool's threads. Destroying the old
+/// pool would join them.
+inline void renewThreadPool(mlir::MLIRContext *context) {
+  new (&context->getThreadPool()) llvm::DefaultThreadPool();
+}
 
 } // namespace shapetools

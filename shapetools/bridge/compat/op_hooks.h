@@ -2,9 +2,10 @@
 // or verifies it. MLIR 22 has no interface for that.
 #pragma once
 
-#include "support/support.h"
+#include "mlir/IR/Operation.h"
 
 namespace shapetools {
+using namespace mlir;
 
 struct OpHooks {
   virtual ~OpHooks() = default;

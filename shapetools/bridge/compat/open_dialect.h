@@ -2,9 +2,10 @@
 // like unregistered ones, but can have traits and interfaces.
 #pragma once
 
-#include "support/support.h"
+#include "mlir/IR/Operation.h"
 
 namespace shapetools {
+using namespace mlir;
 
 /// Any op, attribute or type may have the dialect's prefix. `opNames` is asked
 /// for those to register whenever a context loads it.

@@ -7,7 +7,6 @@
 namespace shapetools {
 
 static thread_local int suspendedManagers = 0;
-static thread_local SmallPtrSet<MLIRContext *, 2> tolerantContexts;
 
 bool mayReconfigureContexts() {
   struct Search {
@@ -35,29 +34,6 @@ PassManagerSuspended::PassManagerSuspended(MLIRContext *context)
 PassManagerSuspended::~PassManagerSuspended() {
   --suspendedManagers;
   context->enterMultiThreadedExecution();
-}
-
-bool allowsUnknownOps(MLIRContext *context) {
-  return context->allowsUnregisteredDialects() &&
-         !tolerantContexts.contains(context);
-}
-
-static void toggleTolerance(MLIRContext *context) {
-  bool tolerate = !tolerantContexts.erase(context);
-  if (tolerate)
-    tolerantContexts.insert(context);
-  context->allowUnregisteredDialects(tolerate);
-}
-
-UnknownOps::UnknownOps(MLIRContext *context, Policy policy) {
-  if (context && (policy == Tolerated ? !context->allowsUnregisteredDialects()
-                                      : tolerantContexts.contains(context)))
-    toggleTolerance(toggled = context);
-}
-
-UnknownOps::~UnknownOps() {
-  if (toggled)
-    toggleTolerance(toggled);
 }
 
 } // namespace shapetools

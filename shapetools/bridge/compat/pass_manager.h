@@ -1,10 +1,12 @@
 // A context aborts if it is reconfigured while a pass manager runs on it, even
-// with one thread, and has no way to ask whether one does.
+// with one thread, and has no way to ask whether one does. So the C++ stack is
+// searched for `PassManager::run`.
 #pragma once
 
-#include "support/support.h"
+#include "mlir/IR/MLIRContext.h"
 
 namespace shapetools {
+using namespace mlir;
 
 /// False while this thread is in a pass manager that has not been suspended.
 bool mayReconfigureContexts();
@@ -17,22 +19,6 @@ public:
 
 private:
   MLIRContext *context;
-};
-
-/// Whether the user has allowed ops of unknown dialects.
-bool allowsUnknownOps(MLIRContext *context);
-
-/// The bindings abort when they build an op of an unknown dialect. So such ops
-/// are tolerated while Python runs, and refused again before verifying. What
-/// the user has allowed stays allowed. A null context does nothing.
-class UnknownOps {
-public:
-  enum Policy { Tolerated, Refused };
-  UnknownOps(MLIRContext *context, Policy policy);
-  ~UnknownOps();
-
-private:
-  MLIRContext *toggled = nullptr;
 };
 
 } // namespace shapetools

@@ -4,34 +4,34 @@
 
 namespace shapetools {
 
-struct StockListener::Forwarder : RewriterBase::ForwardingListener {
-  Forwarder(OpBuilder &rewriter, Snapshot &snapshot)
+struct StockDriverTap::Forwarder : RewriterBase::ForwardingListener {
+  Forwarder(OpBuilder &rewriter, RewriterBase::Listener &tapped)
       : ForwardingListener(rewriter.getListener()), rewriter(rewriter),
-        driver(rewriter.getListener()), snapshot(snapshot) {
+        driver(rewriter.getListener()), tapped(tapped) {
     rewriter.setListener(this);
   }
   ~Forwarder() override { rewriter.setListener(driver); }
 
   void notifyOperationInserted(Operation *op,
                                OpBuilder::InsertPoint from) override {
-    snapshot.hear(op, Snapshot::Inserted);
+    tapped.notifyOperationInserted(op, from);
     ForwardingListener::notifyOperationInserted(op, from);
   }
   void notifyOperationModified(Operation *op) override {
-    snapshot.hear(op, Snapshot::Modified);
+    tapped.notifyOperationModified(op);
     ForwardingListener::notifyOperationModified(op);
   }
   void notifyOperationErased(Operation *op) override {
-    snapshot.hear(op, Snapshot::Erased);
+    tapped.notifyOperationErased(op);
     ForwardingListener::notifyOperationErased(op);
   }
 
   OpBuilder &rewriter;
   OpBuilder::Listener *const driver;
-  Snapshot &snapshot;
+  RewriterBase::Listener &tapped;
 };
 
-struct StockListener::Pattern : RewritePattern {
+struct StockDriverTap::Pattern : RewritePattern {
   explicit Pattern(MLIRContext *context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/65534, context) {
     setDebugName(patternName);
@@ -45,7 +45,7 @@ struct StockListener::Pattern : RewritePattern {
   }
 };
 
-struct StockListener::Dialect : mlir::Dialect {
+struct StockDriverTap::Dialect : mlir::Dialect {
   static TypeID resolveTypeID() {
     static SelfOwningTypeID id;
     return id;
@@ -61,26 +61,22 @@ struct StockListener::Dialect : mlir::Dialect {
   bool isOffered = false;
 };
 
-StockListener::StockListener(Snapshot &snapshot, Operation *scope)
-    : outer(std::exchange(current, this)), snapshot(snapshot) {
-  snapshot.start(scope, /*listening=*/false);
-}
+StockDriverTap::StockDriverTap(RewriterBase::Listener &listener)
+    : outer(std::exchange(current, this)), listener(listener) {}
 
-StockListener::~StockListener() { current = outer; }
+StockDriverTap::~StockDriverTap() { current = outer; }
 
-void StockListener::afterPattern(Operation *op) {
+void StockDriverTap::afterPattern(Operation *op) {
   if (!current || !current->rewriter)
     return;
-  if (!current->forwarder) {
+  if (!current->forwarder)
     current->forwarder =
-        std::make_unique<Forwarder>(*current->rewriter, current->snapshot);
-    current->snapshot.listenFromNowOn();
-  }
+        std::make_unique<Forwarder>(*current->rewriter, current->listener);
   // The driver may have folded it in place, of which it tells only itself.
-  current->snapshot.hear(op, Snapshot::Modified);
+  current->listener.notifyOperationModified(op);
 }
 
-void StockListener::offerPattern(MLIRContext *context, bool isOffered) {
+void StockDriverTap::offerPattern(MLIRContext *context, bool isOffered) {
   if (auto *dialect = isOffered ? context->getOrLoadDialect<Dialect>()
                                 : context->getLoadedDialect<Dialect>())
     dialect->isOffered = isOffered;

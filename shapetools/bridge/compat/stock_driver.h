@@ -1,34 +1,34 @@
-// Listens to the greedy driver of a stock pass, which takes no listener of
-// ours. A pattern that never applies gets at its rewriter.
+// The greedy driver of stock `canonicalize` takes no listener of ours. So a
+// dialect adds a canonicalization that never applies, but sees the rewriter.
 #pragma once
-
-#include "debug/snapshot.h"
 
 #include "mlir/IR/PatternMatch.h"
 
 namespace shapetools {
+using namespace mlir;
 
-/// It lasts for one iteration of the driver.
-class StockListener {
+/// Passes the driver's notifications on to `listener`, for one iteration.
+class StockDriverTap {
 public:
-  StockListener(Snapshot &snapshot, Operation *scope);
-  ~StockListener();
+  explicit StockDriverTap(RewriterBase::Listener &listener);
+  ~StockDriverTap();
 
   /// Whether that pattern is among the context's canonicalizations.
   static void offerPattern(MLIRContext *context, bool isOffered);
-  /// Once that pattern has been tried on `op`. While it runs, an MLIR with
-  /// assertions has a temporary listener in place of the driver's.
-  static void afterPattern(Operation *op);
   static constexpr StringLiteral patternName = "shapetools_listen";
+
+  /// Call it once that pattern has been tried on `op`. While a pattern runs, an
+  /// MLIR with assertions has a temporary listener in place of the driver's.
+  static void afterPattern(Operation *op);
 
 private:
   struct Forwarder;
   struct Pattern;
   struct Dialect;
 
-  static inline thread_local StockListener *current = nullptr;
-  StockListener *const outer;
-  Snapshot &snapshot;
+  static inline thread_local StockDriverTap *current = nullptr;
+  StockDriverTap *const outer;
+  RewriterBase::Listener &listener;
   PatternRewriter *rewriter = nullptr;
   std::unique_ptr<Forwarder> forwarder;
 };

@@ -10,9 +10,9 @@ namespace shapetools {
 
 class Attempt : public RewriterBase::ForwardingListener {
 public:
-  Attempt(size_t rule, Ledger &ledger, ConversionPatternRewriter &rewriter)
-      : ForwardingListener(rewriter.getListener()), rule(rule), ledger(ledger),
-        rewriter(rewriter), driver(rewriter.getListener()) {
+  Attempt(size_t rule, UndoLog &undoLog, ConversionPatternRewriter &rewriter)
+      : ForwardingListener(rewriter.getListener()), rule(rule),
+        undoLog(undoLog), rewriter(rewriter), driver(rewriter.getListener()) {
     static_cast<OpBuilder &>(rewriter).setListener(this);
   }
   ~Attempt() override {
@@ -22,7 +22,7 @@ public:
   void notifyOperationInserted(Operation *op,
                                OpBuilder::InsertPoint from) override {
     ForwardingListener::notifyOperationInserted(op, from);
-    ledger.noteInserted(op, rule, /*isNew=*/!from.isSet());
+    undoLog.noteInserted(op, rule, /*isNew=*/!from.isSet());
     if (!from.isSet())
       newOps.insert(op);
     else if (!newOps.contains(op))
@@ -41,7 +41,7 @@ public:
 
   void notifyOperationModified(Operation *op) override {
     ForwardingListener::notifyOperationModified(op);
-    ledger.noteModified(op);
+    undoLog.noteModified(op);
     edited = true;
   }
 
@@ -53,7 +53,7 @@ public:
   }
 
   const size_t rule;
-  Ledger &ledger;
+  UndoLog &undoLog;
   ConversionPatternRewriter &rewriter;
 
   /// What the driver has been told of.

@@ -4,17 +4,16 @@
 
 #include "conversion/events.h"
 #include "conversion/transaction.h"
-#include "greedy/driver.h"
+#include "pdl/pdl.h"
+#include "rewriter/attempt_runner.h"
 
 #include <map>
+#include <set>
 
 namespace shapetools {
 
 /// What to convert, and how. Python's functions go by number, in `callbacks`.
 struct Conversion {
-  struct Callback {
-    std::string kind, name, origin;
-  };
   struct Rule {
     enum Kind { Rewrite, Folder, OneToOne, OneToN };
     size_t callback;
@@ -26,7 +25,7 @@ struct Conversion {
     std::optional<PdlSource> pdl;
     Prefilter onlyIf;
   };
-  struct Legality {
+  struct TargetRule {
     enum Subject { Op, Dialect, Unknown } subject;
     std::string name;
     enum Action { Legal, Illegal, Dynamic, Recursive } action;
@@ -39,9 +38,9 @@ struct Conversion {
   enum Mode { Partial, Full, Analysis } mode;
   enum Folding { Never, BeforePatterns, AfterPatterns } folding;
   bool rollback, buildsMaterializations, structural, hasConverter;
-  std::vector<Callback> callbacks;
+  std::vector<RuleName> callbacks;
   std::vector<Rule> rules;
-  std::vector<Legality> target;
+  std::vector<TargetRule> target;
   std::vector<size_t> typeRules, sourceMaterializations, targetMaterializations;
   std::optional<size_t> listener;
   /// Upstream's patterns to run, and its patterns and folders not to.
@@ -49,12 +48,13 @@ struct Conversion {
   GuardTable *guards;
 };
 
-/// The way into Python. All but `fail` may throw.
-struct ConversionCalls {
-  /// Runs a pattern, and finishes the step.
-  std::function<bool(const Conversion::Rule &, Step &, ArrayRef<ValueRange>)>
+/// The way into Python. Each function may throw.
+struct ConversionCalls : RunHooks {
+  /// Runs a pattern, and finishes the transaction.
+  std::function<bool(const Conversion::Rule &, ConversionTransaction &,
+                     ArrayRef<ValueRange>)>
       pattern;
-  std::function<Fold(size_t, Step &)> folder;
+  std::function<Fold(size_t, ConversionTransaction &)> folder;
   std::function<std::optional<Types>(size_t, Type)> typeRule;
   std::function<std::optional<bool>(size_t, Operation *)> predicate;
   /// Builds before `cast` what is to take its place.
@@ -63,43 +63,38 @@ struct ConversionCalls {
   std::function<void(size_t, const Event &)> listener;
   /// Those of each PDL pattern.
   std::map<size_t, NativeCalls> natives;
-  /// Throws on Ctrl-C.
-  std::function<void()> poll;
-  /// Takes the exception that ends the run, while its handles are still good.
-  std::function<void(std::exception_ptr)> fail;
-  std::optional<Observer> observer;
 };
 
 /// An op as a message names it, which outlives the op.
-struct Mention {
-  explicit Mention(Operation *op);
+struct OpSummary {
+  explicit OpSummary(Operation *op);
   OperationName name;
   Location location;
   SmallVector<Type, 4> operands, results;
 };
 
 /// An op that could not be legalized, and what was tried on it.
-struct Refusal {
+struct LegalizationFailure {
   struct Attempt {
     size_t rule;
     std::string reason;
     /// If it applied, the op for which it had to be rolled back.
-    std::shared_ptr<Refusal> cause;
+    std::shared_ptr<LegalizationFailure> cause;
   };
-  Mention op;
+  OpSummary op;
   /// What the target says of the op, such as "is marked illegal".
-  std::string standing;
+  std::string legality;
   std::vector<Attempt> attempts;
 };
 
 /// Why a conversion failed.
 struct ConversionFailure {
   enum Kind { Raised, Illegal, NeedsRollback, NoMaterialization, Invalid } kind;
-  Mention op;
+  OpSummary op;
   std::string message;
   /// The rule at fault comes first, and then those that led to it.
   SmallVector<size_t> culprits = {};
-  std::shared_ptr<Refusal> refusal = nullptr;
+  std::shared_ptr<LegalizationFailure> legalization = nullptr;
   std::vector<std::pair<Location, std::string>> notes = {};
   /// The driver could not undo its work, so the IR was put back from a copy.
   bool restored = false;
@@ -107,7 +102,7 @@ struct ConversionFailure {
 
 struct ConversionResult {
   /// Of every rule, by number. Python's callbacks come first.
-  std::vector<std::pair<std::string, RunResult::Count>> counts;
+  std::vector<std::pair<std::string, RuleCount>> counts;
   std::optional<ConversionFailure> failure;
   /// What an analysis found.
   std::vector<Operation *> legalizable;

@@ -1,5 +1,7 @@
 #include "conversion/events.h"
 
+#include "compat/conversion_driver.h"
+
 #include "support/queries.h"
 
 namespace shapetools {

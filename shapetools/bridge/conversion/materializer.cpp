@@ -1,8 +1,4 @@
-// Resolves the casts that the driver leaves. Its own loop for this runs in the
-// order of a hash table, and asserts on a value of the wrong type.
-#include "conversion/run.h"
-
-#include "support/queries.h"
+#include "conversion/materializer.h"
 
 namespace shapetools {
 
@@ -57,56 +53,31 @@ static void mergeEqualCasts(Operation *scope) {
   }
 }
 
-void ConversionRun::resolveCasts() {
-  llvm::for_each(pendingCastsIn(scope), breakCircle);
-  mergeEqualCasts(scope);
-  for (Operation *cast : pendingCastsIn(scope)) {
-    if (!conversion.buildsMaterializations) {
-      cast->removeAttr(pendingCastKind);
-      notifyOperationInserted(cast, /*from=*/{});
-      continue;
-    }
-    auto kind = cast->getAttrOfType<StringAttr>(pendingCastKind);
-    bool isSource = kind && kind == "source";
-    auto &candidates = isSource ? conversion.sourceMaterializations
-                                : conversion.targetMaterializations;
-    if (llvm::any_of(llvm::reverse(candidates), [&](size_t callback) {
-          return materialize(cast, callback, isSource);
-        }))
-      continue;
-    if (!hasFailed())
-      fail({ConversionFailure::NoMaterialization,
-            Mention(cast),
-            isSource ? "source" : "target",
-            {candidates.rbegin(), candidates.rend()}});
-    return explainCast(cast);
-  }
-}
-
-bool ConversionRun::materialize(Operation *cast, size_t callback,
-                                bool isSource) {
+static bool materialize(ConversionState &state, Operation *cast,
+                        size_t callback, bool isSource) {
   NewOps built(cast);
   std::optional<Values> values;
-  bool wentWell = guarded(callback, Mention(cast), [&] {
-    values = calls.materialization(callback, cast, isSource);
+  bool wentWell = state.callPython(callback, OpSummary(cast), [&] {
+    values = state.calls.materialization(callback, cast, isSource);
     built.collect();
     if (!values)
       return;
     if (!llvm::equal(ValueRange(*values).getTypes(), cast->getResultTypes()))
-      throw Mistake("it gave ", listOf(ValueRange(*values)),
-                    ", but was asked for ", listOf(cast->getResultTypes()));
+      throw UsageError("it gave ", listOf(ValueRange(*values)),
+                       ", but was asked for ", listOf(cast->getResultTypes()));
     for (Value value : *values)
       if (!value.getParentBlock() ||
-          !scope->isAncestor(value.getParentBlock()->getParentOp()))
-        throw Mistake(
+          !state.scope->isAncestor(value.getParentBlock()->getParentOp()))
+        throw UsageError(
             "it gave a value that is not part of the IR being converted");
     if (llvm::any_of(*values, [&](Value value) {
           return value.getDefiningOp() == cast;
         }))
-      throw Mistake("it gave the very cast that it is to replace");
+      throw UsageError("it gave the very cast that it is to replace");
     for (Operation *op : built.ops)
       if (std::string error = verifierError(op); !error.empty())
-        throw Mistake("the new '", op->getName(), "' does not verify: ", error);
+        throw UsageError("the new '", op->getName(),
+                         "' does not verify: ", error);
   });
   if (!wentWell)
     return false;
@@ -119,8 +90,8 @@ bool ConversionRun::materialize(Operation *cast, size_t callback,
   }
   for (Operation *outermost : built.ops)
     outermost->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      ledger->noteChanged(op, callback);
-      notifyOperationInserted(op, /*from=*/{});
+      state.undoLog->noteChanged(op, callback);
+      state.record("inserted", op);
     });
   cast->replaceAllUsesWith(*values);
   cast->erase();
@@ -128,16 +99,16 @@ bool ConversionRun::materialize(Operation *cast, size_t callback,
 }
 
 /// Says which value the cast stands for, who needs it, and whose doing it is.
-void ConversionRun::explainCast(Operation *cast) {
-  ConversionFailure &failure = *result.failure;
+static void explainCast(ConversionState &state, Operation *cast) {
+  ConversionFailure &failure = *state.failure;
   Operation *user = userOf(cast);
   std::string what;
   if (cast->getNumOperands() == 0) {
-    auto dropper =
-        ledger->droppers.find({cast->getLoc(), cast->getResult(0).getType()});
-    what = dropper == ledger->droppers.end()
+    auto dropper = state.undoLog->droppers.find(
+        {cast->getLoc(), cast->getResult(0).getType()});
+    what = dropper == state.undoLog->droppers.end()
                ? "a value that was dropped or erased"
-               : concat("a value that pattern '", rules[dropper->second].first,
+               : concat("a value that pattern '", state.nameOf(dropper->second),
                         "' dropped or erased");
   } else if (Value first = cast->getOperand(0);
              auto argument = dyn_cast<BlockArgument>(first)) {
@@ -150,12 +121,37 @@ void ConversionRun::explainCast(Operation *cast) {
                              concat("'", user->getName(), "' needs ", what,
                                     " as ", listOf(cast->getResultTypes())));
   if (cast->getNumOperands())
-    if (auto misfit = ledger->misfits.find(cast->getOperand(0));
-        misfit != ledger->misfits.end())
+    if (auto mismatch = state.undoLog->typeMismatches.find(cast->getOperand(0));
+        mismatch != state.undoLog->typeMismatches.end())
       failure.notes.emplace_back(cast->getLoc(),
                                  concat("in pattern '",
-                                        rules[misfit->second.first].first,
-                                        "', ", misfit->second.second));
+                                        state.nameOf(mismatch->second.first),
+                                        "', ", mismatch->second.second));
+}
+
+void resolveCasts(ConversionState &state) {
+  const Conversion &conversion = state.conversion;
+  llvm::for_each(pendingCastsIn(state.scope), breakCircle);
+  mergeEqualCasts(state.scope);
+  for (Operation *cast : pendingCastsIn(state.scope)) {
+    if (!conversion.buildsMaterializations) {
+      unmarkCast(cast);
+      state.record("inserted", cast);
+      continue;
+    }
+    bool isSource = isSourceCast(cast);
+    auto &candidates = isSource ? conversion.sourceMaterializations
+                                : conversion.targetMaterializations;
+    if (llvm::any_of(llvm::reverse(candidates), [&](size_t callback) {
+          return materialize(state, cast, callback, isSource);
+        }))
+      continue;
+    state.fail({ConversionFailure::NoMaterialization,
+                OpSummary(cast),
+                isSource ? "source" : "target",
+                {candidates.rbegin(), candidates.rend()}});
+    return explainCast(state, cast);
+  }
 }
 
 } // namespace shapetools

@@ -1,7 +1,6 @@
-// The edits to ops and values, and the guards that all edits share.
+// The edits to ops and values, and the checks that all edits share.
 #include "conversion/transaction.h"
 
-#include "conversion/look_up.h"
 #include "support/queries.h"
 
 namespace shapetools {
@@ -38,79 +37,92 @@ bool haveALast(ValueRange values) {
 
 } // namespace
 
-Step::Step(Operation *root, const Setting &setting, Attempt &attempt,
-           const Surroundings &surroundings)
-    : Editor(root, setting), attempt(attempt), ledger(attempt.ledger),
-      rewriter(attempt.rewriter), surroundings(surroundings) {}
-
-/// Whether an earlier pattern has replaced or erased the op.
-bool Step::isGone(Operation *op) {
-  return ledger.rollback && !op->isAncestor(root) && !built.ops.contains(op) &&
-         !attempt.newOps.contains(op) && surroundings.wasReplaced(op);
+Groups lookUp(ValueRange values, const TypeConverter *converter,
+              PatternRewriter &rewriter) {
+  FailureOr<Groups> groups = remapValues(values, converter, rewriter);
+  if (failed(groups))
+    throw UsageError(listOf(values), " could not be converted");
+  return std::move(*groups);
 }
 
-void Step::requireInScope(Operation *op) {
+ConversionTransaction::ConversionTransaction(Operation *root,
+                                             const Setting &setting,
+                                             Attempt &attempt,
+                                             const Environment &environment)
+    : CheckedRewriter(root, setting), attempt(attempt),
+      undoLog(attempt.undoLog), rewriter(attempt.rewriter),
+      environment(environment) {}
+
+/// Whether an earlier pattern has replaced or erased the op.
+bool ConversionTransaction::isGone(Operation *op) {
+  return undoLog.rollback && !op->isAncestor(root) && !built.ops.contains(op) &&
+         !attempt.newOps.contains(op) && environment.wasReplaced(op);
+}
+
+void ConversionTransaction::requireInScope(Operation *op) {
   if (isPendingCast(op))
-    throw Mistake(
+    throw UsageError(
         describe(op),
         " is one of the driver's own casts, which it resolves at the end");
   if (isGone(op))
-    throw Mistake(
+    throw UsageError(
         describe(op),
         " is replaced or erased twice, or used after that: an earlier pattern "
         "converted it, unless it is inside a recursively legal op");
-  Editor::requireInScope(op);
+  CheckedRewriter::requireInScope(op);
 }
 
-void Step::requireLive(Block *block) {
-  if (!block->getParent() || ledger.isSheltered(block))
-    throw Mistake("the block has already been converted or erased; a block is "
-                  "converted once, and gives way to the one that this returns");
-  Editor::requireLive(block);
+void ConversionTransaction::requireLive(Block *block) {
+  if (!block->getParent() || undoLog.isKeptAlive(block))
+    throw UsageError(
+        "the block has already been converted or erased; a block is "
+        "converted once, and gives way to the one that this returns");
+  CheckedRewriter::requireLive(block);
 }
 
-void Step::requireLive(Value value) {
+void ConversionTransaction::requireLive(Value value) {
   Block *block = value.getParentBlock();
   if (!block)
-    throw Mistake(describe(value.getDefiningOp()),
-                  " is not in any block; build it without ip=False");
-  ledger.shelter(block);
-  if (!ledger.isSheltered(block))
-    Editor::requireInScope(block->getParentOp());
+    throw UsageError(describe(value.getDefiningOp()),
+                     " is not in any block; build it without ip=False");
+  undoLog.keepAlive(block);
+  if (!undoLog.isKeptAlive(block))
+    CheckedRewriter::requireInScope(block->getParentOp());
 }
 
-void Step::requireReplaceable(Value value) {
+void ConversionTransaction::requireReplaceable(Value value) {
   if (pending.count(value) || formerArguments.count(value) ||
-      ledger.isRedirected(value))
-    throw Mistake("the uses of the ", value.getType(), " from ",
-                  placeOf(value.getLoc()), " are replaced twice");
+      undoLog.isRedirected(value))
+    throw UsageError("the uses of the ", value.getType(), " from ",
+                     placeOf(value.getLoc()), " are replaced twice");
 }
 
-void Step::requireReplacement(Value value, const Values &replacement,
-                              Block *place) {
+void ConversionTransaction::requireReplacement(Value value,
+                                               const Values &replacement,
+                                               Block *place) {
   Values placed;
   for (Value part : replacement) {
     requireLive(part);
     // The driver goes on from an old argument to what has replaced it.
-    if (ledger.isSheltered(part.getParentBlock()) ||
+    if (undoLog.isKeptAlive(part.getParentBlock()) ||
         formerArguments.count(part))
       continue;
     if (!isVisibleIn(part, place->getParent()))
-      throw Mistake("the replacement ", part.getType(), " from ",
-                    placeOf(part.getLoc()),
-                    " is defined in a region that is not around the value that "
-                    "it replaces; move or inline that region first");
+      throw UsageError(
+          "the replacement ", part.getType(), " from ", placeOf(part.getLoc()),
+          " is defined in a region that is not around the value that "
+          "it replaces; move or inline that region first");
     placed.push_back(part);
   }
-  if (ledger.leadsTo(replacement, value))
-    throw Mistake("a value is replaced with itself; after an edit inside "
-                  "rewriter.modify, return None");
+  if (undoLog.leadsTo(replacement, value))
+    throw UsageError("a value is replaced with itself; after an edit inside "
+                     "rewriter.modify, return None");
   if (placed.size() > 1 && !haveALast(placed))
-    throw Mistake("there is no place that all the replacement values ",
-                  listOf(ValueRange(placed)), " dominate");
+    throw UsageError("there is no place that all the replacement values ",
+                     listOf(ValueRange(placed)), " dominate");
 }
 
-void Step::announce() {
+void ConversionTransaction::announce() {
   built.collect();
   for (Operation *op : built.ops) {
     if (!attempt.newOps.contains(op))
@@ -121,14 +133,14 @@ void Step::announce() {
 }
 
 /// Those that were built among old ops, which had been moved into a new one.
-void Step::announceNested() {
+void ConversionTransaction::announceNested() {
   for (Operation *op : built.nested)
     if (!attempt.newOps.contains(op))
       announce(op);
 }
 
 /// Each new op and block, outermost first, as a C++ builder would have.
-void Step::announce(Operation *op) {
+void ConversionTransaction::announce(Operation *op) {
   if (attempt.movedOps.contains(op) || isPendingCast(op))
     return;
   if (!attempt.newOps.contains(op))
@@ -144,7 +156,7 @@ void Step::announce(Operation *op) {
     }
 }
 
-void Step::edit(function_ref<void(RewriterBase &)> change) {
+void ConversionTransaction::edit(function_ref<void(RewriterBase &)> change) {
   announce();
   change(rewriter);
   // Those that have left the new op that they were built in.
@@ -154,57 +166,57 @@ void Step::edit(function_ref<void(RewriterBase &)> change) {
   built.rebase();
 }
 
-void Step::modify(Operation *op) {
+void ConversionTransaction::modify(Operation *op) {
   requireInScope(op);
   announce();
   if (attempt.newOps.contains(op) || modified.contains(op))
     return;
   if (!setting.scope->isAncestor(op))
-    throw Mistake(describe(op), " is not inside the '",
-                  setting.scope->getName(), "' that the driver runs on");
+    throw UsageError(describe(op), " is not inside the '",
+                     setting.scope->getName(), "' that the driver runs on");
   modified.insert(op);
   attempt.edited = true;
   rewriter.startOpModification(op);
-  ledger.noteChanged(op, attempt.rule);
+  undoLog.noteChanged(op, attempt.rule);
 
   // The driver rolls back all but the types.
   SmallVector<Value> values(op->getResults());
   for (Region &region : op->getRegions())
     llvm::append_range(values, region.getArguments());
   for (Value value : values)
-    ledger.onUndo(
+    undoLog.onUndo(
         [value, type = value.getType()]() mutable { value.setType(type); });
 }
 
 /// The driver would find a wrong number of values only at a use, if at all.
-void Step::checkFit(OpResult result, const Values &group) {
+void ConversionTransaction::checkFit(OpResult result, const Values &group) {
   SmallVector<Type> wanted, given;
-  if (group.empty() || !surroundings.converter ||
-      failed(surroundings.converter->convertType(result.getType(), wanted)) ||
-      failed(surroundings.converter->convertTypes(TypeRange(ValueRange(group)),
-                                                  given)) ||
+  if (group.empty() || !environment.converter ||
+      failed(environment.converter->convertType(result.getType(), wanted)) ||
+      failed(environment.converter->convertTypes(TypeRange(ValueRange(group)),
+                                                 given)) ||
       wanted == given)
     return;
-  std::string misfit =
+  std::string mismatch =
       concat("result ", result.getResultNumber(), " of '",
              result.getOwner()->getName(), "' is replaced with ",
              listOf(ValueRange(group)), ", but ", result.getType(),
              " converts to ", listOf(wanted));
   if (wanted.size() > 1 && wanted.size() != given.size())
-    throw Mistake("the wrong number of replacement values: ", misfit);
-  ledger.noteMisfit(group.front(), attempt.rule, std::move(misfit));
+    throw UsageError("the wrong number of replacement values: ", mismatch);
+  undoLog.noteTypeMismatch(group.front(), attempt.rule, std::move(mismatch));
 }
 
-void Step::replace(Operation *op, Groups groups) {
+void ConversionTransaction::replace(Operation *op, Groups groups) {
   if (groups.size() != op->getNumResults())
-    throw Mistake(
+    throw UsageError(
         "the wrong number of replacements: there are ", groups.size(),
         ", but '", op->getName(), "' has ", op->getNumResults(), " result(s)",
         groups.size() > op->getNumResults() && op->getNumResults()
             ? "; give one list of values for each result, as in [[a, b]]"
             : "");
   if (erased.contains(op))
-    throw Mistake(describe(op), " is replaced or erased twice");
+    throw UsageError(describe(op), " is replaced or erased twice");
   if (op != root || op == setting.scope)
     requireRemovable(op);
   for (auto [result, group] : llvm::zip(op->getResults(), groups)) {
@@ -218,7 +230,7 @@ void Step::replace(Operation *op, Groups groups) {
     pending[result] = std::move(group);
 }
 
-void Step::replaceUses(Value from, Values to) {
+void ConversionTransaction::replaceUses(Value from, Values to) {
   if (Operation *producer = from.getDefiningOp())
     requireInScope(producer);
   requireLive(from.getParentBlock());
@@ -229,14 +241,15 @@ void Step::replaceUses(Value from, Values to) {
 }
 
 /// The driver has no such thing with rollback on, so the users are edited.
-void Step::replaceSomeUses(Value from, Value to, std::vector<bool> selected) {
+void ConversionTransaction::replaceSomeUses(Value from, Value to,
+                                            std::vector<bool> selected) {
   requireLive(from);
   requireLive(to);
   if (from.getType() != to.getType())
-    throw Mistake("with `where`, uses of a value of type ", from.getType(),
-                  " cannot be given one of type ", to.getType());
+    throw UsageError("with `where`, uses of a value of type ", from.getType(),
+                     " cannot be given one of type ", to.getType());
   if (selected.size() != from.getNumUses())
-    throw Mistake("the `where` function of replace_uses changed the uses");
+    throw UsageError("the `where` function of replace_uses changed the uses");
   auto uses = llvm::to_vector(llvm::make_pointer_range(from.getUses()));
   for (auto [use, isSelected] : llvm::zip(uses, selected))
     if (Operation *user = use->getOwner();
@@ -246,7 +259,7 @@ void Step::replaceSomeUses(Value from, Value to, std::vector<bool> selected) {
     }
 }
 
-Groups Step::converted(Values values) {
+Groups ConversionTransaction::converted(Values values) {
   Groups groups;
   for (Value value : values) {
     requireLive(value);
@@ -255,29 +268,29 @@ Groups Step::converted(Values values) {
         formerArguments.count(value) ? resolve(value, {value}) : Values{value};
     edit([&](RewriterBase &) {
       Values &group = groups.emplace_back();
-      for (Values &part : lookUp(parts, surroundings.converter, rewriter))
+      for (Values &part : lookUp(parts, environment.converter, rewriter))
         llvm::append_range(group, part);
     });
   }
   return groups;
 }
 
-Values Step::adapted(ValueRange values) {
+Values ConversionTransaction::adapted(ValueRange values) {
   Values flat;
   for (Values &group : converted({values.begin(), values.end()}))
     llvm::append_range(flat, group);
   return flat;
 }
 
-Types Step::adaptedTypes(TypeRange types) {
+Types ConversionTransaction::adaptedTypes(TypeRange types) {
   SmallVector<Type> converted;
-  if (!surroundings.converter ||
-      failed(surroundings.converter->convertTypes(types, converted)))
-    return Editor::adaptedTypes(types);
+  if (!environment.converter ||
+      failed(environment.converter->convertTypes(types, converted)))
+    return CheckedRewriter::adaptedTypes(types);
   return {converted.begin(), converted.end()};
 }
 
-Groups Step::groupsFor(Operation *op, ValueRange values) {
+Groups ConversionTransaction::groupsFor(Operation *op, ValueRange values) {
   Groups groups;
   if (!llvm::equal(adaptedTypes(op->getResultTypes()), values.getTypes())) {
     for (Value value : values)
@@ -292,7 +305,7 @@ Groups Step::groupsFor(Operation *op, ValueRange values) {
   return groups;
 }
 
-void Step::replace(Operation *op, Values values) {
+void ConversionTransaction::replace(Operation *op, Values values) {
   replace(op, groupsFor(op, values));
 }
 

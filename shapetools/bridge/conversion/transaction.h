@@ -11,6 +11,10 @@ namespace shapetools {
 /// The values that stand for each of several others.
 using Groups = std::vector<Values>;
 
+/// `remapValues`, with a failure as an error.
+Groups lookUp(ValueRange values, const TypeConverter *converter,
+              PatternRewriter &rewriter);
+
 /// The new arguments of a block.
 struct Signature {
   /// An old argument becomes new ones of `types`, or gives way to `values`.
@@ -23,17 +27,17 @@ struct Signature {
   Types appended;
 };
 
-class Step final : public Editor {
+class ConversionTransaction final : public CheckedRewriter {
 public:
-  struct Surroundings {
+  struct Environment {
     const TypeConverter *converter;
     /// With rollback on, a replaced op stays in the IR until the end.
     function_ref<bool(Operation *)> wasReplaced;
   };
-  Step(Operation *root, const Setting &setting, Attempt &attempt,
-       const Surroundings &surroundings);
+  ConversionTransaction(Operation *root, const Setting &setting,
+                        Attempt &attempt, const Environment &environment);
 
-  // step.cpp
+  // transaction.cpp
   void modify(Operation *op) override;
   void replace(Operation *op, Groups groups);
   void replace(Operation *op, Values values) override;
@@ -46,12 +50,12 @@ public:
   /// `values` in a group for each result of `op`, as their types convert.
   Groups groupsFor(Operation *op, ValueRange values);
 
-  // step_blocks.cpp
+  // transaction_blocks.cpp
   void inlineBlock(Block *source, Block *block, Operation *anchor,
                    Groups arguments);
   Block *convertBlock(Block *block, Signature signature);
 
-  // step_commit.cpp
+  // transaction_commit.cpp
   /// Whether the pattern did anything. `groups` is what it returned.
   bool finish(std::optional<Groups> groups);
   /// After an exception, leaves things so that the driver can go on.
@@ -85,9 +89,9 @@ private:
   void discard();
 
   Attempt &attempt;
-  Ledger &ledger;
+  UndoLog &undoLog;
   ConversionPatternRewriter &rewriter;
-  const Surroundings &surroundings;
+  const Environment &environment;
 
   /// The replacements that wait for the end of the call.
   llvm::SmallMapVector<Value, Values, 2> pending;

@@ -21,35 +21,37 @@ static Signature keeping(TypeRange types) {
 }
 
 /// The driver leaves such a use as it is, and then frees the argument.
-void Step::requireNoUseBefore(Value argument, const Values &replacement) {
+void ConversionTransaction::requireNoUseBefore(Value argument,
+                                               const Values &replacement) {
   for (Value value : replacement)
     if (Operation *producer = value.getDefiningOp())
       for (Operation *user : argument.getUsers())
         if (user->getBlock() == producer->getBlock() &&
             !comesBefore(producer, user) && !isGone(user))
-          throw Mistake("the value that replaces argument ",
-                        cast<BlockArgument>(argument).getArgNumber(),
-                        " does not dominate its use by ", describe(user));
+          throw UsageError("the value that replaces argument ",
+                           cast<BlockArgument>(argument).getArgNumber(),
+                           " does not dominate its use by ", describe(user));
 }
 
-void Step::replaceArgument(Value argument, const Values &replacement) {
+void ConversionTransaction::replaceArgument(Value argument,
+                                            const Values &replacement) {
   rewriter.replaceAllUsesWith(argument,
                               ValueRange(resolve(argument, replacement)));
 }
 
-Block *Step::convertBlock(Block *block, Signature signature) {
+Block *ConversionTransaction::convertBlock(Block *block, Signature signature) {
   requireLive(block);
   requireReshapable(block->getParentOp());
   if (convertedBlocks.contains(block))
-    throw Mistake("a block of ", describe(block->getParentOp()),
-                  " is converted twice");
+    throw UsageError("a block of ", describe(block->getParentOp()),
+                     " is converted twice");
   if (signature.arguments.size() != block->getNumArguments())
-    throw Mistake("`arguments` has ", signature.arguments.size(),
-                  " entries, but the block takes ",
-                  listOf(block->getArgumentTypes()));
+    throw UsageError("`arguments` has ", signature.arguments.size(),
+                     " entries, but the block takes ",
+                     listOf(block->getArgumentTypes()));
   for (Type type : typesOf(signature))
     if (type.getContext() != root->getContext())
-      throw Mistake("the type ", type, " belongs to another context");
+      throw UsageError("the type ", type, " belongs to another context");
 
   bool changes = !signature.prepended.empty() || !signature.appended.empty();
   for (auto [old, argument] :
@@ -75,16 +77,17 @@ Block *Step::convertBlock(Block *block, Signature signature) {
       if (auto sibling = dyn_cast<BlockArgument>(value);
           sibling && sibling.getOwner() == block &&
           signature.arguments[sibling.getArgNumber()].types.empty())
-        throw Mistake("argument ", old.getArgNumber(),
-                      " is replaced with argument ", sibling.getArgNumber(),
-                      ", which goes too");
+        throw UsageError("argument ", old.getArgNumber(),
+                         " is replaced with argument ", sibling.getArgNumber(),
+                         ", which goes too");
   }
   Block *result = changeSignature(block, signature);
   convertedBlocks.insert(result);
   return result;
 }
 
-Block *Step::changeSignature(Block *block, const Signature &signature) {
+Block *ConversionTransaction::changeSignature(Block *block,
+                                              const Signature &signature) {
   Types types = typesOf(signature);
   if (!llvm::equal(types, block->getArgumentTypes()))
     return applySignature(block, signature);
@@ -96,7 +99,8 @@ Block *Step::changeSignature(Block *block, const Signature &signature) {
   return applySignature(applySignature(block, longer), shorter);
 }
 
-Block *Step::applySignature(Block *block, const Signature &signature) {
+Block *ConversionTransaction::applySignature(Block *block,
+                                             const Signature &signature) {
   TypeConverter::SignatureConversion conversion(block->getNumArguments());
   if (!signature.prepended.empty())
     conversion.addInputs(signature.prepended);
@@ -114,7 +118,7 @@ Block *Step::applySignature(Block *block, const Signature &signature) {
     Block *doomed = block;
     // With rollback off, the driver frees the block while Python still holds
     // it. So it is given a stand-in, with the uses of what it is to drop.
-    if (!ledger.rollback) {
+    if (!undoLog.rollback) {
       doomed = new Block;
       doomed->insertBefore(block);
       doomed->getOperations().splice(doomed->end(), block->getOperations());
@@ -124,12 +128,12 @@ Block *Step::applySignature(Block *block, const Signature &signature) {
         if (!conversion.getInputMapping(old.getArgNumber()))
           old.replaceAllUsesWith(standIn);
       }
-      ledger.retire(block);
+      undoLog.retire(block);
       retiredBlocks.push_back(block);
     }
     result = rewriter.applySignatureConversion(doomed, conversion,
-                                               surroundings.converter);
-    ledger.shelter(block);
+                                               environment.converter);
+    undoLog.keepAlive(block);
 
     for (BlockArgument old : block->getArguments()) {
       Values &values = formerArguments[old];
@@ -141,27 +145,27 @@ Block *Step::applySignature(Block *block, const Signature &signature) {
                                      input->inputNo, input->size)));
     }
     for (Value old : block->getArguments())
-      if (!ledger.rollback && !old.use_empty())
+      if (!undoLog.rollback && !old.use_empty())
         replaceArgument(old, formerArguments[old]);
   });
   return result;
 }
 
 // Not inlineBlockBefore, which is 1:1, and frees `source` with rollback off.
-void Step::inlineBlock(Block *source, Block *block, Operation *anchor,
-                       Groups arguments) {
+void ConversionTransaction::inlineBlock(Block *source, Block *block,
+                                        Operation *anchor, Groups arguments) {
   requireInlinable(source, block);
   if (arguments.size() != source->getNumArguments())
-    throw Mistake("the block takes ", listOf(source->getArgumentTypes()),
-                  ", but is given ", arguments.size(),
-                  " value(s) or list(s) of them");
+    throw UsageError("the block takes ", listOf(source->getArgumentTypes()),
+                     ", but is given ", arguments.size(),
+                     " value(s) or list(s) of them");
   for (auto [old, group] : llvm::zip(source->getArguments(), arguments)) {
     requireReplaceable(old);
     requireReplacement(old, group, block);
     if (llvm::any_of(group, [&](Value value) {
           return value.getParentBlock() == source;
         }))
-      throw Mistake(
+      throw UsageError(
           "an argument of the inlined block is given a value from inside it");
   }
 

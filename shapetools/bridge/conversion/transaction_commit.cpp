@@ -1,7 +1,7 @@
-// The end of a step: its replacements go to the driver, or it is given up.
+// The end of a transaction: its replacements go to the driver, or it is given
+// up.
 #include "conversion/transaction.h"
 
-#include "conversion/look_up.h"
 #include "support/queries.h"
 
 namespace shapetools {
@@ -13,12 +13,12 @@ static int depthOf(Operation *op) {
   return depth;
 }
 
-bool Step::finish(std::optional<Groups> groups) {
+bool ConversionTransaction::finish(std::optional<Groups> groups) {
   announce();
   if (!attempt.edited && rootBefore.differs())
-    throw Mistake(changedBehindBack);
+    throw UsageError(changedBehindBack);
   if (!attempt.edited && rootWasUsed && root->use_empty())
-    throw Mistake(replacedBehindBack);
+    throw UsageError(replacedBehindBack);
   if (groups) {
     requireNotDeclined();
     replace(root, std::move(*groups));
@@ -35,8 +35,8 @@ bool Step::finish(std::optional<Groups> groups) {
     commit();
     return true;
   }
-  if (attempt.edited && !ledger.rollback)
-    throw Mistake(
+  if (attempt.edited && !undoLog.rollback)
+    throw UsageError(
         "it declined (\"", *declined,
         "\") after changing the IR, which takes a rollback, and allow_rollback "
         "is off; put every guard before the first edit");
@@ -47,29 +47,31 @@ bool Step::finish(std::optional<Groups> groups) {
 
 /// Goes on to the values that replace these in turn. With rollback off, the
 /// driver would hand out one that it has freed.
-Values Step::resolve(Value origin, const Values &values, size_t depth) {
+Values ConversionTransaction::resolve(Value origin, const Values &values,
+                                      size_t depth) {
   if (depth > pending.size() + formerArguments.size())
-    throw Mistake("values are replaced with each other, in a circle");
+    throw UsageError("values are replaced with each other, in a circle");
   Values resolved;
   for (Value value : values) {
     const auto &known =
         formerArguments.count(value) ? formerArguments : pending;
     const auto *next = known.find(value);
-    // Only what goes away is passed over, and only once that is certain.
+    // Only what goes away is skipped, and only once that is certain.
     if (next != known.end() &&
         (&known == &formerArguments || erased.contains(value.getDefiningOp())))
       llvm::append_range(resolved, resolve(origin, next->second, depth + 1));
     else
       resolved.push_back(value);
   }
-  if (ledger.leadsTo(resolved, origin))
-    throw Mistake("values are replaced with each other, in a circle");
+  if (undoLog.leadsTo(resolved, origin))
+    throw UsageError("values are replaced with each other, in a circle");
   return resolved;
 }
 
-void Step::checkNoCircle(Value origin, const Values &values, size_t depth) {
-  if (depth > pending.size() || ledger.leadsTo(values, origin))
-    throw Mistake("values are replaced with each other, in a circle");
+void ConversionTransaction::checkNoCircle(Value origin, const Values &values,
+                                          size_t depth) {
+  if (depth > pending.size() || undoLog.leadsTo(values, origin))
+    throw UsageError("values are replaced with each other, in a circle");
   for (Value value : values)
     if (auto *next = pending.find(value); next != pending.end())
       checkNoCircle(origin, next->second, depth + 1);
@@ -77,19 +79,19 @@ void Step::checkNoCircle(Value origin, const Values &values, size_t depth) {
 
 /// The driver casts for the users of an erased op, but not for those of what is
 /// inside it.
-void Step::checkErasures() {
+void ConversionTransaction::checkErasures() {
   auto requireUnused = [&](auto users, Operation *owner) {
     for (Operation *user : users)
       if (!isErased(user) && !isGone(user))
-        throw Mistake("something inside ", describe(owner),
-                      " is erased, but still used by ", describe(user));
+        throw UsageError("something inside ", describe(owner),
+                         " is erased, but still used by ", describe(user));
   };
   auto checkBlock = [&](Block *block) {
     Operation *owner = block->getParentOp();
     requireUnused(block->getUsers(), owner);
     for (Value argument : block->getArguments())
       if (!formerArguments.count(argument) && !pending.count(argument) &&
-          !ledger.isRedirected(argument))
+          !undoLog.isRedirected(argument))
         requireUnused(argument.getUsers(), owner);
     for (Operation &op : *block)
       if (!replaced.contains(&op) && !op.use_empty())
@@ -98,7 +100,7 @@ void Step::checkErasures() {
   for (Operation *op : erased) {
     op->walk(checkBlock);
     for (Value result : op->getResults())
-      if (ledger.isRedirected(result))
+      if (undoLog.isRedirected(result))
         requireReplaceable(result);
   }
   for (Block *block : erasedBlocks)
@@ -110,17 +112,17 @@ void Step::checkErasures() {
     for (Value value : values)
       if (Operation *producer = value.getDefiningOp();
           producer ? isErased(producer) : isErased(value.getParentBlock()))
-        throw Mistake("the replacement ", value.getType(), " from ",
-                      placeOf(value.getLoc()), " is itself erased");
+        throw UsageError("the replacement ", value.getType(), " from ",
+                         placeOf(value.getLoc()), " is itself erased");
   }
   for (auto &[old, values] : formerArguments)
     if (values.empty() && llvm::any_of(old.getUsers(), [&](Operation *user) {
           return attempt.newOps.contains(user) && !isErased(user);
         }))
-      throw Mistake("a new op uses an argument that has been dropped");
+      throw UsageError("a new op uses an argument that has been dropped");
 }
 
-void Step::finishModifications() {
+void ConversionTransaction::finishModifications() {
   for (Operation *op : modified)
     rewriter.finalizeOpModification(op);
   modified.clear();
@@ -128,11 +130,11 @@ void Step::finishModifications() {
 
 /// The driver follows replacements of replacements anew for each use, which is
 /// quadratic where a value is handed on from op to op.
-SmallVector<Value> Step::latest(const Values &values) {
+SmallVector<Value> ConversionTransaction::latest(const Values &values) {
   auto isNew = [&](Value value) {
     return attempt.newOps.contains(value.getDefiningOp());
   };
-  if (!ledger.rollback || llvm::all_of(values, isNew))
+  if (!undoLog.rollback || llvm::all_of(values, isNew))
     return llvm::to_vector(values);
   SmallVector<Value> flat;
   for (Values &group : lookUp(values, /*converter=*/nullptr, rewriter))
@@ -140,20 +142,20 @@ SmallVector<Value> Step::latest(const Values &values) {
   return flat;
 }
 
-void Step::commit() {
-  // The driver takes the root for legal unless it hears of it.
+void ConversionTransaction::commit() {
+  // The driver takes the root for legal unless it is notified.
   if (!isErased(root) && !modified.contains(root))
     rewriter.modifyOpInPlace(root, [] {});
   finishModifications();
 
   // Ops built since the block went may use its arguments.
   for (auto &[old, values] : formerArguments)
-    if (!ledger.rollback && !old.use_empty() && !values.empty())
+    if (!undoLog.rollback && !old.use_empty() && !values.empty())
       replaceArgument(old, values);
   for (auto &[old, values] : pending)
     if (!erased.contains(old.getDefiningOp())) {
       rewriter.replaceAllUsesWith(old, ValueRange(values));
-      ledger.noteRedirected(old, values);
+      undoLog.noteRedirected(old, values);
     }
 
   // Innermost first: the driver allows no edit inside what it has erased.
@@ -165,11 +167,11 @@ void Step::commit() {
   llvm::stable_sort(doomed, llvm::less_first());
   for (auto unit : llvm::make_second_range(doomed)) {
     if (auto *block = dyn_cast<Block *>(unit)) {
-      if (!ledger.rollback)
+      if (!undoLog.rollback)
         block->dropAllDefinedValueUses();
       rewriter.eraseBlock(block);
-      if (ledger.rollback)
-        ledger.shelter(block);
+      if (undoLog.rollback)
+        undoLog.keepAlive(block);
       continue;
     }
     auto *op = cast<Operation *>(unit);
@@ -179,9 +181,9 @@ void Step::commit() {
       groups.push_back(latest(pending.lookup(result)));
       hasValues |= !groups.back().empty();
       if (groups.back().empty() && !result.use_empty())
-        ledger.noteDropped(result, attempt.rule);
+        undoLog.noteDropped(result, attempt.rule);
     }
-    ledger.noteReplaced(op, /*withNothing=*/!hasValues);
+    undoLog.noteReplaced(op, /*withNothing=*/!hasValues);
     // The rewriter looks at its insertion point, which may have been erased.
     rewriter.clearInsertionPoint();
     rewriter.replaceOpWithMultiple(op, std::move(groups));
@@ -192,9 +194,9 @@ void Step::commit() {
       block->erase();
 }
 
-void Step::discard() {
+void ConversionTransaction::discard() {
   finishModifications();
-  if (ledger.rollback)
+  if (undoLog.rollback)
     return;
   auto outermost = llvm::filter_to_vector(attempt.newOps, [&](Operation *op) {
     return !attempt.newOps.contains(op->getParentOp());
@@ -209,12 +211,12 @@ void Step::discard() {
   attempt.newOps.clear();
 }
 
-void Step::abandon() {
+void ConversionTransaction::abandon() {
   // With rollback off, the IR is put back from its copy.
-  if (ledger.rollback) {
+  if (undoLog.rollback) {
     try {
       built.collect();
-    } catch (const Mistake &) {
+    } catch (const UsageError &) {
       // The first mistake is the one to report.
     }
     if (!attempt.edited)

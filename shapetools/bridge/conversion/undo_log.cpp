@@ -4,103 +4,103 @@
 
 namespace shapetools {
 
-Ledger::Ledger(Operation *scope, bool rollback, Snapshot *snapshot,
-               Events *events)
+UndoLog::UndoLog(Operation *scope, bool rollback, Snapshot *snapshot,
+                 Events *events)
     : scope(scope), rollback(rollback), snapshot(snapshot), events(events),
       spareModule(ModuleOp::create(scope->getLoc())),
       spare(&spareModule->getBodyRegion()) {}
 
-void Ledger::onUndo(std::function<void()> undo) {
+void UndoLog::onUndo(std::function<void()> undo) {
   if (rollback)
-    journal.push_back(std::move(undo));
+    actions.push_back(std::move(undo));
 }
 
-void Ledger::undoTo(size_t mark) {
-  for (; journal.size() > mark; journal.pop_back())
-    journal.back()();
+void UndoLog::undoTo(size_t mark) {
+  for (; actions.size() > mark; actions.pop_back())
+    actions.back()();
 }
 
-void Ledger::shelter(Block *block) {
+void UndoLog::keepAlive(Block *block) {
   if (!rollback || block->getParent())
     return;
   spare->push_back(block);
   onUndo([=] {
-    if (isSheltered(block))
+    if (isKeptAlive(block))
       spare->getBlocks().remove(block);
   });
 }
 
-void Ledger::shelterOperandsOf(Operation *op) {
+void UndoLog::keepOperandsAlive(Operation *op) {
   for (Value operand : op->getOperands())
-    shelter(operand.getParentBlock());
+    keepAlive(operand.getParentBlock());
 }
 
-void Ledger::releaseBlocks() {
+void UndoLog::releaseBlocks() {
   while (rollback && !spare->hasOneBlock())
     spare->getBlocks().remove(spare->back());
 }
 
-void Ledger::retire(Block *block) { block->moveBefore(spare, spare->end()); }
+void UndoLog::retire(Block *block) { block->moveBefore(spare, spare->end()); }
 
-void Ledger::noteInserted(Operation *op, size_t rule, bool isNew) {
+void UndoLog::noteInserted(Operation *op, size_t rule, bool isNew) {
   if (!scope->isAncestor(op) && escaped.insert(op))
     onUndo([=] { escaped.remove(op); });
   if (snapshot && !isPendingCast(op))
-    snapshot->hear(op, Snapshot::Inserted);
+    snapshot->notify(op, Snapshot::Inserted);
   if (!isNew)
     return;
   makers[op] = rule;
   onUndo([=] { noteFreed(op); });
 }
 
-void Ledger::noteModified(Operation *op) {
+void UndoLog::noteModified(Operation *op) {
   // The driver frees its casts without notice.
   if (!snapshot || isPendingCast(op))
     return;
-  snapshot->hear(op, Snapshot::Modified);
-  onUndo([=] { snapshot->hear(op, Snapshot::Modified); });
+  snapshot->notify(op, Snapshot::Modified);
+  onUndo([=] { snapshot->notify(op, Snapshot::Modified); });
 }
 
-void Ledger::noteChanged(Operation *op, size_t rule) {
+void UndoLog::noteChanged(Operation *op, size_t rule) {
   if (makers.try_emplace(op, rule).second)
     onUndo([=] { makers.erase(op); });
 }
 
-void Ledger::noteReplaced(Operation *op, bool withNothing) {
+void UndoLog::noteReplaced(Operation *op, bool withNothing) {
   if (snapshot && rollback && snapshot->hidden.insert(op).second) {
-    snapshot->hear(op, Snapshot::Inserted);
+    snapshot->notify(op, Snapshot::Inserted);
     onUndo([=] {
       snapshot->hidden.erase(op);
-      snapshot->hear(op, Snapshot::Inserted);
+      snapshot->notify(op, Snapshot::Inserted);
     });
   }
   if (events && withNothing && events->merelyErased.insert(op).second)
     onUndo([=] { events->merelyErased.erase(op); });
 }
 
-void Ledger::noteFreed(Operation *op) {
+void UndoLog::noteFreed(Operation *op) {
   makers.erase(op);
   if (snapshot)
-    snapshot->hear(op, Snapshot::Erased);
+    snapshot->notify(op, Snapshot::Erased);
   escaped.remove(op);
-  if (!misfits.empty())
+  if (!typeMismatches.empty())
     for (Value result : op->getResults())
-      misfits.erase(result);
+      typeMismatches.erase(result);
 }
 
-std::optional<size_t> Ledger::makerOf(Operation *op) const {
+std::optional<size_t> UndoLog::makerOf(Operation *op) const {
   auto found = makers.find(op);
   return found == makers.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Ledger::noteRedirected(Value from, Values to) {
+void UndoLog::noteRedirected(Value from, Values to) {
   if (!rollback)
     return;
   redirected[from] = std::move(to);
   onUndo([=] { redirected.erase(from); });
 }
 
-bool Ledger::leadsTo(ValueRange values, Value goal) const {
+bool UndoLog::leadsTo(ValueRange values, Value goal) const {
   return llvm::any_of(values, [&](Value value) {
     auto next = redirected.find(value);
     return value == goal ||
@@ -108,15 +108,15 @@ bool Ledger::leadsTo(ValueRange values, Value goal) const {
   });
 }
 
-void Ledger::noteDropped(Value result, size_t rule) {
+void UndoLog::noteDropped(Value result, size_t rule) {
   std::pair key(result.getLoc(), result.getType());
   droppers[key] = rule;
   onUndo([=] { droppers.erase(key); });
 }
 
-void Ledger::noteMisfit(Value first, size_t rule, std::string what) {
-  misfits[first] = {rule, std::move(what)};
-  onUndo([=] { misfits.erase(first); });
+void UndoLog::noteTypeMismatch(Value first, size_t rule, std::string what) {
+  typeMismatches[first] = {rule, std::move(what)};
+  onUndo([=] { typeMismatches.erase(first); });
 }
 
 } // namespace shapetools

@@ -1,6 +1,8 @@
-// What the bridge knows of a running conversion. It is rolled back with the IR.
+// What the bridge knows of a running conversion, and how to undo each addition
+// to that when the driver rolls the IR back.
 #pragma once
 
+#include "compat/conversion_driver.h"
 #include "conversion/events.h"
 #include "debug/snapshot.h"
 #include "rewriter/checked_rewriter.h"
@@ -9,23 +11,24 @@
 
 namespace shapetools {
 
-class Ledger {
+class UndoLog {
 public:
-  Ledger(Operation *scope, bool rollback, Snapshot *snapshot, Events *events);
+  UndoLog(Operation *scope, bool rollback, Snapshot *snapshot, Events *events);
 
   /// `undo` runs before the driver rolls back what is being done now.
   void onUndo(std::function<void()> undo);
-  size_t mark() const { return journal.size(); }
+  size_t mark() const { return actions.size(); }
   void undoTo(size_t mark);
   /// No pattern is under way, so only the whole conversion can be rolled back.
-  void settle() { journal.clear(); }
+  void commit() { actions.clear(); }
 
   /// The driver unlinks a block that it has converted or erased, and the
   /// bindings abort on a value without an owner. So it waits in a spare module.
-  void shelter(Block *block);
-  void shelterOperandsOf(Operation *op);
-  bool isSheltered(Block *block) const { return block->getParent() == spare; }
-  /// Hands the sheltered blocks back, for the driver to restore or to free.
+  void keepAlive(Block *block);
+  void keepOperandsAlive(Operation *op);
+  bool isKeptAlive(Block *block) const { return block->getParent() == spare; }
+  /// Hands the blocks that were kept alive back, for the driver to restore or
+  /// to free.
   void releaseBlocks();
   /// Keeps a block that the driver does not know of until it is erased.
   void retire(Block *block);
@@ -44,14 +47,14 @@ public:
   bool leadsTo(ValueRange values, Value goal) const;
 
   /// A rule replaced a value with one of types that the converter would not.
-  void noteMisfit(Value first, size_t rule, std::string what);
+  void noteTypeMismatch(Value first, size_t rule, std::string what);
 
   /// A rule replaced a result with nothing. A cast for it has its location.
   void noteDropped(Value result, size_t rule);
 
   Operation *const scope;
   const bool rollback;
-  DenseMap<Value, std::pair<size_t, std::string>> misfits;
+  DenseMap<Value, std::pair<size_t, std::string>> typeMismatches;
   DenseMap<std::pair<Location, Type>, size_t> droppers;
   /// Ops that were put outside the scope, such as new symbols.
   llvm::SmallSetVector<Operation *, 2> escaped;
@@ -59,7 +62,7 @@ public:
 private:
   Snapshot *const snapshot;
   Events *const events;
-  std::vector<std::function<void()>> journal;
+  std::vector<std::function<void()>> actions;
   OwningOpRef<ModuleOp> spareModule;
   Region *const spare;
   DenseMap<Operation *, size_t> makers;

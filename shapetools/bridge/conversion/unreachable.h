@@ -1,4 +1,4 @@
-// Blocks that nothing branches to, which upstream's driver passes over.
+// Blocks that nothing branches to, which upstream's driver skips.
 #pragma once
 
 #include "support/support.h"

@@ -80,8 +80,8 @@ RewritePatternSet conversionsNamed(MLIRContext *context,
     for (StringRef dialect : llvm::split(set.dialects, ' '))
       if (!(mayLoad ? context->getOrLoadDialect(dialect)
                     : context->getLoadedDialect(dialect)))
-        throw Mistake("the patterns of '", set.name, "' need the dialect '",
-                      dialect, "', which is not loaded");
+        throw UsageError("the patterns of '", set.name, "' need the dialect '",
+                         dialect, "', which is not loaded");
     chosen.add(std::move(pattern));
   });
   return chosen;

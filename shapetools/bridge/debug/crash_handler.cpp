@@ -1,12 +1,5 @@
 #include "debug/crash_handler.h"
 
-#include "registry/passes.h"
-
-#include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassInstrumentation.h"
-#include "mlir/Pass/PassManager.h"
-
-#include <deque>
 #include <unistd.h>
 
 namespace shapetools {
@@ -59,41 +52,15 @@ void install(int number, void (*handler)(int)) {
   sigaction(number, &action, &displaced[number]);
 }
 
-struct PassWatcher : PassInstrumentation {
-  static inline thread_local std::deque<Activity> running;
-
-  // Python passes bring their own, and adaptors have no name.
-  static bool isStock(Pass *pass) {
-    return !pass->getArgument().empty() &&
-           originOfPass(pass->getArgument()).empty();
-  }
-  void runBeforePass(Pass *pass, Operation *op) override {
-    if (isStock(pass))
-      running.emplace_back("pass", pass->getArgument(), "", op);
-  }
-  void runAfterPass(Pass *pass, Operation *) override {
-    if (isStock(pass))
-      running.pop_back();
-  }
-  void runAfterPassFailed(Pass *pass, Operation *op) override {
-    runAfterPass(pass, op);
-    // The verifier does not say whose work it rejects.
-    StringRef origin = originOfPass(pass->getArgument());
-    if (!origin.empty() && lastPythonPassReturned())
-      emitError(op->getLoc()) << "pass '" << pass->getArgument() << "' ("
-                              << origin << ") left IR that does not verify";
-  }
-};
-
 } // namespace
 
-void armLastWords() {
+void armCrashHandler() {
   if (armed++ == 0)
     for (int number : fatalSignals)
       install(number, onFatalSignal);
 }
 
-void disarmLastWords() {
+void disarmCrashHandler() {
   if (--armed == 0)
     for (int number : fatalSignals)
       sigaction(number, &displaced[number], nullptr);
@@ -104,10 +71,6 @@ void exitOnInterruptOutsidePython() {
   auto *python = displaced[SIGINT].sa_handler;
   if (python == SIG_IGN || python == SIG_DFL)
     sigaction(SIGINT, &displaced[SIGINT], nullptr);
-}
-
-void watchPasses(PassManager *manager) {
-  manager->addInstrumentation(std::make_unique<PassWatcher>());
 }
 
 } // namespace shapetools

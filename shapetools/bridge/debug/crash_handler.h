@@ -5,10 +5,6 @@
 
 #include <csignal>
 
-namespace mlir {
-class PassManager;
-}
-
 namespace shapetools {
 
 /// Names what this thread is doing, for as long as it lives.
@@ -35,13 +31,10 @@ public:
 };
 
 /// Install and remove the handlers of fatal signals. Calls may nest.
-void armLastWords();
-void disarmLastWords();
+void armCrashHandler();
+void disarmCrashHandler();
 
 /// Makes Ctrl-C end the process whenever Python is not there to notice it.
 void exitOnInterruptOutsidePython();
-
-/// Gives every pass of `manager` an Activity.
-void watchPasses(PassManager *manager);
 
 } // namespace shapetools

@@ -1,5 +1,7 @@
 #include "debug/snapshot.h"
 
+#include "compat/conversion_driver.h"
+
 #include "support/queries.h"
 
 namespace shapetools {
@@ -44,14 +46,14 @@ void Snapshot::start(Operation *op, bool listening) {
   update();
 }
 
-void Snapshot::hear(Operation *op, Notice notice) {
-  auto [found, isNew] = heard.try_emplace(op, notice);
+void Snapshot::notify(Operation *op, Notice notice) {
+  auto [found, isNew] = notices.try_emplace(op, notice);
   if (notice != Modified)
     found->second = notice;
 }
 
-bool Snapshot::wasHeard(Operation *op) const {
-  while (op && !heard.contains(op))
+bool Snapshot::wasNotifiedOf(Operation *op) const {
+  while (op && !notices.contains(op))
     op = op->getParentOp();
   return op;
 }
@@ -103,15 +105,15 @@ void Snapshot::compare(Operation *op, std::vector<Change> &changed) {
   changed.push_back({position, op, std::move(before)});
 }
 
-std::vector<Snapshot::Change> Snapshot::compareHeard() {
+std::vector<Snapshot::Change> Snapshot::compareNotified() {
   std::vector<Change> changed;
-  for (auto [op, notice] : heard)
+  for (auto [op, notice] : notices)
     if (notice == Inserted)
       op->walk<WalkOrder::PreOrder>(
           [&](Operation *nested) { compare(nested, changed); });
     else if (notice == Modified)
       compare(op, changed);
-  for (auto [op, notice] : heard)
+  for (auto [op, notice] : notices)
     if (auto found = entries.find(op); notice == Erased &&
                                        found != entries.end() &&
                                        found->second.visit != visit) {
@@ -130,7 +132,7 @@ std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
   };
 
   std::vector<Change> changed;
-  size_t position = 0, oldPosition = 0, unheardPosition = 0;
+  size_t position = 0, oldPosition = 0, unnotifiedPosition = 0;
   watched->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (hidden.contains(op)) {
       // Their entries stay, as they may come back.
@@ -150,7 +152,7 @@ std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
     auto [found, isNew] = entries.try_emplace(op, now);
     Entry &entry = found->second;
     if (isNew || entry.hash != now.hash) {
-      if (!wasHeard(op))
+      if (!wasNotifiedOf(op))
         noteUnannounced(isNew ? "built " : "changed ", describe(op));
       if (isNew || entry.name != now.name)
         printer.forget(op);
@@ -158,10 +160,11 @@ std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
                          std::move(entry.line)});
     } else {
       now.line = std::move(entry.line);
-      if (entry.position < unheardPosition && !wasHeard(op))
+      if (entry.position < unnotifiedPosition && !wasNotifiedOf(op))
         noteUnannounced("moved an op past ", describe(op));
-      if (entry.position <= unheardPosition + positionStep || !wasHeard(op))
-        unheardPosition = std::max(unheardPosition, entry.position);
+      if (entry.position <= unnotifiedPosition + positionStep ||
+          !wasNotifiedOf(op))
+        unnotifiedPosition = std::max(unnotifiedPosition, entry.position);
     }
     if (!isNew)
       oldPosition = entry.position;
@@ -170,7 +173,7 @@ std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
   });
   for (auto &[op, entry] : llvm::make_early_inc_range(entries))
     if (entry.visit != visit) {
-      if (!heard.contains(op))
+      if (!notices.contains(op))
         noteUnannounced("erased a '", entry.name, "'");
       changed.push_back({entry.position, nullptr, std::move(entry.line)});
       entries.erase(op);
@@ -180,12 +183,12 @@ std::vector<Snapshot::Change> Snapshot::compareAll(std::string &unannounced) {
 
 Snapshot::Changes Snapshot::update() {
   Changes changes;
-  bool isLocal = std::exchange(hasHeardAll, isListening) && !isExact &&
+  bool isLocal = std::exchange(missedNoNotice, isListening) && !isExact &&
                  (watched != top || entries.size() > smallSize);
   ++visit;
   std::vector<Change> changed =
-      isLocal ? compareHeard() : compareAll(changes.unannounced);
-  heard.clear();
+      isLocal ? compareNotified() : compareAll(changes.unannounced);
+  notices.clear();
   changes.any = !changed.empty();
   if (!keepsText)
     return changes;

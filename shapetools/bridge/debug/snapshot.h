@@ -33,8 +33,8 @@ public:
 
   enum Notice { Modified, Inserted, Erased };
   /// A rewriter gave notice of a change to `op`.
-  void hear(Operation *op, Notice notice);
-  bool hasHeardAnything() const { return !heard.empty(); }
+  void notify(Operation *op, Notice notice);
+  bool wasNotifiedAtAll() const { return !notices.empty(); }
 
   /// Ops that a conversion has replaced, but keeps in the IR for a rollback.
   DenseSet<Operation *> hidden;
@@ -54,22 +54,22 @@ private:
     std::string before;
   };
 
-  bool wasHeard(Operation *op) const;
+  bool wasNotifiedOf(Operation *op) const;
   std::vector<Change> compareAll(std::string &unannounced);
-  std::vector<Change> compareHeard();
+  std::vector<Change> compareNotified();
   void compare(Operation *op, std::vector<Change> &changed);
   size_t positionOfNew(Operation *op) const;
 
   bool keepsText, isExact;
   bool isListening = false;
   /// It has been since before the last update, so no notice was missed.
-  bool hasHeardAll = false;
+  bool missedNoNotice = false;
   /// The top-level op, and as much of it as is compared.
   Operation *top = nullptr, *watched = nullptr;
   size_t visit = 0;
   DenseMap<Operation *, Entry> entries;
   /// The last notice of each op, but an insertion outweighs a modification.
-  llvm::MapVector<Operation *, Notice> heard;
+  llvm::MapVector<Operation *, Notice> notices;
   LinePrinter printer;
 };
 

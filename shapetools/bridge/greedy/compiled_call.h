@@ -9,22 +9,22 @@
 
 namespace shapetools {
 
-struct NativeRule {
+struct CompiledRule {
   NativeHost::Rule function;
   /// It reads no more than what the root was computed from, and edits nothing.
   bool isLocal;
 };
 
-class NativeCall final : public NativeHost {
+class CompiledCall final : public NativeHost {
 public:
-  NativeCall(Operation *root, function_ref<Transaction &()> start,
-             const std::function<void()> &onPoll)
+  CompiledCall(Operation *root, function_ref<GreedyTransaction &()> start,
+               const std::function<void()> &onPoll)
       : root(root), previous(root->getPrevNode()), start(start),
         onPoll(onPoll) {}
 
   /// Replaces the root at once, if that is all there is to do, and surely
   /// right.
-  bool finishPlainly(PlainWork &plain, PatternRewriter &driver) {
+  bool finishOnFastPath(FastPath &plain, PatternRewriter &driver) {
     if (started || !replacesRoot)
       return false;
     SmallVector<Operation *, 4> ops = built();
@@ -41,7 +41,7 @@ public:
   }
 
   /// Starts it, with the work so far.
-  Transaction &transaction() {
+  GreedyTransaction &transaction() {
     if (started)
       return *started;
     started = &start();
@@ -115,9 +115,9 @@ private:
   }
 
   Operation *const root, *const previous;
-  const function_ref<Transaction &()> start;
+  const function_ref<GreedyTransaction &()> start;
   const std::function<void()> &onPoll;
-  Transaction *started = nullptr;
+  GreedyTransaction *started = nullptr;
   bool replacesRoot = false;
   SmallVector<Value, 2> replacement;
 };

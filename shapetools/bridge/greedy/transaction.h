@@ -1,4 +1,4 @@
-// One call of a Python pattern in a greedy driver or a walk. The driver hears
+// One call of a Python pattern in a greedy driver or a walk. The driver is told
 // nothing until the call has returned and its work has been checked, so that a
 // mistake can be taken back and reported instead of tripping an assertion.
 #pragma once
@@ -12,10 +12,10 @@
 
 namespace shapetools {
 
-class Transaction final : public Editor {
+class GreedyTransaction final : public CheckedRewriter {
 public:
-  Transaction(Operation *root, const Setting &setting);
-  ~Transaction() override;
+  GreedyTransaction(Operation *root, const Setting &setting);
+  ~GreedyTransaction() override;
 
   // edits.cpp
   void replace(Operation *op, Values values) override;
@@ -26,7 +26,7 @@ public:
 
   void reportEdits(Tracker &tracker) override;
 
-  // Ending the call (commit.cpp). After a Mistake, call rollBack.
+  // Ending the call (commit.cpp). After a UsageError, call rollBack.
   /// Whether the pattern did anything. `values` is what it returned.
   bool finishPattern(std::optional<Values> values);
   /// Empty `results` is a fold in place.

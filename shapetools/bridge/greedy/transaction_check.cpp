@@ -24,7 +24,7 @@ void require(Operation *op, const char *what,
              function_ref<LogicalResult()> verifier) {
   std::string error = errorFrom(op->getContext(), verifier);
   if (!error.empty())
-    throw Mistake(what, " '", op->getName(), "' does not verify: ", error);
+    throw UsageError(what, " '", op->getName(), "' does not verify: ", error);
 }
 
 void checkVerifies(Operation *op, const char *what) {
@@ -60,9 +60,9 @@ bool mayInspectProducers(Operation *op) {
 } // namespace
 
 /// Shows the IR as it will be once the pending changes have been made.
-class Transaction::Preview {
+class GreedyTransaction::Preview {
 public:
-  explicit Preview(Transaction &owner) {
+  explicit Preview(GreedyTransaction &owner) {
     for (auto &[op, values] : owner.replaced)
       for (auto [result, value] : llvm::zip(op->getResults(), values))
         for (OpOperand &use : llvm::make_early_inc_range(result.getUses())) {
@@ -100,7 +100,7 @@ private:
 
 /// A short cut past dominance, which can cost a walk over the whole block:
 /// what the root was computed from is available where the root is.
-bool Transaction::wasAvailableAtRoot(Value value) const {
+bool GreedyTransaction::wasAvailableAtRoot(Value value) const {
   if (!undoMoves.empty())
     return false;
   constexpr size_t reach = 32;
@@ -118,12 +118,13 @@ bool Transaction::wasAvailableAtRoot(Value value) const {
 
 /// The same for inlining: if nothing else happens, what an op from inside the
 /// root used from outside is still available directly before the root.
-bool Transaction::onlyHoists() const {
+bool GreedyTransaction::onlyHoists() const {
   return hoisted.size() == undoMoves.size() && modified.empty() &&
          built.ops.empty() && replaced.size() <= replaced.count(root);
 }
 
-bool Transaction::staysAvailable(Value value, Operation *hoistedOp) const {
+bool GreedyTransaction::staysAvailable(Value value,
+                                       Operation *hoistedOp) const {
   auto user = hoisted.find(hoistedOp);
   if (user == hoisted.end() || !onlyHoists())
     return false;
@@ -135,7 +136,7 @@ bool Transaction::staysAvailable(Value value, Operation *hoistedOp) const {
          !isErased(value.getDefiningOp());
 }
 
-void Transaction::checkNothingErasedIsUsed() {
+void GreedyTransaction::checkNothingErasedIsUsed() {
   for (auto entry = replaced.begin(); entry != replaced.end(); ++entry)
     for (Value value : entry->second) {
       Operation *producer = value.getDefiningOp();
@@ -144,17 +145,17 @@ void Transaction::checkNothingErasedIsUsed() {
           next != replaced.end() && next > entry)
         continue;
       if (producer && isErased(producer))
-        throw Mistake("the replacement is a value of ", describe(producer),
-                      ", which is erased");
+        throw UsageError("the replacement is a value of ", describe(producer),
+                         ", which is erased");
       if (isErased(value.getParentBlock()))
-        throw Mistake("the replacement is an argument of an erased block");
+        throw UsageError("the replacement is an argument of an erased block");
     }
 
   auto requireUnused = [&](auto users, auto subject) {
     for (Operation *user : users)
       if (!isErased(user))
-        throw Mistake(subject(), " is erased, but still used by ",
-                      describe(user));
+        throw UsageError(subject(), " is erased, but still used by ",
+                         describe(user));
   };
   auto checkBlock = [&](Block *block) {
     auto subject = [&] {
@@ -179,28 +180,28 @@ void Transaction::checkNothingErasedIsUsed() {
   }
 }
 
-void Transaction::checkNewOp(Operation *outermost) {
+void GreedyTransaction::checkNewOp(Operation *outermost) {
   outermost->walk([&](Operation *op) {
     MLIRContext *context = root->getContext();
     if (op->getContext() != context ||
         llvm::any_of(op->getResultTypes(),
                      [&](Type type) { return type.getContext() != context; }))
-      throw Mistake("the new '", op->getName(),
-                    "' has a type or location from "
-                    "another context; make these inside the function");
+      throw UsageError("the new '", op->getName(),
+                       "' has a type or location from "
+                       "another context; make these inside the function");
     int depth = 0;
     for (Operation *outer = op; op->getNumRegions() && outer;
          outer = outer->getParentOp())
       if (++depth > maxRegionDepth)
-        throw Mistake("regions are now nested more than ", maxRegionDepth,
-                      " deep; does the pattern match its own result?");
+        throw UsageError("regions are now nested more than ", maxRegionDepth,
+                         " deep; does the pattern match its own result?");
   });
   checkVerifies(outermost, "the new");
   outermost->walk([&](Operation *op) { checkSymbolUses(op, "the new"); });
 }
 
-void Transaction::checkOperands(Operation *outermost,
-                                DominanceInfo &dominance) {
+void GreedyTransaction::checkOperands(Operation *outermost,
+                                      DominanceInfo &dominance) {
   bool atRoot = outermost == root || built.isDirectlyBeforeRoot(outermost);
   outermost->walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands()) {
@@ -209,16 +210,16 @@ void Transaction::checkOperands(Operation *outermost,
           isAvailable(use.get(), op, dominance))
         continue;
       if (use.get().getDefiningOp() == op)
-        throw Mistake("'", op->getName(),
-                      "' uses the result that it "
-                      "replaces, so it does not dominate that use");
-      throw Mistake("operand ", use.getOperandNumber(), " of ", describe(op),
-                    " does not dominate it");
+        throw UsageError("'", op->getName(),
+                         "' uses the result that it "
+                         "replaces, so it does not dominate that use");
+      throw UsageError("operand ", use.getOperandNumber(), " of ", describe(op),
+                       " does not dominate it");
     }
   });
 }
 
-void Transaction::check() {
+void GreedyTransaction::check() {
   checkNothingErasedIsUsed();
   for (Block *block : erasedBlocks)
     reshaped.insert(block->getParentOp());
@@ -272,9 +273,9 @@ void Transaction::check() {
       continue;
     if (!isErased(user) && user != producer &&
         !isAvailable(use->get(), user, dominance))
-      throw Mistake("the replacement for result ", result.getResultNumber(),
-                    " of '", result.getOwner()->getName(),
-                    "' does not dominate its use by ", describe(user));
+      throw UsageError("the replacement for result ", result.getResultNumber(),
+                       " of '", result.getOwner()->getName(),
+                       "' does not dominate its use by ", describe(user));
     if (user == producer && !isErased(user))
       checkOperands(user, dominance);
   }
@@ -284,10 +285,10 @@ void Transaction::check() {
     for (OpOperand &use : op->getUses())
       if (!onlyHoists() && !isErased(use.getOwner()) &&
           !isAvailable(use.get(), use.getOwner(), dominance))
-        throw Mistake("the moved ", describe(op),
-                      " does not dominate its use "
-                      "by ",
-                      describe(use.getOwner()));
+        throw UsageError("the moved ", describe(op),
+                         " does not dominate its use "
+                         "by ",
+                         describe(use.getOwner()));
   Operation *lastUser = nullptr;
   for (OpOperand *use : llvm::make_first_range(preview.redirected))
     if (Operation *user = use->getOwner();

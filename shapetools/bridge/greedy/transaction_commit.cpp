@@ -3,26 +3,26 @@
 
 namespace shapetools {
 
-Transaction::Transaction(Operation *root, const Setting &setting)
-    : Editor(root, setting) {}
+GreedyTransaction::GreedyTransaction(Operation *root, const Setting &setting)
+    : CheckedRewriter(root, setting) {}
 
-Transaction::~Transaction() = default;
+GreedyTransaction::~GreedyTransaction() = default;
 
-bool Transaction::finishPattern(std::optional<Values> values) {
+bool GreedyTransaction::finishPattern(std::optional<Values> values) {
   built.collect();
   if (!modified.count(root) && rootBefore.differs())
-    throw Mistake(changedBehindBack);
+    throw UsageError(changedBehindBack);
   for (Operation *op : llvm::make_first_range(modified))
     changedExisting |= !built.covers(op);
   if (rootWasUsed && root->use_empty() && modified.empty())
-    throw Mistake(replacedBehindBack);
+    throw UsageError(replacedBehindBack);
 
   if (values)
     requireNotDeclined();
   if (declined && changedExisting)
-    throw Mistake("it declined (\"", *declined,
-                  "\") after changing or moving "
-                  "an op; put every guard before the first edit");
+    throw UsageError("it declined (\"", *declined,
+                     "\") after changing or moving "
+                     "an op; put every guard before the first edit");
   if (values)
     replace(root, std::move(*values));
 
@@ -36,11 +36,12 @@ bool Transaction::finishPattern(std::optional<Values> values) {
   if (!declined && !built.ops.empty())
     declined = builtInVain;
   if (!discardNewOps())
-    throw Mistake(changedBehindBack);
+    throw UsageError(changedBehindBack);
   return false;
 }
 
-bool Transaction::finishFold(std::optional<std::vector<OpFoldResult>> results) {
+bool GreedyTransaction::finishFold(
+    std::optional<std::vector<OpFoldResult>> results) {
   Fold fold = foldOf(std::move(results));
   if (fold.kind == Fold::Nothing)
     return false;
@@ -53,7 +54,7 @@ bool Transaction::finishFold(std::optional<std::vector<OpFoldResult>> results) {
   return true;
 }
 
-void Transaction::commit(PatternRewriter &rewriter) {
+void GreedyTransaction::commit(PatternRewriter &rewriter) {
   if (auto *listener = rewriter.getListener()) {
     auto announce = [&](Operation *op) {
       listener->notifyOperationInserted(op, /*previous=*/{});
@@ -93,7 +94,7 @@ void Transaction::commit(PatternRewriter &rewriter) {
 }
 
 /// Fails, and keeps the ops, if the old IR has been made to use one of them.
-bool Transaction::discardNewOps() {
+bool GreedyTransaction::discardNewOps() {
   for (auto &undo : llvm::reverse(undoMoves))
     undo();
   undoMoves.clear();
@@ -115,21 +116,21 @@ bool Transaction::discardNewOps() {
   moved.clear();
   try {
     checkNothingErasedIsUsed();
-  } catch (const Mistake &) {
+  } catch (const UsageError &) {
     return false;
   }
-  PatternRewriter unheard(root->getContext());
+  PatternRewriter silent(root->getContext());
   // The analysis may have been asked about them.
-  unheard.setListener(setting.tracker ? setting.tracker->get() : nullptr);
-  commit(unheard);
+  silent.setListener(setting.tracker ? setting.tracker->get() : nullptr);
+  commit(silent);
   built.watchOnlyRoot();
   return true;
 }
 
-void Transaction::rollBack() {
+void GreedyTransaction::rollBack() {
   try {
     built.collect();
-  } catch (const Mistake &) {
+  } catch (const UsageError &) {
     // The first mistake is the one to report.
   }
   modified.erase(root);

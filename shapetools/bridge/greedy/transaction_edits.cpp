@@ -21,9 +21,9 @@ static std::function<void()> argumentRestorer(Block *block) {
 }
 
 /// An upstream rewriter that reports to the transaction instead of the driver.
-class Transaction::Recorder : RewriterBase::Listener, public IRRewriter {
+class GreedyTransaction::Recorder : RewriterBase::Listener, public IRRewriter {
 public:
-  explicit Recorder(Transaction &owner)
+  explicit Recorder(GreedyTransaction &owner)
       : IRRewriter(owner.root->getContext(), this), owner(owner) {
     owner.built.collect();
   }
@@ -62,32 +62,33 @@ private:
     owner.reshaped.insert(from->getParentOp());
   }
 
-  Transaction &owner;
+  GreedyTransaction &owner;
 };
 
-void Transaction::edit(function_ref<void(RewriterBase &)> change) {
+void GreedyTransaction::edit(function_ref<void(RewriterBase &)> change) {
   Recorder recorder(*this);
   change(recorder);
 }
 
-void Transaction::replace(Operation *op, Values values) {
+void GreedyTransaction::replace(Operation *op, Values values) {
   if (values.size() != op->getNumResults())
-    throw Mistake("the replacement has ", values.size(), " value(s), but '",
-                  op->getName(), "' has ", op->getNumResults(), " result(s)");
+    throw UsageError("the replacement has ", values.size(), " value(s), but '",
+                     op->getName(), "' has ", op->getNumResults(),
+                     " result(s)");
   for (auto [value, result] : llvm::zip(values, op->getResults())) {
     if (value.getDefiningOp() == op)
-      throw Mistake("'", op->getName(),
-                    "' is replaced with itself; after an "
-                    "edit inside rewriter.modify, return None");
+      throw UsageError("'", op->getName(),
+                       "' is replaced with itself; after an "
+                       "edit inside rewriter.modify, return None");
     if (value.getType() != result.getType())
-      throw Mistake(typeMismatch("replacement", value.getType(), result));
+      throw UsageError(typeMismatch("replacement", value.getType(), result));
     requireLive(value);
   }
   erase(op);
   replaced[op] = std::move(values);
 }
 
-void Transaction::modify(Operation *op) {
+void GreedyTransaction::modify(Operation *op) {
   requireInScope(op);
   auto &copy = modified[op];
   if (copy)
@@ -99,26 +100,26 @@ void Transaction::modify(Operation *op) {
                                  argumentRestorer(&region.front()));
 }
 
-void Transaction::replaceUses(Value from, Value to,
-                              std::vector<bool> selected) {
+void GreedyTransaction::replaceUses(Value from, Value to,
+                                    std::vector<bool> selected) {
   requireLive(from);
   requireLive(to);
   // The type may just have been changed in place, with `to` casting it back.
   Operation *owner = from.getDefiningOp();
   if (from.getType() != to.getType() &&
       !modified.count(owner ? owner : from.getParentBlock()->getParentOp()))
-    throw Mistake("uses of a value of type ", from.getType(),
-                  " are given one of type ", to.getType());
+    throw UsageError("uses of a value of type ", from.getType(),
+                     " are given one of type ", to.getType());
   if (from == to)
-    throw Mistake("the uses of a value are replaced with the value itself");
+    throw UsageError("the uses of a value are replaced with the value itself");
   if (selected.size() != from.getNumUses())
-    throw Mistake("the `where` function of replace_uses changed the uses");
+    throw UsageError("the `where` function of replace_uses changed the uses");
   size_t position = 0;
   Recorder(*this).replaceUsesWithIf(
       from, to, [&](OpOperand &) -> bool { return selected[position++]; });
 }
 
-void Transaction::reportEdits(Tracker &tracker) {
+void GreedyTransaction::reportEdits(Tracker &tracker) {
   for (Operation *op : llvm::make_first_range(modified))
     tracker.notifyOperationModified(op);
   for (Operation *op : moved)
@@ -126,13 +127,13 @@ void Transaction::reportEdits(Tracker &tracker) {
 }
 
 // Not inlineBlockBefore, which destroys `source` while Python still holds it.
-void Transaction::inlineBlock(Block *source, Block *block, Operation *anchor,
-                              Values arguments) {
+void GreedyTransaction::inlineBlock(Block *source, Block *block,
+                                    Operation *anchor, Values arguments) {
   requireInlinable(source, block);
   if (!llvm::equal(source->getArgumentTypes(),
                    ValueRange(arguments).getTypes()))
-    throw Mistake("the block takes ", listOf(source->getArgumentTypes()),
-                  ", but is given ", listOf(ValueRange(arguments)));
+    throw UsageError("the block takes ", listOf(source->getArgumentTypes()),
+                     ", but is given ", listOf(ValueRange(arguments)));
   for (Value argument : arguments)
     requireLive(argument);
   Recorder recorder(*this);

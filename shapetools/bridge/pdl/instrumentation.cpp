@@ -1,5 +1,7 @@
 #include "pdl/instrumentation.h"
 
+#include "support/unknown_ops.h"
+
 #include "compat/pass_manager.h"
 
 #include "mlir/Dialect/PDL/IR/PDL.h"
@@ -78,8 +80,8 @@ private:
         context->getLoadedDialect(dialect) ||
         (mayReconfigureContexts() && context->getOrLoadDialect(dialect));
     if (!isKnown && rewrite->isAncestor(op) && !allowsUnknownOps(context))
-      throw Mistake("it builds '", *op.getOpName(), "' at ",
-                    placeOf(op.getLoc()), ", whose dialect is unknown");
+      throw UsageError("it builds '", *op.getOpName(), "' at ",
+                       placeOf(op.getLoc()), ", whose dialect is unknown");
   }
 
   /// `rewrite %root with "name"` is a call with the root first.
@@ -198,21 +200,22 @@ PreparedPattern preparePattern(StringRef text, MLIRContext *context,
     context->loadDialect<pdl::PDLDialect, pdl_interp::PDLInterpDialect>();
   else if (!context->getLoadedDialect("pdl") ||
            !context->getLoadedDialect("pdl_interp"))
-    throw Mistake("the dialects pdl and pdl_interp must be loaded before this "
-                  "pass manager starts");
+    throw UsageError(
+        "the dialects pdl and pdl_interp must be loaded before this "
+        "pass manager starts");
   PreparedPattern prepared;
   std::string error = errorFrom(context, [&] {
     prepared.module = parseSourceString<ModuleOp>(text, context);
     return success(bool(prepared.module));
   });
   if (!error.empty())
-    throw Mistake("it cannot be read in the context of this IR: ", error);
+    throw UsageError("it cannot be read in the context of this IR: ", error);
   Preparer preparer(prepared, converts);
   prepared.matchesOnlyProducers = preparer.matchesOnlyProducers();
   preparer.prepare();
   // Upstream would end the process instead.
   if (error = verifierError(*prepared.module); !error.empty())
-    throw Mistake("it is not valid in the context of this IR: ", error);
+    throw UsageError("it is not valid in the context of this IR: ", error);
   return prepared;
 }
 

@@ -52,9 +52,9 @@ Types inferTypes(const NativeSite &site, ArrayRef<PDLValue> arguments) {
         trial.get()->getPropertiesStorage(), {}, state.types);
   });
   if (!error.empty())
-    throw Mistake("the result types of the new '", site.name, "' at ",
-                  placeOf(site.location), " cannot be inferred from ",
-                  listOf(ValueRange(state.operands)), ": ", error);
+    throw UsageError("the result types of the new '", site.name, "' at ",
+                     placeOf(site.location), " cannot be inferred from ",
+                     listOf(ValueRange(state.operands)), ": ", error);
   return {state.types.begin(), state.types.end()};
 }
 
@@ -93,9 +93,10 @@ public:
   }
 
   Outcome run(Operation *op, const NativeCalls &nativeCalls,
-              function_ref<Editor &()> getEditor, PatternRewriter *driver) {
+              function_ref<CheckedRewriter &()> getEditor,
+              PatternRewriter *driver) {
     if (root)
-      throw Mistake("its own native applies it again");
+      throw UsageError("its own native applies it again");
     auto leave = llvm::scope_exit([&] { root = nullptr; });
     root = op;
     place = {op->getBlock(), op};
@@ -138,7 +139,7 @@ public:
 
 private:
   /// Starts it, with the work so far.
-  Editor &editor() {
+  CheckedRewriter &editor() {
     if (!startedEditor) {
       startedEditor = &makeEditor();
       for (Operation *op : std::exchange(built, {}))
@@ -220,8 +221,8 @@ private:
                ArrayRef<PDLValue> arguments, NativeCalls::Results &results) {
     if (site.kind != NativeSite::Infer &&
         llvm::any_of(arguments, [](PDLValue argument) { return !argument; }))
-      throw Mistake("the result at ", placeOf(site.location),
-                    " does not exist");
+      throw UsageError("the result at ", placeOf(site.location),
+                       " does not exist");
     if (site.kind == NativeSite::Infer) {
       results.push_back(inferTypes(site, arguments));
     } else if (site.kind == NativeSite::TypesOfReplaced) {
@@ -244,24 +245,24 @@ private:
     Value value = matched.cast<Value>();
     Values values = editor().adapted(value);
     if (values.size() != 1)
-      throw Mistake("the ", value.getType(), " matched at ",
-                    placeOf(site.location), " has become ", values.size(),
-                    " values ", listOf(ValueRange(values)),
-                    "; a 1:N conversion takes a range");
+      throw UsageError("the ", value.getType(), " matched at ",
+                       placeOf(site.location), " has become ", values.size(),
+                       " values ", listOf(ValueRange(values)),
+                       "; a 1:N conversion takes a range");
     return values.front();
   }
 
   PreparedPattern prepared;
   FrozenRewritePatternSet frozen;
   std::optional<PatternApplicator> applicator;
-  PlainWork plain;
+  FastPath plain;
 
   // The run under way.
   Operation *root = nullptr;
   BuildPlace place;
   const NativeCalls *calls;
-  function_ref<Editor &()> makeEditor;
-  Editor *startedEditor;
+  function_ref<CheckedRewriter &()> makeEditor;
+  CheckedRewriter *startedEditor;
   std::exception_ptr failure;
   /// The constraint that stopped the match.
   const NativeSite *obstacle = nullptr;
@@ -278,7 +279,7 @@ PdlPattern::PdlPattern(PdlSource source, bool converts)
 PdlPattern::~PdlPattern() = default;
 
 PdlPattern::Outcome PdlPattern::run(Operation *op, const NativeCalls &calls,
-                                    function_ref<Editor &()> editor,
+                                    function_ref<CheckedRewriter &()> editor,
                                     PatternRewriter *driver) {
   if (!interpreter)
     interpreter =

@@ -31,8 +31,8 @@ struct NativeCalls {
   std::function<bool(size_t, Operation *root, ArrayRef<PDLValue>, Results &,
                      std::string &reason)>
       constraint;
-  std::function<void(size_t, Editor &, BuildPlace &, ArrayRef<PDLValue>,
-                     Results &)>
+  std::function<void(size_t, CheckedRewriter &, BuildPlace &,
+                     ArrayRef<PDLValue>, Results &)>
       rewrite;
 };
 
@@ -52,7 +52,8 @@ public:
   /// `editor` is called only once there is work for one. With a `driver`, work
   /// that plainly replaces the op does without.
   Outcome run(Operation *op, const NativeCalls &calls,
-              function_ref<Editor &()> editor, PatternRewriter *driver);
+              function_ref<CheckedRewriter &()> editor,
+              PatternRewriter *driver);
   /// After NoMatch.
   std::string reason() const;
 

@@ -9,7 +9,7 @@
 namespace shapetools {
 namespace {
 
-/// It may outlive its run, and then hears no more.
+/// It may outlive its run, and then is notified no more.
 struct SharedTracker {
   std::shared_ptr<Tracker> tracker;
   Tracker *operator->() { return tracker.get(); }

@@ -27,12 +27,13 @@ Groups groupsOf(nb::handle list) {
   return groups;
 }
 
-Groups replacementsOf(nb::handle object, Operation *op, Step &step) {
+Groups replacementsOf(nb::handle object, Operation *op,
+                      ConversionTransaction &transaction) {
   // A builder gives its op as the op, its result or the list of its results.
   if (!as<py::PyOperationBase>(object) && isList(object) &&
       !as<py::PyOpResultList>(object))
     return groupsOf(object);
-  return step.groupsFor(op, replacementOf(object));
+  return transaction.groupsFor(op, replacementOf(object));
 }
 
 Signature signatureOf(nb::handle prepended, nb::handle arguments,
@@ -44,51 +45,56 @@ Signature signatureOf(nb::handle prepended, nb::handle arguments,
   return signature;
 }
 
-template <typename Enum> Enum enumOf(nb::handle number) {
-  return static_cast<Enum>(from<int>(number));
+template <typename Enum> Enum enumField(nb::handle record, const char *name) {
+  return static_cast<Enum>(field<int>(record, name));
 }
 
-Conversion conversionOf(nb::dict plan) {
+Conversion conversionOf(nb::handle plan) {
+  using Numbers = std::vector<size_t>;
+  using TargetRule = Conversion::TargetRule;
   Conversion conversion;
-  conversion.mode = enumOf<Conversion::Mode>(plan["mode"]);
-  conversion.folding = enumOf<Conversion::Folding>(plan["folding"]);
-  conversion.rollback = from<bool>(plan["rollback"]);
+  conversion.mode = enumField<Conversion::Mode>(plan, "mode");
+  conversion.folding = enumField<Conversion::Folding>(plan, "folding");
+  conversion.rollback = field<bool>(plan, "rollback");
   conversion.buildsMaterializations =
-      from<bool>(plan["build_materializations"]);
-  conversion.structural = from<bool>(plan["structural"]);
-  conversion.hasConverter = from<bool>(plan["has_converter"]);
-  for (nb::handle callback : plan["callbacks"])
-    conversion.callbacks.push_back({from<std::string>(callback[1]),
-                                    from<std::string>(callback[2]),
-                                    from<std::string>(callback[3])});
-  for (nb::handle rule : plan["rules"])
+      field<bool>(plan, "build_materializations");
+  conversion.structural = field<bool>(plan, "structural");
+  conversion.hasConverter = field<bool>(plan, "has_converter");
+  for (nb::handle callback : plan.attr("callbacks"))
+    conversion.callbacks.push_back({field<std::string>(callback, "kind"),
+                                    field<std::string>(callback, "name"),
+                                    field<std::string>(callback, "origin")});
+  for (nb::handle rule : plan.attr("rules"))
     conversion.rules.push_back(
-        {from<size_t>(rule[0]), enumOf<Conversion::Rule::Kind>(rule[1]),
-         from<std::optional<std::vector<std::string>>>(rule[2]),
-         from<int>(rule[3]), from<bool>(rule[4]), from<bool>(rule[5]),
-         pdlSourceOf(rule[6]), prefilterOf(rule[7])});
-  for (nb::handle rule : plan["target"])
-    conversion.target.push_back({enumOf<Conversion::Legality::Subject>(rule[0]),
-                                 from<std::string>(rule[1]),
-                                 enumOf<Conversion::Legality::Action>(rule[2]),
-                                 from<std::optional<size_t>>(rule[3]),
-                                 from<bool>(rule[4])});
-  conversion.typeRules = from<std::vector<size_t>>(plan["type_rules"]);
-  conversion.sourceMaterializations =
-      from<std::vector<size_t>>(plan["sources"]);
-  conversion.targetMaterializations =
-      from<std::vector<size_t>>(plan["targets"]);
-  conversion.listener = from<std::optional<size_t>>(plan["listener"]);
-  conversion.on = from<std::set<std::string>>(plan["on"]);
-  conversion.off = from<std::set<std::string>>(plan["off"]);
-  conversion.guards = &require<GuardTable>(plan["guards"], "a table of guards");
+        {field<size_t>(rule, "callback"),
+         enumField<Conversion::Rule::Kind>(rule, "kind"),
+         field<std::optional<std::vector<std::string>>>(rule, "roots"),
+         field<int>(rule, "benefit"), field<bool>(rule, "uses_converter"),
+         field<bool>(rule, "recursive"), pdlSourceOf(rule.attr("pdl")),
+         prefilterOf(rule.attr("only_if"))});
+  for (nb::handle rule : plan.attr("target"))
+    conversion.target.push_back(
+        {enumField<TargetRule::Subject>(rule, "subject"),
+         field<std::string>(rule, "name"),
+         enumField<TargetRule::Action>(rule, "action"),
+         field<std::optional<size_t>>(rule, "predicate"),
+         field<bool>(rule, "throughout")});
+  conversion.typeRules = field<Numbers>(plan, "type_rules");
+  conversion.sourceMaterializations = field<Numbers>(plan, "sources");
+  conversion.targetMaterializations = field<Numbers>(plan, "targets");
+  conversion.listener = field<std::optional<size_t>>(plan, "listener");
+  conversion.on = field<std::set<std::string>>(plan, "on");
+  conversion.off = field<std::set<std::string>>(plan, "off");
+  conversion.guards =
+      &require<GuardTable>(plan.attr("guards"), "a table of guards");
   return conversion;
 }
 
 ConversionCalls callsInto(const std::vector<nb::object> &functions,
                           Edits &edits, Location place) {
   ConversionCalls calls;
-  calls.pattern = [&](const Conversion::Rule &rule, Step &step,
+  calls.pattern = [&](const Conversion::Rule &rule,
+                      ConversionTransaction &transaction,
                       ArrayRef<ValueRange> operands) {
     nb::list adapted;
     for (ValueRange values : operands)
@@ -96,32 +102,35 @@ ConversionCalls callsInto(const std::vector<nb::object> &functions,
                                               : toPython(values.front()));
     std::optional<Groups> groups;
     // Kept to the end: it may be all that holds a detached op alive.
-    nb::object kept = callRule(edits, step, [&](nb::handle op) {
+    nb::object kept = callRule(edits, transaction, [&](nb::handle op) {
       nb::object returned = functions[rule.callback](op, adapted);
       // Here, as a generator builds only while it is read.
       if (!returned.is_none())
-        groups = replacementsOf(returned, step.root, step);
+        groups = replacementsOf(returned, transaction.root, transaction);
       return returned;
     });
-    // Asked first: with rollback off, the op is freed when the step finishes.
-    bool erasesRoot = groups || step.isErased(step.root);
-    bool applied = step.finish(std::move(groups));
+    // Asked first: with rollback off, the op is freed when the transaction
+    // finishes.
+    bool erasesRoot = groups || transaction.isErased(transaction.root);
+    bool applied = transaction.finish(std::move(groups));
     releaseRoot(edits, applied && erasesRoot);
     return applied;
   };
-  calls.folder = [&](size_t callback, Step &step) {
-    nb::object returned = callRule(
-        edits, step, [&](nb::handle op) { return functions[callback](op); });
-    return step.foldOf(returned.is_none()
-                           ? std::nullopt
-                           : std::optional(foldResultsOf(returned, step.root)));
+  calls.folder = [&](size_t callback, ConversionTransaction &transaction) {
+    nb::object returned = callRule(edits, transaction, [&](nb::handle op) {
+      return functions[callback](op);
+    });
+    return transaction.foldOf(
+        returned.is_none()
+            ? std::nullopt
+            : std::optional(foldResultsOf(returned, transaction.root)));
   };
   calls.typeRule = [&, place](size_t callback, Type type) {
     auto types = from<std::optional<Types>>(
         callAt(place, [&] { return functions[callback](toPython(type)); }));
     for (Type converted : types.value_or(Types()))
       if (converted.getContext() != type.getContext())
-        throw Mistake(
+        throw UsageError(
             "the type ", converted,
             " belongs to another context; make it inside the function");
     return types;
@@ -157,24 +166,25 @@ ConversionCalls callsInto(const std::vector<nb::object> &functions,
   return calls;
 }
 
-nb::tuple tupleOf(const Mention &op) {
-  return nb::make_tuple(toPython(op.name.getStringRef().str()),
-                        toPython(op.location), toPython(listOf(op.operands)),
-                        toPython(listOf(op.results)));
+nb::object summaryRecord(const OpSummary &op) {
+  return makeRecord("OpSummary", toPython(op.name.getStringRef().str()),
+                    toPython(op.location), toPython(listOf(op.operands)),
+                    toPython(listOf(op.results)));
 }
 
 /// Patterns can nest far deeper than anyone would read.
-nb::object describeRefusal(const Refusal *refusal, int depthLeft = 8) {
-  if (!refusal)
+nb::object legalizationRecord(const LegalizationFailure *failure,
+                              int depthLeft = 8) {
+  if (!failure)
     return nb::none();
   nb::list attempts;
   if (depthLeft)
-    for (const Refusal::Attempt &attempt : refusal->attempts)
+    for (const LegalizationFailure::Attempt &attempt : failure->attempts)
       attempts.append(
-          nb::make_tuple(attempt.rule, toPython(attempt.reason),
-                         describeRefusal(attempt.cause.get(), depthLeft - 1)));
-  return nb::make_tuple(tupleOf(refusal->op), toPython(refusal->standing),
-                        attempts);
+          makeRecord("FailedAttempt", attempt.rule, toPython(attempt.reason),
+                     legalizationRecord(attempt.cause.get(), depthLeft - 1)));
+  return makeRecord("LegalizationFailure", summaryRecord(failure->op),
+                    toPython(failure->legality), attempts);
 }
 
 nb::object describeFailure(const ConversionFailure &failure) {
@@ -182,29 +192,31 @@ nb::object describeFailure(const ConversionFailure &failure) {
                                       "no-materialization", "invalid"};
   nb::list notes;
   for (auto &[location, text] : failure.notes)
-    notes.append(nb::make_tuple(toPython(location), toPython(text)));
+    notes.append(makeRecord("Note", toPython(location), toPython(text)));
   nb::dict described;
   described["kind"] = kinds[failure.kind];
-  described["op"] = tupleOf(failure.op);
+  described["op"] = summaryRecord(failure.op);
   described["message"] = toPython(failure.message);
   described["culprits"] = listOfHandles(failure.culprits);
-  described["refusal"] = describeRefusal(failure.refusal.get());
+  described["legalization"] = legalizationRecord(failure.legalization.get());
   described["notes"] = notes;
   described["restored"] = failure.restored;
   return described;
 }
 
-nb::dict runConversion(nb::handle target, nb::dict plan, ConversionEdits &edits,
-                       nb::callable onError, nb::object monitor) {
+nb::dict runConversion(nb::handle target, nb::handle plan,
+                       ConversionEdits &edits, nb::callable onError,
+                       nb::object monitor) {
   Operation *scope = from<Operation *>(target);
   std::vector<nb::object> functions;
-  for (nb::handle callback : plan["callbacks"])
-    functions.emplace_back(callback[0]);
+  for (nb::handle callback : plan.attr("callbacks"))
+    functions.emplace_back(callback.attr("function"));
   ConversionCalls calls = callsInto(functions, edits, scope->getLoc());
-  for (nb::handle rule : plan["rules"])
-    if (!rule[6].is_none())
-      calls.natives[from<size_t>(rule[0])] =
-          nativeCallsOf(rule[6], functions[from<size_t>(rule[0])], edits);
+  for (nb::handle rule : plan.attr("rules"))
+    if (nb::object pdl = rule.attr("pdl"); !pdl.is_none()) {
+      auto callback = field<size_t>(rule, "callback");
+      calls.natives[callback] = nativeCallsOf(pdl, functions[callback], edits);
+    }
   calls.fail = [&](std::exception_ptr thrown) {
     reportFailure(onError, thrown);
   };
@@ -217,8 +229,8 @@ nb::dict runConversion(nb::handle target, nb::dict plan, ConversionEdits &edits,
   ConversionResult result = convert(scope, conversionOf(plan), calls);
   nb::list counts;
   for (auto &[name, count] : result.counts)
-    counts.append(
-        nb::make_tuple(name, count.tried, count.applied, count.seconds));
+    counts.append(makeRecord("RuleCount", counts.size(), name, count.tried,
+                             count.applied, count.seconds));
   nb::dict report;
   report["counts"] = counts;
   report["legalizable"] = toPython(result.legalizable);
@@ -235,27 +247,28 @@ void bindConversion(nb::module_ &module) {
       .def(nb::init<>())
       .def("replace",
            [](Edits &edits, nb::args given) {
-             Step &step = edits.active<Step>();
+             ConversionTransaction &transaction =
+                 edits.active<ConversionTransaction>();
              Operation *op = from<Operation *>(given[0]);
-             step.replace(op, replacementsOf(given[1], op, step));
+             transaction.replace(op, replacementsOf(given[1], op, transaction));
            })
       .def("replace_all_uses",
            [](Edits &edits, nb::args given) {
-             edits.active<Step>().replaceUses(from<Value>(given[0]),
-                                              groupOf(given[1]));
+             edits.active<ConversionTransaction>().replaceUses(
+                 from<Value>(given[0]), groupOf(given[1]));
            })
-      .def("replace_uses", edit(&Step::replaceSomeUses))
-      .def("converted", edit(&Step::converted))
+      .def("replace_uses", edit(&ConversionTransaction::replaceSomeUses))
+      .def("converted", edit(&ConversionTransaction::converted))
       .def("inline_block",
            [](Edits &edits, nb::args given) {
              auto [block, anchor] = placeOfPoint(given[1]);
              auto follow = llvm::scope_exit([&] { edits.followMoves(); });
-             edits.active<Step>().inlineBlock(from<Block *>(given[0]), block,
-                                              anchor, groupsOf(given[2]));
+             edits.active<ConversionTransaction>().inlineBlock(
+                 from<Block *>(given[0]), block, anchor, groupsOf(given[2]));
            })
       .def("convert_block", [](Edits &edits, nb::args given) {
         auto follow = llvm::scope_exit([&] { edits.followMoves(); });
-        return toPython(edits.active<Step>().convertBlock(
+        return toPython(edits.active<ConversionTransaction>().convertBlock(
             from<Block *>(given[0]),
             signatureOf(given[1], given[2], given[3])));
       });

@@ -15,7 +15,7 @@ void bindEdits(nb::module_ &module) {
            [](Edits &edits, std::string reason) {
              edits.active().decline(std::move(reason));
            })
-      .def("erased_terminator", edit(&Editor::erasedTerminator))
+      .def("erased_terminator", edit(&CheckedRewriter::erasedTerminator))
       .def("adapted",
            [](Edits &edits, nb::handle values) {
              return toPython(edits.active().adapted(from<Values>(values)));
@@ -24,17 +24,17 @@ void bindEdits(nb::module_ &module) {
            [](Edits &edits, nb::handle types) {
              return toPython(edits.active().adaptedTypes(from<Types>(types)));
            })
-      .def("erase", edit(&Editor::erase))
-      .def("erase_block", edit(&Editor::eraseBlock))
+      .def("erase", edit(&CheckedRewriter::erase))
+      .def("erase_block", edit(&CheckedRewriter::eraseBlock))
       .def("modify",
            [](Edits &edits, nb::args given) {
              edits.active().modify(from<Operation *>(given[0]));
              edits.announced.insert(from<Operation *>(given[0]));
            })
-      .def("set_operands", edit(&Editor::setOperands))
-      .def("fold_new", edit(&Editor::foldNew))
-      .def("split_block", edit(&Editor::splitBlock, /*moves=*/true))
-      .def("add_symbol", edit(&Editor::addSymbol, /*moves=*/true))
+      .def("set_operands", edit(&CheckedRewriter::setOperands))
+      .def("fold_new", edit(&CheckedRewriter::foldNew))
+      .def("split_block", edit(&CheckedRewriter::splitBlock, /*moves=*/true))
+      .def("add_symbol", edit(&CheckedRewriter::addSymbol, /*moves=*/true))
       .def("watch",
            [](Edits &edits, nb::object point) {
              auto [block, anchor] = placeOfPoint(point);
@@ -48,7 +48,7 @@ void bindEdits(nb::module_ &module) {
              edits.moveTo(point);
            })
       .def_rw("analysis", &Edits::analysis)
-      .def("may_build", edit(&Editor::mayBuild))
+      .def("may_build", edit(&CheckedRewriter::mayBuild))
       .def_prop_ro("failed_native",
                    [](Edits &edits) {
                      return edits.failedNative ? edits.failedNative

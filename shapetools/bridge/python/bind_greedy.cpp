@@ -1,12 +1,14 @@
 #include "python/natives.h"
 
+#include "upstream/stock_passes.h"
+
 namespace shapetools {
 namespace {
 
 struct GreedyEdits : Edits {};
 
 bool applyRule(nb::handle function, bool isFolder, nb::handle rewriter,
-               Edits &edits, Transaction &transaction) {
+               Edits &edits, GreedyTransaction &transaction) {
   nb::object returned = callRule(edits, transaction, [&](nb::handle op) {
     return isFolder ? function(op) : function(op, rewriter);
   });
@@ -32,39 +34,41 @@ struct PythonDriver {
       : context(nb::borrow(context)) {
     std::vector<PythonRule> specs;
     for (nb::handle rule : rules) {
-      functions.emplace_back(rule[0], from<bool>(rule[5]));
-      specs.push_back({from<std::string>(rule[1]), from<std::string>(rule[2]),
-                       from<std::optional<std::vector<std::string>>>(rule[3]),
-                       from<int>(rule[4]), from<bool>(rule[5]),
-                       pdlSourceOf(rule[6])});
-      patterns.emplace_back(rule[6]);
-      if (nb::object native = rule[7]; !native.is_none())
-        specs.back().native = {
-            reinterpret_cast<NativeHost::Rule>(nb::cast<uintptr_t>(native[0])),
-            from<bool>(native[1])};
-      if (nb::object onlyIf = rule[8]; !onlyIf.is_none())
+      bool isFolder = field<bool>(rule, "is_folder");
+      functions.emplace_back(rule.attr("function"), isFolder);
+      patterns.emplace_back(rule.attr("pdl"));
+      specs.push_back(
+          {field<std::string>(rule, "name"), field<std::string>(rule, "origin"),
+           field<std::optional<std::vector<std::string>>>(rule, "roots"),
+           field<int>(rule, "benefit"), isFolder,
+           pdlSourceOf(patterns.back())});
+      if (nb::object code = rule.attr("compiled"); !code.is_none())
+        specs.back().compiled = {reinterpret_cast<NativeHost::Rule>(
+                                     field<uintptr_t>(code, "address")),
+                                 field<bool>(code, "is_local")};
+      if (nb::object onlyIf = rule.attr("only_if"); !onlyIf.is_none())
         specs.back().onlyIf = prefilterOf(onlyIf);
     }
     driver.emplace(from<MLIRContext *>(context), std::move(specs),
                    std::move(selection));
   }
 
-  nb::dict run(nb::handle scope, nb::dict given, nb::handle rewriter,
+  nb::dict run(nb::handle scope, nb::handle config, nb::handle rewriter,
                GreedyEdits &edits, nb::callable onError, nb::object monitor) {
     RunOptions options;
-    options.walk = from<bool>(given["walk"]);
-    options.topDown = from<bool>(given["top_down"]);
-    options.cseConstants = from<bool>(given["cse_constants"]);
-    options.foldRemarks = from<bool>(given["fold_remarks"]);
-    options.regionSimplification = from<int>(given["region_simplification"]);
-    options.maxIterations = from<int64_t>(given["max_iterations"]);
-    options.maxRewrites = from<int64_t>(given["max_rewrites"]);
-    options.call = [&](size_t rule, Transaction &transaction) {
+    options.walk = field<bool>(config, "walk");
+    options.topDown = field<bool>(config, "top_down");
+    options.cseConstants = field<bool>(config, "cse_constants");
+    options.foldRemarks = field<bool>(config, "fold_remarks");
+    options.regionSimplification = field<int>(config, "region_simplification");
+    options.maxIterations = field<int64_t>(config, "max_iterations");
+    options.maxRewrites = field<int64_t>(config, "max_rewrites");
+    options.call = [&](size_t rule, GreedyTransaction &transaction) {
       auto &[function, isFolder] = functions[rule];
       return applyRule(function, isFolder, rewriter, edits, transaction);
     };
-    for (nb::handle specification : patterns)
-      options.natives.push_back(nativeCallsOf(specification, rewriter, edits));
+    for (nb::handle pdl : patterns)
+      options.natives.push_back(nativeCallsOf(pdl, rewriter, edits));
     options.poll = pollSignals;
     options.fail = [&](std::exception_ptr thrown) {
       reportFailure(onError, thrown);
@@ -78,8 +82,8 @@ struct PythonDriver {
     RunResult result = driver->run(from<Operation *>(scope), options);
     nb::list counts;
     for (auto &[rule, name, count] : result.counts)
-      counts.append(nb::make_tuple(rule, name, count.tried, count.applied,
-                                   count.seconds));
+      counts.append(makeRecord("RuleCount", rule, name, count.tried,
+                               count.applied, count.seconds));
     nb::dict report;
     report["counts"] = counts;
     report["converged"] = result.converged;
@@ -95,27 +99,27 @@ struct PythonDriver {
 
   nb::object context;
   std::vector<std::pair<nb::object, bool>> functions;
-  /// The specification of each rule that is a PDL pattern.
+  /// The source of each rule that is a PDL pattern.
   std::vector<nb::object> patterns;
   std::optional<Driver> driver;
 };
 
 } // namespace
 
-void bindRewriting(nb::module_ &module) {
+void bindGreedy(nb::module_ &module) {
   using namespace nb::literals;
   nb::class_<GreedyEdits, Edits>(module, "GreedyEdits")
       .def(nb::init<>())
       .def("replace",
            [](Edits &edits, nb::args given) {
-             edits.active<Transaction>().replace(from<Operation *>(given[0]),
-                                                 replacementOf(given[1]));
+             edits.active<GreedyTransaction>().replace(
+                 from<Operation *>(given[0]), replacementOf(given[1]));
            })
-      .def("replace_uses", edit(&Transaction::replaceUses))
+      .def("replace_uses", edit(&GreedyTransaction::replaceUses))
       .def("inline_block", [](Edits &edits, nb::args given) {
         auto [block, anchor] = placeOfPoint(given[1]);
-        edits.active<Transaction>().inlineBlock(from<Block *>(given[0]), block,
-                                                anchor, from<Values>(given[2]));
+        edits.active<GreedyTransaction>().inlineBlock(
+            from<Block *>(given[0]), block, anchor, from<Values>(given[2]));
         edits.followMoves();
       });
 
@@ -131,7 +135,7 @@ void bindRewriting(nb::module_ &module) {
           nb::keep_alive<1, 8>())
       .def("turned_off",
            [](PythonDriver &self) { return self.driver->turnedOff; })
-      .def("run", &PythonDriver::run, "scope"_a, "options"_a, "rewriter"_a,
+      .def("run", &PythonDriver::run, "scope"_a, "config"_a, "rewriter"_a,
            "edits"_a, "on_error"_a, "monitor"_a.none());
 
   nb::class_<Snapshot>(module, "Snapshot")
@@ -140,7 +144,7 @@ void bindRewriting(nb::module_ &module) {
            [](Snapshot &self, nb::handle op) {
              self.start(from<Operation *>(op), /*listening=*/true);
            })
-      .def("has_heard_anything", &Snapshot::hasHeardAnything)
+      .def("was_notified", &Snapshot::wasNotifiedAtAll)
       .def("verify", [](Snapshot &self) { return toPython(self.verify()); })
       .def("update", [](Snapshot &self) {
         Snapshot::Changes changes = self.update();

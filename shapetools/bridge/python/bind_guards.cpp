@@ -25,13 +25,14 @@ namespace {
 std::vector<Guard> guardsOf(nb::handle list) {
   std::vector<Guard> guards;
   for (nb::handle guard : list) {
-    auto objects = [function = nb::object(guard[1])](Operation *op) {
+    auto objects = [function =
+                        nb::object(guard.attr("objects"))](Operation *op) {
       nb::gil_scoped_acquire gil;
       return from<bool>(
           callAt(op->getLoc(), [&] { return function(toPython(op)); }));
     };
-    guards.push_back(
-        {prefilterOf(guard[0]), objects, from<std::string>(guard[2])});
+    guards.push_back({prefilterOf(guard.attr("only_if")), objects,
+                      field<std::string>(guard, "reason")});
   }
   return guards;
 }
@@ -39,8 +40,8 @@ std::vector<Guard> guardsOf(nb::handle list) {
 OpGuards loadGuards(nb::handle load, StringRef op) {
   nb::gil_scoped_acquire gil;
   nb::object given = load(toPython(op.str()));
-  OpGuards guards{guardsOf(given[0]), {}};
-  for (auto [name, list] : nb::cast<nb::dict>(given[1]))
+  OpGuards guards{guardsOf(given.attr("folder")), {}};
+  for (auto [name, list] : nb::cast<nb::dict>(given.attr("patterns")))
     guards.patterns[from<std::string>(name)] = guardsOf(list);
   return guards;
 }

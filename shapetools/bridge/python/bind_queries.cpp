@@ -13,7 +13,7 @@ nb::object integerOf(const APInt &value, Type type) {
   return pythonInteger(value, !type.isUnsignedInteger());
 }
 
-/// The constant behind `value`, with a splat standing for its element.
+/// The constant behind `value`, with a splat legality for its element.
 Attribute scalarOf(Value value) {
   Attribute constant = constantOf(value);
   if (auto splat = dyn_cast_if_present<SplatElementsAttr>(constant))

@@ -54,7 +54,7 @@ public:
   /// A list of memories with their shapes, or the status, message and place.
   nb::object call(nb::list arrays) {
     if (static_cast<int64_t>(arrays.size()) != program.argumentCount)
-      throw Mistake("the number of arguments is wrong");
+      throw UsageError("the number of arguments is wrong");
     SmallVector<Py_buffer, 4> views;
     views.reserve(arrays.size());
     auto release = llvm::scope_exit([&] {
@@ -119,7 +119,7 @@ void fuseWhereWanted(Operation *scope, nb::handle isWanted) {
 
 } // namespace
 
-void bindRunning(nb::module_ &module) {
+void bindRuntime(nb::module_ &module) {
   static PyType_Slot viewable[] = {
       {Py_bf_getbuffer, reinterpret_cast<void *>(ResultMemory::view)},
       {0, nullptr}};

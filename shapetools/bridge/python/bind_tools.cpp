@@ -26,19 +26,19 @@ nb::tuple runPasses(MlirPassManager handle, nb::handle target) {
   auto *manager = static_cast<PassManager *>(handle.ptr);
   Operation *op = from<Operation *>(target);
   watchPasses(manager);
-  std::vector<std::tuple<Location, const char *, std::string>> heard;
+  std::vector<std::tuple<Location, const char *, std::string>> diagnostics;
   ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
     if (error.getSeverity() != DiagnosticSeverity::Error)
       return failure();
-    heard.emplace_back(error.getLocation(), "error", error.str());
+    diagnostics.emplace_back(error.getLocation(), "error", error.str());
     for (Diagnostic &note : error.getNotes())
-      heard.emplace_back(note.getLocation(), "note", note.str());
+      diagnostics.emplace_back(note.getLocation(), "note", note.str());
     return success();
   });
   bool passed = succeeded(manager->run(op));
   ++rewriteEpoch;
   nb::list messages;
-  for (auto &[location, kind, text] : heard)
+  for (auto &[location, kind, text] : diagnostics)
     messages.append(nb::make_tuple(toPython(location), kind, toPython(text)));
   return nb::make_tuple(passed, messages);
 }
@@ -73,12 +73,12 @@ void definePythonPass(
   definition.instantiate = [name, instantiate = share(instantiate)](
                                std::vector<std::string> values) {
     if (!PyGILState_Check())
-      throw Mistake("the Python pass '", name,
-                    "' needs context.enable_multithreading(False)");
+      throw UsageError("the Python pass '", name,
+                       "' needs context.enable_multithreading(False)");
     try {
       return bodyOf((*instantiate)(toPython(values)));
     } catch (const nb::python_error &error) {
-      throw Mistake(nb::str(error.value()).c_str());
+      throw UsageError(nb::str(error.value()).c_str());
     }
   };
   definePass(std::move(definition));
@@ -186,8 +186,8 @@ void bindTools(nb::module_ &module) {
       .def("is_pass_or_pipeline", isPassOrPipeline)
       .def("is_llvm_flag", isLLVMFlag)
       .def("run_passes", runPasses)
-      .def("arm_last_words", armLastWords)
-      .def("disarm_last_words", disarmLastWords)
+      .def("arm_crash_handler", armCrashHandler)
+      .def("disarm_crash_handler", disarmCrashHandler)
       .def("exit_on_interrupt_outside_python", exitOnInterruptOutsidePython)
       .def("parse_opt_flags", parseFlags)
       .def("opt_settings", pythonOptSettings)

@@ -1,20 +1,10 @@
-// Between the official bindings' objects and MLIR's C++ handles. This goes
-// through the bindings' own support library: their capsules cost more than a
-// whole pattern does.
+// Between the official bindings' objects and MLIR's C++ handles.
 #pragma once
 
-// MLIR's headers may need assertions on, under which nanobind would check for
-// the GIL at each change of a reference count.
-#pragma push_macro("NDEBUG")
-#undef NDEBUG
-#define NDEBUG
-#include <nanobind/nanobind.h>
-#pragma pop_macro("NDEBUG")
-#include <cassert>
-
-#include "mlir/Bindings/Python/IRCore.h"
-
+#include "compat/bindings.h"
 #include "compat/pass_manager.h"
+#include "support/unknown_ops.h"
+
 #include "mlir/CAPI/IR.h"
 
 #include <nanobind/stl/map.h>
@@ -23,8 +13,6 @@
 #include <nanobind/stl/tuple.h>
 
 namespace shapetools {
-namespace nb = nanobind;
-namespace py = ::mlir::python::MLIR_BINDINGS_PYTHON_DOMAIN;
 
 void bindAnalysis(nb::module_ &);
 void bindBuilders(nb::module_ &);
@@ -36,9 +24,9 @@ void bindNumbers(nb::module_ &);
 void bindPreconditions(nb::module_ &);
 void bindQueries(nb::module_ &);
 void bindRegistry(nb::module_ &);
-void bindRewriting(nb::module_ &);
+void bindGreedy(nb::module_ &);
 void bindTools(nb::module_ &);
-void bindRunning(nb::module_ &);
+void bindRuntime(nb::module_ &);
 
 /// The object as a T, or null if it is something else.
 template <typename T> T *as(nb::handle object) {
@@ -49,8 +37,8 @@ template <typename T> T *as(nb::handle object) {
 }
 
 [[noreturn]] inline void reject(nb::handle object, const char *wanted) {
-  throw Mistake("expected ", wanted, ", but got ",
-                object.is_none() ? "None" : nb::inst_name(object).c_str());
+  throw UsageError("expected ", wanted, ", but got ",
+                   object.is_none() ? "None" : nb::inst_name(object).c_str());
 }
 
 template <typename T> T &require(nb::handle object, const char *wanted) {
@@ -162,15 +150,6 @@ template <typename T> nb::object toPython(T value) {
 inline nb::object toPython(const std::string &text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
-/// createOpView, without its two calls by name into Python.
-inline nb::object viewOf(py::PyOperationRef op) {
-  auto type = py::PyGlobals::get().lookupOperationClass(
-      unwrap(op->get())->getName().getStringRef());
-  nb::object view = nb::inst_alloc(type ? *type : nb::type<py::PyOpView>());
-  new (nb::inst_ptr<py::PyOpView>(view)) py::PyOpView(op.getObject());
-  nb::inst_mark_ready(view);
-  return view;
-}
 inline nb::object toPython(Operation *op) {
   return op ? viewOf(refOf(op)) : nb::none();
 }
@@ -223,6 +202,18 @@ auto converted(Result (*function)(Parameters...)) {
     return callConverted<Parameters...>(
         function, arguments, std::index_sequence_for<Parameters...>());
   };
+}
+
+/// A field of a record from Python.
+template <typename T> T field(nb::handle record, const char *name) {
+  return from<T>(record.attr(name));
+}
+
+/// Makes the record of this class in records.py.
+template <typename... Fields>
+nb::object makeRecord(const char *type, Fields &&...fields) {
+  return nb::module_::import_("shapetools.bridge.records")
+      .attr(type)(std::forward<Fields>(fields)...);
 }
 
 inline nb::object usageErrorOf(const std::exception &error) {

@@ -39,7 +39,7 @@ struct Orphan {
 
 // Never destroyed: that would happen after Python has gone.
 auto &erasedHolders = *new DenseSet<Operation *>;
-auto &unjudged = *new std::vector<Orphan *>;
+auto &uncollected = *new std::vector<Orphan *>;
 bool isExiting = false;
 destructor freeModule, freeOperation;
 
@@ -137,12 +137,12 @@ void destroy(Orphan *orphan) {
   delete orphan;
 }
 
-/// Ties each orphan to one object that needs it, and judges again when that one
+/// Ties each orphan to one object that needs it, and looks again when that one
 /// dies: it may have given out other handles by then.
-void judgeOrphans() {
+void collectOrphans() {
   std::vector<Orphan *> unneeded;
   Keepers keepers;
-  for (Orphan *orphan : std::exchange(unjudged, {})) {
+  for (Orphan *orphan : std::exchange(uncollected, {})) {
     PyObject *keeper = keepers.of(*orphan);
     if (!keeper)
       unneeded.push_back(orphan);
@@ -154,11 +154,12 @@ void judgeOrphans() {
 
 void release(void *payload) noexcept {
   auto *orphan = static_cast<Orphan *>(payload);
-  unjudged.push_back(orphan);
-  // Erased ops are judged in batches, or erasing a list of them is quadratic.
+  uncollected.push_back(orphan);
+  // Erased ops are collected in batches, or erasing a list of them is
+  // quadratic.
   if (isExiting || !erasedHolders.contains(orphan->op) ||
-      isScanAffordable(unjudged.size()))
-    judgeOrphans();
+      isScanAffordable(uncollected.size()))
+    collectOrphans();
 }
 
 ModuleOp newErasedHolder(Location location) {
@@ -268,13 +269,7 @@ void renewThreadPools() {
         handle && !isBorrowed(object))
       if (MLIRContext *context = unwrap(handle->get());
           context->isMultithreadingEnabled())
-        // Destroying the old one would join them.
-        new (&context->getThreadPool()) llvm::DefaultThreadPool();
-}
-
-template <typename T> destructor replaceDestructor(destructor replacement) {
-  auto *type = reinterpret_cast<PyTypeObject *>(nb::type<T>().ptr());
-  return std::exchange(type->tp_dealloc, replacement);
+        renewThreadPool(context);
 }
 
 } // namespace
@@ -328,8 +323,7 @@ void redirectHandles(BlockArgument argument) {
     addressIn(*value) = wrap(standIn);
     py::PyOperationRef &owner = value->getParentOperation();
     formerOwners.push_back(owner);
-    std::destroy_at(&owner); // It cannot be assigned to.
-    new (&owner) py::PyOperationRef(refOf(holder.getOperation()));
+    reassign(owner, refOf(holder.getOperation()));
   }
   disown(holder);
 }
@@ -348,7 +342,7 @@ void bindLifetimes(nb::module_ &module) {
       .def("stop_deferring",
            [] {
              isExiting = true;
-             judgeOrphans();
+             collectOrphans();
            })
       .def("extend_lifetimes", [] {
         if (freeModule)

@@ -1,5 +1,7 @@
 #include "python/convert.h"
 
+#include "compat/unique_symbols.h"
+
 using namespace shapetools;
 
 NB_MODULE(_native, module) {
@@ -12,11 +14,12 @@ NB_MODULE(_native, module) {
       [](const std::exception_ptr &thrown, void *) {
         try {
           std::rethrow_exception(thrown);
-        } catch (const Mistake &mistake) {
+        } catch (const UsageError &mistake) {
           nb::object error = usageErrorOf(mistake);
           PyErr_SetObject(error.type().ptr(), error.ptr());
         }
       });
+  useOwnConstants(reinterpret_cast<const void *>(&llvm::errs));
   bindBuilders(module);
   bindPreconditions(module);
   bindLifetimes(module);
@@ -24,10 +27,10 @@ NB_MODULE(_native, module) {
   bindQueries(module);
   bindEdits(module);
   bindGuards(module);
-  bindRewriting(module);
+  bindGreedy(module);
   bindAnalysis(module);
   bindConversion(module);
   bindRegistry(module);
   bindTools(module);
-  bindRunning(module);
+  bindRuntime(module);
 }

@@ -45,12 +45,12 @@ nb::object callNative(const PythonNative &native, nb::handle rewriter,
 PdlResult resultOf(nb::handle object, PDLValue::Kind kind, Operation *root) {
   auto own = [&](auto handle) {
     if (handle.getContext() != root->getContext())
-      throw Mistake("it returned something from another context");
+      throw UsageError("it returned something from another context");
     return handle;
   };
   auto requireInBlock = [&](Block *block) {
     if (!block || !block->getParentOp())
-      throw Mistake(
+      throw UsageError(
           "it returned an op, or a value of one, that is not in the IR");
   };
   auto placed = [&](Value value) {
@@ -116,22 +116,21 @@ auto blaming(const PythonNative &native, Edits &edits, Body body) {
 
 } // namespace
 
-std::optional<PdlSource> pdlSourceOf(nb::handle specification) {
-  if (specification.is_none())
+std::optional<PdlSource> pdlSourceOf(nb::handle pdl) {
+  if (pdl.is_none())
     return std::nullopt;
-  PdlSource source{from<std::string>(specification[0]), {}};
-  for (nb::handle native : specification[1])
+  PdlSource source{field<std::string>(pdl, "text"), {}};
+  for (nb::handle native : pdl.attr("natives"))
     source.natives.emplace_back(from<std::string>(native.attr("pdl_name")),
                                 from<bool>(native.attr("is_constraint")));
   return source;
 }
 
-NativeCalls nativeCallsOf(nb::handle specification, nb::handle rewriter,
-                          Edits &edits) {
-  if (specification.is_none())
+NativeCalls nativeCallsOf(nb::handle pdl, nb::handle rewriter, Edits &edits) {
+  if (pdl.is_none())
     return {};
   std::vector<PythonNative> natives;
-  for (nb::handle native : specification[1])
+  for (nb::handle native : pdl.attr("natives"))
     natives.push_back({native.attr("call"),
                        from<std::vector<int>>(native.attr("result_kinds")),
                        nb::borrow(native)});
@@ -155,8 +154,8 @@ NativeCalls nativeCallsOf(nb::handle specification, nb::handle rewriter,
     });
   };
   calls.rewrite = [natives, rewriter = nb::borrow(rewriter),
-                   &edits](size_t number, Editor &editor, BuildPlace &place,
-                           ArrayRef<PDLValue> arguments,
+                   &edits](size_t number, CheckedRewriter &editor,
+                           BuildPlace &place, ArrayRef<PDLValue> arguments,
                            NativeCalls::Results &results) {
     const PythonNative &native = natives[number];
     blaming(native, edits, [&] {
@@ -172,7 +171,7 @@ NativeCalls nativeCallsOf(nb::handle specification, nb::handle rewriter,
         return returned;
       });
       if (editor.declined)
-        throw Mistake(
+        throw UsageError(
             "it declined (\"", *editor.declined,
             "\"), which only a constraint can: by now the pattern has matched");
       readResults(native, returned, editor.root, results);

@@ -7,9 +7,8 @@
 
 namespace shapetools {
 
-/// From what `PdlRule.specification` gives.
-std::optional<PdlSource> pdlSourceOf(nb::handle specification);
-NativeCalls nativeCallsOf(nb::handle specification, nb::handle rewriter,
-                          Edits &edits);
+/// From what `PdlRule.pdl` gives.
+std::optional<PdlSource> pdlSourceOf(nb::handle pdl);
+NativeCalls nativeCallsOf(nb::handle pdl, nb::handle rewriter, Edits &edits);
 
 } // namespace shapetools

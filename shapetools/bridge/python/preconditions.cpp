@@ -48,12 +48,12 @@ nb::object OfficialCall::proceed() const {
 
 void requireAttributeName(nb::handle name) {
   if (PyUnicode_Check(name.ptr()) && !PyUnicode_GET_LENGTH(name.ptr()))
-    throw Mistake("the name of an attribute cannot be empty");
+    throw UsageError("the name of an attribute cannot be empty");
 }
 
 Operation *liveOp(py::PyOperation &handle) {
   if (!isValid(handle) || wasErased(unwrap(addressIn(handle))))
-    throw Mistake("this op has been erased");
+    throw UsageError("this op has been erased");
   return unwrap(addressIn(handle));
 }
 
@@ -61,15 +61,16 @@ Operation *liveOp(py::PyOperation &handle) {
 static void requireUnfreed(py::PyValue &value) {
   if (!isValid(*value.getParentOperation().get()) &&
       dynamic_cast<py::PyOpResult *>(&value))
-    throw Mistake("this value is the result of an op that has been erased; in "
-                  "a pattern, a handle is good for one call");
+    throw UsageError(
+        "this value is the result of an op that has been erased; in "
+        "a pattern, a handle is good for one call");
 }
 
 Value liveValue(py::PyValue &handle) {
   requireUnfreed(handle);
   Value value = unwrap(handle.get());
   if (wasErased(holderOf(value)))
-    throw Mistake("this value has been erased");
+    throw UsageError("this value has been erased");
   return value;
 }
 
@@ -81,7 +82,7 @@ template <typename Function> PyObject *catching(Function function) noexcept {
     return function();
   } catch (nb::python_error &error) {
     error.restore();
-  } catch (const Mistake &mistake) {
+  } catch (const UsageError &mistake) {
     nb::object error = usageErrorOf(mistake);
     PyErr_SetObject(error.type().ptr(), error.ptr());
   } catch (const std::exception &error) {
@@ -184,15 +185,16 @@ public:
     if (!context)
       context = other, first = what;
     else if (other != context)
-      throw Mistake(what, " belongs to another context than ", first,
-                    "; make both in one, as inside `with op.context:`, or give "
-                    "`parse` the other's `context=`");
+      throw UsageError(
+          what, " belongs to another context than ", first,
+          "; make both in one, as inside `with op.context:`, or give "
+          "`parse` the other's `context=`");
   }
 
 private:
   void add(Operation *holder, const char *what) {
     if (wasErased(holder))
-      throw Mistake("the op around ", what, " has been erased");
+      throw UsageError("the op around ", what, " has been erased");
     add(holder->getContext(), what);
   }
 
@@ -283,8 +285,9 @@ template <typename List, size_t (*lengthNow)(List &)> struct CheckedList {
     intptr_t last = list.startIndex + (list.length - 1) * list.step;
     if (list.length &&
         size_t(std::max(list.startIndex, last)) >= lengthNow(list))
-      throw Mistake("this list is older than an edit that shortened it; get it "
-                    "from its op or block again");
+      throw UsageError(
+          "this list is older than an edit that shortened it; get it "
+          "from its op or block again");
   }
 
   static void install() {
@@ -371,7 +374,7 @@ Precondition preconditionNamed(StringRef name) {
     for (auto [known, precondition] : family)
       if (known == name)
         return precondition;
-  throw Mistake("there is no precondition '", name, "'");
+  throw UsageError("there is no precondition '", name, "'");
 }
 
 /// It lasts as long as the process does.

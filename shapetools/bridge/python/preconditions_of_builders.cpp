@@ -11,8 +11,9 @@
 namespace shapetools {
 namespace {
 
-/// By an op's name, a Python check of what its inference needs beyond ODS.
-PyObject *particularChecks;
+/// By an op's name, Python's checks of what its type inference needs beyond
+/// ODS, and of what its verifier takes for granted.
+PyObject *inferenceChecks, *verifierChecks;
 
 /// The arguments of one call.
 struct Blueprint {
@@ -62,7 +63,7 @@ public:
     checkParts();
     if (!given.point.is(Py_False))
       if (auto *point = given.point.is_none()
-                            ? Frame::getDefaultInsertionPoint()
+                            ? ContextEntry::getDefaultInsertionPoint()
                             : as<py::PyInsertionPoint>(given.point))
         blockToInsertIn(*point, context);
     // The commonest dialect infers its types from operands of any kind, so in a
@@ -73,20 +74,26 @@ public:
     OperationName known(name, context);
     if (!known.getDialect() && !context->allowsUnregisteredDialects() &&
         !context->getLoadedDialect(known.getDialectNamespace()))
-      throw Mistake("cannot build '", name, "': its dialect is not loaded");
+      throw UsageError("cannot build '", name, "': its dialect is not loaded");
     if (hasSuccessors && known.isRegistered() &&
         !hasTrait(known, "IsTerminator"))
-      throw Mistake("'", name, "' is no terminator, and takes no successors");
-    if (given.infersTypes && isComplete && !infersSafely)
-      checkInference(known), checkParticulars();
+      throw UsageError("'", name,
+                       "' is no terminator, and takes no successors");
+    if (!isComplete || infersSafely)
+      return;
+    if (given.infersTypes) {
+      checkInference(known);
+      runCheckIn(inferenceChecks);
+    }
+    runCheckIn(verifierChecks);
   }
 
 private:
   void require(MLIRContext *other, const char *what) {
     if (other != context)
-      throw Mistake("the new '", name, "' has ", what,
-                    " from another context; in a pattern, make these inside "
-                    "the function");
+      throw UsageError("the new '", name, "' has ", what,
+                       " from another context; in a pattern, make these inside "
+                       "the function");
   }
 
   bool addOperand(nb::handle item) {
@@ -164,12 +171,12 @@ private:
         cause.starts_with("requires attribute") ||
         cause.contains(" operands, but found") ||
         cause.starts_with("requires a single operand"))
-      throw Mistake("the new '", name, "' does not verify: ", error);
+      throw UsageError("the new '", name, "' does not verify: ", error);
     slot = signature;
   }
 
-  void checkParticulars() {
-    if (PyObject *check = PyDict_GetItem(particularChecks, given.name.ptr()))
+  void runCheckIn(PyObject *checks) {
+    if (PyObject *check = PyDict_GetItem(checks, given.name.ptr()))
       nb::borrow(check)(given.name,
                         listOfHandles(TypeRange(ValueRange(operands))),
                         given.attributes);
@@ -222,8 +229,8 @@ private:
 
 nb::object buildChecked(const OfficialCall &call, const Blueprint &given) {
   auto *location = as<py::PyLocation>(given.location);
-  py::PyMlirContext *context =
-      location ? location->getContext().get() : Frame::getDefaultContext();
+  py::PyMlirContext *context = location ? location->getContext().get()
+                                        : ContextEntry::getDefaultContext();
   if (context && nb::isinstance<nb::str>(given.name))
     NewOp(given, unwrap(context->get())).check();
   return call.proceed();
@@ -275,19 +282,21 @@ Block *blockToInsertIn(py::PyInsertionPoint &point, MLIRContext *context) {
   Block *block = unwrap(point.getBlock().get());
   if (auto &anchor = point.getRefOperation()) {
     if (!isValid(*anchor->get()) || wasErased(unwrap((*anchor)->get())))
-      throw Mistake("the insertion point is before an op that has been erased");
+      throw UsageError(
+          "the insertion point is before an op that has been erased");
     if (unwrap((*anchor)->get())->getBlock() != block)
-      throw Mistake("the insertion point is before an op that has left its "
-                    "block since; make a new one");
+      throw UsageError("the insertion point is before an op that has left its "
+                       "block since; make a new one");
   } else {
     point.getBlock().checkValid();
     if (wasErased(block->getParentOp()))
-      throw Mistake("the insertion point is in an op that has been erased");
+      throw UsageError("the insertion point is in an op that has been erased");
   }
   if (unwrap(point.getBlock().getParentOperation()->getContext()->get()) !=
       context)
-    throw Mistake("the op has a type or location from another context than the "
-                  "block that it is put in");
+    throw UsageError(
+        "the op has a type or location from another context than the "
+        "block that it is put in");
   return block;
 }
 
@@ -304,8 +313,10 @@ void noteBuilt(nb::handle object) {
 }
 
 void bindBuilders(nb::module_ &module) {
-  particularChecks = PyDict_New();
-  module.attr("inference_checks") = nb::borrow(particularChecks);
+  inferenceChecks = PyDict_New();
+  verifierChecks = PyDict_New();
+  module.attr("inference_checks") = nb::borrow(inferenceChecks);
+  module.attr("verifier_checks") = nb::borrow(verifierChecks);
 }
 
 Preconditions builderPreconditions() {

@@ -46,9 +46,9 @@ bool mayEdit(Operation *op) {
 
 void requireEditable(Operation *op) {
   if (!mayEdit(op))
-    throw Mistake("it changed ", describe(op),
-                  " behind the rewriter's back; edit an op inside `with "
-                  "rewriter.modify(op):`");
+    throw UsageError("it changed ", describe(op),
+                     " behind the rewriter's back; edit an op inside `with "
+                     "rewriter.modify(op):`");
 }
 
 /// Before `op` leaves its block, for good or not.
@@ -56,21 +56,22 @@ void requireRemovable(py::PyOperation &handle, const char *verb) {
   Operation *op = liveOp(handle);
   for (auto *pass = RunningPass::current; pass; pass = pass->outer)
     if (op->isAncestor(pass->op))
-      throw Mistake("a pass may not ", verb,
-                    " the op that it runs on, nor one around that; run it on "
-                    "the parent op instead");
+      throw UsageError(
+          "a pass may not ", verb,
+          " the op that it runs on, nor one around that; run it on "
+          "the parent op instead");
   if (handle.isAttached() && !op->getBlock())
-    throw Mistake("cannot ", verb, " the top-level ", describe(op),
-                  ", which its module or another handle owns");
+    throw UsageError("cannot ", verb, " the top-level ", describe(op),
+                     ", which its module or another handle owns");
 }
 
 [[noreturn]] void refuseErasing() {
-  throw Mistake(
+  throw UsageError(
       "the op was erased behind the rewriter's back; use rewriter.erase(op)");
 }
 
 /// Whether the rewriter has no record that erasing this new op would spoil.
-bool isUnheardOf(Edits &edits, Operation *outermost) {
+bool isUnrecorded(Edits &edits, Operation *outermost) {
   NewOps &built = edits.editor->newOps();
   auto visit = [&](Operation *op) {
     bool mayBeOld = edits.hasMovedOps && !built.isReported(op);
@@ -92,7 +93,7 @@ bool prepareErasing(py::PyOperation &handle) {
   if (Edits *edits = ruleAround(op)) {
     if (!isNew(*edits, op))
       refuseErasing();
-    if (!isUnheardOf(*edits, op))
+    if (!isUnrecorded(*edits, op))
       return edits->editor->erase(op), false;
     // The rewriter may be watching a place in it.
     edits->built.push_back(handle.getRef());
@@ -101,8 +102,8 @@ bool prepareErasing(py::PyOperation &handle) {
   }
   requireRemovable(handle, "erase");
   if (Operation *user = outsideUserOf(op))
-    throw Mistake("cannot erase ", describe(op), ", as it is still used by ",
-                  describe(user), "; replace or erase its uses first");
+    throw UsageError("cannot erase ", describe(op), ", as it is still used by ",
+                     describe(user), "; replace or erase its uses first");
   noteGone(op);
   return true;
 }
@@ -133,7 +134,7 @@ nb::object eraseSymbol(const OfficialCall &call) {
   Operation *op = liveOp(*handle);
   if (op->getParentOp() != liveOp(*ownerOf(*table).get()) ||
       !op->hasAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
-    throw Mistake(describe(op), " is no symbol of this table");
+    throw UsageError(describe(op), " is no symbol of this table");
   bool isOurs = prepareErasing(*handle);
   unwrap(MlirSymbolTable(*table))->remove(op);
   handle->setInvalid();
@@ -142,7 +143,7 @@ nb::object eraseSymbol(const OfficialCall &call) {
   return nb::none();
 }
 
-/// A table does not hear of `op.erase()`.
+/// A table does not get notified of `op.erase()`.
 nb::object lookUpSymbol(const OfficialCall &call) {
   nb::object symbol = call.proceed();
   if (!wasErased(from<Operation *>(symbol)))
@@ -160,7 +161,7 @@ nb::object insertSymbol(const OfficialCall &call) {
   Operation *op = liveOp(*handle);
   if (handle->isAttached() &&
       op->getParentOp() != unwrap(ownerOf(*table)->get()))
-    throw Mistake(describe(op), " is elsewhere; detach it first");
+    throw UsageError(describe(op), " is elsewhere; detach it first");
   nb::object name = call.proceed();
   // Or else the handle would free it.
   if (!handle->isAttached())
@@ -172,7 +173,7 @@ nb::object detachOp(const OfficialCall &call) {
   if (py::PyOperation *handle = handleIn(call[0])) {
     Operation *op = liveOp(*handle);
     if (Edits *edits = ruleAround(op))
-      if (!isNew(*edits, op) || !isUnheardOf(*edits, op))
+      if (!isNew(*edits, op) || !isUnrecorded(*edits, op))
         refuseErasing();
     requireRemovable(*handle, "detach");
     noteGone(op);
@@ -186,14 +187,15 @@ void prepareMove(py::PyOperation &handle, Block *block) {
   Operation *op = liveOp(handle), *parent = block->getParentOp();
   requireRemovable(handle, "move");
   if (op->isAncestor(parent))
-    throw Mistake("cannot move ", describe(op), " into itself");
+    throw UsageError("cannot move ", describe(op), " into itself");
   if (Edits *edits = ruleAround(op))
     if (!isNew(*edits, op) && !isInside(op->getParentOp(), edits->announced))
-      throw Mistake("an op was moved or erased behind the rewriter's back; use "
-                    "rewriter.move or rewriter.erase");
+      throw UsageError(
+          "an op was moved or erased behind the rewriter's back; use "
+          "rewriter.move or rewriter.erase");
   if (!op->getBlock() || topLevelOf(op) == topLevelOf(parent))
     return;
-  if (Edits *edits = ruleAround(op); edits && !isUnheardOf(*edits, op))
+  if (Edits *edits = ruleAround(op); edits && !isUnrecorded(*edits, op))
     refuseErasing();
   noteGone(op);
   ++departures;
@@ -208,7 +210,7 @@ nb::object needingBlock(const OfficialCall &call) {
                 : nullptr)
       if (Operation *op = liveOp(*handle);
           handle->isAttached() && !op->getBlock())
-        throw Mistake("the top-level ", describe(op), " is in no block");
+        throw UsageError("the top-level ", describe(op), " is in no block");
   return call.proceed();
 }
 
@@ -229,8 +231,8 @@ nb::object moveOp(const OfficialCall &call) {
     return call.proceed();
   for (Operation *one : {liveOp(*op), liveOp(*other)})
     if (!one->getBlock())
-      throw Mistake(describe(one), " is in no block; an op gets into one by "
-                                   "`InsertionPoint.insert`");
+      throw UsageError(describe(one), " is in no block; an op gets into one by "
+                                      "`InsertionPoint.insert`");
   prepareMove(*op, liveOp(*other)->getBlock());
   return proceedToPlace(call, call[0]);
 }
@@ -255,7 +257,7 @@ nb::object cloneOp(const OfficialCall &call) {
   if (py::PyOperation *handle = handleIn(call[0])) {
     MLIRContext *context = liveOp(*handle)->getContext();
     nb::handle given = call.get(1, ip);
-    if (auto *point = given.is_none() ? Frame::getDefaultInsertionPoint()
+    if (auto *point = given.is_none() ? ContextEntry::getDefaultInsertionPoint()
                                       : as<py::PyInsertionPoint>(given))
       blockToInsertIn(*point, context);
   }
@@ -272,7 +274,7 @@ nb::object moveBlock(const OfficialCall &call) {
     Block *block = unwrap(handle->get());
     Operation *parent = unwrap(region->get())->getParentOp();
     if (block->findAncestorOpInBlock(*parent))
-      throw Mistake("cannot move a block into itself");
+      throw UsageError("cannot move a block into itself");
     requireEditable(block->getParentOp());
     departures += topLevelOf(block->getParentOp()) != topLevelOf(parent);
   }
@@ -287,12 +289,13 @@ nb::object eraseArgument(const OfficialCall &call) {
     return call.proceed();
   Block *block = unwrap(handle->get());
   if (index < 0 || index >= block->getNumArguments())
-    throw Mistake("argument ", index, " is out of range, as the block has ",
-                  block->getNumArguments());
+    throw UsageError("argument ", index, " is out of range, as the block has ",
+                     block->getNumArguments());
   BlockArgument argument = block->getArgument(index);
   if (!argument.use_empty())
-    throw Mistake("cannot erase argument ", index, ", as it is still used by ",
-                  describe(*argument.user_begin()));
+    throw UsageError("cannot erase argument ", index,
+                     ", as it is still used by ",
+                     describe(*argument.user_begin()));
   redirectHandles(argument);
   return call.proceed();
 }
@@ -304,7 +307,7 @@ nb::object replaceUses(const OfficialCall &call) {
   static const Keyword exceptions("exceptions");
   if (auto *other = as<py::PyValue>(call[1]);
       other && call.all().size() == 2 && unwrap(other->get()) == value)
-    throw Mistake("a value cannot be replaced with itself");
+    throw UsageError("a value cannot be replaced with itself");
   Edits *edits = value ? ruleAround(holderOf(value)) : nullptr;
   // The rewriter itself notices when the root loses its uses.
   if (edits && value.getDefiningOp() != edits->editor->root) {
@@ -315,8 +318,9 @@ nb::object replaceUses(const OfficialCall &call) {
                    : from<std::vector<Operation *>>(call.get(2, exceptions));
     for (Operation *user : value.getUsers())
       if (!mayEdit(user) && !llvm::is_contained(spared, user))
-        throw Mistake("the uses of a value were replaced behind the rewriter's "
-                      "back; call rewriter.replace_uses");
+        throw UsageError(
+            "the uses of a value were replaced behind the rewriter's "
+            "back; call rewriter.replace_uses");
   }
   return call.proceed();
 }
@@ -352,19 +356,20 @@ nb::object runOfficialDriver(const OfficialCall &call) {
       continue;
     Operation *op = from<Operation *>(argument);
     if (isBeingRewritten(op))
-      throw Mistake("a pattern cannot run a pipeline or a driver on the IR "
-                    "that it rewrites");
+      throw UsageError("a pattern cannot run a pipeline or a driver on the IR "
+                       "that it rewrites");
     MlirPassManager manager;
     if (!call[0].is(argument) && nb::try_cast(call[0], manager) &&
         unwrap(manager)->getContext() != op->getContext())
-      throw Mistake("the pass manager belongs to another context than the IR");
+      throw UsageError(
+          "the pass manager belongs to another context than the IR");
   }
   return call.proceed();
 }
 
 [[noreturn]] void refuseStep(const char *container) {
-  throw Mistake("the next op was erased or moved while going through ",
-                container, "; make a list of them first");
+  throw UsageError("the next op was erased or moved while going through ",
+                   container, "; make a list of them first");
 }
 
 nb::object nextOp(const OfficialCall &call) {

@@ -23,9 +23,9 @@ APInt bitsOf(nb::handle integer) {
 
 [[noreturn]] void refuseNumber(const APInt &number, Type type) {
   unsigned bits = number.getSignificantBits();
-  throw Mistake(bits > 256 ? concat("a number of ", bits, " bits")
-                           : llvm::toString(number, 10, /*Signed=*/true),
-                " does not fit in ", type);
+  throw UsageError(bits > 256 ? concat("a number of ", bits, " bits")
+                              : llvm::toString(number, 10, /*Signed=*/true),
+                   " does not fit in ", type);
 }
 
 unsigned widthOf(Type type) {
@@ -55,8 +55,8 @@ bool hasKindOf(const llvm::fltSemantics &format, double number) {
 }
 
 [[noreturn]] void refuseNumber(double number, Type type) {
-  throw Mistake(nb::repr(nb::float_(number)).c_str(), " does not fit in ",
-                type);
+  throw UsageError(nb::repr(nb::float_(number)).c_str(), " does not fit in ",
+                   type);
 }
 
 /// It may be rounded, but not to zero, nor past the largest finite value.
@@ -99,7 +99,7 @@ Attribute numberAttribute(Type type, nb::handle number) {
   nb::object integer = integerIn(number);
   auto floatType = dyn_cast<FloatType>(type);
   if (!floatType && !type.isIntOrIndex())
-    throw Mistake("there is no constant of ", type);
+    throw UsageError("there is no constant of ", type);
   if (integer && floatType)
     return FloatAttr::get(type, fitted(bitsOf(integer), floatType));
   if (integer)
@@ -123,9 +123,9 @@ nb::object makeInteger(const OfficialCall &call) {
   if (!type || !integer)
     return call.proceed();
   if (!type.isIntOrIndex())
-    throw Mistake("an int makes no attribute of ", type, "; ",
-                  isa<FloatType>(type) ? "write it as a float, or " : "",
-                  "use shapetools.constant(type, number)");
+    throw UsageError("an int makes no attribute of ", type, "; ",
+                     isa<FloatType>(type) ? "write it as a float, or " : "",
+                     "use shapetools.constant(type, number)");
   APInt number = bitsOf(integer), bits = fitted(number, type);
   if (number.getBitWidth() == 64 && bits.getBitWidth() <= 64)
     return call.proceed();
@@ -144,7 +144,8 @@ nb::object makeIntegerType(const OfficialCall &call) {
   static const Keyword widthName("width");
   if (int64_t width; nb::try_cast(call.get(0, widthName), width) &&
                      width > IntegerType::kMaxWidth)
-    throw Mistake("an integer has at most ", IntegerType::kMaxWidth, " bits");
+    throw UsageError("an integer has at most ", IntegerType::kMaxWidth,
+                     " bits");
   return call.proceed();
 }
 

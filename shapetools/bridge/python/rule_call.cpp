@@ -20,7 +20,8 @@ Values replacementOf(nb::handle object) {
   if (as<py::PyOperationBase>(object)) {
     Operation *op = from<Operation *>(object);
     if (!op->getBlock())
-      throw Mistake("the replacement '", op->getName(), "' is not in a block");
+      throw UsageError("the replacement '", op->getName(),
+                       "' is not in a block");
     return {op->result_begin(), op->result_end()};
   }
   if (!isList(object))
@@ -32,7 +33,7 @@ std::vector<OpFoldResult> foldResultsOf(nb::handle object, Operation *root) {
   auto resultOf = [&](nb::handle item) -> OpFoldResult {
     if (auto *attribute = as<py::PyAttribute>(item)) {
       if (unwrap(attribute->get()).getContext() != root->getContext())
-        throw Mistake("the folded attribute belongs to another context");
+        throw UsageError("the folded attribute belongs to another context");
       return unwrap(attribute->get());
     }
     if (!as<py::PyValue>(item) && !as<py::PyOperationBase>(item))
@@ -49,8 +50,9 @@ std::vector<OpFoldResult> foldResultsOf(nb::handle object, Operation *root) {
     for (nb::handle item : object)
       results.push_back(resultOf(item));
   if (results.empty())
-    throw Mistake("the fold has no values; return None to decline, or the op "
-                  "after an edit in place");
+    throw UsageError(
+        "the fold has no values; return None to decline, or the op "
+        "after an edit in place");
   // As in C++, the op's only result also means a fold in place.
   if (root->getNumResults() == 1 && results.size() == 1 &&
       results[0] == OpFoldResult(root->getResult(0)))
@@ -62,9 +64,9 @@ nb::object callBefore(Edits &edits, Operation *op,
                       function_ref<nb::object()> call) {
   RootHandles &handles = edits.handles;
   handles.pointAt(op);
-  std::vector<Frame> &stack = Frame::getStack();
+  std::vector<ContextEntry> &stack = ContextEntry::getStack();
   size_t depth = edits.frame = stack.size();
-  stack.emplace_back(Frame::FrameKind::InsertionPoint,
+  stack.emplace_back(ContextEntry::FrameKind::InsertionPoint,
                      handles.context->getObject(), handles.point,
                      handles.location);
   UnknownOps tolerated(edits.reconfigurable, UnknownOps::Tolerated);
@@ -75,7 +77,7 @@ nb::object callBefore(Edits &edits, Operation *op,
   return call();
 }
 
-nb::object callRule(Edits &edits, Editor &editor,
+nb::object callRule(Edits &edits, CheckedRewriter &editor,
                     function_ref<nb::object(nb::handle)> call) {
   edits.built.clear();
   edits.announced.clear();

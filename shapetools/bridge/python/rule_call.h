@@ -9,8 +9,6 @@
 
 namespace shapetools {
 
-using Frame = py::PyThreadContextEntry;
-
 /// What a rule is given. Making these objects would be a good part of a call,
 /// so each serves again if it still fits and the rule has not kept it.
 struct RootHandles {
@@ -37,9 +35,8 @@ struct RootHandles {
       location = toPython(root->getLoc());
       return;
     }
-    auto *reused = nb::inst_ptr<py::PyLocation>(location);
-    std::destroy_at(reused); // It cannot be assigned to.
-    new (reused) py::PyLocation(*context, wrap(root->getLoc()));
+    reassign(*nb::inst_ptr<py::PyLocation>(location), *context,
+             wrap(root->getLoc()));
   }
 
   static bool isOursAlone(nb::handle object) {
@@ -58,7 +55,7 @@ struct RootHandles {
 struct Edits {
   /// Those of the rule that is running on this thread.
   static inline thread_local Edits *running = nullptr;
-  Editor *editor = nullptr;
+  CheckedRewriter *editor = nullptr;
   std::vector<nb::object> insertionPoints;
   RootHandles handles;
   MLIRContext *reconfigurable = nullptr;
@@ -76,15 +73,15 @@ struct Edits {
 
   /// Has the builders insert at `point` for the rest of the rule.
   void moveTo(nb::object point) {
-    Frame::getStack()[frame] =
-        Frame(Frame::FrameKind::InsertionPoint, handles.context->getObject(),
-              point, handles.location);
+    ContextEntry::getStack()[frame] =
+        ContextEntry(ContextEntry::FrameKind::InsertionPoint,
+                     handles.context->getObject(), point, handles.location);
     chosenPoint = std::move(point);
   }
 
-  template <typename Kind = Editor> Kind &active() {
+  template <typename Kind = CheckedRewriter> Kind &active() {
     if (!editor)
-      throw Mistake("a rewriter works only while its pattern is running");
+      throw UsageError("a rewriter works only while its pattern is running");
     return static_cast<Kind &>(*editor);
   }
 
@@ -95,10 +92,9 @@ struct Edits {
       if (!point || !point->getRefOperation())
         return;
       py::PyOperationRef anchor = *point->getRefOperation();
-      std::destroy_at(point); // It cannot be assigned to.
-      new (point) py::PyInsertionPoint(anchor);
+      reassign(*point, anchor);
     };
-    for (Frame &frame : Frame::getStack())
+    for (ContextEntry &frame : ContextEntry::getStack())
       follow(frame.getInsertionPoint());
     handles.block = nullptr; // Its point may be in another block now.
     for (nb::handle point : insertionPoints)
@@ -135,9 +131,9 @@ template <typename Range> nb::object listOfHandles(Range range) {
 
 /// Runs `call` with a context and a location, but no place to build.
 template <typename Call> auto callAt(Location location, Call call) {
-  std::vector<Frame> &stack = Frame::getStack();
+  std::vector<ContextEntry> &stack = ContextEntry::getStack();
   size_t depth = stack.size();
-  stack.emplace_back(Frame::FrameKind::Location,
+  stack.emplace_back(ContextEntry::FrameKind::Location,
                      refOf(location.getContext()).getObject(), nb::object(),
                      toPython(location));
   auto leave = llvm::scope_exit([&] {
@@ -158,7 +154,7 @@ nb::object callBefore(Edits &edits, Operation *op,
                       function_ref<nb::object()> call);
 
 /// The same for a rule, whose rewriter works meanwhile. It is given the root.
-nb::object callRule(Edits &edits, Editor &editor,
+nb::object callRule(Edits &edits, CheckedRewriter &editor,
                     function_ref<nb::object(nb::handle)> call);
 
 /// After a rule has applied, so that a kept handle raises if its op is gone.

@@ -1,5 +1,7 @@
 #include "registry/extensions.h"
 
+#include "compat/op_hooks.h"
+
 #include "registry/definitions.h"
 #include "support/parser.h"
 
@@ -37,15 +39,15 @@ Info openPlugin(const std::string &path, const char *entryName) {
   shareMLIRSymbols();
   void *plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (!plugin)
-    throw Mistake(whyNotOpened(dlerror()));
+    throw UsageError(whyNotOpened(dlerror()));
   void *entry = dlsym(plugin, entryName);
   if (!entry)
-    throw Mistake("it does not define ", entryName);
+    throw UsageError("it does not define ", entryName);
   Info info = reinterpret_cast<Info (*)()>(entry)();
   if (info.apiVersion != MLIR_PLUGIN_API_VERSION)
-    throw Mistake("it has version ", info.apiVersion,
-                  " of the plugin API, and this MLIR has version ",
-                  MLIR_PLUGIN_API_VERSION);
+    throw UsageError("it has version ", info.apiVersion,
+                     " of the plugin API, and this MLIR has version ",
+                     MLIR_PLUGIN_API_VERSION);
   return info;
 }
 
@@ -73,8 +75,7 @@ LogicalResult defineDialects(ModuleOp module) {
     return failure();
   for (RegisteredOperationName op : context->getRegisteredOperations())
     if (llvm::is_contained(own, op.getDialectNamespace()))
-      static_cast<DynamicOpDefinition *>(
-          static_cast<OperationName::Impl *>(op.getAsOpaquePointer()))
+      static_cast<DynamicOpDefinition *>(&implOf(op))
           ->setParseFn(askForGenericForm);
   for (StringRef dialect : own)
     applyDefinitions(context->getLoadedDialect(dialect));
@@ -89,7 +90,7 @@ void shareMLIRSymbols() {
                           libraryOf(&registerPass), libraryOf(&llvm::errs)})
     if (!library.dli_fname ||
         !dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
-      throw Mistake("the library that holds MLIR cannot be found");
+      throw UsageError("the library that holds MLIR cannot be found");
 }
 
 void loadIRDL(Operation *module) {
@@ -98,8 +99,8 @@ void loadIRDL(Operation *module) {
       module->getContext(),
       [&] { return defineDialects(cast<ModuleOp>(module)); }, &where);
   if (!error.empty())
-    throw Mistake(placeOf(where ? Location(where) : module->getLoc()),
-                  ": error: ", error);
+    throw UsageError(placeOf(where ? Location(where) : module->getLoc()),
+                     ": error: ", error);
 }
 
 void registerIRDL(DialectRegistry &registry, ArrayRef<std::string> dialects,
@@ -128,7 +129,7 @@ OpenedPlugin loadDialectPlugin(DialectRegistry &registry, std::string path) {
     Dialect *known = before.getOrLoadDialect(name);
     if (known &&
         known->getTypeID() != alone.getOrLoadDialect(name)->getTypeID())
-      throw Mistake("there is already a dialect '", name, "'");
+      throw UsageError("there is already a dialect '", name, "'");
     opened.dialects.push_back(name.str());
   }
   added.appendTo(registry);

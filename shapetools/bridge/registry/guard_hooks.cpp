@@ -1,9 +1,9 @@
 #include "registry/guard_hooks.h"
 
 #include "compat/op_hooks.h"
-#include "greedy/driver.h"
 #include "support/queries.h"
 #include "upstream/folding.h"
+#include "upstream/stock_passes.h"
 
 namespace shapetools {
 namespace {

@@ -1,6 +1,6 @@
 #include "registry/opt.h"
 
-#include "debug/crash_handler.h"
+#include "registry/passes.h"
 #include "support/parser.h"
 
 #include "mlir-c/RegisterEverything.h"
@@ -56,7 +56,7 @@ FlagValues parseOptFlags(std::vector<std::string> arguments,
   std::string errors;
   llvm::raw_string_ostream stream(errors);
   if (!cl::ParseCommandLineOptions(argv.size(), argv.data(), overview, &stream))
-    throw Mistake(StringRef(errors).rtrim());
+    throw UsageError(StringRef(errors).rtrim());
 
   FlagValues values{{"o", {output}}};
   auto config = MlirOptMainConfig::createFromCLOptions();
@@ -114,7 +114,7 @@ OptResult runOpt(StringRef content, StringRef name,
   llvm::outs().flush();
   if (std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();
-    throw Mistake("cannot write to standard output: ", error.message());
+    throw UsageError("cannot write to standard output: ", error.message());
   }
   return result;
 }

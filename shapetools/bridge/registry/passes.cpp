@@ -1,5 +1,7 @@
 #include "registry/passes.h"
 
+#include "support/unknown_ops.h"
+
 #include "compat/pass_manager.h"
 #include "debug/crash_handler.h"
 

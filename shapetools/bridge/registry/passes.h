@@ -6,6 +6,10 @@
 #include <functional>
 #include <vector>
 
+namespace mlir {
+class PassManager;
+}
+
 namespace shapetools {
 
 /// Runs the pass on an op, and says whether it succeeded. It must not throw.
@@ -20,7 +24,7 @@ struct PassDefinition {
   /// Loaded before the pass runs. Nothing stands for all that are available.
   std::optional<std::vector<std::string>> dialects;
   std::vector<Option> options;
-  /// From the text of each option. Throws a Mistake if one is bad.
+  /// From the text of each option. Throws a UsageError if one is bad.
   std::function<PassBody(std::vector<std::string>)> instantiate;
 };
 
@@ -35,5 +39,8 @@ StringRef originOfPass(StringRef name);
 
 /// Whether the last Python pass on this thread returned without an error.
 bool lastPythonPassReturned();
+
+/// Gives every pass of `manager` an Activity.
+void watchPasses(PassManager *manager);
 
 } // namespace shapetools

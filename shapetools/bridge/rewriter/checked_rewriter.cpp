@@ -17,16 +17,17 @@ Region::iterator positionOf(Region *region, Block *before) {
 
 static void requireInRegion(Block *before, Region *region) {
   if (before && before->getParent() != region)
-    throw Mistake("`before` is a block of another region");
+    throw UsageError("`before` is a block of another region");
 }
 
-Editor::Editor(Operation *root, const Setting &setting)
+CheckedRewriter::CheckedRewriter(Operation *root, const Setting &setting)
     : root(root), setting(setting), rootBefore(root),
       rootWasUsed(!root->use_empty()), built(root) {
   ++rewriteEpoch;
 }
 
-std::shared_ptr<Tracker> Editor::tracker(std::vector<std::string> watched) {
+std::shared_ptr<Tracker>
+CheckedRewriter::tracker(std::vector<std::string> watched) {
   if (!setting.tracker)
     return nullptr;
   if (!*setting.tracker)
@@ -34,115 +35,118 @@ std::shared_ptr<Tracker> Editor::tracker(std::vector<std::string> watched) {
   return *setting.tracker;
 }
 
-void Editor::requireInlinable(Block *source, Block *block) {
+void CheckedRewriter::requireInlinable(Block *source, Block *block) {
   requireLive(source);
   requireLive(block);
   requireReshapable(source->getParentOp());
   if (source == block || source->findAncestorOpInBlock(*block->getParentOp()))
-    throw Mistake("a block cannot be inlined into itself");
+    throw UsageError("a block cannot be inlined into itself");
 }
 
-void Editor::requireNotDeclined() const {
+void CheckedRewriter::requireNotDeclined() const {
   if (declined)
-    throw Mistake("it declined (\"", *declined,
-                  "\") and then returned a replacement; write `return "
-                  "rewriter.decline(...)`");
+    throw UsageError("it declined (\"", *declined,
+                     "\") and then returned a replacement; write `return "
+                     "rewriter.decline(...)`");
 }
 
-void Editor::requireInScope(Operation *op) {
+void CheckedRewriter::requireInScope(Operation *op) {
   if (!op->getBlock() && op != setting.scope && op != topLevelOf(root))
-    throw Mistake(describe(op), " is not in any block; build it without "
-                                "ip=False");
+    throw UsageError(describe(op), " is not in any block; build it without "
+                                   "ip=False");
   if (topLevelOf(op) != topLevelOf(root))
-    throw Mistake(describe(op), " is not part of the IR being rewritten");
+    throw UsageError(describe(op), " is not part of the IR being rewritten");
 }
 
-void Editor::requireLive(Block *block) {
+void CheckedRewriter::requireLive(Block *block) {
   requireInScope(block->getParentOp());
   if (erasedBlocks.contains(block))
-    throw Mistake("a block of ", describe(block->getParentOp()),
-                  " has already been erased or inlined");
+    throw UsageError("a block of ", describe(block->getParentOp()),
+                     " has already been erased or inlined");
 }
 
-void Editor::requireLive(Value value) {
+void CheckedRewriter::requireLive(Value value) {
   Operation *producer = value.getDefiningOp();
   requireInScope(producer ? producer : value.getParentBlock()->getParentOp());
 }
 
-void Editor::requireRemovable(Operation *op) {
+void CheckedRewriter::requireRemovable(Operation *op) {
   requireInScope(op);
   built.collect();
   if (built.covers(op))
     return;
   if (!setting.scope->isProperAncestor(op))
-    throw Mistake(describe(op), " is not inside the '",
-                  setting.scope->getName(), "' that the driver runs on",
-                  op == setting.scope ? ", which can only be edited in place"
-                                      : "");
+    throw UsageError(describe(op), " is not inside the '",
+                     setting.scope->getName(), "' that the driver runs on",
+                     op == setting.scope ? ", which can only be edited in place"
+                                         : "");
   if (!setting.walking || root->isAncestor(op))
     return;
   Operation *sibling = op->getBlock()->findAncestorOpInBlock(*root);
   if (!sibling || sibling == op || !comesBefore(op, sibling))
-    throw Mistake("a single walk can only remove the matched op, what is "
-                  "inside it and what comes before it, not ",
-                  describe(op));
+    throw UsageError("a single walk can only remove the matched op, what is "
+                     "inside it and what comes before it, not ",
+                     describe(op));
 }
 
-void Editor::requireReshapable(Operation *owner) {
+void CheckedRewriter::requireReshapable(Operation *owner) {
   requireInScope(owner);
   built.collect();
   if (built.covers(owner))
     return;
   Operation *limit = setting.walking ? root : setting.scope;
   if (!limit->isAncestor(owner))
-    throw Mistake(setting.walking ? "a single walk" : "this driver",
-                  " can only change blocks inside ", describe(limit));
+    throw UsageError(setting.walking ? "a single walk" : "this driver",
+                     " can only change blocks inside ", describe(limit));
 }
 
-void Editor::decline(std::string reason) { declined = std::move(reason); }
+void CheckedRewriter::decline(std::string reason) {
+  declined = std::move(reason);
+}
 
-void Editor::erase(Operation *op) {
+void CheckedRewriter::erase(Operation *op) {
   if (op != root || op == setting.scope)
     requireRemovable(op);
   if (!erased.insert(op))
-    throw Mistake(describe(op), " is replaced or erased twice");
+    throw UsageError(describe(op), " is replaced or erased twice");
 }
 
-void Editor::eraseBlock(Block *block) {
+void CheckedRewriter::eraseBlock(Block *block) {
   requireLive(block);
   requireReshapable(block->getParentOp());
   erasedBlocks.insert(block);
 }
 
-Operation *Editor::erasedTerminator(Block *block) {
+Operation *CheckedRewriter::erasedTerminator(Block *block) {
   Operation *last = block->empty() ? nullptr : &block->back();
   return last && erased.contains(last) && isTerminator(last) ? last : nullptr;
 }
 
-void Editor::setOperands(Operation *op, Values values) {
+void CheckedRewriter::setOperands(Operation *op, Values values) {
   for (Value value : values)
     requireLive(value);
   // Ops that never have operands have no room for any.
   if (!values.empty() && hasTrait(op->getName(), "ZeroOperands"))
-    throw Mistake("'", op->getName(), "' takes no operands");
+    throw UsageError("'", op->getName(), "' takes no operands");
   modify(op);
   op->setOperands(values);
 }
 
-void Editor::watch(Block *block, Operation *anchor) {
+void CheckedRewriter::watch(Block *block, Operation *anchor) {
   requireLive(block);
   built.watch(block, anchor);
 }
 
-Operation *Editor::clone(Operation *op, std::optional<Values> operands,
-                         std::optional<Types> types, Block *block,
-                         Operation *anchor) {
+Operation *CheckedRewriter::clone(Operation *op, std::optional<Values> operands,
+                                  std::optional<Types> types, Block *block,
+                                  Operation *anchor) {
   requireLive(block);
   if (op->getContext() != root->getContext())
-    throw Mistake(describe(op), " belongs to another context");
+    throw UsageError(describe(op), " belongs to another context");
   if (types && types->size() != op->getNumResults())
-    throw Mistake("the clone is given ", types->size(), " type(s), but '",
-                  op->getName(), "' has ", op->getNumResults(), " result(s)");
+    throw UsageError("the clone is given ", types->size(), " type(s), but '",
+                     op->getName(), "' has ", op->getNumResults(),
+                     " result(s)");
   Operation *copy = op->clone();
   block->getOperations().insert(positionOf(block, anchor), copy);
   built.collect();
@@ -155,18 +159,18 @@ Operation *Editor::clone(Operation *op, std::optional<Values> operands,
   return copy;
 }
 
-void Editor::adopt(Operation *op) {
+void CheckedRewriter::adopt(Operation *op) {
   built.collect();
   built.add(op);
 }
 
-Values Editor::foldNew(Operation *op) {
+Values CheckedRewriter::foldNew(Operation *op) {
   requireInScope(op);
   built.collect();
   if (!built.covers(op) || !op->use_empty())
-    throw Mistake("create_or_fold needs a builder that makes a new op");
+    throw UsageError("create_or_fold needs a builder that makes a new op");
   if (std::string error = verifierError(op); !error.empty())
-    throw Mistake("the new '", op->getName(), "' does not verify: ", error);
+    throw UsageError("the new '", op->getName(), "' does not verify: ", error);
   Fold fold = setting.fold(op);
   if (fold.kind == Fold::InPlace)
     fold = setting.fold(op);
@@ -179,18 +183,19 @@ Values Editor::foldNew(Operation *op) {
   return {fold.values.begin(), fold.values.end()};
 }
 
-void Editor::moveOp(Operation *op, Block *block, Operation *anchor) {
+void CheckedRewriter::moveOp(Operation *op, Block *block, Operation *anchor) {
   requireRemovable(op);
   requireLive(block);
   if (op->isAncestor(block->getParentOp()))
-    throw Mistake(describe(op), " cannot be moved into itself");
+    throw UsageError(describe(op), " cannot be moved into itself");
   if (op != anchor)
     edit([&](RewriterBase &rewriter) {
       rewriter.moveOpBefore(op, block, positionOf(block, anchor));
     });
 }
 
-Block *Editor::createBlock(Region *region, Block *before, Types types) {
+Block *CheckedRewriter::createBlock(Region *region, Block *before,
+                                    Types types) {
   requireReshapable(region->getParentOp());
   requireInRegion(before, region);
   SmallVector<Location> locations(types.size(), root->getLoc());
@@ -203,10 +208,10 @@ Block *Editor::createBlock(Region *region, Block *before, Types types) {
   return block;
 }
 
-Block *Editor::splitBlock(Operation *op) {
+Block *CheckedRewriter::splitBlock(Operation *op) {
   requireInScope(op);
   if (!op->getBlock())
-    throw Mistake(describe(op), " is not in a block");
+    throw UsageError(describe(op), " is not in a block");
   requireReshapable(op->getParentOp());
   Block *head = op->getBlock();
   Block *tail;
@@ -217,30 +222,30 @@ Block *Editor::splitBlock(Operation *op) {
   return tail;
 }
 
-void Editor::moveBlock(Block *block, Region *region, Block *before) {
+void CheckedRewriter::moveBlock(Block *block, Region *region, Block *before) {
   requireLive(block);
   requireReshapable(block->getParentOp());
   requireReshapable(region->getParentOp());
   requireInRegion(before, region);
   if (block->findAncestorOpInBlock(*region->getParentOp()))
-    throw Mistake("a block cannot be moved into itself");
+    throw UsageError("a block cannot be moved into itself");
   if (block != before)
     edit([&](RewriterBase &rewriter) {
       rewriter.moveBlockBefore(block, region, positionOf(region, before));
     });
 }
 
-std::string Editor::addSymbol(Operation *op) {
+std::string CheckedRewriter::addSymbol(Operation *op) {
   requireInScope(op);
   built.collect();
   auto name = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
   if (!name || !built.ops.contains(op))
-    throw Mistake("add_symbol needs a newly built op with a name, which ",
-                  describe(op), " is not");
+    throw UsageError("add_symbol needs a newly built op with a name, which ",
+                     describe(op), " is not");
   Operation *table = SymbolTable::getNearestSymbolTable(
       root->getParentOp() ? root->getParentOp() : root);
   if (!table)
-    throw Mistake("no op around ", describe(root), " is a symbol table");
+    throw UsageError("no op around ", describe(root), " is a symbol table");
 
   Block *body = &table->getRegion(0).front();
   llvm::StringSet<> taken;
@@ -258,35 +263,36 @@ std::string Editor::addSymbol(Operation *op) {
   return unique;
 }
 
-bool Editor::isErased(Operation *op) const {
+bool CheckedRewriter::isErased(Operation *op) const {
   return op && (erased.contains(op) || isErased(op->getBlock()));
 }
 
-bool Editor::isErased(Block *block) const {
+bool CheckedRewriter::isErased(Block *block) const {
   return block &&
          (erasedBlocks.contains(block) || isErased(block->getParentOp()));
 }
 
-Fold Editor::foldOf(std::optional<std::vector<OpFoldResult>> results) {
+Fold CheckedRewriter::foldOf(std::optional<std::vector<OpFoldResult>> results) {
   built.collect();
   if (!built.ops.empty())
-    throw Mistake("a folder may not build ops, but it built '",
-                  built.ops.front()->getName(),
-                  "'; return an attribute, or write a @pattern");
+    throw UsageError("a folder may not build ops, but it built '",
+                     built.ops.front()->getName(),
+                     "'; return an attribute, or write a @pattern");
   bool edited = rootBefore.differs();
   if (!results) {
     if (edited)
-      throw Mistake("it edited the op and then declined by returning None; "
-                    "return the op after an edit in place");
+      throw UsageError("it edited the op and then declined by returning None; "
+                       "return the op after an edit in place");
     return {};
   }
   if (results->empty() && !edited)
-    throw Mistake("it returned the op itself, which means a fold in place, but "
-                  "changed nothing; return None to decline");
+    throw UsageError(
+        "it returned the op itself, which means a fold in place, but "
+        "changed nothing; return None to decline");
 
-  Fold fold = settleFold(root, *results, rootBefore);
+  Fold fold = checkFold(root, *results, rootBefore);
   if (!fold.problem.empty())
-    throw Mistake(fold.problem);
+    throw UsageError(fold.problem);
   return fold;
 }
 

@@ -18,7 +18,7 @@ using Types = std::vector<Type>;
 Block::iterator positionOf(Block *block, Operation *anchor);
 Region::iterator positionOf(Region *region, Block *before);
 
-class Editor {
+class CheckedRewriter {
 public:
   struct Setting {
     /// The op that the driver was started on.
@@ -31,7 +31,7 @@ public:
     /// Not in a folder, nor in PDL's natives.
     bool mayBuild = false;
   };
-  virtual ~Editor() { ++rewriteEpoch; }
+  virtual ~CheckedRewriter() { ++rewriteEpoch; }
 
   void decline(std::string reason);
   virtual void replace(Operation *op, Values values) = 0;
@@ -70,14 +70,14 @@ public:
 
   bool mayBuild() { return setting.mayBuild; }
   std::shared_ptr<Tracker> tracker(std::vector<std::string> watched);
-  /// Tells it of the edits so far, which the driver has yet to hear of.
+  /// Tells it of the edits so far, which the driver has yet to get notified of.
   virtual void reportEdits(Tracker &) {}
 
   Operation *const root;
   std::optional<std::string> declined;
 
 protected:
-  Editor(Operation *root, const Setting &setting);
+  CheckedRewriter(Operation *root, const Setting &setting);
 
   /// Makes a change that takes effect at once.
   virtual void edit(function_ref<void(RewriterBase &)> change) = 0;

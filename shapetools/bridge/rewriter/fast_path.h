@@ -1,16 +1,16 @@
-// A short cut past the editor, which would double the cost of a PDL rewrite.
-// Whatever is in doubt takes the long way, and gets its error there.
+// Skips the transaction for a rewrite that only builds simple ops and replaces
+// its root, which halves the cost of a PDL pattern. Whatever is in doubt takes
+// the transaction, and gets its error there.
 #pragma once
 
+#include "compat/dialects.h"
 #include "support/queries.h"
 
 #include "llvm/ADT/DenseSet.h"
 
-#include <cstring>
-
 namespace shapetools {
 
-class PlainWork {
+class FastPath {
 public:
   /// Whether `root` can surely give way to `values`, with `built` before it.
   /// All that they use must be new, or what the root was computed from.
@@ -22,7 +22,7 @@ public:
     for (auto [position, value] : llvm::enumerate(values)) {
       Value result = root->getResult(position);
       if (value.getType() != result.getType() ||
-          value.getDefiningOp() == root || hasAffineUser(result))
+          value.getDefiningOp() == root || hasDemandingUser(result))
         return false;
     }
     return llvm::all_of(built, [&](Operation *op) {
@@ -31,11 +31,11 @@ public:
   }
 
 private:
-  /// Affine ops care what defines their operands.
-  bool hasAffineUser(Value value) {
+  /// One whose verifier cares what defines its operands.
+  bool hasDemandingUser(Value value) {
     for (OpOperand &use : value.getUses()) {
       OperationName user = use.getOwner()->getName();
-      if (user != tolerantUser && user.getDialectNamespace() == "affine")
+      if (user != tolerantUser && verifiesProducers(user))
         return true;
       tolerantUser = user;
     }
@@ -44,11 +44,9 @@ private:
 
   /// Its verifier looks at no more than its types and attributes.
   bool isSelfContained(Operation *op) {
-    static constexpr StringLiteral dialects[] = {"arith", "complex", "index",
-                                                 "math",  "shape",   "tensor"};
     if (llvm::is_contained(selfContained, op->getName()))
       return true;
-    if (!llvm::is_contained(dialects, op->getName().getDialectNamespace()) ||
+    if (!hasLocalVerifiers(op->getName().getDialectNamespace()) ||
         op->getNumRegions() || isTerminator(op))
       return false;
     selfContained.push_back(op->getName());
@@ -63,15 +61,7 @@ private:
           0x9e3779b97f4a7c15;
     };
     mix(op->getName().getAsOpaquePointer());
-    // In these dialects they are attributes and counts, so equal bytes are
-    // equal properties. `hashProperties` would cost as much as all the rest.
-    auto *properties = op->getPropertiesStorage().as<const char *>();
-    for (int at = 0; at < op->getPropertiesStorageSize();
-         at += sizeof(void *)) {
-      const void *word;
-      std::memcpy(&word, properties + at, sizeof word);
-      mix(word);
-    }
+    forEachPropertyWord(op, mix);
     for (Value operand : op->getOperands()) {
       if (operand.getDefiningOp() == root)
         return false;

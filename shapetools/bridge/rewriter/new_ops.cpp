@@ -25,8 +25,9 @@ void NewOps::collect() {
          op = op->getPrevNode()) {
       if (!op) {
         rebase();
-        throw Mistake("an op was moved or erased behind the rewriter's back; "
-                      "use rewriter.move or rewriter.erase");
+        throw UsageError(
+            "an op was moved or erased behind the rewriter's back; "
+            "use rewriter.move or rewriter.erase");
       }
       found.push_back(op);
     }

@@ -24,7 +24,7 @@ Operation *parseModule(MLIRContext *context, StringRef content,
   SourceMgrDiagnosticHandler handler(sources, context, stream);
   auto module = parseSourceFile<ModuleOp>(sources, ParserConfig(context));
   if (!module)
-    throw Mistake(StringRef(errors).rtrim());
+    throw UsageError(StringRef(errors).rtrim());
   return module.release();
 }
 

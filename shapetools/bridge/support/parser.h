@@ -10,7 +10,8 @@ namespace shapetools {
 /// A copy of `content`, aligned for the resource blobs of bytecode.
 std::unique_ptr<llvm::MemoryBuffer> bufferOf(StringRef content, StringRef name);
 
-/// The module, or a Mistake that holds the diagnostics as mlir-opt shows them.
+/// The module, or a UsageError that holds the diagnostics as mlir-opt shows
+/// them.
 Operation *parseModule(MLIRContext *context, StringRef content, StringRef name);
 
 /// The offset at which `text` first nests deeper than `limit`.

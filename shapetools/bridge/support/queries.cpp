@@ -1,56 +1,26 @@
 #include "support/queries.h"
 
+#include "compat/type_ids.h"
+
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace shapetools {
-namespace {
-
-struct TypeIDByName : detail::FallbackTypeIDResolver {
-  static TypeID get(const std::string &name) {
-    // MLIR's registry keeps the reference.
-    static auto &names = *new llvm::StringSet<>;
-    return registerImplicitTypeID(names.insert(name).first->getKey());
-  }
-};
-
-/// A trait's TypeID comes from its name as the compiler that built MLIR spells
-/// it, and that need not be the compiler that builds this file.
-class TraitID {
-public:
-  TraitID(const std::string &name, MLIRContext *context) {
-    static const bool byGCC =
-        OperationName("builtin.module", context)
-            .hasTrait(asGCC("mlir::OpTrait::SymbolTable"));
-    id = byGCC ? asGCC(name) : TypeIDByName::get(name + "<Empty>");
-  }
-  bool isOn(OperationName op) const { return op.hasTrait(id); }
-  TypeID get() const { return id; }
-
-private:
-  static TypeID asGCC(const std::string &name) {
-    return TypeIDByName::get(name + "<mlir::TypeID::get<" + name +
-                             ">()::Empty>");
-  }
-  TypeID id;
-};
-
-} // namespace
-
 TypeID traitID(StringRef name, MLIRContext *context) {
-  return TraitID(concat("mlir::OpTrait::", name), context).get();
+  return typeIDOfTrait(concat("mlir::OpTrait::", name), context);
 }
 
 bool hasTrait(OperationName op, StringRef trait) {
-  static llvm::StringMap<SmallVector<TraitID, 4>> known;
+  static llvm::StringMap<SmallVector<TypeID, 4>> known;
   auto &candidates = known[trait];
   if (candidates.empty())
     for (const char *prefix :
          {"mlir::OpTrait::", "mlir::OpTrait::Is", "mlir::", ""})
-      candidates.emplace_back(prefix + trait.str(), op.getContext());
-  return llvm::any_of(candidates, [&](TraitID id) { return id.isOn(op); });
+      candidates.push_back(
+          typeIDOfTrait(prefix + trait.str(), op.getContext()));
+  return llvm::any_of(candidates, [&](TypeID id) { return op.hasTrait(id); });
 }
 
 bool hasInterface(OperationName op, StringRef interface) {
@@ -58,30 +28,24 @@ bool hasInterface(OperationName op, StringRef interface) {
   auto &candidates = known[interface];
   if (candidates.empty())
     for (const char *prefix : {"mlir::", ""})
-      candidates.push_back(TypeIDByName::get(prefix + interface.str()));
+      candidates.push_back(typeIDOfClass(prefix + interface.str()));
   return llvm::any_of(candidates,
                       [&](TypeID id) { return op.hasInterface(id); });
 }
 
 bool isConstantLike(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::ConstantLike", op->getContext());
-  return op->getNumOperands() == 0 && trait.isOn(op->getName());
+  static const TypeID trait = traitID("ConstantLike", op->getContext());
+  return op->getNumOperands() == 0 && op->getName().hasTrait(trait);
 }
 
 bool isIsolated(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::IsIsolatedFromAbove",
-                             op->getContext());
-  return trait.isOn(op->getName());
+  static const TypeID trait = traitID("IsIsolatedFromAbove", op->getContext());
+  return op->getName().hasTrait(trait);
 }
 
 bool isTerminator(Operation *op) {
-  static const TraitID trait("mlir::OpTrait::IsTerminator", op->getContext());
-  return trait.isOn(op->getName());
-}
-
-bool isPendingCast(Operation *op) {
-  return op->getName().getStringRef() == "builtin.unrealized_conversion_cast" &&
-         op->hasAttr(pendingCastKind);
+  static const TypeID trait = traitID("IsTerminator", op->getContext());
+  return op->getName().hasTrait(trait);
 }
 
 Attribute constantOf(Value value) {
@@ -168,7 +132,7 @@ std::vector<int64_t> destinationPositions(Operation *op) {
   std::string error = errorFrom(
       op->getContext(), [&] { return op->getName().verifyInvariants(op); });
   if (!error.empty())
-    throw Mistake(describe(op), " does not verify: ", error);
+    throw UsageError(describe(op), " does not verify: ", error);
   std::vector<int64_t> positions;
   if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
     for (OpOperand &init : destinationStyle.getDpsInitsMutable())

@@ -19,11 +19,6 @@ bool isConstantLike(Operation *op);
 bool isIsolated(Operation *op);
 bool isTerminator(Operation *op);
 
-/// A cast that a running conversion has put in, and may yet take out.
-bool isPendingCast(Operation *op);
-/// The attribute that marks one, as "source" or "target".
-inline constexpr StringLiteral pendingCastKind = "__kind__";
-
 /// The constant behind `value`, or null.
 Attribute constantOf(Value value);
 

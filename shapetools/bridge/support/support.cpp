@@ -58,18 +58,19 @@ static thread_local SmallVector<Operation *, 2> rewrittenScopes;
 /// Those of all threads. The GIL protects it.
 static SmallVector<Operation *, 2> busyScopes;
 
-Rewriting::Rewriting(Operation *scope) {
+RewriteScope::RewriteScope(Operation *scope) {
   if (isBeingRewritten(scope))
-    throw Mistake("a pattern cannot start a driver on the IR that it rewrites");
+    throw UsageError(
+        "a pattern cannot start a driver on the IR that it rewrites");
   for (Operation *busy : busyScopes)
     if (topLevelOf(busy) == topLevelOf(scope))
-      throw Mistake("another thread is rewriting this IR");
+      throw UsageError("another thread is rewriting this IR");
   busyScopes.push_back(scope);
   rewrittenScopes.push_back(scope);
   ++rewriteEpoch;
 }
 
-Rewriting::~Rewriting() {
+RewriteScope::~RewriteScope() {
   llvm::erase(busyScopes, rewrittenScopes.pop_back_val());
   ++rewriteEpoch;
 }

@@ -18,9 +18,10 @@ template <typename... Parts> std::string concat(const Parts &...parts) {
 }
 
 /// A user's mistake. It must be caught before it can unwind through MLIR.
-struct Mistake : std::runtime_error {
+struct UsageError : std::runtime_error {
   template <typename... Parts>
-  explicit Mistake(const Parts &...parts) : runtime_error(concat(parts...)) {}
+  explicit UsageError(const Parts &...parts)
+      : runtime_error(concat(parts...)) {}
 };
 
 /// "file:line:column", as far as `location` knows it.
@@ -48,11 +49,11 @@ Operation *topLevelOf(Operation *op);
 inline thread_local uint64_t rewriteEpoch = 0;
 
 /// Says that a driver is at work on the IR around `scope`, while it lives.
-class Rewriting {
+class RewriteScope {
 public:
-  /// It is a Mistake if another is.
-  explicit Rewriting(Operation *scope);
-  ~Rewriting();
+  /// It is a UsageError if another is.
+  explicit RewriteScope(Operation *scope);
+  ~RewriteScope();
 };
 bool isBeingRewritten(Operation *op);
 

@@ -1,36 +1,21 @@
 #include "upstream/canonicalizations.h"
 
+#include "compat/actions.h"
+
 namespace shapetools {
 
 UpstreamName::UpstreamName(StringRef debugName,
                            std::optional<OperationName> root) {
-  int depth = 0;
-  isTemplate = false;
-  for (char c : debugName) {
-    if (c == '<' || c == '(' || c == '{')
-      ++depth;
-    else if (c == '>' || c == ')' || c == '}')
-      --depth;
-    else if (depth == 0 && c == ':')
-      base.clear();
-    else if (depth == 0 && (llvm::isAlnum(c) || c == '_'))
-      base += c;
-    isTemplate |= c == '<';
-  }
+  base = classOfPattern(debugName);
+  isTemplate = base.empty() || debugName.contains('<');
   // Plain functions have no name of their own.
-  if (base.empty() || base == "FnPattern") {
+  if (base.empty())
     base = "canonicalize";
-    isTemplate = true;
-  }
   qualified = root ? base + "<" + root->getStringRef().str() + ">" : base;
 }
 
 UpstreamName nameOfPattern(const tracing::Action &action) {
-  SmallString<256> text;
-  llvm::raw_svector_ostream stream(text);
-  action.print(stream); // The only way to the pattern's name.
-  return {text.str().split("pattern: ").second,
-          cast<Operation *>(action.getContextIRUnits()[0])->getName()};
+  return {debugNameOfPattern(action), opOfAction(action)->getName()};
 }
 
 RewritePatternSet canonicalizationsOf(MLIRContext *context) {

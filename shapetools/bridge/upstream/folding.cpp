@@ -1,9 +1,9 @@
 #include "upstream/folding.h"
 
+#include "compat/dialects.h"
+
 #include "support/queries.h"
 
-#include "mlir/Dialect/Shape/IR/Shape.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
@@ -17,25 +17,12 @@ SmallVector<Attribute, 4> constantOperands(Operation *op) {
   return llvm::map_to_vector<4>(op->getOperands(), constantOf);
 }
 
-/// Whether the shape dialect would abort when asked for this constant.
-bool breaksShapeMaterializer(Attribute value, Type type) {
-  if (isa<ub::PoisonAttr>(value))
-    return false;
-  if (isa<shape::ShapeType>(type) || shape::isExtentTensorType(type)) {
-    auto extents = dyn_cast<DenseIntElementsAttr>(value);
-    return !extents || extents.getType().getRank() != 1;
-  }
-  return (isa<shape::SizeType>(type) && !isa<IntegerAttr>(value)) ||
-         (isa<shape::WitnessType>(type) && !isa<BoolAttr>(value));
-}
-
 /// Appends the value for `result` to `fold`, or says why there is none.
 std::string materialize(Attribute value, OpResult result, Fold &fold) {
   Operation *op = result.getOwner();
   Type type = result.getType();
   Dialect *dialect = op->getDialect();
-  if (dialect && !(dialect->getNamespace() == "shape" &&
-                   breaksShapeMaterializer(value, type))) {
+  if (dialect && !materializerAborts(dialect, value, type)) {
     OpBuilder builder(op->getContext());
     if (op->getBlock())
       builder.setInsertionPoint(op);
@@ -109,7 +96,7 @@ std::string typeMismatch(StringRef what, Type type, OpResult result) {
   return text;
 }
 
-Fold settleFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before) {
+Fold checkFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before) {
   Fold fold;
   fold.kind = results.empty() ? Fold::InPlace : Fold::Replace;
   std::string problem = results.empty() || before.typesDiffer()
@@ -160,7 +147,7 @@ Fold foldUpstream(Operation *op, Guards guards) {
   // The folder of shape.assuming_all drops operands without saying so.
   if (!folded && op->getNumOperands() == constants.size())
     return {};
-  return settleFold(op, results, before);
+  return checkFold(op, results, before);
 }
 
 bool foldAsStock(Operation *op) {

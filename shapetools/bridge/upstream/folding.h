@@ -28,7 +28,7 @@ struct Fold {
 };
 
 /// Turns a folder's `results` into values; none means a fold in place.
-Fold settleFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before);
+Fold checkFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before);
 
 /// Runs the C++ folder of `op`, with those of its traits and its dialect.
 Fold foldUpstream(Operation *op, Guards guards);

@@ -1,9 +1,10 @@
 #include "upstream/guards.h"
 
+#include "compat/actions.h"
+
 #include "support/queries.h"
 #include "upstream/canonicalizations.h"
 
-#include "mlir/Rewrite/PatternApplicator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace shapetools {
@@ -61,9 +62,9 @@ bool Enforcement::allowsFolding(Operation *op, bool isSpeculative) {
 
 StringRef Enforcement::perform(function_ref<void()> act,
                                const tracing::Action &action) {
-  if (action.getTag() != ApplyPatternAction::tag) {
-    llvm::SaveAndRestore within(
-        isConverting, isConverting || action.getTag() == "apply-conversion");
+  if (!appliesPattern(action)) {
+    llvm::SaveAndRestore within(isConverting,
+                                isConverting || isConversion(action));
     act();
     return {};
   }
@@ -72,8 +73,8 @@ StringRef Enforcement::perform(function_ref<void()> act,
                ? Guards()
                : guards.ofPattern(nameOfPattern(action).base);
   };
-  StringRef reason = objection(cast<Operation *>(action.getContextIRUnits()[0]),
-                               select, /*isSpeculative=*/false);
+  StringRef reason =
+      objection(opOfAction(action), select, /*isSpeculative=*/false);
   if (reason.empty())
     act();
   return reason;
