@@ -58,7 +58,7 @@ class Examined(NamedTuple):
 class Bench:
     def __init__(self, subject: Subject) -> None:
         for request in set(subject.extensions).difference(requests) and subject.extensions:
-            request.carry_out()
+            request.load()
         load_plugins()
         for dialect in subject.dialects:
             load_on_demand(dialect)

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from shapetools.cli.compile_flags import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.compile_flags import CompileParser, module_of, options_of, pipeline_of
 from shapetools.cli.parser import lifting
 from shapetools.errors import UsageError
 from shapetools.runtime.emit import Format, emit
@@ -11,7 +11,7 @@ from shapetools.system.signals import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:
-    parser = CompilingParser("compile", "Compile a function ahead of time.", DEFAULT_CHIP)
+    parser = CompileParser("compile", "Compile a function ahead of time.", DEFAULT_CHIP)
     parser.add_argument("--emit", default="mlir", choices=get_args(Format), help="(default: mlir)")
     parser.add_argument("--stop-after", metavar="STAGE", help="give the IR after this stage")
     parser.add_argument("-o", default="-", metavar="OUT", help="(default: standard output)")

@@ -17,7 +17,7 @@ from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.stages import Target, default_pipeline
 
 
-class CompilingParser(Parser):
+class CompileParser(Parser):
     def __init__(self, command: str, description: str, chip: str | None) -> None:
         super().__init__(command, description)
         add = self.add_argument

@@ -78,7 +78,7 @@ def run(arguments: list[str]) -> int:
     early = {name: _values_of(name, kind, arguments) for name, _, kind in _EARLY_FLAGS}
     for flag in FLAGS:
         for path in early[flag]:
-            Request(flag, path).carry_out()
+            Request(flag, path).load()
     loaded, idle = load_all(early["load"], early["I"], _count_additions)
     for source in idle:
         lacks = "has no @pattern, @fold or PatternSet at its top level, and adds no pass or native"

@@ -47,4 +47,4 @@ def lifting(flags: argparse.Namespace) -> AbstractContextManager[None]:
 def load_extensions(flags: argparse.Namespace) -> None:
     for flag in FLAGS:
         for path in getattr(flags, flag.replace("-", "_")):
-            Request(flag, path).carry_out()
+            Request(flag, path).load()

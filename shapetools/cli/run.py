@@ -1,7 +1,7 @@
 """`shapetools run`."""
 
 from shapetools.bridge import native
-from shapetools.cli.compile_flags import CompilingParser, module_of, options_of, pipeline_of
+from shapetools.cli.compile_flags import CompileParser, module_of, options_of, pipeline_of
 from shapetools.cli.parser import lifting
 from shapetools.errors import ShapetoolsError
 from shapetools.runtime.exchange import (
@@ -20,7 +20,7 @@ from shapetools.system.signals import interruptible_cpp
 
 
 def run(arguments: list[str]) -> int:
-    parser = CompilingParser(
+    parser = CompileParser(
         "run", "Compile a function, call it, and print its results as JSON.", None
     )
     given = parser.add_mutually_exclusive_group()

@@ -12,7 +12,7 @@ from shapetools.system.installation import installation_at, own_installation
 def _parser() -> Parser:
     parser = Parser(
         "ship",
-        "Translate patterns to C++, write a test and a patch, and prove them in stock mlir-opt.",
+        "Translate patterns to C++, write a test and a patch, and test them in stock mlir-opt.",
     )
     add = parser.add_argument
     add("source", metavar="FILE.py", help="a file of patterns, or a module")
@@ -24,7 +24,7 @@ def _parser() -> Parser:
         metavar="PATH",
         help="also write a patch for this tree, which is only read",
     )
-    add("--mlir", metavar="PREFIX", help="build and prove against this installation of MLIR 22")
+    add("--mlir", metavar="PREFIX", help="build and test against this installation of MLIR 22")
     parser.add_list("-I", "DIR", "a folder with the .td files or the headers of your own dialect")
     parser.add_extension_flags()
     add("--force", action="store_true", help="go on even if check has findings")

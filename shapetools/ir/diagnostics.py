@@ -68,11 +68,14 @@ def users_line(frames: TracebackType | None) -> str | None:
 
 
 def users_traceback(error: BaseException) -> str:
-    """The traceback of `error` from the user's outermost frame on."""
+    """The traceback of `error` from the user's outermost frame on.
+
+    If it has none, the bug is ours, and the whole traceback is shown.
+    """
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith((_PACKAGE, "<frozen ")):
         frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))
+    return "".join(traceback.format_exception(type(error), error, frames or error.__traceback__))
 
 
 def summary_of(error: BaseException) -> str:

@@ -40,7 +40,9 @@ def _write_back(generic: bytes, original: Any) -> None:
     allowed, context.allow_unregistered_dialects = context.allow_unregistered_dialects, True
     try:
         new = type(original).parse(generic.decode(), context=context)
-    except Exception as error:  # Each project has an MLIRError of its own.
+    except Exception as error:
+        if type(error).__name__ != "MLIRError":  # Each project has such a class of its own.
+            raise
         raise ShapetoolsError(f"the module's own project refuses the result: {error}") from None
     finally:
         context.allow_unregistered_dialects = allowed

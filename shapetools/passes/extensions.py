@@ -15,9 +15,9 @@ class Request(NamedTuple):
     """The one of mlir-opt that does the same, or none for the text of IRDL."""
     source: str
 
-    def carry_out(self) -> None:
-        load = load_pass_plugin if self.flag == PASS_PLUGIN else load_dialect
-        load(Path(self.source) if self.flag else self.source)
+    def load(self) -> None:
+        loader = load_pass_plugin if self.flag == PASS_PLUGIN else load_dialect
+        loader(Path(self.source) if self.flag else self.source)
 
 
 requests: list[Request] = []

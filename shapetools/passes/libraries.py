@@ -91,7 +91,7 @@ def _load(path: str, register: _Register) -> None:
     file = os.path.realpath(path)
     if (file, register) in _loaded:
         return
-    _settle_traits()
+    _register_trait_ids()
     rehearse(lambda: _examine(path, register), path)
     known = available_dialects()
     name, dialects = _open(file, register)
@@ -100,7 +100,7 @@ def _load(path: str, register: _Register) -> None:
     note_dialects(plugin.dialects, path)
 
 
-def _settle_traits() -> None:
+def _register_trait_ids() -> None:
     """A trait is named by the compiler of the code that uses it first, and the bridge asks by name.
 
     Any question has each op use all of its traits, before a plugin from another compiler can.

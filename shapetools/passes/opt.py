@@ -59,17 +59,22 @@ def run_opt(
         if monitor:
             native.observe_stock_passes(context, monitor)
 
-    with interruptible_cpp(), crash_handler(), failures_to(_report):
-        succeeded, output, pipeline_error = native.run_opt(
-            content,
-            os.fsencode(name),
-            ir.get_dialect_registry(),
-            prepare,
-            to_standard_output=to_standard_output,
-            allow_unregistered=allow_unregistered,
-            is_intermediate=is_intermediate,
-            bytecode_version=_BEFORE_PROPERTIES if open_dialects and not is_intermediate else None,
-        )
+    try:
+        with interruptible_cpp(), crash_handler(), failures_to(_report):
+            succeeded, output, pipeline_error = native.run_opt(
+                content,
+                os.fsencode(name),
+                ir.get_dialect_registry(),
+                prepare,
+                to_standard_output=to_standard_output,
+                allow_unregistered=allow_unregistered,
+                is_intermediate=is_intermediate,
+                bytecode_version=_BEFORE_PROPERTIES
+                if open_dialects and not is_intermediate
+                else None,
+            )
+    except UsageError as error:  # Standard output is full, which is no wrong usage.
+        raise ShapetoolsError(str(error)) from None
     if pipeline_error:
         raise UsageError(explain(pipeline_error))
     if monitor and (blamed := monitor.take_stock_error()):

@@ -10,7 +10,7 @@ from shapetools.system.installation import Installation
 from shapetools.system.processes import run_program
 from shapetools.toolchain import COMPILER_FAMILY, find_cxx_compiler
 
-_MOST_LINES = 30
+_MAX_LINES = 30
 
 
 class CompileError(ShapetoolsError):
@@ -20,8 +20,10 @@ class CompileError(ShapetoolsError):
 def compiler_for(installation: Installation) -> list[str]:
     """With the flags that its headers need."""
     family, chosen = installation.family, os.environ.get("CXX")
-    is_usual = chosen or family == COMPILER_FAMILY
-    command = find_cxx_compiler() if is_usual else [family] * bool(shutil.which(family))
+    if chosen or family == COMPILER_FAMILY:
+        command = find_cxx_compiler()
+    else:
+        command = [family] if shutil.which(family) else None
     if not command:
         raise ShapetoolsError(f"no C++ compiler named '{chosen or family}' was found")
     banner = run_program([*command, "--version"]).stdout
@@ -43,5 +45,5 @@ def build_library(
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()
         first = next((at for at, line in enumerate(lines) if "error" in line), 0)
-        shown = "\n".join(lines[max(first - 2, 0) :][:_MOST_LINES])
+        shown = "\n".join(lines[max(first - 2, 0) :][:_MAX_LINES])
         raise CompileError(f"the C++ does not compile:\n{shown or f'status {done.returncode}'}")

@@ -1,8 +1,9 @@
-"""Does what may abort, or cannot be undone, in a copy of this process."""
+"""Does what may abort, or cannot be undone, in a fork of this process."""
 
 import contextlib
 import faulthandler
 import os
+import traceback
 from collections.abc import Callable
 from typing import IO, NoReturn, TypeVar
 
@@ -13,7 +14,7 @@ T = TypeVar("T")
 
 
 class Crash(Exception):
-    """The copy died, having printed `words`."""
+    """The fork died, having printed `words`."""
 
     def __init__(self, words: str) -> None:
         super().__init__("".join(f"\n  {line}" for line in words.splitlines()[-4:]))
@@ -65,13 +66,14 @@ def _act(action: Callable[[], object], outcome: IO[bytes], log: IO[bytes]) -> No
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
-        result = failure = None
+        result = None
+        failure: Exception | None = None
         try:
             result = action()
         except ShapetoolsError as error:
             failure = error
-        except Exception as error:
-            failure = ShapetoolsError(f"{type(error).__name__}: {error}")
+        except Exception:  # A bug of ours. Its own class might not survive pickling.
+            failure = RuntimeError(f"in a fork:\n{traceback.format_exc()}")
         pickle.dump((result, failure), outcome)
         outcome.flush()
     finally:

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-_PATIENCE = 0.5
+_QUIET_SECONDS = 0.5
 
 
 class Progress:
@@ -21,7 +21,7 @@ class Progress:
 
     def show(self, step: str) -> None:
         seconds = time.monotonic() - self._start
-        if seconds > _PATIENCE and sys.stderr is not None and sys.stderr.isatty():
+        if seconds > _QUIET_SECONDS and sys.stderr is not None and sys.stderr.isatty():
             self._is_shown = True
             line = f"shapetools: {seconds:.0f} s, {' '.join(step.split())}"
             self._write(line[: shutil.get_terminal_size().columns - 1])

@@ -137,7 +137,7 @@ SLIPS = {
     "not static": "ir.DenseElementsAttr.get(np.zeros(1), shape=[-1])",
     "no number": 'ir.DenseElementsAttr.get([A("unit")])',
     "cannot hold": 'ir.DenseElementsAttr.get(np.zeros(1), type=T("!shape.size"))',
-    "would be cut": 'ir.DenseElementsAttr.get(np.array(5), type=T("tensor<2xi32>"))',
+    "would be read as i32": 'ir.DenseElementsAttr.get(np.array(5), type=T("tensor<2xi32>"))',
     "alignment": 'ir.DenseResourceElementsAttr.get_from_buffer(np.zeros(2), "r", s.type, 3)',
     "no name of a dialect": 'ir.OpaqueType.get("", "")',
     "is unknown": 'ir.OpaqueAttr.get("nowhere", b"", i32)',

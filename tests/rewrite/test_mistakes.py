@@ -461,7 +461,7 @@ def test_ctrl_c_is_seen_while_only_upstream_runs():
 
     def interrupt_in_the_driver(number, frame):
         # Not yet while the input is verified.
-        if frame.f_code.co_name == "apply_patterns" and "observer" in frame.f_locals:
+        if frame.f_code.co_name == "run_driver" and "observer" in frame.f_locals:
             signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 

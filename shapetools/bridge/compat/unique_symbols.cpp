@@ -15,19 +15,7 @@ static ElfW(Xword) dynamicEntry(const link_map *library, ElfW(Sxword) tag) {
   return 0;
 }
 
-/// Whether it is in a segment that is never written, not even by the loader.
-static bool isConstant(const Dl_info &library, ElfW(Addr) offset) {
-  auto *base = static_cast<const char *>(library.dli_fbase);
-  auto *header = reinterpret_cast<const ElfW(Ehdr) *>(base);
-  auto *segment = reinterpret_cast<const ElfW(Phdr) *>(base + header->e_phoff);
-  for (int left = header->e_phnum; left; --left, ++segment)
-    if (segment->p_type == PT_LOAD &&
-        offset - segment->p_vaddr < segment->p_memsz)
-      return !(segment->p_flags & PF_W);
-  return false;
-}
-
-void useOwnConstants(const void *address) {
+void useOwnStringTables(const void *address) {
   Dl_info info;
   link_map *library;
   if (!dladdr1(address, &info, reinterpret_cast<void **>(&library),
@@ -35,6 +23,8 @@ void useOwnConstants(const void *address) {
     return;
   auto *symbols =
       reinterpret_cast<const ElfW(Sym) *>(dynamicEntry(library, DT_SYMTAB));
+  auto *names =
+      reinterpret_cast<const char *>(dynamicEntry(library, DT_STRTAB));
   auto *relocations =
       reinterpret_cast<const ElfW(Rela) *>(dynamicEntry(library, DT_RELA));
   size_t count = dynamicEntry(library, DT_RELASZ) / sizeof *relocations;
@@ -43,21 +33,15 @@ void useOwnConstants(const void *address) {
     const ElfW(Rela) &relocation = relocations[at];
     const ElfW(Sym) &symbol = symbols[ELF64_R_SYM(relocation.r_info)];
     if (symbol.st_info != ELF64_ST_INFO(STB_GNU_UNIQUE, STT_OBJECT) ||
-        !isConstant(info, symbol.st_value))
+        !std::strstr(names + symbol.st_name, "TableStorage"))
       continue;
     ElfW(Addr) place = library->l_addr + relocation.r_offset;
-    const char *&slot = *reinterpret_cast<const char **>(place);
-    auto *own =
-        reinterpret_cast<const char *>(library->l_addr + symbol.st_value);
-    const char *bound = slot - relocation.r_addend;
-    // An equal one stays, since other libraries may compare its address.
-    if (bound == own || !std::memcmp(bound, own, symbol.st_size))
-      continue;
+    auto &slot = *reinterpret_cast<ElfW(Addr) *>(place);
+    ElfW(Addr) own = library->l_addr + symbol.st_value + relocation.r_addend;
     ElfW(Addr) page = getpagesize();
-    if (mprotect(reinterpret_cast<void *>(place / page * page), page,
-                 PROT_READ | PROT_WRITE))
-      continue;
-    slot = own + relocation.r_addend;
+    if (slot != own && !mprotect(reinterpret_cast<void *>(place / page * page),
+                                 page, PROT_READ | PROT_WRITE))
+      slot = own;
   }
 }
 

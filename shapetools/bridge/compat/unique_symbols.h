@@ -6,8 +6,8 @@
 
 namespace shapetools {
 
-/// Binds the library that holds `address` to its own copy of each such constant
-/// that differs.
-void useOwnConstants(const void *address);
+/// Binds the library that holds `address` to its own tables of strings. Other
+/// constants stay shared, since several libraries compare their addresses.
+void useOwnStringTables(const void *address);
 
 } // namespace shapetools

@@ -17,7 +17,7 @@ public:
   GreedyTransaction(Operation *root, const Setting &setting);
   ~GreedyTransaction() override;
 
-  // edits.cpp
+  // transaction_edits.cpp
   void replace(Operation *op, Values values) override;
   void modify(Operation *op) override;
   void replaceUses(Value from, Value to, std::vector<bool> selected);
@@ -26,7 +26,7 @@ public:
 
   void reportEdits(Tracker &tracker) override;
 
-  // Ending the call (commit.cpp). After a UsageError, call rollBack.
+  // Ending the call (transaction_commit.cpp). After a UsageError, call rollBack.
   /// Whether the pattern did anything. `values` is what it returned.
   bool finishPattern(std::optional<Values> values);
   /// Empty `results` is a fold in place.
@@ -49,7 +49,7 @@ private:
   void edit(function_ref<void(RewriterBase &)> change) override;
   bool discardNewOps();
 
-  // check.cpp
+  // transaction_check.cpp
   void check();
   void checkNothingErasedIsUsed();
   void checkNewOp(Operation *op);

@@ -19,7 +19,7 @@ NB_MODULE(_native, module) {
           PyErr_SetObject(error.type().ptr(), error.ptr());
         }
       });
-  useOwnConstants(reinterpret_cast<const void *>(&llvm::errs));
+  useOwnStringTables(reinterpret_cast<const void *>(&llvm::errs));
   bindBuilders(module);
   bindPreconditions(module);
   bindLifetimes(module);

@@ -70,7 +70,7 @@ public:
 
   bool mayBuild() { return setting.mayBuild; }
   std::shared_ptr<Tracker> tracker(std::vector<std::string> watched);
-  /// Tells it of the edits so far, which the driver has yet to get notified of.
+  /// Tells it of the edits so far, which the driver has yet to be notified of.
   virtual void reportEdits(Tracker &) {}
 
   Operation *const root;
