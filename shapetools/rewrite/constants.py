@@ -2,24 +2,34 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from numbers import Complex
-from typing import Any
+from numbers import Complex, Integral, Real
+from typing import Any, Protocol, SupportsFloat, TypeAlias
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
+from shapetools.ir.contexts import Op
 
 
-def constant(like: ir.Type | ir.Value, value: complex | Sequence[Any]) -> ir.Value:
+class _Array(Protocol):
+    def tolist(self) -> Any: ...
+
+
+Numbers: TypeAlias = complex | SupportsFloat | Sequence["Numbers"] | _Array
+"""A number, nested lists of numbers, or a NumPy array."""
+
+
+def constant(like: ir.Type | ir.Value | Op, value: Numbers) -> ir.Value:
     """Builds a constant of a scalar, tensor or vector type, at the current insertion point.
 
     Args:
-        like: The type, or a value that has it. Only a value can tell the sizes of a dynamic tensor.
+        like: The type of the constant, or a value or single-result op of that type. A dynamic or
+            unranked tensor needs a value, which supplies the sizes.
         value: One number for all elements, or nested lists or an array of the type's shape.
 
     Raises:
-        UsageError: A number does not fit in the element type.
+        UsageError: A number does not fit in the element type, or the type has no constants.
     """
     from mlir.dialects import arith  # Not every command needs a dialect's module.
 
@@ -53,14 +63,45 @@ def _scalar(type: Any, number: Any) -> ir.Value:
 
 def _element(type: Any, number: Any) -> ir.Attribute:
     if not isinstance(type, ir.ComplexType):
+        if not isinstance(number, int | float):
+            _check_fits_in_double(type, number)
         return native.number_attribute(type, number)
     if not isinstance(number, Complex):
         raise UsageError(f"expected a number for {type}, but got {number.__class__.__name__}")
-    parts = [_element(type.element_type, part) for part in (number.real, number.imag)]
-    return ir.ArrayAttr.get(parts, type.context)
+    parts: list[Any] = [number.real, number.imag]
+    if isinstance(type.element_type, ir.IntegerType) and not isinstance(number, Real):
+        # Python stores the parts of 1+2j as floats.
+        parts = [int(part) if part.is_integer() else part for part in parts]
+    return ir.ArrayAttr.get([_element(type.element_type, part) for part in parts], type.context)
+
+
+def _check_fits_in_double(type: Any, number: Any) -> None:
+    """The bridge reads a long double, a `Fraction` or a `Decimal` as a double."""
+    is_fractional = hasattr(number, "as_integer_ratio") and not isinstance(number, Integral)
+    if not is_fractional or isinstance(type, ir.IntegerType | ir.IndexType):
+        return
+    try:
+        double = float(number)
+    except OverflowError:
+        double = math.inf
+    if double == number or math.isnan(double):
+        return
+    if str(type) in ("f80", "f128"):  # The bindings have no classes for these.
+        raise UsageError(
+            f"{number!s} would lose precision, since a constant of {type} is built from an int or"
+            " a double; pass float(number) to accept that"
+        )
+    if double == 0 or math.isinf(double):
+        raise UsageError(f"{number!s} does not fit in {type}")
 
 
 def _elements(type: Any, value: Any) -> ir.Attribute:
+    scalar = type.element_type
+    if isinstance(scalar, ir.ComplexType):
+        scalar = scalar.element_type
+    if isinstance(scalar, ir.IntegerType) and scalar.width == 0:
+        # Upstream aborts when it prints such an attribute.
+        raise UsageError(f"there is no constant of {type}, whose elements have no bits")
     numbers = [value]
     if isinstance(value, list | tuple | range):
         if isinstance(type, ir.VectorType) and type.scalable:

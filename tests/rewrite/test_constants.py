@@ -1,6 +1,7 @@
 """`constant` makes every numeric type, and refuses what does not fit."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -42,6 +43,12 @@ def built(type, value, from_a_value=False):
         ("f128", 2**100 + 1, "0x40630000000000000000000000001000 : f128"),
         ("f8E4M3FN", 448, "constant 4.480000e+02"),
         ("complex<f32>", 1 + 2j, "[1.000000e+00 : f32, 2.000000e+00 : f32]"),
+        ("complex<i8>", 1 + 2j, "[1 : i8, 2 : i8]"),
+        ("tensor<2xcomplex<i8>>", np.array([1 - 2j, 3]), "dense<[(1,-2), (3,0)]>"),
+        ("f80", np.longdouble(0.5), "constant 5.000000e-01 : f80"),
+        ("f80", np.longdouble("inf"), "0x7FFF8000000000000000 : f80"),
+        ("f64", np.longdouble(1) / 3, "constant 0.33333333333333331 : f64"),
+        ("i0", 0, "constant 0 : i0"),
         ("tensor<4xi32>", 2, "dense<2>"),
         ("tensor<f64>", 2, "dense<2.000000e+00>"),
         ("tensor<0xi32>", 2, "dense<>"),
@@ -77,6 +84,15 @@ def test_a_constant(type, value, text):
         ("tensor<2x2xi32>", [1, 2, 3, 4], "do not have the shape"),
         ("vector<[2]xi32>", [1, 2], "takes one number"),
         ("tensor<?xi32>", 2, "pass a value of that type"),
+        ("tensor<i0>", 0, "elements have no bits"),
+        ("tensor<2xcomplex<i0>>", 0, "elements have no bits"),
+        ("f80", np.longdouble(1) / 3, "would lose precision"),
+        ("tensor<1xf128>", np.array([1], np.longdouble) / 3, "would lose precision"),
+        ("f128", Fraction(1, 3), "would lose precision"),
+        ("f64", np.longdouble("1e-4000"), "1e-4000 does not fit in f64"),
+        ("f64", Fraction(10**400), "does not fit in f64"),
+        ("complex<i8>", 1 + 2.5j, "expected an int for i8, but got float"),
+        ("complex<i8>", 256j, "256 does not fit in i8"),
         ("memref<2xi32>", 2, "there is no constant of memref"),
     ],
 )
