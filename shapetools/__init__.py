@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 try:
-    from shapetools import bridge  # noqa: F401  # First, as it explains a missing or wrong MLIR.
+    from shapetools import bridge  # noqa: F401  # First: it explains a missing or wrong MLIR.
 except ImportError as _error:
     from shapetools.cli.without_bridge import exit_if_command
 

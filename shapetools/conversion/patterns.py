@@ -1,19 +1,22 @@
 """`@conversion_pattern`, the adaptor that it is given, and upstream's conversion patterns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 from mlir import ir
 
+from shapetools.conversion.rewriter import ConversionRewriter
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.contexts import Op
 from shapetools.rewrite.decorators import check_benefit
-from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
+from shapetools.rewrite.roots import CheckedRoot, OpT, Root, check_roots
 from shapetools.rewrite.rules import CONVERSION, PatternSet, Rule
 from shapetools.upstream import names as upstream
 
-Converted: TypeAlias = ir.Value | Op | Sequence[ir.Value | Sequence[ir.Value]] | None
-"""What a conversion pattern returns."""
+Converted: TypeAlias = ir.Value | Op | Sequence[ir.Value | Op | Sequence[ir.Value | Op]] | None
+"""What a conversion pattern returns: a `Replacement` in which a result may become a list."""
+ConversionFunction: TypeAlias = Callable[[OpT, "Adaptor", Any, ConversionRewriter], Converted]
+"""What `@conversion_pattern` decorates. The third argument is a `TypeConverter` or None."""
 
 
 class ConversionRule(Rule):
@@ -32,20 +35,38 @@ class ConversionRule(Rule):
         self.recursive = recursive
 
 
+@overload
+def conversion_pattern(
+    root: type[OpT],
+    /,
+    *,
+    one_to_n: bool = False,
+    benefit: int = 1,
+    use_converter: bool = True,
+    recursive: bool = False,
+) -> Callable[[ConversionFunction[OpT]], Rule]: ...
+@overload
 def conversion_pattern(
     *roots: Root | Sequence[Root],
     one_to_n: bool = False,
     benefit: int = 1,
     use_converter: bool = True,
     recursive: bool = False,
-) -> Callable[[Callable[..., object]], Rule]:
+) -> Callable[[ConversionFunction[Any]], Rule]: ...
+def conversion_pattern(
+    *roots: Root | Sequence[Root],
+    one_to_n: bool = False,
+    benefit: int = 1,
+    use_converter: bool = True,
+    recursive: bool = False,
+) -> Callable[[ConversionFunction[Any]], Rule]:
     """Makes `function(op, adaptor, type_converter, rewriter)` a conversion pattern.
 
-    It returns what replaces the op: for each result a value, or a list of any number.
+    The function returns the op's replacement: for each result, a value or a list of values.
 
     Args:
-        roots: As for `@pattern`.
-        one_to_n: The adaptor has a list of values for each operand, and not one value.
+        roots: The ops to match, as for `@pattern`.
+        one_to_n: The adaptor has a list of values for each operand, instead of one value.
         benefit: Patterns of higher benefit are tried first.
         use_converter: If false, the adaptor has the operands' latest replacements, whatever their
             types, and `type_converter` is None.
@@ -58,9 +79,9 @@ def conversion_pattern(
 
 
 def upstream_conversions(*names: str) -> PatternSet:
-    """The patterns of upstream's passes with these names, such as "convert-shape-to-std"."""
+    """Returns the patterns of the upstream passes of these names, such as "convert-scf-to-cf"."""
     sets = {name: rules for name, rules in upstream.conversions().items() if name}
-    for name in names or ("",):
+    for name in names or ("",):  # A call without names gets the list of known names.
         if name not in sets:
             hint = suggestion(str(name), sets) or f"; there are {', '.join(sets)}"
             raise UsageError(f"there is no set of conversion patterns {name!r}{hint}")
@@ -70,15 +91,16 @@ def upstream_conversions(*names: str) -> PatternSet:
 class Adaptor:
     """The converted operands of an op, under the names of the op's own accessors.
 
-    `adaptor.lhs` is a value, or under `one_to_n` a list of values. A variadic operand is a list of
-    these, and an absent one is None. `adaptor[0]` goes by position, and `adaptor.operands` has all.
+    `adaptor.lhs` is a value, or with `one_to_n` a list of values. A variadic operand is a list of
+    these, and an absent optional operand is None. `adaptor[0]` uses the operand number.
     """
 
     __slots__ = ("_op", "operands")
 
     def __init__(self, op: ir.OpView, operands: list[Any]) -> None:
         self._op = op
-        self.operands = operands
+        self.operands: list[Any] = operands
+        """All converted operands, in order."""
 
     def __getattr__(self, name: str) -> Any:
         accessor = getattr(type(self._op), name, None)
@@ -104,7 +126,7 @@ class Adaptor:
 
 
 class _WithOperands:
-    """Stands in for an op, so that its generated accessors pick from other operands."""
+    """A proxy for an op, so that the op's generated accessors select from other operands."""
 
     __slots__ = ("_op", "operands")
 

@@ -1,7 +1,7 @@
 """The rewriter that a conversion pattern is given."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlir import ir
 
@@ -12,17 +12,19 @@ from shapetools.ir.contexts import Op
 from shapetools.rewrite.rewriter import Rewriter
 
 Argument: TypeAlias = ir.Type | ir.Value | Sequence[ir.Type] | Sequence[ir.Value] | None
-"""What becomes of a block argument: new arguments of these types, these values, or with None
-whatever the type converter says."""
+"""What replaces a block argument: new arguments of these types, or these existing values. None
+leaves the decision to the type converter."""
+Values: TypeAlias = ir.Value | Op | Sequence[ir.Value | Op]
+"""What replaces one value in a conversion: a value, or a list of any length."""
 
 _Entry: TypeAlias = tuple[list[ir.Type], list[ir.Value]]
 
 
 class ConversionRewriter(Rewriter):
-    """A `Rewriter` that can also change types.
+    """A `Rewriter` that can also change types, like `ConversionPatternRewriter`.
 
-    Wherever it takes a value to replace another, that may be of another type, or a list of any
-    number. The driver puts in materializations for the uses that need the old type.
+    A replacement for a value may be of another type, or a list of any length. The driver inserts
+    materializations for the uses that still need the old type.
     """
 
     __slots__ = ("_types",)
@@ -32,8 +34,23 @@ class ConversionRewriter(Rewriter):
         super().__init__(edits)
         self._types = types or TypeConverter()
 
+    if TYPE_CHECKING:  # The inherited methods, which accept more in a conversion.
+
+        def replace(self, op: Op | ir.Value, replacement: ir.Value | Op | Iterable[Values]) -> None:
+            """Replaces each result of `op` with a value or a list of values, and erases `op`."""
+
+        def inline_block(
+            self, block: ir.Block, before: Op | ir.Value, arguments: Iterable[Values] = ()
+        ) -> None:
+            """As `Rewriter.inline_block`, but a list of values may replace an argument."""
+
+        def merge_blocks(
+            self, block: ir.Block, into: ir.Block, arguments: Iterable[Values] = ()
+        ) -> None:
+            """As `Rewriter.merge_blocks`, but a list of values may replace an argument."""
+
     def converted(self, values: Iterable[ir.Value]) -> list[list[ir.Value]]:
-        """For each of `values`, the list that a 1:N adaptor would have for it."""
+        """Returns each value's converted form, as the list that a 1:N adaptor would have."""
         return self._edits.converted(values)
 
     def replace_uses(
@@ -42,9 +59,10 @@ class ConversionRewriter(Rewriter):
         new: ir.Value | Sequence[ir.Value],
         where: Callable[[ir.OpOperand], object] | None = None,
     ) -> None:
-        """Gives the uses of `old`, present and future, to `new` when the pattern returns.
+        """Replaces the present and future uses of `old` with `new` when the pattern returns.
 
-        With `where`, it edits the present users at once, and `new` is one value of the same type.
+        Uses that come before `new` in its block are left alone. With `where`, the selected users
+        are edited at once, and `new` must be one value of the same type.
         """
         if where is None:
             self._edits.replace_all_uses(old, new)
@@ -60,9 +78,9 @@ class ConversionRewriter(Rewriter):
         prepend: Sequence[ir.Type] = (),
         append: Sequence[ir.Type] = (),
     ) -> ir.Block | None:
-        """Converts the arguments of every block, and gives the new entry block, if any.
+        """Converts the arguments of every block of `region`. Returns the new entry block, if any.
 
-        The keywords are those of `convert_block_signature`, for the entry block.
+        The keywords are those of `convert_block_signature`, and apply to the entry block.
         """
         if not isinstance(region, ir.Region):
             raise UsageError(f"expected a region, but got {type(region).__name__}")
@@ -81,13 +99,13 @@ class ConversionRewriter(Rewriter):
         prepend: Sequence[ir.Type] = (),
         append: Sequence[ir.Type] = (),
     ) -> ir.Block:
-        """Moves the ops of `block` into one with other arguments, which it gives.
+        """Returns a block with new arguments, which takes the ops and predecessors of `block`.
 
         Args:
-            arguments: For each old argument, the types of the new ones, or the values that replace
-                it, or None to ask the type converter. An empty list drops it.
-            prepend: The types of further arguments, before the others.
-            append: The same, after them.
+            arguments: For each old argument: the types of the new arguments, or the values that
+                replace it, or None to ask the type converter. An empty list drops the argument.
+            prepend: The types of extra arguments, placed first.
+            append: The types of extra arguments, placed last.
         """
         return self._convert(block, self._types, arguments, prepend, append)
 
@@ -99,9 +117,10 @@ class ConversionRewriter(Rewriter):
         prepend: Sequence[ir.Type] = (),
         append: Sequence[ir.Type] = (),
     ) -> ir.Block | None:
-        """Converts a function's type and blocks in place, and gives the new entry block, if any.
+        """Converts a function's type and blocks in place. Returns the new entry block, if any.
 
-        Each new argument and result has the attributes of the one that it comes from.
+        The other parameters are those of `convert_block_signature`. Each new argument and result
+        keeps the attributes of the argument or result that it was converted from.
         """
         old = signature_of(function) if isinstance(function, ir.Operation | ir.OpView) else None
         if old is None:
@@ -118,8 +137,10 @@ class ConversionRewriter(Rewriter):
             given = [*(types or values for types, values in entries), *extra]
             entry = self.convert_region_types(body, arguments=given, prepend=prepend, append=append)
         else:
-            self._spread(function, "arg_attrs", [types for types, _ in entries], prepend, append)
-        self._spread(function, "res_attrs", results, (), ())
+            self._convert_attributes(
+                function, "arg_attrs", [types for types, _ in entries], prepend, append
+            )
+        self._convert_attributes(function, "res_attrs", results, (), ())
         new = ir.FunctionType.get(inputs, [type for types in results for type in types])
         with self.modify(function):
             function.attributes["function_type"] = ir.TypeAttr.get(new)
@@ -141,10 +162,10 @@ class ConversionRewriter(Rewriter):
         old = signature_of(owner)
         if old is not None and converted != block and converted == owner.regions[0].blocks[0]:
             inputs = [types for types, _ in entries[: len(old.inputs)]]
-            self._spread(owner, "arg_attrs", inputs, prepend, append)
+            self._convert_attributes(owner, "arg_attrs", inputs, prepend, append)
         return converted
 
-    def _spread(
+    def _convert_attributes(
         self,
         function: Op,
         name: str,
@@ -152,14 +173,17 @@ class ConversionRewriter(Rewriter):
         prepend: Sequence[ir.Type],
         append: Sequence[ir.Type],
     ) -> None:
-        """Repeats each entry of a list of attributes for each type in its group."""
+        """Rebuilds `arg_attrs` or `res_attrs`, with an old entry repeated for each new type."""
         attributes = function.operation.attributes
         if name not in attributes or len(attributes[name]) != len(groups):
             return
-        spread = [old for old, group in zip(attributes[name], groups, strict=True) for _ in group]
-        none = [ir.DictAttr.get({})]
+        empty = ir.DictAttr.get({})
+        entries = [empty for _ in prepend]
+        for old, group in zip(attributes[name], groups, strict=True):
+            entries += [old for _ in group]
+        entries += [empty for _ in append]
         with self.modify(function):
-            attributes[name] = ir.ArrayAttr.get(none * len(prepend) + spread + none * len(append))
+            attributes[name] = ir.ArrayAttr.get(entries)
 
 
 def _entries(

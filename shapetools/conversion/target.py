@@ -9,10 +9,12 @@ from mlir import ir
 
 from shapetools.errors import UsageError
 from shapetools.rewrite.callbacks import Callback
-from shapetools.rewrite.roots import CheckedRoot, Root, check_roots
+from shapetools.rewrite.roots import CheckedRoot, Root, check_roots, flatten
 
-Dialect: TypeAlias = str | ModuleType | type[ir.Dialect]
+DialectLike: TypeAlias = str | ModuleType | type[ir.Dialect]
+"""A dialect's name, its Python module or its class."""
 Predicate: TypeAlias = Callable[[Any], object]
+"""Takes an op, and returns whether the op is legal, or None to leave that open."""
 
 
 class Subject(enum.IntEnum):
@@ -38,42 +40,49 @@ class Legality(NamedTuple):
 class ConversionTarget:
     """Says which ops are legal. It belongs to no context.
 
-    The rule for an op comes before that for its dialect, and that before the one for unknown ops.
-    An op is a class, a name, a `Trait` or an `Interface`; a dialect is a name or its module. A
-    predicate takes the op and gives True, False, or None to leave it to the one added before.
+    A rule for an op overrides the rule for its dialect, which overrides the rule for unknown ops.
+    An op is given as a class, a name, a `Trait` or an `Interface`, and a dialect as a name or its
+    module. A predicate takes the op and returns True, False, or None to defer to the predicate
+    that was added before it.
     """
 
     def __init__(self) -> None:
         self._rules: list[Legality] = []
 
-    def add_legal_op(self, *ops: Root) -> None:
+    def add_legal_op(self, *ops: Root | Sequence[Root]) -> None:
+        """Marks these ops as legal."""
         self._add_ops(ops, Action.LEGAL)
 
-    def add_illegal_op(self, *ops: Root) -> None:
+    def add_illegal_op(self, *ops: Root | Sequence[Root]) -> None:
+        """Marks these ops as illegal."""
         self._add_ops(ops, Action.ILLEGAL)
 
     def add_dynamically_legal_op(self, op: Root | Sequence[Root], predicate: Predicate) -> None:
+        """Marks `op` as legal where `predicate` is true."""
         self._add_ops([op], Action.DYNAMIC, _callback(predicate))
 
-    def add_legal_dialect(self, *dialects: Dialect) -> None:
+    def add_legal_dialect(self, *dialects: DialectLike | Sequence[DialectLike]) -> None:
+        """Marks all ops of these dialects as legal."""
         self._add_dialects(dialects, Action.LEGAL)
 
-    def add_illegal_dialect(self, *dialects: Dialect) -> None:
+    def add_illegal_dialect(self, *dialects: DialectLike | Sequence[DialectLike]) -> None:
+        """Marks all ops of these dialects as illegal."""
         self._add_dialects(dialects, Action.ILLEGAL)
 
     def add_dynamically_legal_dialect(
-        self, dialect: Dialect | Sequence[Dialect], predicate: Predicate
+        self, dialect: DialectLike | Sequence[DialectLike], predicate: Predicate
     ) -> None:
+        """Marks the ops of `dialect` as legal where `predicate` is true."""
         self._add_dialects([dialect], Action.DYNAMIC, _callback(predicate))
 
     def mark_op_recursively_legal(
         self, op: Root | Sequence[Root], predicate: Predicate | None = None
     ) -> None:
-        """Where `op` is legal, and `predicate` holds if there is one, so is all that is inside."""
+        """Marks all ops nested in `op` as legal, where `op` is legal and any `predicate` holds."""
         self._add_ops([op], Action.RECURSIVE, None if predicate is None else _callback(predicate))
 
     def mark_unknown_op_dynamically_legal(self, predicate: Predicate) -> None:
-        """Judges the ops that no other rule covers."""
+        """Lets `predicate` decide the legality of the ops that no other rule covers."""
         self._rules.append(Legality(Subject.UNKNOWN, "", Action.DYNAMIC, _callback(predicate)))
 
     def _add_ops(
@@ -88,11 +97,12 @@ class ConversionTarget:
         self._rules += [Legality(Subject.OP, root, action, predicate) for root in roots]
 
     def _add_dialects(
-        self, dialects: Sequence[Any], action: Action, predicate: Callback | None = None
+        self,
+        dialects: Sequence[DialectLike | Sequence[DialectLike]],
+        action: Action,
+        predicate: Callback | None = None,
     ) -> None:
-        flat = [
-            one for item in dialects for one in (item if isinstance(item, list | tuple) else [item])
-        ]
+        flat = flatten(dialects)
         if not flat:
             raise UsageError("name the dialects")
         self._rules += [
@@ -106,7 +116,7 @@ def _callback(predicate: Predicate) -> Callback:
 
 def _namespace(dialect: object) -> str:
     if isinstance(dialect, ModuleType):
-        # Not every module has its dialect's class, but each has ops.
+        # Not every module exports its dialect's class, but each exports op classes.
         for item in vars(dialect).values():
             name = getattr(item, "OPERATION_NAME", None)
             if isinstance(name, str) and dialect.__name__.split(".")[-1] in item.__module__:

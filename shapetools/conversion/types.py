@@ -1,7 +1,7 @@
-"""`TypeConverter`: what each type becomes, and how to get from one form to the other."""
+"""`TypeConverter`: type conversion rules and materializations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from mlir import ir
 
@@ -10,13 +10,20 @@ from shapetools.ir.contexts import Op
 from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.queries import implements
 
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+Built: TypeAlias = ir.Value | Op | Sequence[ir.Value | Op] | None
+"""What a materialization returns."""
+TypeRuleT = TypeVar("TypeRuleT", bound=Callable[[ir.Type], ir.Type | Sequence[ir.Type] | None])
+SourceT = TypeVar("SourceT", bound=Callable[[ir.Type, list[ir.Value]], Built])
+TargetT = TypeVar("TargetT", bound=Callable[[list[ir.Type], list[ir.Value]], Built])
+Typed: TypeAlias = ir.Type | ir.Value | Op | ir.Block | ir.Region | Iterable["Typed"]
+"""Anything whose types `TypeConverter.is_legal` can examine."""
 
 
 class TypeConverter:
-    """Rules from a type to none, one or several. It belongs to no context.
+    """Converts a type to one type, to several, or to none. It belongs to no context.
 
-    The rule added last is tried first. A type that no rule claims stays as it is.
+    The three `add_` methods can be used as decorators. The function added last is tried first, and
+    a function that returns None declines. A type for which every rule declines stays as it is.
     """
 
     def __init__(self) -> None:
@@ -24,50 +31,48 @@ class TypeConverter:
         self._sources: list[Callback] = []
         self._targets: list[Callback] = []
 
-    def add_conversion(self, rule: FunctionT) -> FunctionT:
-        """Adds `rule(type)`, which gives a type, a list of any number, or None to decline."""
+    def add_conversion(self, rule: TypeRuleT) -> TypeRuleT:
+        """Adds `rule(type)`, which returns a type, a list of types of any length, or None."""
         self._rules.append(Callback(rule, "type rule", ("type",)))
         return rule
 
-    def add_source_materialization(self, build: FunctionT) -> FunctionT:
-        """Adds `build(type, values)`, which makes a value of the old type from the new values.
+    def add_source_materialization(self, build: SourceT) -> SourceT:
+        """Adds `build(type, values)`, which builds a value of the old type from the new values.
 
-        It serves the users that are not converted, and gives None to decline.
+        The driver calls it when an unconverted op still uses a converted value.
         """
         self._sources.append(Callback(build, "source materialization", ("type", "values")))
         return build
 
-    def add_target_materialization(self, build: FunctionT) -> FunctionT:
-        """Adds `build(types, values)`, which makes a value of each of the new types.
+    def add_target_materialization(self, build: TargetT) -> TargetT:
+        """Adds `build(types, values)`, which builds a value of each of the new types.
 
-        It serves converted users of what is not converted, and gives None to decline.
+        The driver calls it when a converted op uses a value whose producer is unconverted.
         """
         self._targets.append(Callback(build, "target materialization", ("types", "values")))
         return build
 
     def convert_type(self, type: ir.Type) -> Any:
-        """The type that `type` becomes, or a list if it does not become exactly one."""
+        """Returns the converted type, or a list if `type` does not become exactly one type."""
         converted = self.convert_types([type])
         return converted[0] if len(converted) == 1 else converted
 
     def convert_types(self, types: Iterable[ir.Type]) -> list[ir.Type]:
-        """All that these types become, in one flat list."""
+        """Returns the converted types of all `types`, in one flat list."""
         if not isinstance(types, Iterable) and not hasattr(types, "__getitem__"):
             raise UsageError(f"expected a list of types, but got {types!r}")
         return [part for type in types for part in self._convert(type)]
 
-    def is_legal(
-        self, subject: ir.Type | ir.Value | Op | ir.Block | ir.Region | Sequence[Any]
-    ) -> bool:
-        """Whether the types of `subject` stay as they are.
+    def is_legal(self, subject: Typed) -> bool:
+        """Whether the conversion leaves every type of `subject` unchanged.
 
-        Those of an op are its operands and results, and for a function its signature. Those of a
-        block or a region are the arguments.
+        The types of an op are those of its operands and results, and of its signature if it is a
+        function. The types of a block or a region are those of the block arguments.
         """
         return all(self._convert(type) == [type] for type in _types_of(subject))
 
     def is_legal_throughout(self, op: Op) -> bool:
-        """`is_legal(op)`, and so are the arguments of its regions and its type attributes."""
+        """As `is_legal(op)`, but also examines entry block arguments and type attributes."""
         attributes = op.operation.attributes
         held = [attributes[position].attr for position in range(len(attributes))]
         types = [attribute.value for attribute in held if isinstance(attribute, ir.TypeAttr)]
@@ -75,7 +80,7 @@ class TypeConverter:
         return self.is_legal([op, *entries, *types])
 
     def is_signature_legal(self, type: ir.FunctionType) -> bool:
-        """Whether the inputs and results of a function type stay as they are."""
+        """Whether the conversion leaves the inputs and results of a function type unchanged."""
         return self.is_legal([*type.inputs, *type.results])
 
     def _convert(self, type: ir.Type) -> list[ir.Type]:
@@ -95,7 +100,7 @@ class TypeConverter:
 
 
 def as_types(answer: object) -> list[ir.Type] | None:
-    """What a type rule returned, as a list that is not the rule's own."""
+    """Checks what a type rule returned, and copies it into a new list."""
     if answer is None:
         return None
     types = list(answer) if isinstance(answer, list | tuple) else [answer]

@@ -6,9 +6,11 @@ from types import FunctionType
 from shapetools.errors import UsageError
 from shapetools.ir.diagnostics import origin_of
 
+_COUNTS = {1: "one argument", 2: "two arguments", 3: "three arguments", 4: "four arguments"}
+
 
 class Callback:
-    """A user's function that a driver calls, as messages name it."""
+    """A user's function that a driver calls, with the kind, name and origin that messages show."""
 
     def __init__(
         self, function: Callable[..., object], kind: str, parameters: tuple[str, ...] | None = None
@@ -30,13 +32,13 @@ class Callback:
             return
         import inspect
 
-        try:
-            if parameters is not None:
-                inspect.signature(function).bind(*parameters)
-        except TypeError:
-            assert parameters is not None
-            count = {1: "one argument", 2: "two arguments", 4: "four arguments"}[len(parameters)]
-            raise self.mistake(f"it must take {count}, ({', '.join(parameters)})") from None
+        if parameters is not None:
+            signature = inspect.signature(function)
+            try:
+                signature.bind(*parameters)
+            except TypeError:
+                count = _COUNTS[len(parameters)]
+                raise self.mistake(f"it must take {count}, ({', '.join(parameters)})") from None
         if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
             raise self.mistake("it must be a plain function that returns")
 

@@ -12,12 +12,14 @@ from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op
 
 
-class _Array(Protocol):
+class Array(Protocol):
+    """A NumPy array, or anything else with a `tolist` method."""
+
     def tolist(self) -> Any: ...
 
 
-Numbers: TypeAlias = complex | SupportsFloat | Sequence["Numbers"] | _Array
-"""A number, nested lists of numbers, or a NumPy array."""
+Numbers: TypeAlias = complex | SupportsFloat | Sequence["Numbers"] | Array
+"""A number, nested lists of numbers, or an array."""
 
 
 def constant(like: ir.Type | ir.Value | Op, value: Numbers) -> ir.Value:

@@ -1,18 +1,24 @@
 """`@pattern` and `@fold`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.errors import UsageError
-from shapetools.rewrite.roots import Root, check_roots
+from shapetools.ir.contexts import Op
+from shapetools.rewrite.rewriter import Replacement, Rewriter
+from shapetools.rewrite.roots import OpT, Root, check_roots
 from shapetools.rewrite.rules import Rule
 from shapetools.upstream.prefilters import Prefilter
 
-Folded: TypeAlias = ir.Value | ir.Attribute | ir.OpView | Sequence[ir.Value | ir.Attribute] | None
-"""What a folder returns."""
+Folded: TypeAlias = ir.Value | ir.Attribute | Op | Sequence[ir.Value | ir.Attribute | Op] | None
+"""What a folder returns: a value or an attribute for each result, the edited op, or None."""
+PatternFunction: TypeAlias = Callable[[OpT, Rewriter], Replacement]
+"""What `@pattern` decorates."""
+FoldFunction: TypeAlias = Callable[[OpT, "Constants"], Folded]
+"""What `@fold` decorates."""
 
 # Upstream keeps benefits in 16 bits, and the two highest mean "a folder" and "never".
 _MAX_BENEFIT = 65533
@@ -23,17 +29,36 @@ def check_benefit(benefit: int) -> None:
         raise UsageError(f"a benefit is an integer from 0 to {_MAX_BENEFIT}, not {benefit!r}")
 
 
+@overload
+def pattern(
+    root: type[OpT],
+    /,
+    *,
+    benefit: int = 1,
+    replaces: str | Iterable[str] | None = None,
+    only_if: Prefilter | None = None,
+) -> Callable[[PatternFunction[OpT]], Rule]: ...
+@overload
 def pattern(
     *roots: Root | Sequence[Root],
     benefit: int = 1,
     replaces: str | Iterable[str] | None = None,
     only_if: Prefilter | None = None,
-) -> Callable[[Callable[..., object]], Rule]:
-    """Makes `function(op, rewriter)` a rewrite pattern for the ops in `roots`.
+) -> Callable[[PatternFunction[Any]], Rule]: ...
+def pattern(
+    *roots: Root | Sequence[Root],
+    benefit: int = 1,
+    replaces: str | Iterable[str] | None = None,
+    only_if: Prefilter | None = None,
+) -> Callable[[PatternFunction[Any]], Rule]:
+    """Makes `function(op, rewriter)` a rewrite pattern. The function returns a `Replacement`.
 
-    A root is an op class, an op name, a `Trait`, an `Interface`, or `ir.Operation` for any op.
-    Patterns of higher `benefit` are tried first. `replaces` turns upstream patterns off by name.
-    `only_if` is tested in C++, and the function is called only where it holds.
+    Args:
+        roots: The ops to match: op classes, op names, a `Trait`, an `Interface`, or `ir.Operation`
+            for any op.
+        benefit: Patterns of higher benefit are tried first.
+        replaces: The names of upstream patterns to disable wherever this pattern runs.
+        only_if: A prefilter, tested in C++. The function is called only on ops that pass.
     """
     checked_roots = check_roots(roots)
     check_benefit(benefit)
@@ -43,13 +68,23 @@ def pattern(
     return lambda function: Rule(function, "pattern", checked_roots, benefit, replaced, only_if)
 
 
+@overload
+def fold(
+    root: type[OpT], /, *, replaces: bool = False, only_if: Prefilter | None = None
+) -> Callable[[FoldFunction[OpT]], Rule]: ...
+@overload
 def fold(
     *roots: Root | Sequence[Root], replaces: bool = False, only_if: Prefilter | None = None
-) -> Callable[[Callable[..., object]], Rule]:
-    """Makes `function(op, constants)` a folder for the ops in `roots`.
+) -> Callable[[FoldFunction[Any]], Rule]: ...
+def fold(
+    *roots: Root | Sequence[Root], replaces: bool = False, only_if: Prefilter | None = None
+) -> Callable[[FoldFunction[Any]], Rule]:
+    """Makes `function(op, constants)` a folder. The function returns a `Folded`.
 
-    It runs before upstream's folder, which `replaces=True` turns off. `only_if` is as for
-    `@pattern`.
+    Args:
+        roots: The ops to fold, as for `@pattern`.
+        replaces: Disable upstream's folder of these ops. Otherwise it runs after this folder.
+        only_if: A prefilter, as for `@pattern`.
     """
     checked_roots = check_roots(roots)
     if not isinstance(replaces, bool):
@@ -58,10 +93,10 @@ def fold(
 
 
 class Constants:
-    """The constants behind an op's operands: an attribute for each, or None.
+    """A folder's view of the operands, like `FoldAdaptor`: an attribute if constant, else None.
 
-    `constants.rhs` goes by the op's accessor, and is a list for a variadic operand.
-    `constants[1]` goes by position.
+    `constants.rhs` uses the name of the op's accessor, and is a list for a variadic operand.
+    `constants[1]` uses the operand number.
     """
 
     __slots__ = ("_op",)

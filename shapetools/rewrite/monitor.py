@@ -19,7 +19,7 @@ from shapetools.system.scopes import assigned
 from shapetools.upstream import names as upstream
 
 _MAX_DIFF_LINES = 24
-# What a conversion notes on its own casts.
+# The attributes with which the conversion driver marks its own casts.
 _CAST_MARKERS = re.compile(r' \{__kind__ = "\w+"(, __pure_type_conversion__)?\}')
 _monitor: ContextVar["Monitor | None"] = ContextVar("monitor", default=None)
 
@@ -35,23 +35,29 @@ def debug_rewrites(
     fold_remarks: bool = False,
     file: TextIO | None = None,
 ) -> Iterator[Statistics]:
-    """Watches every `apply_patterns` and `run_pipeline` inside it, and gives their statistics.
+    """A context manager that monitors every `apply_patterns`, conversion and `run_pipeline` in it.
+
+    `with debug_rewrites() as statistics:` collects the statistics of all these runs.
 
     Args:
         trace: Print each application as a diff.
-        why: Print where these patterns are tried, and why they decline.
+        why: Print where the patterns of these names are tried, and why they decline.
         verify: Verify after each application, and look for edits that bypass the rewriter.
         stop_after: Apply nothing more after this many applications.
-        disable: Turn these patterns and folders off.
-        fold_remarks: Emit a remark where an upstream folder is passed over.
+        disable: Disable the patterns and folders of these names.
+        fold_remarks: Emit a remark where an upstream folder is skipped.
         file: Where to print, by default standard error.
     """
-    why, disable = ([names] if isinstance(names, str) else list(names) for names in (why, disable))
+    why, disable = _as_list(why), _as_list(disable)
     upstream.check_names([*why, *disable], defined_names)
     monitor = Monitor(trace, why, verify, stop_after, disable, fold_remarks, file or sys.stderr)
     with monitored_by(monitor):
         yield monitor.statistics
     monitor.report_untried()
+
+
+def _as_list(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def monitored_by(monitor: "Monitor") -> AbstractContextManager[None]:
@@ -84,10 +90,10 @@ class Monitor:
         self._untried = set(why)
 
         self._snapshot = native.Snapshot(trace, verify)
-        # The rules of our own driver while it runs. None means a stock pass, whose driver tells
-        # us nothing, so that only the snapshot shows whether a pattern applied.
+        # The Python rules while our own driver runs. None means a stock pass: its driver reports
+        # no outcome, so only the snapshot shows whether a pattern applied.
         self._python_rules: set[str] | None = None
-        # IR that is being converted need not verify, and cannot be left half done.
+        # IR need not verify during a conversion, and a conversion cannot stop half way.
         self._converting = False
         self._stock_error: BaseException | None = None
         self._rule = self._op_name = ""
@@ -107,7 +113,7 @@ class Monitor:
 
     @contextmanager
     def watching(self, op: ir.Operation, rules: Sequence[Rule]) -> Iterator["Monitor | None"]:
-        """For a run of our own driver. One that a pattern starts on other IR is left alone."""
+        """Monitors a run of our own driver, but not a nested run that a pattern starts."""
         if self._python_rules is not None:
             yield None
             return
@@ -137,11 +143,12 @@ class Monitor:
         self.statistics.converged &= statistics.converged
 
     def take_stock_error(self) -> BaseException | None:
-        """What went wrong in a stock pass, through which nothing can be raised."""
+        """Returns and clears the error found in a stock pass, which no exception can unwind."""
         error, self._stock_error = self._stock_error, None
         return error
 
     def begin(self, rule: str, location: ir.Location, op_name: str) -> bool:
+        """Called before an attempt. Returns False to skip the attempt."""
         is_stock = self._python_rules is None
         has_stopped = self._stop_after is not None and self._applications >= self._stop_after
         if not self._converting and (has_stopped or self._stock_error):
@@ -149,8 +156,8 @@ class Monitor:
         if is_stock and _matches(self._disable, rule, op_name):
             return False
         self._rule, self._location, self._op_name = rule, location, op_name
-        # Between attempts a driver removes dead ops and hoists constants, not all of it with
-        # notice, and a stock one also folds.
+        # Between attempts a driver removes dead ops and hoists constants, and does not always
+        # notify its listener. The driver of a stock pass also folds.
         must_be_exact = is_stock or (self._verify and rule in (self._python_rules or ()))
         if self.snapshot and (must_be_exact or self.snapshot.was_notified()):
             changed, _, _ = self.snapshot.update()
@@ -163,13 +170,15 @@ class Monitor:
         seconds = time.perf_counter() - self._started
         is_stock = self._python_rules is None
         is_python = self._rule in (self._python_rules or ())
-        changed, lines, unannounced = False, list[tuple[str, str]](), ""
+        lines: list[tuple[str, str]] = []
+        changed, untracked_edit = False, ""
         if self.snapshot and (applied or is_stock or (is_python and self._verify)):
-            changed, lines, unannounced = self.snapshot.update()
+            changed, lines, untracked_edit = self.snapshot.update()
         if is_stock:
             applied = changed
-            self.statistics._add(self._rule, 1, applied, seconds)
-        self._applications += applied
+            self.statistics._add(self._rule, 1, int(applied), seconds)
+        if applied:
+            self._applications += 1
 
         if applied and self._trace:
             self._print_diff(lines)
@@ -177,8 +186,8 @@ class Monitor:
             self._explain("applied" if applied else f"declined: {reason or 'no reason given'}")
         if not self._verifies:
             return
-        if is_python and unannounced:
-            raise UsageError(f"it {unannounced} behind the rewriter's back")
+        if is_python and untracked_edit:
+            raise UsageError(f"it {untracked_edit} behind the rewriter's back")
         problem = self._snapshot.verify() if applied else ""
         if is_stock:
             self._fail_stock(self._rule, problem)
@@ -186,7 +195,7 @@ class Monitor:
             raise UsageError(f"the IR no longer verifies: {problem}")
 
     def undone(self, rule: str, location: ir.Location, op_name: str, reason: str) -> None:
-        """A conversion has rolled an application back."""
+        """Called when a conversion has rolled an application back."""
         self._rule, self._location, self._op_name = rule, location, op_name
         outcome = f"was rolled back: of its work, {reason}"
         if self._trace:
@@ -220,7 +229,7 @@ class Monitor:
             return
         self._untried -= names
         line = f"{native.place_of(self._location)}: {self._rule} on '{self._op_name}' {outcome}"
-        # The driver comes back to an op until nothing changes any more.
+        # The driver revisits an op until it reaches a fixed point, so lines would repeat.
         if line not in self._explained:
             self._explained.add(line)
             print(line, file=self._file)
@@ -229,7 +238,7 @@ class Monitor:
         for name in sorted(self._untried):
             print(
                 f"{name} was never tried: no pass ran it, or no op that it is rooted on was left"
-                " by the time of its turn",
+                " for it to match",
                 file=self._file,
             )
 

@@ -1,7 +1,7 @@
-"""Which ops a pattern or a folder is offered."""
+"""Roots: the ops that a pattern or a folder is tried on."""
 
 from collections.abc import Container, Iterable, Sequence
-from typing import ClassVar
+from typing import ClassVar, TypeAlias, TypeVar
 
 from mlir import ir
 
@@ -28,37 +28,51 @@ class _OpKind:
 
     def __init__(self, name: str) -> None:
         if not isinstance(name, str):
-            raise UsageError(f"a {self._kind} goes by its C++ name, not by {name!r}")
-        self.name = name
+            raise UsageError(f"expected the C++ name of the {self._kind}, but got {name!r}")
+        self.name: str = name
+        """The C++ name."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
 
 
 class Trait(_OpKind):
-    """As a root, every op with this C++ trait: `Trait("Commutative")`."""
+    """Stands for every op with a C++ trait, such as `Trait("Commutative")`."""
 
     _kind = "trait"
 
 
 class Interface(_OpKind):
-    """As a root, every op with this C++ interface: `Interface("DestinationStyleOpInterface")`."""
+    """Stands for every op with a C++ interface, such as `Interface("LoopLikeOpInterface")`.
+
+    A dialect's own interface includes its namespace, as in "linalg::LinalgOp".
+    """
 
     _kind = "interface"
 
 
-Root = str | type | Trait | Interface
-CheckedRoot = str | Trait | Interface
+Root: TypeAlias = str | type | Trait | Interface
+"""An op name, an op class, a trait, an interface, or `ir.Operation` for any op."""
+CheckedRoot: TypeAlias = str | Trait | Interface
+OpT = TypeVar("OpT", bound=ir.OpView)
 
 
 def check_roots(given: Iterable[Root | Sequence[Root]]) -> tuple[CheckedRoot, ...] | None:
-    """Op names, traits and interfaces, or None for any op."""
-    flat = [root for item in given for root in (item if isinstance(item, list | tuple) else [item])]
+    """Normalizes roots to op names, traits and interfaces. None means any op."""
+    flat = flatten(given)
     if not flat:
         raise UsageError("name the ops to match, or ir.Operation for any op")
     if ir.Operation in flat or ir.OpView in flat:
         return None
     return tuple(_check_root(root) for root in flat)
+
+
+def flatten(arguments: Iterable[object]) -> list[object]:
+    """Replaces each list or tuple among `arguments` with its items."""
+    flat: list[object] = []
+    for argument in arguments:
+        flat += argument if isinstance(argument, list | tuple) else [argument]
+    return flat
 
 
 def _check_root(root: object) -> CheckedRoot:
@@ -81,7 +95,7 @@ def _check_root(root: object) -> CheckedRoot:
 def op_names(
     roots: Iterable[CheckedRoot], context: ir.Context, registered: Container[str]
 ) -> list[str]:
-    """The ops that `roots` stand for in a context that has loaded the ops `registered`."""
+    """Returns the ops that `roots` stand for. `context` has loaded the ops in `registered`."""
     names: list[str] = []
     for root in roots:
         if isinstance(root, str):
@@ -97,7 +111,7 @@ def op_names(
 
 
 def check_op_exists(name: str, context: ir.Context) -> None:
-    """A mistyped name would silently match nothing. It need not be loaded in `context`."""
+    """Refuses a mistyped op, which would match nothing. `context` need not have loaded the op."""
     known = native.registered_ops(reference_context())
     dialect, dot, _ = name.partition(".")
     is_foreign = dialect in open_dialects or (
@@ -108,7 +122,7 @@ def check_op_exists(name: str, context: ir.Context) -> None:
 
 
 def check_dialect_exists(name: str, context: ir.Context) -> None:
-    """A mistyped name would silently match nothing. It need not be loaded in `context`."""
+    """Refuses a mistyped dialect, which would match nothing. `context` need not have loaded it."""
     known = available_dialects()
     if name in (*known, "builtin") or native.allows_unknown_ops(context):
         return
@@ -122,7 +136,7 @@ def _ops_of_kind(kind: str, name: str, context: ir.Context) -> list[str]:
 
 
 def check_kind_exists(kind: str, name: str, context: ir.Context) -> None:
-    """A mistyped name would silently match nothing."""
+    """Refuses a mistyped trait or interface, which would match nothing."""
     if (
         (kind, name) in _existing_kinds
         or _ops_of_kind(kind, name, context)
@@ -133,7 +147,8 @@ def check_kind_exists(kind: str, name: str, context: ir.Context) -> None:
     other = "interface" if kind == "trait" else "trait"
     hint = suggestion(name, _COMMON_NAMES[kind].split())
     if name in ("Pure", "NoMemoryEffect"):
-        hint = "; ODS spells it with interfaces, so ask is_pure(op)"
+        hint = "; ODS defines it through interfaces, so call is_pure(op)"
     elif _ops_of_kind(other, name, reference_context()):
-        hint = f", but there is such a{'n' * (other == 'interface')} {other}"
+        article = "an" if other == "interface" else "a"
+        hint = f", but there is such {article} {other}"
     raise UsageError(f"no op has the {kind} '{name}'{hint}")

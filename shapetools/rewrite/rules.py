@@ -1,8 +1,8 @@
-"""Rules, Python's and upstream's, and sets of them."""
+"""Rules (patterns and folders, from Python or from upstream), and sets of rules."""
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple, TypeAlias, Union
 
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.contexts import reference_context
@@ -13,7 +13,7 @@ from shapetools.upstream.names import UpstreamConversion, UpstreamRule
 from shapetools.upstream.prefilters import Prefilter, checked
 
 defined_names: set[str] = set()
-"""Of every Python rule so far, so that a mistyped name in a debugging flag is noticed."""
+"""The name of every Python rule so far, to detect a mistyped name in a debugging flag."""
 
 
 CONVERSION, PDL = "conversion pattern", "PDL pattern"
@@ -34,16 +34,16 @@ class CompiledCode(NamedTuple):
 
     address: int
     is_local: bool
-    """It reads no more than what the root was computed from, and edits nothing."""
+    """Whether the rule reads only the root and its transitive producers, and edits nothing."""
 
 
 class Rule(Callback):
-    """A decorated pattern or folder. It can still be called, and joined with `|`."""
+    """A decorated pattern or folder. It can still be called, and `|` makes a `PatternSet`."""
 
     pdl: PdlSource | None = None
-    """A PDL pattern has this in place of a function."""
+    """The source of a PDL pattern, which has no function."""
     compiled: CompiledCode | None = None
-    """The driver runs this first, and falls back on the function."""
+    """The JIT's code for the rule. The driver runs it first, and falls back on the function."""
     only_if: Prefilter | None = None
 
     def __init__(
@@ -66,24 +66,28 @@ class Rule(Callback):
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
 
-    def __or__(self, other: "Rule | PatternSet") -> "PatternSet":
+    def __or__(self, other: "Patterns") -> "PatternSet":
         return PatternSet(self, other)
 
 
-Member = Rule | UpstreamRule
-Patterns = Union[Member, "PatternSet", Iterable["Patterns"]]
+Member: TypeAlias = Rule | UpstreamRule
+"""A pattern or a folder, from Python or from upstream."""
+Patterns: TypeAlias = Union[Member, "PatternSet", Iterable["Patterns"]]
+"""A pattern, a folder, a set, or nested lists of these."""
 
 
 class PatternSet:
     """An immutable, ordered set of patterns and folders. It belongs to no context.
 
-    It is made from patterns, folders, other sets and lists of these. Sets combine with `|`.
-    Among patterns of equal benefit, Python's are tried in this order, and then upstream's.
+    A set is made from patterns, folders, other sets and lists of these, or with `|`. Among patterns
+    of equal benefit, Python patterns are tried in the set's order, and then upstream's patterns.
+    `in` accepts a member or its name.
     """
 
     __slots__ = ("_members", "_off")
     _members: tuple[Member, ...]
     _off: frozenset[str]
+    """The names that `without` has disabled."""
 
     def __init__(self, *patterns: Patterns) -> None:
         members: dict[Member, None] = {}
@@ -99,16 +103,16 @@ class PatternSet:
 
     @property
     def conversions(self) -> "PatternSet":
-        """The conversion patterns."""
+        """The subset of conversion patterns."""
         return self._with(filter(_is_conversion, self._members))
 
     @property
     def rewrites(self) -> "PatternSet":
-        """All but the conversion patterns: what `apply_patterns` can take."""
+        """The subset without conversion patterns, which `apply_patterns` accepts."""
         return self._with(m for m in self._members if not _is_conversion(m))
 
     def only(self, *names: str) -> "PatternSet":
-        """The members with these names."""
+        """Returns the subset with these names. An unknown name raises `UsageError`."""
         known = {name for member in self._members for name in _names_of(member)}
         for name in names:
             if name not in known:
@@ -118,7 +122,10 @@ class PatternSet:
         return self._with(m for m in self._members if _names_of(m).intersection(names))
 
     def without(self, *names: str) -> "PatternSet":
-        """The set less these. Upstream's also stay off under `canonicalize` and `fold`."""
+        """Returns the set without the rules of these names.
+
+        An upstream rule named here also stays disabled under `canonicalize=True` and `fold=True`.
+        """
         upstream.check_names(names, defined_names)
         rest = self._with(m for m in self._members if _names_of(m).isdisjoint(names))
         rest._off |= frozenset(names)
@@ -159,13 +166,13 @@ class PatternSet:
 
 
 def upstream_patterns(*names: str) -> PatternSet:
-    """Upstream's canonicalization patterns with these names, or all of them."""
+    """Returns upstream's canonicalization patterns with these names, or all if none is given."""
     everything = PatternSet(upstream.canonicalizations(reference_context()))
     return everything.only(*names) if names else everything
 
 
 def upstream_folders(*names: str) -> PatternSet:
-    """Upstream's folders with these names, such as "fold<arith.addi>", or those of all ops."""
+    """Returns upstream's folders with these names, such as "fold<arith.addi>", or else all."""
     everything = PatternSet(upstream.folders(reference_context()))
     return everything.only(*names) if names else everything
 
@@ -190,11 +197,9 @@ def _gather(patterns: object, members: dict[Member, None], off: set[str]) -> Non
         for item in patterns:
             _gather(item, members, off)
     else:
-        hint = (
-            "; decorate it with @pattern, @fold or @conversion_pattern"
-            if callable(patterns)
-            else ""
-        )
-        if isinstance(patterns, str):
+        hint = ""
+        if callable(patterns):
+            hint = "; decorate it with @pattern, @fold or @conversion_pattern"
+        elif isinstance(patterns, str):
             hint = "; upstream_patterns(name) gives one of upstream's"
         raise UsageError(f"{patterns!r} is not a pattern or a folder{hint}")

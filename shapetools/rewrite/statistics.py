@@ -5,24 +5,29 @@ from typing import NamedTuple
 
 
 class Count(NamedTuple):
+    """The statistics of one pattern or folder."""
+
     tried: int = 0
+    """The number of attempts."""
     applied: int = 0
+    """The number of attempts that changed the IR."""
     seconds: float = 0.0
-    """Upstream's rules are timed only inside `debug_rewrites`."""
+    """The time of all attempts. Upstream's rules are timed only inside `debug_rewrites`."""
 
 
 class Statistics(Mapping[str, Count]):
-    """From the name of a pattern or folder to its `tried`, `applied` and `seconds`."""
+    """Maps the name of each pattern and folder to its `Count`. It prints as a table."""
 
     def __init__(self, *, converged: bool = True, changed: bool = False) -> None:
         self._counts: dict[str, Count] = {}
-        self.converged = converged
-        """False if a limit stopped the driver before it saw a fixed point."""
-        self.changed = changed
+        self.converged: bool = converged
+        """False if a limit stopped the driver before it reached a fixed point."""
+        self.changed: bool = changed
+        """Whether the IR was changed."""
 
     @property
     def applied(self) -> int:
-        """The number of applications in all."""
+        """The total number of applications."""
         return sum(count.applied for count in self._counts.values())
 
     def _add(self, name: str, tried: int, applied: int, seconds: float) -> None:

@@ -350,7 +350,7 @@ def test_a_python_folder_takes_part(rollback):
     )
 
 
-def test_a_folder_that_would_abort_is_passed_over():
+def test_a_folder_that_would_abort_is_skipped():
     text = """func.func @f() -> tensor<?xindex> {
       %s = shape.const_shape [2] : tensor<1xindex>
       %r = shape.concat %s, %s : tensor<1xindex>, tensor<1xindex> -> tensor<?xindex>

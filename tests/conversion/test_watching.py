@@ -45,16 +45,16 @@ def convert_nested(module, run=convert, **options):
 
 
 @both_ways
-def test_a_listener_hears_every_change(rollback):
+def test_a_listener_is_notified_of_every_change(rollback):
     module, events = parse(NESTED), []
     before = Counter(names_in(module))
     convert_nested(module, listener=events.append, allow_rollback=rollback)
 
-    def heard(kind):
+    def notified(kind):
         return Counter(event.name for event in events if event.kind == kind and event.name)
 
-    assert before + heard("inserted") - heard("erased") == Counter(names_in(module))
-    assert heard("erased") == Counter(
+    assert before + notified("inserted") - notified("erased") == Counter(names_in(module))
+    assert notified("erased") == Counter(
         [
             "scf.if",
             "scf.execute_region",
@@ -65,8 +65,8 @@ def test_a_listener_hears_every_change(rollback):
             "func.return",
         ]
     )
-    assert heard("replaced") == Counter(["complex.add", "func.return"])
-    assert heard("modified").keys() >= {"func.func", "arith.negf", "complex.exp"}
+    assert notified("replaced") == Counter(["complex.add", "func.return"])
+    assert notified("modified").keys() >= {"func.func", "arith.negf", "complex.exp"}
     assert [event.kind for event in events if event.name is None].count("erased") == 3
     assert [
         event.op for event in events if (event.kind, event.name) == ("inserted", "arith.addf")
@@ -75,7 +75,7 @@ def test_a_listener_hears_every_change(rollback):
 
 
 @both_ways
-def test_a_listener_hears_nothing_of_a_failure_and_may_cause_one(rollback):
+def test_a_listener_is_not_notified_after_a_failure_and_may_cause_one(rollback):
     events = []
     failure_of(SUM, (), listener=events.append, allow_rollback=rollback)
     assert events == []

@@ -171,7 +171,7 @@ def test_a_wrong_fold_is_named_and_taken_back(text, root, body, message):
         ("canon_concat_constants", "the folded attribute is tensor<3xindex>, but result 0"),
     ],
 )
-def test_an_upstream_fold_of_the_wrong_type_is_passed_over(case, remark, capfd):
+def test_an_upstream_fold_of_the_wrong_type_is_skipped(case, remark, capfd):
     module = parse(all_cases(case)[0].text)
     assert apply_patterns(module).applied == 0
     assert capfd.readouterr().err == ""

@@ -371,7 +371,7 @@ def doubles(op, rewriter):
 
 
 @pytest.mark.parametrize("rule", [rebuilds, always_modifies, doubles], ids=lambda rule: rule.name)
-def test_a_pattern_that_never_settles(rule):
+def test_a_pattern_that_does_not_converge(rule):
     module = parse(ADD)
     with pytest.raises(
         RewriteError, match=f"<text>:3:10: error: pattern '{rule.name}' never settles"

@@ -120,7 +120,7 @@ def test_an_unused_invalid_op_is_an_error():
         apply_patterns(parse(chain(30)), asserts, fold=False)
 
 
-def test_the_driver_hears_of_a_hoisted_op():
+def test_the_driver_is_notified_of_a_hoisted_op():
     @pattern([arith.MulIOp, arith.XOrIOp])
     def hoists(op, rewriter):
         if isinstance(op, arith.MulIOp):

@@ -1,4 +1,4 @@
-"""Upstream's natives for PDL in a dialect conversion. Elsewhere they change nothing."""
+"""Upstream's natives for PDL in a dialect conversion. Outside one, they return their argument."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The six kinds of thing that PDL passes around, and the annotations that stand for them."""
+"""The six kinds of entity that PDL passes, and the annotations that stand for them."""
 
 import enum
 import types
@@ -49,11 +49,11 @@ _RANGES = {Kind.TYPE: Kind.TYPE_RANGE, Kind.VALUE: Kind.VALUE_RANGE}
 
 
 class Slot(NamedTuple):
-    """What an annotation says of a parameter or a result."""
+    """A parameter or a result of a native, as its annotation describes it."""
 
     kind: Kind
     classes: tuple[type, ...]
-    """Of it, or for a range of its elements."""
+    """The accepted classes. For a range, those of its elements."""
 
     @property
     def takes_all(self) -> bool:
@@ -61,7 +61,7 @@ class Slot(NamedTuple):
 
     @property
     def is_operation(self) -> bool:
-        """Whether it asks for an `ir.Operation`, and not the op's own class."""
+        """Whether the annotation asks for an `ir.Operation` instead of the op's own class."""
         return self.classes == (ir.Operation,)
 
     def admits(self, argument: Any) -> bool:
@@ -82,8 +82,9 @@ def slot_of(annotation: Any) -> Slot | None:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin in (list, Sequence, Iterable) or (origin is tuple and arguments[1:] == (...,)):
         element = slot_of(arguments[0]) if arguments else None
-        is_range = element is not None and element.kind in _RANGES
-        return Slot(_RANGES[element.kind], element.classes) if element and is_range else None
+        if element is None or element.kind not in _RANGES:
+            return None
+        return Slot(_RANGES[element.kind], element.classes)
     classes = tuple(typing.get_origin(one) or one for one in alternatives_in(annotation))
     kinds = {_kind_of_class(one) for one in classes}
     kind = kinds.pop() if len(kinds) == 1 else None
@@ -91,7 +92,8 @@ def slot_of(annotation: Any) -> Slot | None:
 
 
 def _kind_of_class(annotation: Any) -> Kind | None:
-    is_class = isinstance(annotation, type)
-    return next(
-        (kind for base, kind in _BASES.items() if is_class and issubclass(annotation, base)), None
-    )
+    if isinstance(annotation, type):
+        for base, kind in _BASES.items():
+            if issubclass(annotation, base):
+                return kind
+    return None

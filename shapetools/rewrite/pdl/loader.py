@@ -14,12 +14,14 @@ from shapetools.ir.dialects import cached_for_these_dialects
 from shapetools.ir.parser import parse, read_file
 from shapetools.rewrite.pdl.conversion_natives import BUILT_IN
 from shapetools.rewrite.pdl.natives import Native
-from shapetools.rewrite.pdl.patterns import ODS_MARK, Natives, PdlRule, mistake_at
+from shapetools.rewrite.pdl.patterns import ODS_MARK, Natives, PdlRule, mistake_at, ops_in
 from shapetools.rewrite.rules import PatternSet
 from shapetools.system.text import to_utf8
 
 Path: TypeAlias = str | os.PathLike[str]
+"""A `str`, or a path such as a `pathlib.Path`."""
 GivenNatives: TypeAlias = Native | ModuleType | Iterable["GivenNatives"]
+"""A native, a Python module of natives, or nested lists of these."""
 
 _IR = re.compile(r"^(?:(?!//).)*\bpdl(?:\.pattern|_interp\.)", re.MULTILINE)
 
@@ -27,15 +29,15 @@ _IR = re.compile(r"^(?:(?!//).)*\bpdl(?:\.pattern|_interp\.)", re.MULTILINE)
 def load_pdl(
     source: Path | ir.Module | Op, natives: GivenNatives = (), *, include_dirs: Iterable[Path] = ()
 ) -> PatternSet:
-    """The patterns in PDLL or in PDL IR. A `str` is the text, and a path is a file.
+    """Loads the patterns in PDLL or in PDL IR. A `str` is the text itself, and a path is a file.
 
     Args:
         source: Text, a `.pdll` or `.mlir` file, or a module built with `mlir.dialects.pdl`.
-        natives: Natives, lists of them, and Python modules that have them at their top level.
-        include_dirs: Where else PDLL's includes are found, after the file's own folder.
+        natives: Natives, lists of natives, and Python modules with natives at their top level.
+        include_dirs: Where to search for PDLL includes, after the file's own folder.
 
     Raises:
-        ParseError: The source is wrong, or does not fit the annotations of its natives.
+        ParseError: The source is invalid, or uses a native against the native's annotations.
     """
     known = _by_name(natives)
     text: Path
@@ -45,14 +47,7 @@ def load_pdl(
         text = compile_pdll(source, include_dirs=include_dirs) if _is_pdll(source) else source
     module = parse(text, context=_loading_context())
 
-    found: list[ir.Operation] = []
-
-    def collect(op: ir.Operation) -> ir.WalkResult:
-        if op.name in ("pdl.pattern", "pdl_interp.func"):
-            found.append(op)
-        return ir.WalkResult.ADVANCE
-
-    module.operation.walk(collect)
+    found = [op for op in ops_in(module.operation) if op.name in ("pdl.pattern", "pdl_interp.func")]
     for op in found:
         if op.name != "pdl.pattern":
             raise mistake_at(op, "pdl_interp cannot be loaded; give the PDL that it was made from")
@@ -65,7 +60,7 @@ def load_pdl(
 
 
 def compile_pdll(source: Path, *, include_dirs: Iterable[Path] = ()) -> str:
-    """The PDL IR for PDLL text or a PDLL file, which `load_pdl` takes without compiling."""
+    """Compiles PDLL text or a PDLL file to PDL IR, which `load_pdl` loads without compiling."""
     from shapetools.rewrite.pdl.pdll import compile_source  # Only PDLL pays for its imports.
 
     folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else list(include_dirs)
@@ -96,7 +91,7 @@ def _is_pdll(source: object) -> bool:
 
 @cached_for_these_dialects
 def _loading_context() -> ir.Context:
-    """It loads dialects as they are needed, as plug-ins pay for this at each start."""
+    """Loads dialects only on demand, since plug-ins call `load_pdl` at every start."""
     context = ir.Context(load_on_create_dialects=[])
     context.enable_multithreading(False)
     context.allow_unregistered_dialects = True
@@ -108,7 +103,7 @@ def _by_name(given: GivenNatives) -> Natives:
     for native in _flatten(given):
         earlier = natives.setdefault((native.name, native.is_constraint), native)
         if earlier is not native:
-            raise native.mistake(f"there is another of that name, at {earlier.origin}")
+            raise native.mistake(f"another native has the same name, at {earlier.origin}")
     return {(native.name, False): native for native in BUILT_IN} | natives
 
 

@@ -13,11 +13,11 @@ from shapetools.rewrite.rewriter import Rewriter
 _KINDS = ", ".join(kind.annotation for kind in Kind)
 
 defining_modules: dict[str, str] = {}
-"""Where each native so far was defined, for a hint when one is missing."""
+"""The module that defines each native so far, for a hint when a native is missing."""
 
 
 class Native(Callback):
-    """A decorated native. It can still be called."""
+    """A function decorated with `@native_rewrite` or `@native_constraint`. It can be called."""
 
     def __init__(
         self, function: Callable[..., object], name: str | None, is_constraint: bool
@@ -31,7 +31,7 @@ class Native(Callback):
         self.results: list[Slot] = []
         self._read_signature()
         self.result_kinds = [int(slot.kind) for slot in self.results]
-        self._is_choosy = any(
+        self._checks_classes = any(
             not slot.takes_all or slot.is_operation for slot in self.parameters.values()
         )
         defining_modules[self.name] = getattr(function, "__module__", "")
@@ -41,20 +41,20 @@ class Native(Callback):
 
     @property
     def call(self) -> Callable[..., object]:
-        """What the bridge calls, with a rewriter and the arguments."""
+        """The function that the bridge calls, with a rewriter and the native's arguments."""
         if self.is_constraint:
             return self._constrain
-        return self.function if self._takes_rewriter and not self._is_choosy else self._rewrite
+        return self.function if self._takes_rewriter and not self._checks_classes else self._rewrite
 
     def _rewrite(self, rewriter: Rewriter, *arguments: Any) -> object:
-        if misfit := self._misfit(arguments):
-            raise UsageError(misfit)
+        if mismatch := self._type_mismatch(arguments):
+            raise UsageError(mismatch)
         return self._invoke(rewriter, arguments)
 
     def _constrain(self, _: None, *arguments: Any) -> tuple[bool, object]:
-        if misfit := self._misfit(arguments):
-            return False, misfit
-        rewriter = _Onlooker() if self._takes_rewriter else None
+        if mismatch := self._type_mismatch(arguments):
+            return False, mismatch
+        rewriter = _ConstraintRewriter() if self._takes_rewriter else None
         answer = self._invoke(rewriter, arguments)
         reason = rewriter.reason if rewriter else None
         if reason is not None and answer is not None:
@@ -70,31 +70,30 @@ class Native(Callback):
             raise UsageError(f"expected True or False, but got {got}")
         return answer, None if answer else ""
 
-    def _misfit(self, arguments: tuple[Any, ...]) -> str | None:
-        if self._is_choosy:
+    def _type_mismatch(self, arguments: tuple[Any, ...]) -> str | None:
+        if self._checks_classes:
             for (name, slot), argument in zip(self.parameters.items(), arguments, strict=True):
                 if not slot.admits(argument):
-                    return f"'{name}' is no {' or '.join(one.__name__ for one in slot.classes)}"
+                    classes = " or ".join(one.__name__ for one in slot.classes)
+                    return f"'{name}' is not of class {classes}"
         return None
 
     def _invoke(self, rewriter: Rewriter | None, arguments: tuple[Any, ...]) -> object:
-        if self._is_choosy:
+        if self._checks_classes:
             slots = zip(self.parameters.values(), arguments, strict=True)
             arguments = tuple(
                 given.operation if slot.is_operation else given for slot, given in slots
             )
-        return (
-            self.function(rewriter, *arguments)
-            if self._takes_rewriter
-            else self.function(*arguments)
-        )
+        if self._takes_rewriter:
+            return self.function(rewriter, *arguments)
+        return self.function(*arguments)
 
     def _read_signature(self) -> None:
         import inspect
 
         try:
             signature = inspect.signature(self.function, eval_str=True)
-        except Exception as error:
+        except Exception as error:  # Evaluating an annotation runs the user's code.
             raise self.mistake(f"its annotations cannot be read: {error}") from None
         for position, parameter in enumerate(signature.parameters.values()):
             name, annotation = parameter.name, parameter.annotation
@@ -110,7 +109,7 @@ class Native(Callback):
         self._read_results(signature.return_annotation)
 
     def _read_results(self, annotation: Any) -> None:
-        if annotation is (bool if self.is_constraint else None):
+        if annotation is None and not self.is_constraint:
             return
         given = [one for one in alternatives_in(annotation) if one is not type(None)]
         if not self.is_constraint and len(given) < len(alternatives_in(annotation)):
@@ -137,8 +136,8 @@ class Native(Callback):
         return slot
 
 
-class _Onlooker(Rewriter):
-    """A constraint's rewriter. It can look and decline, but the pattern has not matched yet."""
+class _ConstraintRewriter(Rewriter):
+    """Allows queries and `decline`, but no edits, since the pattern has not matched yet."""
 
     __slots__ = ("reason",)
 
@@ -159,10 +158,10 @@ def native_rewrite(name: str | None = None, /) -> Callable[[Callable[..., object
 @overload
 def native_rewrite(function: Callable[..., object], /) -> Native: ...
 def native_rewrite(name: Any = None, /) -> Any:
-    """Makes a function a native rewrite for PDL, by default under its own name.
+    """Makes a function a native rewrite, known to PDL as `name` or else by the function's name.
 
-    Its annotations are its signature. It may take the `Rewriter` first, and returns nothing, one
-    result, or a tuple of several.
+    The function's annotations are its PDL signature. It may take the `Rewriter` first, and returns
+    None, one result, or a tuple of results.
     """
     return _decorate(name, is_constraint=False)
 
@@ -172,10 +171,11 @@ def native_constraint(name: str | None = None, /) -> Callable[[Callable[..., obj
 @overload
 def native_constraint(function: Callable[..., object], /) -> Native: ...
 def native_constraint(name: Any = None, /) -> Any:
-    """Makes a function a native constraint for PDL, by default under its own name.
+    """Makes a function a native constraint, known to PDL as `name` or else by the function's name.
 
-    It returns a bool; or, if it has results, these or None. It does not hold for an argument that
-    is not of the class in its annotation. It may take the `Rewriter` first, to give a reason.
+    The function returns a bool. A constraint with results returns the results, or None to fail. It
+    also fails on an argument that is not of the annotated class. The function may take the
+    `Rewriter` first, to give a reason with `decline`.
     """
     return _decorate(name, is_constraint=True)
 

@@ -1,4 +1,4 @@
-"""A PDL pattern as a member of a `PatternSet`, with its natives held against their uses."""
+"""A PDL pattern as a member of a `PatternSet`, with each use of a native type-checked."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -13,10 +13,10 @@ from shapetools.rewrite.pdl.natives import Native, defining_modules
 from shapetools.rewrite.rules import PDL, PdlSource, Rule, defined_names
 
 ODS_MARK = "// ODS constraints:"
-"""Begins compiled PDLL, followed by the names of those that it uses."""
+"""Starts the first line of compiled PDLL, which lists the ODS constraints that the PDLL uses."""
 
 Natives = Mapping[tuple[str, bool], Native]
-"""By name, and by whether it is a constraint."""
+"""Natives by their name and by whether they are constraints."""
 
 
 class PdlRule(Rule):
@@ -33,7 +33,7 @@ class PdlRule(Rule):
         )
         self.__doc__ = None
 
-        ops = _ops_in(op)
+        ops = ops_in(op)
         (rewrite,) = (one for one in ops if one.name == "pdl.rewrite")
         root = rewrite.operands[0].owner if rewrite.attributes["operandSegmentSizes"][0] else None
         self.roots = (
@@ -61,19 +61,25 @@ def mistake_at(op: ir.Operation, message: str, *notes: str) -> ParseError:
     return ParseError(str(PlacedError(message, place, source_excerpt(place), notes)))
 
 
-def _ops_in(op: ir.Operation) -> list[ir.Operation]:
+def ops_in(op: ir.Operation) -> list[ir.Operation]:
+    """The ops nested in `op` in post-order, and then `op`."""
     ops = []
-    op.walk(lambda nested: ops.append(nested) or ir.WalkResult.ADVANCE)  # type: ignore[func-returns-value]
+
+    def collect(nested: ir.Operation) -> ir.WalkResult:
+        ops.append(nested)
+        return ir.WalkResult.ADVANCE
+
+    op.walk(collect)
     return ops
 
 
 def _check_op_name(op: ir.Operation) -> None:
-    """A mistyped name would silently match nothing. An unknown dialect may be the user's own."""
+    """Refuses a mistyped op, which would match nothing. An unknown dialect may be the user's."""
     name, context = op.attributes["opName"].value, op.context
     dialect = name.partition(".")[0]
     if dialect not in native.dialects_in(ir.get_dialect_registry()):
         return
-    context.get_dialect_descriptor(dialect)  # It loads the dialect.
+    context.get_dialect_descriptor(dialect)  # Loads the dialect.
     if not context.is_registered_operation(name):
         raise mistake_at(
             op, f"there is no op '{name}'{suggestion(name, native.registered_ops(context))}"
@@ -114,7 +120,7 @@ def _native_for(call: ir.Operation, natives: Natives, ods_names: Sequence[str]) 
         "result", "gives", {str(at): slot for at, slot in enumerate(found.results)}, call.results
     )
     is_negated = "isNegated" in call.attributes and call.attributes["isNegated"].value
-    if is_negated and any(True for result in call.results for _ in result.uses):
+    if is_negated and any(list(result.uses) for result in call.results):
         raise mistake("is negated, and so has no results to use")
     return found
 

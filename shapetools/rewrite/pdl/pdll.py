@@ -1,4 +1,4 @@
-"""PDLL to PDL, by upstream's mlir-pdll, with the result kept on disk."""
+"""Compiles PDLL to PDL with upstream's mlir-pdll, and caches the result on disk."""
 
 import contextlib
 import hashlib
@@ -30,13 +30,8 @@ def compile_source(source: bytes, name: str, folder: str, include_dirs: Sequence
     folders = [os.path.abspath(path) for path in (folder, *include_dirs, include_directory())]
     identity = repr((source, name, folders, tool, _stamp(tool), _stamp(__file__)))
     entry = os.path.join(_cache_folder(), f"{hashlib.sha256(identity.encode()).hexdigest()}.json")
-    with (
-        contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError),
-        open(entry) as file,
-    ):
-        cached = json.load(file)
-        if all(_stamp(path) == stamp for path, stamp in cached["includes"].items()):
-            return str(cached["pdl"])
+    if (cached := _load(entry)) is not None:
+        return cached
 
     command = [tool, *(f"-I{path}" for path in folders)]
     pdl, includes = _compile(command, source, name, folders[0])
@@ -58,8 +53,10 @@ def _compile(command: list[str], source: bytes, name: str, folder: str) -> tuple
         if done.returncode:
             complaint = done.stderr.decode(errors="replace").replace(_STANDARD_INPUT, name).strip()
             complaint = _PRINTED_LOCATION.sub(r"\1:\2:", complaint)
-            died = f"{name}: error: mlir-pdll died on this file: {complaint.partition(chr(10))[0]}"
-            raise ParseError(died if done.returncode < 0 else complaint)
+            if done.returncode < 0:
+                first_line = complaint.partition("\n")[0]
+                complaint = f"{name}: error: mlir-pdll crashed on this file: {first_line}"
+            raise ParseError(complaint)
         return str(done.stdout, errors="replace")
 
     with scratch_folder() as scratch:
@@ -67,36 +64,34 @@ def _compile(command: list[str], source: bytes, name: str, folder: str) -> tuple
         run("-x=mlir", "-o", output, "-d", listing)
         pdl = read_file(output).decode(errors="replace")
         listed = os.fsdecode(read_file(listing)).partition(f"{output}:")[2].strip()
-    # The names are joined by spaces, which they may also hold.
+    # The paths are separated by spaces, and may also contain spaces.
     includes = [
         os.path.join(folder, path) for path in re.findall(r"\S.*?\.(?:pdll|td)(?= |$)", listed)
     ]
 
     # Only the C++ output tells which natives come with code.
-    with_code = (
-        re.findall(r'register(?:Constraint|Rewrite)Function\("([^"]+)"', run("-x=cpp"))
-        if "apply_native" in pdl
-        else []
-    )
+    with_code = []
+    if "apply_native" in pdl:
+        with_code = re.findall(r'register(?:Constraint|Rewrite)Function\("([^"]+)"', run("-x=cpp"))
     sources = {name: source} | {
         path: to_utf8(read_file(path), path) for path in includes if path.endswith(".pdll")
     }
     for native in [*with_code, *re.findall(r'"(<anonymous_\w+>)"', pdl)]:
         _refuse_inline_code(native, sources)
-    escaped = "".join(
-        chr(byte) if chr(byte).isalnum() and byte < 128 else _escape(byte)
-        for byte in os.fsencode(name)
-    )
+    escaped = "".join(map(_escape, os.fsencode(name)))
     pdl = pdl.replace(f'"{_STANDARD_INPUT}"', f'"{escaped}"')
     return f"{' '.join([ODS_MARK, *sorted(set(with_code))])}\n{pdl}", includes
 
 
 def _escape(byte: int) -> str:
-    return chr(byte) if chr(byte) in "./-_<> " else f"\\{byte:02X}"
+    """One byte of a path, as it is written in an MLIR string literal."""
+    character = chr(byte)
+    is_plain = (character.isascii() and character.isalnum()) or character in "./-_<> "
+    return character if is_plain else f"\\{byte:02X}"
 
 
 def _refuse_inline_code(native: str, sources: dict[str, bytes]) -> None:
-    """A native with code that no PDLL file declares comes from ODS."""
+    """Raises if a PDLL file declares `native`, which has C++ code. Otherwise it comes from ODS."""
     is_anonymous = native.startswith("<")
     declared = r"\s*\([^;{]*(?:\[\{|\")" if is_anonymous else rf"\s+{re.escape(native)}\b"
     for path, source in sources.items():
@@ -105,7 +100,8 @@ def _refuse_inline_code(native: str, sources: dict[str, bytes]) -> None:
         )
         if found := re.search(rf"\b(?:Constraint|Rewrite){declared}", text):
             line = text.count("\n", 0, found.start()) + 1
-            place = f"{path}:{line}:{found.start() - text.rfind(chr(10), 0, found.start())}"
+            column = found.start() - text.rfind("\n", 0, found.start())
+            place = f"{path}:{line}:{column}"
             subject = "this native" if is_anonymous else f"'{native}'"
             message = (
                 f"{subject} has inline C++, which cannot run here; declare it by name without a"
@@ -115,7 +111,7 @@ def _refuse_inline_code(native: str, sources: dict[str, bytes]) -> None:
 
 
 def _stamp(path: str) -> object:
-    """A user's file goes by its content, as a quick edit can keep its length and its time."""
+    """A file's version. A user's file is hashed, since a quick edit can keep its size and mtime."""
     try:
         if path.endswith((".pdll", ".td")) and not path.startswith(include_directory()):
             return hashlib.sha256(read_file(path)).hexdigest()
@@ -128,6 +124,20 @@ def _stamp(path: str) -> object:
 def _cache_folder() -> str:
     root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return os.path.join(root, "shapetools", "pdll")
+
+
+def _load(entry: str) -> str | None:
+    """The cached PDL, or None if the entry is missing, damaged or out of date."""
+    try:
+        with open(entry) as file:
+            cached = json.load(file)
+    except (OSError, ValueError):
+        return None
+    match cached:
+        case {"pdl": str(pdl), "includes": dict(includes)}:
+            if all(_stamp(path) == stamp for path, stamp in includes.items()):
+                return pdl
+    return None
 
 
 def _store(entry: str, content: dict[str, Any]) -> None:

@@ -161,7 +161,7 @@ def optional(value: ir.Value) -> ir.Value | None: ...
         (lambda: load_pdl(SUBTRACT, [optional]), "decorate it with @native_rewrite"),
         (
             lambda: load_pdl(SUBTRACT, [is_small, native_constraint("is_small")(optional)]),
-            "another of that name",
+            "another native has the same name",
         ),
         (lambda: load_pdl("rules.pdll"), "pathlib.Path"),
         (lambda: load_pdl(SUBTRACT, include_dirs=["nowhere"]), "does not exist"),

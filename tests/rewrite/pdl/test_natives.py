@@ -326,7 +326,7 @@ def test_a_mistake_in_a_native_constraint(body, complaint, negation):
     assert "native constraint 'faulty'" in message and complaint in message
 
 
-def test_a_natives_work_gets_the_guards_of_a_pattern():
+def test_a_natives_work_gets_the_checks_of_a_pattern():
     @native_rewrite
     def too_late(rewriter: Rewriter, op: ir.OpView) -> ir.Value:
         with rewriter.before(op.operation.block.operations[3]):
@@ -338,7 +338,7 @@ def test_a_natives_work_gets_the_guards_of_a_pattern():
     assert "does not dominate" in message and "native rewrite 'too_late' is defined here" in message
 
 
-def test_patterns_that_never_settle_are_named():
+def test_patterns_that_do_not_converge_are_named():
     patterns = load_pdl(
         """Pattern there => replace op<arith.addi>(a: Value, b: Value) with op<arith.subi>(a, b);
         Pattern back => replace op<arith.subi>(a: Value, b: Value) with op<arith.addi>(a, b);"""
