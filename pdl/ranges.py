@@ -8,27 +8,31 @@ from shapetools import Rewriter, UsageError, native_constraint, native_rewrite
 
 @native_constraint
 def has_length(values: list[ir.Value], length: ir.IntegerAttr) -> bool:
+    """Holds if the range has `length` values."""
     return bool(len(values) == length.value)
 
 
 @native_constraint
 def value_at(values: list[ir.Value], position: ir.IntegerAttr) -> ir.Value | None:
-    """A negative position counts from the end."""
+    """The value at `position`, counted from the end if negative. Fails if there is none."""
     return values[position.value] if -len(values) <= position.value < len(values) else None
 
 
 @native_constraint
 def all_have_type(values: list[ir.Value], type: ir.Type) -> bool:
+    """Holds if every value in the range is of `type`."""
     return all(value.type == type for value in values)
 
 
 @native_rewrite
 def types_of(values: list[ir.Value]) -> list[ir.Type]:
+    """The types of the values."""
     return [value.type for value in values]
 
 
 @native_rewrite
 def reverse(values: list[ir.Value]) -> list[ir.Value]:
+    """The values in reverse order."""
     return values[::-1]
 
 

@@ -15,6 +15,8 @@ _NO_REASON = "no reason given"
 
 @dataclass
 class Finding:
+    """One fault that `check_rewrites` found in a rule."""
+
     kind: str
     """"crash", "hang", "invalid-ir", "fold-type", "wrong-value" or "wrong-failure"."""
     pattern: str
@@ -58,6 +60,8 @@ class Coverage:
 
 @dataclass
 class CheckResult:
+    """The findings of `check_rewrites`, and the coverage of each rule."""
+
     findings: list[Finding] = field(default_factory=list)
     coverage: dict[str, Coverage] = field(default_factory=dict)
     programs: int = 0

@@ -13,7 +13,9 @@ from mlir import ir
 from shapetools.errors import UsageError
 
 Operand = ir.Value
+"""Annotates a field of an op class as an operand."""
 Result = ir.OpResult
+"""Annotates a field of an op class as a result."""
 
 Kind = Literal["operand", "result", "attribute", "region"]
 SEGMENT_SIZES = {"operand": "operandSegmentSizes", "result": "resultSegmentSizes"}

@@ -13,9 +13,13 @@ Pure = Trait("Pure")
 ConstantLikeTrait = Trait("ConstantLike")
 """The op's one result is its attribute `value`. A folder's attribute becomes such an op."""
 ElementwiseTrait = Trait("Elementwise")
+"""The op applies to each element of its tensor or vector operands independently."""
 IsCommutativeTrait = Trait("Commutative")
+"""The order of the op's operands does not matter."""
 IsTerminatorTrait = Trait("Terminator")
+"""The op ends a block."""
 SameOperandsAndResultTypeTrait = Trait("SameOperandsAndResultType")
+"""All operands and results of the op have the same type."""
 
 _OTHER_NAMES = {
     "IsCommutative": ["Commutative"],

@@ -53,7 +53,8 @@ def test_the_examples_of_a_page(page, tmp_path):
                 )
                 assert result.returncode == 0
         else:
-            assert language == "sh", "see the test below"
+            # The test below runs `sh`, and tests/hints uses the type checker's settings.
+            assert language in ("sh", "pyi", "toml")
     result = run(sys.executable, "-c", script, **here)
     assert result.returncode == 0, result.stderr
 

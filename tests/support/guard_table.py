@@ -1,4 +1,4 @@
-"""The table of guards in docs/upstream-faults.md. `ci/document-guards` runs this to write it."""
+"""The table of guards in docs/upstream-faults.md. `ci/generate-docs` runs this to write it."""
 
 import itertools
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 import shapetools
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "upstream-faults.md"
-MARK = "<!-- ci/document-guards writes the rest of this page. -->\n"
+MARK = "<!-- ci/generate-docs writes the rest of this page. -->\n"
 
 
 def row_of(guard):

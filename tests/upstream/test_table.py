@@ -112,4 +112,4 @@ def test_each_guard_is_in_the_file_that_is_loaded_for_its_ops():
 
 
 def test_the_docs_have_the_table():
-    assert PAGE.read_text() == updated_page(), "run ci/document-guards"
+    assert PAGE.read_text() == updated_page(), "run ci/generate-docs"
