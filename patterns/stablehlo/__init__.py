@@ -1,6 +1,6 @@
 """StableHLO and CHLO: their ops, shape rules and simplifications, written from the specification.
 
-It is imported when an input or a pattern first names either dialect.
+This package is imported when an input or a pattern first names either dialect.
 """
 
 from shapetools.patterns.canonicalize import FOR_OTHER_DIALECTS
@@ -12,6 +12,7 @@ from shapetools.patterns.stablehlo import (  # noqa: F401  They describe ops, or
     control,
     data_movement,
     dialects,
+    element_types,
     elementwise,
     lowering,
     preparation,

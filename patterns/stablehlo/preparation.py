@@ -1,4 +1,4 @@
-"""The pass `stablehlo-prepare`: other StableHLO for what jaxlib would leave, or get wrong."""
+"""The pass `stablehlo-prepare`: rewrites ops that jaxlib mishandles into other StableHLO."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ from shapetools.patterns.stablehlo.data_movement import (
     DynamicReshapeOp,
     RealDynamicSliceOp,
 )
-from shapetools.patterns.stablehlo.elementwise import ConvertOp
+from shapetools.patterns.stablehlo.element_types import computed_in, converted, with_element_type
 from shapetools.patterns.stablehlo.lowering import extents_of, numbers_in, vector_of
 
 
@@ -67,6 +67,21 @@ def drop_barrier(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     return list(op.operands)
 
 
+@pattern("stablehlo.reduce_precision")
+def reduce_precision_of_each(op: Any, rewriter: Rewriter) -> Replacement:
+    """reduce_precision of a dynamic shape  ->  a map of it, as jaxlib crashes on the former"""
+    if op.operand.type.has_static_shape and op.result.type.has_static_shape:
+        return rewriter.decline("the shape is static")
+    axes = {"dimensions": ir.DenseI64ArrayAttr.get(list(range(op.result.type.rank)))}
+    mapped = ir.Operation.create("stablehlo.map", [op.result.type], [op.operand], axes, regions=1)
+    scalar = ir.RankedTensorType.get([], op.result.type.element_type)
+    body = rewriter.create_block(mapped.regions[0], [scalar])
+    with rewriter.at_end(body):
+        reduced = rewriter.clone(op, operands=list(body.arguments), result_types=[scalar])
+        ir.Operation.create("stablehlo.return", [], list(reduced.results))
+    return mapped
+
+
 @pattern(ConvolutionOp, DotGeneralOp, ReduceOp, ReduceWindowOp)
 def sum_in_f32(op: Any, rewriter: Rewriter) -> Replacement:
     """a sum of 16-bit floats  ->  one in f32, as XLA and PyTorch have: in bf16, 256 + 1 is 256"""
@@ -77,20 +92,21 @@ def sum_in_f32(op: Any, rewriter: Rewriter) -> Replacement:
         return rewriter.decline("it is no sum of 16-bit floats")
     if inner and {*inner[0].operands} != {*op.body.blocks[0].arguments}:
         return rewriter.decline("it adds something else than its arguments")
-
-    def widened(value: ir.Value) -> ir.Type:
-        return ir.RankedTensorType.get(value.type.shape, f32)
-
-    operands = [ConvertOp(widened(operand), operand).result for operand in op.operands]
-    wide = rewriter.clone(op, operands=operands, result_types=[widened(op.results[0])])
+    wide = computed_in(f32, op, rewriter)
     for block in (region.blocks[0] for region in wide.regions):
         for value in (*block.arguments, *block.operations[0].results):
-            value.set_type(widened(value))
-    return ConvertOp(type, wide.results[0])
+            value.set_type(with_element_type(value, f32))
+    return converted(wide.results[0], type.element_type)
 
 
 @register_pass("stablehlo-prepare", dialects=["arith", "tensor"])
 def prepare(root: ir.Operation) -> None:
     """Rewrite the StableHLO that jaxlib's legalization would leave, or get wrong."""
-    rules = [gather_to_slice, broadcast_dynamically, drop_barrier, sum_in_f32]
+    rules = [
+        gather_to_slice,
+        broadcast_dynamically,
+        drop_barrier,
+        reduce_precision_of_each,
+        sum_in_f32,
+    ]
     apply_patterns(root, rules, fold=False, walk=True)

@@ -1,6 +1,6 @@
-"""The MLIR inside jaxlib, which knows StableHLO. Only text and bytecode pass between the two.
+"""The MLIR inside jaxlib, which knows StableHLO. IR reaches it only as text or bytecode.
 
-All its work is done in a fork: it has no assertions, and so crashes on what it does not expect.
+jaxlib always runs in a forked process, since it crashes on some IR that it does not expect.
 """
 
 import functools
@@ -19,24 +19,29 @@ EXTRA = "needs jaxlib: install the extra 'stablehlo', as with pip install '.[sta
 
 
 class JaxlibError(PlacedError):
-    """What jaxlib says of some IR, or that it crashed on it."""
+    """jaxlib has failed on some IR. The message is its first diagnostic."""
+
+
+class JaxlibCrash(JaxlibError):
+    """jaxlib has crashed on some IR, and so there is no location."""
 
 
 class Jaxlib:
-    """Its bindings, with a context that has what JAX's has."""
+    """jaxlib's MLIR bindings, and a context with the dialects that JAX registers."""
 
     def __init__(self) -> None:
-        from jaxlib.mlir import ir as their_ir
+        from jaxlib.mlir import ir as jaxlib_ir
         from jaxlib.mlir import passmanager
         from jaxlib.mlir._mlir_libs import _chlo, _jax_mlir_ext, _mlirHlo, _sdy, _stablehlo
 
-        self.ir: Any = their_ir
+        self.ir: Any = jaxlib_ir
         self.stablehlo: Any = _stablehlo
         self._manager: Any = passmanager.PassManager
-        self.context: Any = their_ir.Context()
+        self.context: Any = jaxlib_ir.Context()
         self.context.enable_multithreading(False)
         self.context.allow_unregistered_dialects = True
-        _jax_mlir_ext.register_dialects(registry := their_ir.DialectRegistry())
+        registry = jaxlib_ir.DialectRegistry()
+        _jax_mlir_ext.register_dialects(registry)
         self.context.append_dialect_registry(registry)
         self.context.load_all_available_dialects()
         for module in (_chlo, _sdy, _stablehlo):
@@ -54,25 +59,28 @@ class Jaxlib:
         self._manager.parse(f"builtin.module({pipeline})", self.context).run(module.operation)
 
     def attempt(self, action: Callable[[], T]) -> T:
-        """Raises a `JaxlibError` if it fails."""
+        """Runs `action` in a forked process. A diagnostic or a crash becomes a `JaxlibError`."""
 
         def explained() -> T:
             try:
                 return action()
             except self.ir.MLIRError as error:
-                raise _first_of(error) from None
+                raise _first_diagnostic(error) from None
 
         try:
             return in_a_fork(explained)
         except Crash as crash:
-            raise JaxlibError(f"jaxlib crashes on it{crash}") from None
+            # The fork inherits our crash handler, whose line would blame the pass that is running.
+            lines = [line for line in str(crash).split("\n") if "shapetools: died" not in line]
+            raise JaxlibCrash("jaxlib crashes on it" + "\n".join(lines)) from None
 
     def transform(self, op: ir.Operation, pipeline: str) -> bytes:
-        """The generic form of what its passes make of one of our modules."""
+        """Runs jaxlib's passes on a copy of our module, and returns the result in generic form."""
         generic = GENERIC.apply_to(op)
 
         def transformed() -> bytes:
-            self.run(module := self.parse(generic), pipeline)
+            module = self.parse(generic)
+            self.run(module, pipeline)
             return GENERIC.apply_to(module.operation)
 
         return self.attempt(transformed)
@@ -90,7 +98,7 @@ def find_jaxlib() -> Jaxlib | None:
         raise ShapetoolsError(f"StableHLO {EXTRA}; this jaxlib does not fit: {error}") from None
 
 
-def _first_of(error: Any) -> JaxlibError:
+def _first_diagnostic(error: Any) -> JaxlibError:
     for diagnostic in error.error_diagnostics:
         with ir.Context():
             location = ir.Location.from_attr(ir.Attribute.parse(str(diagnostic.location)))

@@ -34,7 +34,13 @@ class Exported(Protocol):
     def mlir_module(self) -> str: ...
 
 
-Readable: TypeAlias = str | bytes | os.PathLike[str] | ForeignModule | Exported
+class Lowered(Protocol):
+    """What `jax.jit(function).lower(...)` gives."""
+
+    def compiler_ir(self) -> Any: ...
+
+
+Readable: TypeAlias = str | bytes | os.PathLike[str] | ForeignModule | Exported | Lowered
 
 
 def parse(
@@ -66,6 +72,8 @@ def content_of(source: Any) -> tuple[bytes, str]:
     """With the name that messages give it."""
     if isinstance(source, os.PathLike):
         return read_file(os.fspath(source)), os.fspath(source)
+    if hasattr(source, "compiler_ir"):
+        source = source.compiler_ir()
     if hasattr(getattr(source, "operation", None), "get_asm"):
         source = GENERIC.apply_to(source.operation)
     elif hasattr(source, "mlir_module"):

@@ -1,7 +1,7 @@
 """StableHLO and CHLO as their own text, as bytecode and as VHLO, read and written by jaxlib."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shapetools import toolchain
 from shapetools.errors import ParseError, PlacedError
@@ -17,55 +17,67 @@ _OP = re.compile(
     rb'//.*|"(?P<generic>stablehlo|chlo|vhlo)\.[\w-]+"\s*\(|%b'
     rb"|(?<![\w.$#!@%%^-])(?P<custom>stablehlo|chlo|vhlo)\.[\w-]++(?!\s*[=,}])" % _STRING
 )
-# What follows an op in JAX's text. The definition of an alias stays.
+# The location after an op in JAX's text. `#loc1 = loc(...)`, which defines an alias, is no match.
 _WRITTEN_LOCATION = re.compile(rb"(?P<loc>(?<!= )\bloc\((?:#\w+|unknown)\))|" + _STRING)
 _PRODUCER = re.compile(rb"(?s)ML\xefR.([^\0]*)")
 
 
+class _Form(NamedTuple):
+    """How the StableHLO in an input is written."""
+
+    needs_jaxlib: bool
+    is_vhlo: bool = False
+    version: str | None = None
+    """The StableHLO version of a portable artifact."""
+
+
 def stablehlo_syntax(content: bytes, name: str) -> Syntax | None:
-    """None if there is no StableHLO, or in a form that needs no jaxlib. It loads the dialect."""
+    """The syntax that reads `content` with jaxlib, or None if MLIR's own parser will do.
+
+    If `content` has any StableHLO, this also loads the dialect's Python description.
+    """
     if b"hlo" not in content or has_own_code("stablehlo"):
         return None
-    found = _in_bytecode(content) if content.startswith(BYTECODE_MAGIC) else _in_text(content)
-    if found is None:
+    is_bytecode = content.startswith(BYTECODE_MAGIC)
+    form = _form_of_bytecode(content) if is_bytecode else _form_of_text(content)
+    if form is None:
         return None
     load_on_demand("stablehlo")
-    needs_jaxlib, is_vhlo, version = found
-    if not needs_jaxlib:
+    if not form.needs_jaxlib:
         return None
     from shapetools.ir.jaxlib import EXTRA, find_jaxlib
 
     if jaxlib := find_jaxlib():
-        return _JaxlibSyntax(jaxlib, is_vhlo, version)
+        return _JaxlibSyntax(jaxlib, form)
     raise ParseError(f"{name}: error: reading StableHLO in this form {EXTRA}")
 
 
-def _in_bytecode(content: bytes) -> tuple[bool, bool, str | None] | None:
+def _form_of_bytecode(content: bytes) -> _Form | None:
     found = _PRODUCER.match(content)
     producer = found[1].decode(errors="replace") if found else ""
     if producer.startswith("StableHLO_v"):
-        return True, True, producer.removeprefix("StableHLO_v")
-    # Each dialect's name is one of the strings, which end in a zero.
+        return _Form(needs_jaxlib=True, is_vhlo=True, version=producer.removeprefix("StableHLO_v"))
+    # The string table has the name of each dialect, followed by a zero byte.
     is_vhlo = b"vhlo\0" in content
     if is_vhlo or b"stablehlo\0" in content or b"chlo\0" in content:
-        return not producer.startswith(f"MLIR{toolchain.MLIR_VERSION}"), is_vhlo, None
+        is_ours = producer.startswith(f"MLIR{toolchain.MLIR_VERSION}")
+        return _Form(needs_jaxlib=not is_ours, is_vhlo=is_vhlo)
     return None
 
 
-def _in_text(text: bytes) -> tuple[bool, bool, None] | None:
+def _form_of_text(text: bytes) -> _Form | None:
     found = None
     for op in _OP.finditer(text):
         if op["custom"]:
-            return True, op["custom"] == b"vhlo", None
+            return _Form(needs_jaxlib=True, is_vhlo=op["custom"] == b"vhlo")
         if op["generic"] and op["generic"] != b"vhlo":
-            found = False, False, None
+            found = _Form(needs_jaxlib=False)
     return found
 
 
 class _JaxlibSyntax(Syntax):
-    def __init__(self, jaxlib: "Jaxlib", is_vhlo: bool, version: str | None) -> None:
-        """`version` is that of a portable artifact."""
-        self._jaxlib, self._is_vhlo, self._version = jaxlib, is_vhlo, version
+    def __init__(self, jaxlib: "Jaxlib", form: _Form) -> None:
+        self._jaxlib, self._is_vhlo, self._version = jaxlib, form.is_vhlo, form.version
         self._is_text = False
 
     def read(self, content: bytes, name: str, *, keep_locations: bool = False) -> bytes:
@@ -92,15 +104,19 @@ class _JaxlibSyntax(Syntax):
         return GENERIC.apply_to(module.operation)
 
     def _parse_text(self, text: bytes, keep_locations: bool) -> Any:
-        """JAX writes where in Python each op comes from, which would hide where it is here."""
+        """Gives each op its line in the text, fused with the Python location that JAX wrote.
+
+        MLIR records the line only for an op without a written location, so the text is parsed a
+        second time with those locations blanked out.
+        """
         bare = _WRITTEN_LOCATION.sub(lambda m: b" " * len(m[0]) if m["loc"] else m[0], text)
         placed = self._jaxlib.parse(bare)
         if bare == text:
             return placed
         module = self._jaxlib.parse(text)
         if not keep_locations:
-            for op, twin in zip(self._ops_in(module), self._ops_in(placed), strict=True):
-                both = [twin.location, op.location]
+            for op, placed_op in zip(self._ops_in(module), self._ops_in(placed), strict=True):
+                both = [placed_op.location, op.location]
                 op.location = self._jaxlib.ir.Location.fused(both, context=module.context)
         return module
 

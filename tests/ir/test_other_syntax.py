@@ -253,7 +253,8 @@ import jax, numpy, shapetools
 x = numpy.arange(6, dtype="f4").reshape(2, 3)
 function = jax.jit(lambda x: jax.nn.softmax(x[:, 1:]))
 argument = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b, n + 1"), "f4")
-for source in jax.export.export(function)(argument), function.lower(x).compiler_ir():
+lowered = function.lower(x)
+for source in jax.export.export(function)(argument), lowered, lowered.compiler_ir():
     numpy.testing.assert_allclose(shapetools.compile(source)(x), function(x), rtol=1e-5)
 """
     succeeds(run(sys.executable, "-W", "error", "-c", script, env={"JAX_PLATFORMS": "cpu"}))
