@@ -172,19 +172,22 @@ def reduce(op: ReduceOp, shapes: ShapeInference) -> list[object]:
 
 
 def _total(op: ReduceOp, shapes: ShapeInference) -> list[Any] | None:
-    """Such as the product of a shape. The initial value may be used any number of times."""
+    """The element of a reduction to a scalar, such as the product of a shape.
+
+    StableHLO may combine the initial value any number of times, so that number must not matter.
+    """
     body, type = op.body.blocks[0], op.results[0].type.element_type
     if len(op.results) > 1 or len(body.operations) != 2 or not is_integer(type):
         return None
     combining, last = body.operations
     name = combining.operation.name.removeprefix("stablehlo.")
     elements, initial = shapes.elements_of(op.operands[0]), shapes.extent_of(op.operands[1])
-    is_plain = {*combining.operands} == {*body.arguments} and [*last.operands] == [
-        *combining.results
-    ]
-    neutral = {"add": 0, "multiply": 1, "maximum": initial, "minimum": initial}
-    is_neutral = name in neutral and initial == neutral[name]
-    if not is_plain or not is_neutral or elements is None:
+    combines_arguments = set(combining.operands) == set(body.arguments)
+    is_plain = combines_arguments and list(last.operands) == list(combining.results)
+    if not is_plain or elements is None or initial is None:
+        return None
+    is_identity = (name, initial.constant) in (("add", 0), ("multiply", 1))
+    if not is_identity and name not in ("maximum", "minimum"):
         return None
     return functools.reduce(
         lambda total, element: compute(name, type, [total, [element]], shapes), elements, [initial]

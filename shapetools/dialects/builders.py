@@ -9,7 +9,7 @@ from mlir import ir
 from shapetools.dialects.fields import SEGMENT_SIZES, Field, needs_segment_sizes, of_kind
 from shapetools.errors import UsageError
 
-# The attribute that stands for a number, a truth or a text, by the class of the field.
+# For the class of an attribute field: the Python types that it also takes, and their conversion.
 _MAKERS: dict[type, tuple[type | tuple[type, ...], Callable[[Any], ir.Attribute]]] = {
     ir.BoolAttr: (bool, ir.BoolAttr.get),
     ir.DenseI64ArrayAttr: ((list, tuple), ir.DenseI64ArrayAttr.get),
@@ -21,9 +21,9 @@ _MAKERS: dict[type, tuple[type | tuple[type, ...], Callable[[Any], ir.Attribute]
 
 
 class Builder:
-    """It takes the fields in their order: a type for a result, and nothing for a region.
+    """Takes an argument for each field, in order: a type for a result, and none for a region.
 
-    What is optional, a result whose type follows, and the number of variadic regions are keywords.
+    Optional fields, inferred result types and the number of variadic regions are keywords.
     """
 
     def __init__(self, op_name: str, fields: Sequence[Field], traits: Sequence[str]) -> None:
@@ -36,14 +36,15 @@ class Builder:
         required, optional = [], []
         for field in fields:
             if field.kind == "region":
-                optional += [f"num_{field.name}"] if field.cardinality == "variadic" else []
+                if field.cardinality == "variadic":
+                    optional.append(f"num_{field.name}")
             elif field.cardinality == "optional" or field.name in self._sources:
                 optional.append(field.name)
             else:
                 required.append(Parameter(field.name, Parameter.POSITIONAL_OR_KEYWORD))
-        keywords = (Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in optional)
-        place = (Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in ("loc", "ip"))
-        self.signature = Signature([*required, *keywords, *place])
+        optional += ["loc", "ip"]
+        keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in optional]
+        self.signature = Signature(required + keywords)
 
     def build(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> ir.Operation:
         try:
@@ -92,9 +93,11 @@ class Builder:
     def _checked(self, field: Field, item: Any) -> Any:
         if field.kind == "operand" and isinstance(item, ir.OpView | ir.Operation):
             item = item.result
-        for attribute_class in field.classes if field.kind == "attribute" else ():
-            takes, make = _MAKERS.get(attribute_class, ((), ir.Attribute))
-            item = make(item) if isinstance(item, takes) else item
+        for field_class in field.classes:
+            if field_class in _MAKERS:
+                python_types, make = _MAKERS[field_class]
+                if isinstance(item, python_types):
+                    item = make(item)
         wanted = {"operand": ir.Value, "result": ir.Type, "attribute": ir.Attribute}[field.kind]
         if not isinstance(item, wanted):
             raise UsageError(
@@ -111,7 +114,7 @@ class Builder:
 
 
 def _source_of_type(result: Field, fields: Sequence[Field], traits: Sequence[str]) -> Field | None:
-    """The field whose type the result has."""
+    """The field from which the type of `result` is inferred, if any."""
     for field in fields:
         if field.kind == "operand" and field.cardinality != "optional":
             shares_variable = field.variable and field.variable is result.variable

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -11,6 +12,7 @@ from mlir.dialects._ods_common import _cext as bindings
 
 from shapetools.bridge import native
 from shapetools.dialects.builders import Builder
+from shapetools.dialects.class_body import check_class_body
 from shapetools.dialects.fields import (
     Field,
     accessor,
@@ -21,6 +23,8 @@ from shapetools.dialects.fields import (
     of_kind,
     violation,
 )
+from shapetools.dialects.loading import unloaded_dialects
+from shapetools.dialects.shape_rules import warn_of_rules_for_unknown_ops
 from shapetools.dialects.traits import names_of
 from shapetools.errors import ShapetoolsError, UsageError, suggestion
 from shapetools.ir.contexts import reference_context
@@ -37,7 +41,7 @@ Verifier = Callable[[ir.OpView], str | None]
 
 
 class _Definition(NamedTuple):
-    """What the bridge is told of an op."""
+    """The record from which the bridge registers an op. A pair is a minimum and a maximum count."""
 
     name: str
     traits: list[str]
@@ -50,7 +54,7 @@ class _Definition(NamedTuple):
 
 
 class Operation(ir.OpView):  # type: ignore[misc]
-    """The base of `Dialect.Operation`. A class without a `name` is a base for others."""
+    """The base of `Dialect.Operation`. A class without a `name` is only a base for op classes."""
 
     OPERATION_NAME: ClassVar[str]
     _dialect: ClassVar[type["Dialect"]]
@@ -60,6 +64,7 @@ class Operation(ir.OpView):  # type: ignore[misc]
 
     def __init_subclass__(cls, *, name: str | None = None, traits: Iterable[Trait] = ()) -> None:
         try:
+            check_class_body(cls, is_op=name is not None)
             cls._traits = [*cls._traits, *names_of(traits)]
             if name is not None:
                 cls._describe(name)
@@ -68,6 +73,8 @@ class Operation(ir.OpView):  # type: ignore[misc]
 
     @classmethod
     def _describe(cls, name: str) -> None:
+        if not hasattr(cls, "_dialect"):
+            raise UsageError("derive an op from your own dialect's `Operation`, not from Dialect's")
         prefix = f"{cls._dialect.DIALECT_NAMESPACE}."
         if not isinstance(name, str) or not name or name.startswith(prefix):
             raise UsageError(f"give the op's name without '{prefix}', not {name!r}")
@@ -78,7 +85,7 @@ class Operation(ir.OpView):  # type: ignore[misc]
             if not callable(getattr(cls, field.name, None)):
                 setattr(cls, field.name, accessor(field, cls._fields))
         cls._builder = Builder(cls.OPERATION_NAME, cls._fields, cls._traits)
-        cls._dialect.operations.append(cls)
+        _add_operation(cls._dialect, cls)
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         """Builds the op at the current insertion point."""
@@ -94,50 +101,82 @@ class Operation(ir.OpView):  # type: ignore[misc]
 
 
 class Dialect:
-    """Describes ops of one's own: `class NN(Dialect, name="nn")`, then classes of `NN.Operation`.
+    """Describes ops: write `class NN(Dialect, name="nn")`, then subclasses of `NN.Operation`.
 
-    The dialect may come from IRDL or from a plugin. If it does not, it is made, and has the
-    generic form.
+    If IRDL or a plugin has defined the dialect, the classes add to its ops. Otherwise `load`
+    creates the dialect, whose ops have only the generic form.
     """
 
     DIALECT_NAMESPACE: ClassVar[str]
     Operation: TypeAlias = Operation
     operations: ClassVar[list[Any]]
 
-    def __init_subclass__(cls, *, name: str | None = None) -> None:
+    def __init_subclass__(cls, *, name: str | None = None, **others: object) -> None:
+        for base in cls.__bases__:
+            if hasattr(base, "DIALECT_NAMESPACE"):
+                raise UsageError(
+                    f"class {cls.__name__}: derive an op from {base.__name__}.Operation, not from"
+                    f" the dialect {base.__name__} itself"
+                )
+        if others:
+            raise UsageError(f"class {cls.__name__}: a dialect takes no {', '.join(others)}")
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_][\w$]*", name, re.ASCII):
             raise UsageError(f'class {cls.__name__} needs a name such as name="nn", not {name!r}')
         cls.DIALECT_NAMESPACE, cls.operations = name, []
         base = type("Operation", (Operation,), {"_dialect": cls})
         cls.Operation = base  # type: ignore[assignment]
+        unloaded_dialects.add(cls)
 
     @classmethod
     def load(cls) -> None:
-        """Puts the ops so far into every context that is made from now on.
+        """Adds the dialect and its ops to every context that is created from now on.
 
-        An op that is described again, as when a notebook cell runs twice, is replaced.
+        An op whose class is defined later is added at once. An op that is described again, as
+        when a notebook cell runs twice, is replaced.
         """
         name = cls.DIALECT_NAMESPACE
         if not has_own_code(name):
             open_dialects.add(name)
         elif name not in own_dialects:
             raise UsageError(f"'{name}' is a dialect of upstream, which has its traits already")
+        _register(cls, cls.operations, own_dialects.get(name, sys._getframe(1).f_code.co_filename))
+        unloaded_dialects.discard(cls)
+        warn_of_rules_for_unknown_ops(name, {one.OPERATION_NAME for one in cls.operations})
+
+
+def _add_operation(dialect: type[Dialect], op_class: type[Operation]) -> None:
+    name = op_class.OPERATION_NAME
+    if dialect not in unloaded_dialects:
+        _register(dialect, [op_class], own_dialects[dialect.DIALECT_NAMESPACE])
+    for earlier in [one for one in dialect.operations if name == one.OPERATION_NAME]:
+        dialect.operations.remove(earlier)
+        # The same class name again is a notebook cell that has run twice.
+        if earlier.__name__ != op_class.__name__:
+            message = f"class {op_class.__name__} replaces {earlier.__name__}: both are '{name}'"
+            warnings.warn(message, stacklevel=4)
+    dialect.operations.append(op_class)
+
+
+def _register(dialect: type[Dialect], op_classes: list[Any], origin: str) -> None:
+    name = dialect.DIALECT_NAMESPACE
+    if name not in open_dialects:
+        _check_ops_exist(op_classes, origin)
+    native.define_ops(ir.get_dialect_registry(), name, list(map(_definition, op_classes)))
+    note_dialects([name], origin)
+    for op_class in op_classes:
+        if op_class._fields or name in open_dialects:
+            bindings.register_operation(dialect, replace=True)(op_class)
         else:
-            _check_ops_exist(cls)
-        native.define_ops(ir.get_dialect_registry(), name, list(map(_definition, cls.operations)))
-        note_dialects([name], own_dialects.get(name, sys._getframe(1).f_code.co_filename))
-        for op_class in cls.operations:
-            # One that only adds traits leaves a plugin's generated class, with its fields, in use.
-            replaces = bool(op_class._fields) or name in open_dialects
+            # The bindings raise this if a plugin's generated class exists. That class has the
+            # fields, so it stays in use.
             with contextlib.suppress(RuntimeError):
-                bindings.register_operation(cls, replace=replaces)(op_class)
+                bindings.register_operation(dialect, replace=False)(op_class)
 
 
-def _check_ops_exist(dialect: type[Dialect]) -> None:
+def _check_ops_exist(op_classes: list[Any], origin: str) -> None:
     known = native.registered_ops(reference_context())
-    for op_class in dialect.operations:
+    for op_class in op_classes:
         if (name := op_class.OPERATION_NAME) not in known:
-            origin = own_dialects[dialect.DIALECT_NAMESPACE]
             raise UsageError(f"'{origin}' defines no op '{name}'{suggestion(name, known)}")
 
 
@@ -152,36 +191,37 @@ def _definition(op_class: Any) -> _Definition:
         return _call(op, "verify_region_invariants")
 
     def counted(kind: Any) -> tuple[int, int]:
-        # A class with no field at all only gives traits to an op of any form.
+        # A class without fields only adds traits and verifiers, and so accepts any count.
         return arity(of_kind(kind, fields)) if fields else (0, -1)
 
+    needs_verify = has_method or is_constrained(fields)
+    needs_verify_regions = hasattr(op_class, "verify_region_invariants")
+    attributes = of_kind("attribute", fields)
     return _Definition(
-        op_class.OPERATION_NAME,
-        op_class._traits,
-        counted("operand"),
-        counted("result"),
-        counted("region"),
-        [field.ir_name for field in of_kind("attribute", fields) if field.cardinality == "one"],
-        _guarded(op_class, verify) if has_method or is_constrained(fields) else None,
-        _guarded(op_class, verify_regions)
-        if hasattr(op_class, "verify_region_invariants")
-        else None,
+        name=op_class.OPERATION_NAME,
+        traits=op_class._traits,
+        operands=counted("operand"),
+        results=counted("result"),
+        regions=counted("region"),
+        required_attributes=[field.ir_name for field in attributes if field.cardinality == "one"],
+        verify=_catching(op_class, verify) if needs_verify else None,
+        verify_regions=_catching(op_class, verify_regions) if needs_verify_regions else None,
     )
 
 
 def _call(op: ir.OpView, method: str) -> str | None:
-    """A verifier that only returns on success need not return True."""
+    """The error message, if any. A verifier that returns None has succeeded."""
     verdict = getattr(op, method)()
     if verdict is not None and not isinstance(verdict, bool):
         return f"has a {method} that returned {verdict!r}, and not True or False"
     return f"fails {type(op).__name__}.{method}" if verdict is False else None
 
 
-def _guarded(op_class: type, verifier: Verifier) -> Verifier:
-    """No exception may unwind through MLIR."""
+def _catching(op_class: type, verifier: Verifier) -> Verifier:
+    """Turns an exception into the op's error message, since none may unwind through MLIR."""
 
     def verify(op: ir.OpView) -> str | None:
-        # An older context keeps the class that it was made with.
+        # The op may have been described again since, and this context keeps the earlier class.
         view = op_class.__new__(op_class)  # type: ignore[call-overload]
         ir.OpView.__init__(view, op.operation)
         try:

@@ -28,19 +28,19 @@ class Field(NamedTuple):
     kind: Kind
     cardinality: Literal["one", "optional", "variadic"]
     classes: tuple[type, ...]
-    """The type or the attribute must be of one of these, if there are any."""
+    """The value's type, or the attribute, must be an instance of one. Empty for no constraint."""
     variable: TypeVar | None = None
     """All values with the same variable have the same type."""
 
     @property
     def ir_name(self) -> str:
-        """`lambda_` and `name_` stand for names that a field cannot have."""
+        """The name in the IR: `lambda` for the field `lambda_`, and `name` for `name_`."""
         bare = self.name.removesuffix("_")
         return bare if keyword.iskeyword(bare) or bare in _TAKEN else self.name
 
 
 def fields_of(op_class: type) -> list[Field]:
-    """Those of its bases come first."""
+    """The fields of its base classes come first."""
     annotations: dict[str, Any] = {}
     for base in reversed(op_class.__mro__):
         try:
@@ -103,12 +103,12 @@ def of_kind(kind: Kind, fields: Sequence[Field]) -> list[Field]:
 
 
 def needs_segment_sizes(fields: Sequence[Field]) -> bool:
-    """Of fields of one kind: whether their number leaves open which are whose."""
+    """For fields of one kind: whether the total count leaves the size of each ambiguous."""
     return sum(field.cardinality != "one" for field in fields) > 1
 
 
 def arity(fields: Sequence[Field]) -> tuple[int, int]:
-    """The least and the most that fields of one kind hold. -1 is any number."""
+    """The minimum and maximum number of items in fields of one kind. -1 is no maximum."""
     counts = [field.cardinality for field in fields]
     return counts.count("one"), -1 if "variadic" in counts else len(counts)
 
@@ -124,7 +124,8 @@ def accessor(field: Field, fields: Sequence[Field]) -> property:
     def get(op: Any) -> Any:
         items = list(getattr(op.operation, members))
         sizes = _sizes(op, siblings, len(items))
-        own = items[sum(sizes[:position]) :][: sizes[position]]
+        start = sum(sizes[:position])
+        own = items[start : start + sizes[position]]
         return own if field.cardinality == "variadic" else next(iter(own), None)
 
     return property(get)
@@ -161,7 +162,10 @@ def is_constrained(fields: Sequence[Field]) -> bool:
 
 
 def violation(op: ir.OpView, fields: Sequence[Field]) -> str | None:
-    """What is wrong with the op's fields. The bridge has counted them already."""
+    """The error message for the first field that breaks its constraint.
+
+    The bridge has already checked the numbers of operands, results and regions.
+    """
     for kind in ("operand", "result"):
         if problem := _wrong_segments(op, of_kind(kind, fields)):
             return problem
@@ -185,6 +189,12 @@ def violation(op: ir.OpView, fields: Sequence[Field]) -> str | None:
     return None
 
 
+def _can_hold(field: Field, size: int) -> bool:
+    if field.cardinality == "variadic":
+        return size >= 0
+    return size == 1 or (size == 0 and field.cardinality == "optional")
+
+
 def _wrong_segments(op: ir.OpView, siblings: Sequence[Field]) -> str | None:
     if not needs_segment_sizes(siblings):
         return None
@@ -194,12 +204,7 @@ def _wrong_segments(op: ir.OpView, siblings: Sequence[Field]) -> str | None:
         isinstance(sizes, ir.DenseI32ArrayAttr)
         and len(sizes) == len(siblings)
         and sum(sizes) == len(getattr(op, f"{kind}s"))
-        and all(
-            size == 1
-            or (size == 0 if field.cardinality == "optional" else field.cardinality != "one")
-            for field, size in zip(siblings, sizes, strict=True)
-        )
-        and min(sizes) >= 0
+        and all(map(_can_hold, siblings, sizes))
     )
     names = ", ".join(field.name for field in siblings)
     return None if is_right else f"needs '{SEGMENT_SIZES[kind]}', an array<i32> that counts {names}"

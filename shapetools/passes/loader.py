@@ -16,6 +16,7 @@ from typing import NamedTuple
 from mlir import ir
 
 from shapetools.bridge import native
+from shapetools.dialects.loading import warn_of_unloaded_dialects
 from shapetools.errors import ParseError, PlacedError, ShapetoolsError, UsageError
 from shapetools.ir.diagnostics import summary_of, users_line
 from shapetools.ir.parser import read_file
@@ -64,6 +65,7 @@ def load_all(
     for source in sources:
         if not source.lower().endswith(_PDL_SUFFIXES):
             passes, items = count_passes(), list(vars(load_python(source)).values())
+            warn_of_unloaded_dialects(items, source)
             found[source] = PatternSet(
                 item for item in items if isinstance(item, Rule | PatternSet)
             )

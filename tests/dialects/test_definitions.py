@@ -342,6 +342,94 @@ def test_a_mistake_in_a_class_is_named(keywords, annotations, complaint):
         )
 
 
+def accepts(op):
+    return True
+
+
+@pytest.mark.parametrize(
+    ("members", "complaint"),
+    [
+        ({"verify": accepts}, "never call 'verify'; name the verifier 'verify_invariants'"),
+        ({"verify_": accepts}, "name the verifier 'verify_invariants'"),
+        ({"verify_invariant": accepts}, "name the verifier 'verify_invariants'"),
+        (
+            {"verify_invariants": accepts, "verify_region_invariant": accepts},
+            "name the verifier 'verify_region_invariants'",
+        ),
+        ({"traits": [Pure]}, "give the traits after the base class"),
+        ({"name": "op"}, "give the name after the base class"),
+        ({"x": Operand[T]}, r"write 'x: \.\.\.', not 'x = \.\.\.'"),
+        ({"x": Result}, "a field is an annotation"),
+        ({"x": Sequence[Operand]}, "a field is an annotation"),
+        ({"x": ir.IntegerAttr | None}, "a field is an annotation"),
+    ],
+)
+def test_a_member_that_would_be_ignored_is_an_error(members, complaint):
+    with pytest.raises(UsageError, match=f"class Op: .*{complaint}"):
+        types.new_class(
+            "Op", (new_dialect().Operation,), {"name": "op"}, lambda body: body.update(members)
+        )
+
+
+def test_a_verifier_may_have_helpers_and_a_class_may_have_constants():
+    class Op(new_dialect().Operation, name="op"):
+        AXIS_CLASS = ir.IntegerAttr
+        verify_rank = verify_invariants = accepts
+
+
+def test_an_op_derived_from_the_wrong_base_is_an_error():
+    with pytest.raises(UsageError, match=r"derive an op from Own\.Operation"):
+        types.new_class("Op", (new_dialect(),), {"name": "op", "traits": [Pure]})
+    with pytest.raises(UsageError, match="from your own dialect's `Operation`"):
+        types.new_class("Op", (Dialect.Operation,), {"name": "op"})
+
+
+@pytest.mark.parametrize("irdl", [False, True], ids=["unregistered", "irdl"])
+def test_an_op_that_is_defined_after_load_is_loaded_too(irdl):
+    own = new_dialect(irdl)
+    own.load()
+
+    class AddOp(own.Operation, name="add", traits=[Pure]):
+        pass
+
+    module = function(own, TWO_SUMS)
+    run_pipeline(module, "cse")
+    assert names(module, own).count("own.add") == 2
+
+
+def test_a_late_op_leaves_the_earlier_ones_in_place():
+    own = new_dialect()
+    types.new_class("AddOp", (own.Operation,), {"name": "add"})
+    own.load()
+    types.new_class("SubOp", (own.Operation,), {"name": "sub"})
+    context = function(own, TWO_SUMS).context
+    assert all(context.is_registered_operation(prefix_of(own) + op) for op in ("add", "sub"))
+
+
+def test_two_classes_for_one_op_get_a_warning_unless_a_cell_runs_twice(recwarn):
+    own = new_dialect()
+    for _ in range(2):
+
+        class AddOp(own.Operation, name="add"):
+            pass
+
+    assert not recwarn
+
+    class SubOp(own.Operation, name="add"):
+        pass
+
+    (warning,) = recwarn
+    assert "class SubOp replaces AddOp" in str(warning.message) and warning.filename == __file__
+    assert own.operations == [SubOp]
+
+
+def test_a_loaded_file_that_never_loads_its_dialect_gets_a_warning(tmp_path):
+    text = 'from shapetools import Dialect\nclass Own(Dialect, name="own"): pass\n'
+    forgetful = opt("--load", write(tmp_path / "forgetful.py", text), stdin="")
+    assert "Own is defined but not loaded; call Own.load()" in forgetful.stderr
+    assert not opt("--load", write(tmp_path / "whole.py", text + "Own.load()"), stdin="").stderr
+
+
 def test_a_dialect_with_code_of_its_own_gets_no_new_op():
     own = new_dialect(irdl=True)
     types.new_class("AdOp", (own.Operation,), {"name": "ad"})

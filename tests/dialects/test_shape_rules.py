@@ -1,9 +1,12 @@
 """`@shape_rule` and `@runtime_check`, on unregistered ops. Each test has ops of its own."""
 
+import re
+
 import pytest
 from mlir import ir
 
 from shapetools import (
+    Dialect,
     ShapetoolsError,
     UsageError,
     annotate_shapes,
@@ -34,6 +37,10 @@ def one_op(name, result=M):
 def shape_returned(module):
     last = ops_in(module)[-1]
     return str(shapes_at(last).shape_of(last.operands[0]))
+
+
+def rows(op, shapes):
+    return shapes.shape_of(op.operands[0])[0]
 
 
 def test_a_rule_lets_a_constraint_be_proved(tmp_path):
@@ -70,6 +77,25 @@ def test_a_rule_computes_with_extents_values_and_numbers():
     assert found.startswith("[max(%arg0.0 - 2, 0), %arg0.1 // 2, %arg1, 3, %v")
 
 
+def test_a_rule_may_make_a_comparison_whose_outcome_is_certain():
+    @shape_rule("certain.op")
+    def certain(op, shapes):
+        n, three = rows(op, shapes), shapes.maximum(3, 1)
+        assert n == rows(op, shapes) and n != -1 and n >= 0 and not n < 0 and None not in [n]
+        assert three == 3 and three > 2 and three <= 3 and n.constant is None
+        return [[n, 5 - three]]
+
+    module = one_op("certain.op")
+    assert shape_returned(module) == "[%arg0.0, 2]"
+    last = ops_in(module)[-1]
+    assert shapes_at(last).shape_of(last.operands[0])[0] != 1  # Outside a rule, it is no error.
+
+
+def test_the_dynamic_size_and_a_computed_negative_extent_are_unknown():
+    shape_rule("unknown.op")(lambda op, shapes: [[op.result.type.shape[0], shapes.minimum(-1, 0)]])
+    assert re.fullmatch(r"\[%v\d+\.0, %v\d+\.1\]", shape_returned(one_op("unknown.op")))
+
+
 def test_a_long_chain_of_such_ops_is_followed_though_the_rule_catches_everything():
     @shape_rule("long.same")
     def same(op, shapes):
@@ -92,9 +118,17 @@ def test_a_long_chain_of_such_ops_is_followed_though_the_rule_catches_everything
         (lambda op, shapes: [[1, 0.5]], "expected an extent or an integer, but got float"),
         (lambda op, shapes: [shapes.shape_of(op)], "expected a value, but got OpView"),
         (lambda op, shapes: op.operands[5], "it raised IndexError"),
+        (lambda op, shapes: [[-1, 2]], "cannot be -1; write None for an extent that is unknown"),
+        (lambda op, shapes: rows(op, shapes) == 1, r"compares %arg0\.0 with 1, and the outcome"),
+        (lambda op, shapes: rows(op, shapes) + 1 != 2, "depends on the input"),
+        (lambda op, shapes: rows(op, shapes) in (0, 1), "depends on the input"),
+        (lambda op, shapes: max(rows(op, shapes), 1), "use shapes.minimum, maximum"),
+        (lambda op, shapes: shapes.shape_of(op.operands[0]) == [1, 1], "depends on the input"),
+        (lambda op, shapes: shapes.extent_of(op.operands[1]) == rows(op, shapes), "depends on"),
+        (lambda op, shapes: shapes.maximum(rows(op, shapes), 2) == 2, "depends on the input"),
     ],
 )
-def test_a_rules_mistake_names_the_op_and_the_rule(rule, complaint):
+def test_a_mistake_in_a_rule_names_the_op_and_the_rule(rule, complaint):
     shape_rule("slip.op")(rule)
     with pytest.raises(ShapetoolsError, match=complaint) as caught:
         annotate_shapes(one_op("slip.op"))
@@ -108,6 +142,20 @@ def test_a_rules_mistake_names_the_op_and_the_rule(rule, complaint):
 def test_a_rule_for_no_op_is_refused(name, complaint):
     with pytest.raises(UsageError, match=complaint):
         shape_rule(name)
+
+
+def test_a_rule_for_an_op_that_its_python_dialect_lacks_gets_a_warning():
+    class Typos(Dialect, name="typos"):
+        pass
+
+    class ReluOp(Typos.Operation, name="relu"):
+        pass
+
+    shape_rule("typos.rleu", "typos.relu")(lambda op, shapes: None)
+    with pytest.warns(UserWarning, match=r"no op 'typos\.rleu'; did you mean 'typos\.relu'"):
+        Typos.load()
+    with pytest.warns(UserWarning, match=r"test_shape_rules\.py:\d+: .* no op 'typos\.rel'"):
+        runtime_check("typos.rel")(lambda op: None)
 
 
 def test_a_runtime_check_is_a_fact():

@@ -13,6 +13,7 @@ from shapetools.analysis.operations import broadcast, maximum, minimum
 from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules import control
 from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
+from shapetools.analysis.rules.strict_extent import StrictExtent, plain, strict
 from shapetools.analysis.terms import Condition, Extent, extent_of
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import shape_rules
@@ -26,7 +27,10 @@ Elements: TypeAlias = Sequence[Any] | None
 
 
 class ShapeInference:
-    """What a shape rule can ask. The answers hold wherever the op is, and use no check."""
+    """What a shape rule can ask of the analysis. No answer depends on a run-time check.
+
+    Comparing the extents that it gives is an error if the outcome depends on the input.
+    """
 
     __slots__ = ("_frame", "_op", "_position", "_value")
 
@@ -40,7 +44,7 @@ class ShapeInference:
     def shape_of(self, value: ir.Value) -> list[Extent] | None:
         """The extents of a tensor, memref or vector. None if its rank is not known."""
         shape: Any = self._read(value).shape
-        return None if shape is None else list(shape)
+        return None if shape is None else list(map(StrictExtent, shape))
 
     def elements_of(self, value: ir.Value) -> list[Any] | None:
         """What a shape, a small tensor or a scalar holds, in row-major order, if that is known."""
@@ -48,9 +52,9 @@ class ShapeInference:
         if info.elements is None or info.valid is not True:
             return None
         if kind.element != "integer" or kind.bits == 64:
-            return list(info.elements)
+            return list(map(strict, info.elements))
         widening = Step("arith.index_cast", self._frame, 64, kind.bits)
-        return [apply(widening, element) for element in info.elements]
+        return [strict(apply(widening, element)) for element in info.elements]
 
     def extent_of(self, value: ir.Value) -> Extent | None:
         """What an index, an integer or a tensor of one integer is."""
@@ -60,17 +64,17 @@ class ShapeInference:
     # Arithmetic, besides an extent's own +, -, * and //
 
     def minimum(self, lhs: Size, rhs: Size) -> Extent:
-        return minimum(_extent(lhs), _extent(rhs))
+        return StrictExtent(minimum(_extent(lhs), _extent(rhs)))
 
     def maximum(self, lhs: Size, rhs: Size) -> Extent:
-        return maximum(_extent(lhs), _extent(rhs))
+        return StrictExtent(maximum(_extent(lhs), _extent(rhs)))
 
     def broadcast(self, *shapes: Sequence[Size] | None) -> list[Extent] | None:
         """As NumPy does, of shapes that are taken to broadcast."""
         known = [list(map(_extent, shape)) for shape in shapes if shape is not None]
         if len(known) < len(shapes):
             return None
-        return [simplified(broadcast(column)) for column in columns(known)]
+        return [StrictExtent(simplified(broadcast(column))) for column in columns(known)]
 
     def compute(
         self, name: str, *operands: ir.Value | Elements | int, predicate: str = ""
@@ -91,7 +95,8 @@ class ShapeInference:
             return None
         values = (self._frame.kind(one) for one in operands if isinstance(one, ir.Value))
         step = Step(name, self._frame, kind.bits, next(values, kind).bits, predicate)
-        return [apply(step, *(one[at % len(one)] for one in lists)) for at in range(kind.length)]
+        rows = ([one[at % len(one)] for one in lists] for at in range(kind.length))
+        return [strict(apply(step, *row)) for row in rows]
 
     # What a rule can return for a result, besides a shape
 
@@ -132,7 +137,8 @@ class ShapeInference:
 
 def _extent(size: object) -> Extent:
     if isinstance(size, Extent):
-        return size
+        extent: Extent = plain(size)
+        return extent
     if not isinstance(size, SupportsIndex):
         raise UsageError(f"expected an extent or an integer, but got {type(size).__name__}")
     return extent_of(operator.index(size))
@@ -150,11 +156,21 @@ def _shape(sizes: Any, shapes: ShapeInference) -> tuple[Extent | None, ...] | No
             f"a result's shape is a list of extents, not {type(sizes).__name__}; the rule returns"
             " a list of these, as in [shapes.shape_of(op.operands[0])]"
         )
-    extents = (shapes.extent_of(size) if isinstance(size, ir.Value) else size for size in sizes)
-    return tuple(
-        None if extent is None or extent == ir.ShapedType.get_dynamic_size() else _extent(extent)
-        for extent in extents
-    )
+    return tuple(_extent_in_shape(size, shapes) for size in sizes)
+
+
+def _extent_in_shape(size: object, shapes: ShapeInference) -> Extent | None:
+    if isinstance(size, ir.Value):
+        size = shapes.extent_of(size)
+    if size is None:
+        return None
+    extent = _extent(size)
+    if extent.constant is None or extent.constant >= 0:
+        return extent
+    # A computed extent is negative only if the op is undefined, which is no fault of the rule.
+    if isinstance(size, Extent) or extent.constant == ir.ShapedType.get_dynamic_size():
+        return None
+    raise UsageError(f"an extent cannot be {size}; write None for an extent that is unknown")
 
 
 def ask_user(op: Any, value: ir.Value, frame: Frame) -> Info:
