@@ -7,16 +7,16 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.assumptions import assumed_by
-from shapetools.analysis.conditions import conjuncts
+from shapetools.analysis.conditions import Condition, Truth, conjuncts
 from shapetools.analysis.facts import checked_value
 from shapetools.analysis.lattice import UNKNOWN
 from shapetools.analysis.listings import Listing, OwnListing
 from shapetools.analysis.opaque_ops import OpaqueOps
-from shapetools.analysis.printer import spell
 from shapetools.analysis.program_point import Standpoint
 from shapetools.analysis.prover import prover_for
 from shapetools.analysis.shapes import Shapes, fresh_standpoint
-from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
+from shapetools.analysis.sources import Source
+from shapetools.analysis.terms import Extent, print_term, symbols_in
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op, is_foreign, operation_of
@@ -66,8 +66,8 @@ class _Notes:
         value = self._top.analysis.tracker.value(source.number)
         return self._name_of(value) if value is not None else "?"
 
-    def _spell(self, extents: list[Extent]) -> str:
-        return f"[{', '.join(spell(extent, self._name) for extent in extents)}]"
+    def _print_list(self, extents: list[Extent]) -> str:
+        return f"[{', '.join(print_term(extent, self._name) for extent in extents)}]"
 
     def _visit(self, op: ir.OpView, is_certain: bool) -> Iterator[tuple[ir.OpView, bool]]:
         """Yields what to visit inside it, before it goes on."""
@@ -102,9 +102,9 @@ class _Notes:
         sources = [source for extent in extents or () for source in symbols_in(extent)]
         if extents is not None and not any(s.is_element and s.is_local for s in sources):
             is_scalar = kind.length == 1 and not kind.is_shaped
-            return f"= {spell(extents[0], self._name) if is_scalar else self._spell(extents)}"
+            return f"= {print_term(extents[0], self._name) if is_scalar else self._print_list(extents)}"
         extents = shapes.shape_of(value) if kind.length is None else None
-        return "" if extents is None else f"shape {self._spell(extents)}"
+        return "" if extents is None else f"shape {self._print_list(extents)}"
 
     def _verdict(
         self, check: ir.OpView, checked: ir.Value, here: Standpoint, is_certain: bool
@@ -122,7 +122,7 @@ class _Notes:
             self._required.append(f"always fails in {self._label(check)}{where}")
             return "always fails"
         parts: list[Truth] = list(conjuncts(remaining)) if isinstance(remaining, Condition) else []
-        texts = [spell(part, self._name) for part in parts]
+        texts = [print_term(part, self._name) for part in parts]
         self._required += [f"requires that {text}{where}" for text in texts]
         return f"can fail: nothing before it shows that {', and that '.join(texts)}"
 
@@ -137,7 +137,7 @@ class _Notes:
             for argument in body.arguments
             if (note := self._describe(argument, inside)) and self._is_tied(argument)
         ]
-        assumed = [f"assumes {one.spell(self._name)}" for one in self._top.relied_on]
+        assumed = [f"assumes {one.text(self._name)}" for one in self._top.relied_on]
         lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
         name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
         self.above[self._line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))

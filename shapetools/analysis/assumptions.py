@@ -5,21 +5,22 @@ from typing import NamedTuple
 from mlir import ir
 from mlir.dialects import arith, cf
 
-from shapetools.analysis.conditions import at_least, equal, negation
-from shapetools.analysis.operations import maximum, quotient
-from shapetools.analysis.printer import Naming, default_name, spell, spell_number
+from shapetools.analysis.conditions import Truth, at_least, equal, negation
+from shapetools.analysis.operations import maximum
+from shapetools.analysis.sources import Naming, Source, default_name
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
     Atom,
     Extent,
     Monomial,
-    Source,
-    Truth,
     atoms_in,
     extent_of,
     plus,
     polynomial,
+    print_number,
+    print_term,
+    quotient,
     substituted,
     terms_of,
     unwrapped,
@@ -37,8 +38,8 @@ class Assumption(NamedTuple):
     factors: Monomial
     limit: int
 
-    def spell(self, name: Naming = default_name) -> str:
-        return f"{spell(polynomial({self.factors: 1}), name)} <= {spell_number(self.limit)}"
+    def text(self, name: Naming = default_name) -> str:
+        return f"{print_term(polynomial({self.factors: 1}), name)} <= {print_number(self.limit)}"
 
     def condition(self) -> Truth:
         """What the analysis makes of the ops that `build_check` builds."""
@@ -59,7 +60,7 @@ class Assumption(NamedTuple):
             for extent in extents:
                 rest = arith.divui(rest, arith.maxsi(extent, arith.constant(index, 1)))
             holds = arith.cmpi(arith.CmpIPredicate.ne, rest, arith.constant(index, 0))
-        return cf.AssertOp(holds, MESSAGE + self.spell())
+        return cf.AssertOp(holds, MESSAGE + self.text())
 
     def holds_in_memory(self) -> bool:
         """Whether it only bounds the elements of one argument."""

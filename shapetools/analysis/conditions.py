@@ -4,24 +4,26 @@ import functools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice, zip_longest
+from typing import Any, TypeAlias
 
+from shapetools.analysis.sources import Naming, Source, print_source
 from shapetools.analysis.terms import (
     ONE,
-    Condition,
     Extent,
-    Source,
-    Truth,
+    Term,
     atoms_in,
-    condition,
     extent_of,
     minus,
     only_atom,
     order_of,
     plus,
+    polynomial,
+    print_term,
     range_of,
     split,
     symbol_in,
     symbols_in,
+    terms_of,
     times,
     unwrapped,
 )
@@ -30,11 +32,69 @@ remembered = functools.lru_cache(maxsize=1024)
 
 _MAX_PAIRS = 19
 """For one broadcast. A condition on more pairs of extents would be too large to keep."""
+_OPERATORS = {"zero": "==", "not-zero": "!=", "not-negative": ">="}
+
+
+class Condition(Term):
+    """A predicate that holds for some inputs and not for others, as far as the ranges show.
+
+    By `kind`, the operands are:
+    - "zero", "not-zero", "not-negative": one extent;
+    - "broadcastable": two extents;
+    - "all", "any": conditions;
+    - "flag", "not-flag": a label, and the sources that an uninterpreted predicate is about.
+    """
+
+    __slots__ = ("kind", "operands")
+    kind: str
+    operands: tuple[Any, ...]
+
+    def _print(self, name: Naming) -> str:
+        if "flag" in self.kind:
+            label, *sources = self.operands
+            listed = ", ".join(print_source(source, name) for source in sources)
+            text = f"{label}({listed})" if label else listed
+            return text if self.kind == "flag" else f"not {text}"
+        if self.kind in _OPERATORS:
+            return _print_relation(self.operands[0], _OPERATORS[self.kind], name)
+        if self.kind == "broadcastable":
+            lhs, rhs = (print_term(operand, name) for operand in self.operands)
+            return f"{lhs} and {rhs} are equal, or one is 1"
+        texts = []
+        for operand in self.operands:
+            text = print_term(operand, name)
+            texts.append(f"({text})" if operand.kind in ("all", "any", "broadcastable") else text)
+        return (" and " if self.kind == "all" else " or ").join(texts)
+
+
+Truth: TypeAlias = Condition | bool
+
+
+def _print_relation(difference: Extent, operator: str, name: Naming) -> str:
+    """Prints `a - b >= 0` as `a >= b`, with a constant on the right."""
+    lhs = polynomial({key: number for key, number in terms_of(difference) if number > 0})
+    rhs = minus(lhs, difference)
+    if lhs.constant is not None or (operator != ">=" and rhs.constant is None):
+        lhs, rhs, operator = rhs, lhs, operator.replace(">", "<")
+    return f"{print_term(lhs, name)} {operator} {print_term(rhs, name)}"
+
+
+def _condition(kind: str, *operands: Any) -> Condition:
+    identity = (kind, operands)
+    if (found := Term._all.get(identity)) is not None:
+        return found  # type: ignore[no-any-return]
+    made, is_flag = Condition(), kind in ("flag", "not-flag")
+    made.kind, made.operands = kind, operands
+    made._order = (kind, operands if is_flag else tuple(map(order_of, operands)))
+    made = made._register(identity, () if is_flag else operands)
+    if is_flag:
+        made._symbols = frozenset(operands[1:])
+    return made
 
 
 def flag(what: str, *sources: Source) -> Condition:
     """A truth of which nothing is known but what it is about."""
-    return condition("flag", what, *sources)
+    return _condition("flag", what, *sources)
 
 
 @remembered
@@ -48,7 +108,7 @@ def equal(lhs: Extent, rhs: Extent) -> Truth:
         if offset % math.gcd(factor, 1 << bits):
             return False  # Even their low bits differ.
     factor, core, offset = split(difference)
-    return not offset % factor and condition("zero", plus(core, extent_of(offset // factor)))
+    return not offset % factor and _condition("zero", plus(core, extent_of(offset // factor)))
 
 
 @remembered
@@ -60,7 +120,7 @@ def at_least(lhs: Extent, rhs: Extent) -> Truth:
     factor, core, offset = split(difference)
     scale = abs(factor)
     reduced = plus(times(core, extent_of(factor // scale)), extent_of(offset // scale))
-    return condition("not-negative", reduced)
+    return _condition("not-negative", reduced)
 
 
 def less(lhs: Extent, rhs: Extent) -> Truth:
@@ -75,7 +135,7 @@ def negation(truth: Truth) -> Truth:
     if isinstance(truth, bool):
         return not truth
     if truth.kind in _OPPOSITES:
-        return condition(_OPPOSITES[truth.kind], *truth.operands)
+        return _condition(_OPPOSITES[truth.kind], *truth.operands)
     if truth.kind == "not-negative":
         return less(truth.operands[0], extent_of(0))
     if truth.kind == "broadcastable":
@@ -100,7 +160,7 @@ def _joined(kind: str, truths: Iterable[Truth], decisive: bool) -> Truth:
             parts.update(truth.operands if truth.kind == kind else [truth])
     if len(parts) < 2:
         return parts.pop() if parts else not decisive
-    return condition(kind, *sorted(parts, key=order_of))
+    return _condition(kind, *sorted(parts, key=order_of))
 
 
 def conjuncts(truth: Truth) -> Sequence[Truth]:
@@ -131,10 +191,10 @@ def _pair(lhs: Extent, rhs: Extent) -> Truth:
     if order_of(rhs) < order_of(lhs):
         lhs, rhs = rhs, lhs
     if symbol_in(lhs) and symbol_in(rhs):
-        return condition("broadcastable", lhs, rhs)
+        return _condition("broadcastable", lhs, rhs)
     truth = alternatives(lhs, rhs)
     is_open = isinstance(truth, Condition) and truth.kind == "any"
-    return condition("broadcastable", lhs, rhs) if is_open else truth
+    return _condition("broadcastable", lhs, rhs) if is_open else truth
 
 
 def is_independent(truth: Truth) -> bool:

@@ -8,6 +8,8 @@ from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption, assumed_by
 from shapetools.analysis.conditions import (
+    Condition,
+    Truth,
     all_of,
     at_least,
     conjuncts,
@@ -17,7 +19,8 @@ from shapetools.analysis.conditions import (
 )
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.rules.inference import condition_of
-from shapetools.analysis.terms import Condition, Extent, Source, Truth, symbols_in
+from shapetools.analysis.sources import Source
+from shapetools.analysis.terms import Extent, symbols_in
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import runtime_checks
 

@@ -9,10 +9,10 @@ from mlir import ir
 from shapetools.analysis.assumptions import Assumption
 from shapetools.analysis.conditions import flag
 from shapetools.analysis.lattice import MOST_ELEMENTS, UNKNOWN, Element, Info, Kind, Ratio, kind_of
+from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import (
     LARGEST_INDEX,
     Extent,
-    Source,
     Term,
     atom,
     extent_of,

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 
-from shapetools.analysis.conditions import at_least
+from shapetools.analysis.conditions import Condition, Truth, at_least
 from shapetools.analysis.operations import all_atoms
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
-    Condition,
     Extent,
-    Truth,
     extent_of,
     minus,
     order_of,

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption
-from shapetools.analysis.terms import Extent, Source, Truth
+from shapetools.analysis.conditions import Truth
+from shapetools.analysis.sources import Source
+from shapetools.analysis.terms import Extent
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
 
 MOST_ELEMENTS = 32

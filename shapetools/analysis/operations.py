@@ -3,48 +3,31 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from shapetools.analysis.conditions import at_least, broadcast_parts, equal, negation
+from shapetools.analysis.conditions import (
+    Condition,
+    Truth,
+    at_least,
+    broadcast_parts,
+    equal,
+    negation,
+)
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
     Atom,
-    Condition,
     Extent,
-    Truth,
     atom,
-    exact_quotient,
-    extent_of,
     extent_of_atom,
     minus,
     order_of,
     plus,
-    polynomial,
+    quotient,
     range_of,
     signed_range,
     symbol_in,
     terms_of,
-    times,
     wrapped,
 )
-
-
-def quotient(dividend: Extent, divisor: Extent) -> Extent:
-    """Rounded down. A division by zero is undefined, so any result will do for it."""
-    if (exact := exact_quotient(dividend, divisor)) is not None:
-        return exact
-    number = divisor.constant
-    if number is None or number == 0:
-        low, high = range_of(dividend)
-        largest = max(-low, high)
-        is_natural = low >= 0 and range_of(divisor)[0] >= 0
-        return atom("quotient", (dividend, divisor), 0 if is_natural else -largest, largest)
-    if number < 0:
-        return quotient(minus(ZERO, dividend), extent_of(-number))
-    whole = polynomial({key: n // number for key, n in terms_of(dividend) if n % number == 0})
-    rest = minus(dividend, times(whole, divisor))
-    low, high = (end // number for end in range_of(rest))
-    part = extent_of(low) if low == high else atom("quotient", (rest, divisor), low, high)
-    return plus(whole, part)
 
 
 def ceiling_quotient(dividend: Extent, divisor: Extent) -> Extent:

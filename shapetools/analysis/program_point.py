@@ -8,18 +8,16 @@ from mlir import ir
 
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.assumptions import Assumption
-from shapetools.analysis.conditions import conjuncts
+from shapetools.analysis.conditions import Condition, Truth, conjuncts
 from shapetools.analysis.facts import branches_around
 from shapetools.analysis.frames import is_parameter
 from shapetools.analysis.lattice import UNKNOWN, Info
 from shapetools.analysis.prover import Prover, prover_for
 from shapetools.analysis.representatives import read
+from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import (
     Atom,
-    Condition,
     Extent,
-    Source,
-    Truth,
     atoms_in,
     only_atom,
     symbol_in,

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from shapetools.analysis.conditions import (
+    Condition,
+    Truth,
     all_of,
     alternatives,
     any_of,
@@ -27,9 +29,7 @@ from shapetools.analysis.terms import (
     ONE,
     ZERO,
     Atom,
-    Condition,
     Extent,
-    Truth,
     atoms_in,
     extent_of,
     interval,

@@ -12,10 +12,10 @@ from mlir.dialects import arith, tensor
 
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.operations import all_atoms, broadcast
+from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import (
     Atom,
     Extent,
-    Source,
     only_atom,
     polynomial,
     symbol_in,

@@ -5,16 +5,9 @@ A sample never proves anything, so a check can only stay because of one.
 
 from collections.abc import Iterator, Sequence
 
-from shapetools.analysis.terms import (
-    Atom,
-    Condition,
-    Extent,
-    Source,
-    signed_range,
-    split,
-    symbols_in,
-    terms_of,
-)
+from shapetools.analysis.conditions import Condition
+from shapetools.analysis.sources import Source
+from shapetools.analysis.terms import Atom, Extent, signed_range, split, symbols_in, terms_of
 
 _MAX_VARIED = 8
 

@@ -8,10 +8,11 @@ from mlir import ir
 
 from shapetools.analysis import conditions
 from shapetools.analysis.analysis import Analysis
+from shapetools.analysis.conditions import Truth
 from shapetools.analysis.facts import check_names
 from shapetools.analysis.program_point import Standpoint
 from shapetools.analysis.representatives import Representatives
-from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, wrapped
+from shapetools.analysis.terms import ONE, Extent, extent_of, wrapped
 from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op
@@ -149,7 +150,7 @@ class Shapes:
     @property
     def assumptions(self) -> list[str]:
         """What the answers so far rest on, as text."""
-        return [assumption.spell() for assumption in self._here.relied_on]
+        return [assumption.text() for assumption in self._here.relied_on]
 
     def check_assumptions(self) -> None:
         """Asserts them on entry. A pass that acts on an answer must call it; a pattern need not."""

@@ -6,24 +6,12 @@ They are mathematical integers. Equal terms are one object, so they compare and 
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 from weakref import WeakValueDictionary
 
+from shapetools.analysis.sources import Naming, Source, default_name, print_source
+
 LARGEST_INDEX = 2**63 - 1
-
-
-class Source(NamedTuple):
-    """What a symbol stands for. Of two that are equal, the lesser is kept."""
-
-    is_local: bool
-    """It does not come straight from an argument of a function."""
-    depth: int
-    is_element: bool
-    place: int
-    position: int | None
-    """The axis, or which element. None for a scalar."""
-    number: int
-    """The tracker's, for the value."""
 
 
 class Term:
@@ -42,10 +30,11 @@ class Term:
         found: Self = self._all.setdefault(identity, self)
         return found
 
-    def __str__(self) -> str:
-        from shapetools.analysis.printer import spell
+    def _print(self, name: Naming) -> str:
+        raise NotImplementedError
 
-        return spell(self)
+    def __str__(self) -> str:
+        return self._print(default_name)
 
     __repr__ = __str__
 
@@ -73,6 +62,9 @@ class Atom(Term):
     low: int
     high: int
     bits: int
+
+    def _print(self, name: Naming) -> str:
+        return _print_atom(self, name, is_factor=False)
 
 
 def atom(kind: str, operands: tuple[Any, ...], low: int, high: int, bits: int = 0) -> "Extent":
@@ -128,8 +120,6 @@ class Extent(Term):
         return _as_index(times, self, other)
 
     def __floordiv__(self, other: "Extent | int") -> "Extent":
-        from shapetools.analysis.operations import quotient
-
         return _as_index(quotient, self, other)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -138,6 +128,9 @@ class Extent(Term):
         return self is other or (isinstance(other, int) and self.constant == other)
 
     __hash__ = Term.__hash__
+
+    def _print(self, name: Naming) -> str:
+        return _print_polynomial(self, name)
 
 
 def _as_index(
@@ -263,6 +256,25 @@ def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
     return quotient
 
 
+def quotient(dividend: Extent, divisor: Extent) -> Extent:
+    """Rounded down. A division by zero is undefined, so any result will do for it."""
+    if (exact := exact_quotient(dividend, divisor)) is not None:
+        return exact
+    number = divisor.constant
+    if number is None or number == 0:
+        low, high = range_of(dividend)
+        largest = max(-low, high)
+        is_natural = low >= 0 and range_of(divisor)[0] >= 0
+        return atom("quotient", (dividend, divisor), 0 if is_natural else -largest, largest)
+    if number < 0:
+        return quotient(minus(ZERO, dividend), extent_of(-number))
+    whole = polynomial({key: n // number for key, n in terms_of(dividend) if n % number == 0})
+    rest = minus(dividend, times(whole, divisor))
+    low, high = (end // number for end in range_of(rest))
+    part = extent_of(low) if low == high else atom("quotient", (rest, divisor), low, high)
+    return plus(whole, part)
+
+
 def split(extent: Extent) -> tuple[int, Extent, int]:
     """As `factor * core + offset`, with one core for all its multiples."""
     if extent._atom:
@@ -295,25 +307,55 @@ def wrapped(extent: Extent, bits: int) -> Extent:
     return atom("wrap", (extent,), low, high, bits)
 
 
-class Condition(Term):
-    """Something that holds for some inputs. `conditions.py` makes them."""
-
-    __slots__ = ("kind", "operands")
-    kind: str
-    operands: tuple[Any, ...]
+def print_term(term: Term | bool, name: Naming = default_name) -> str:
+    return str(term).lower() if isinstance(term, bool) else term._print(name)
 
 
-Truth: TypeAlias = Condition | bool
+def print_number(number: int) -> str:
+    """A large power of two, or its predecessor, is printed as such: `2^63 - 1`."""
+    for offset, suffix in ((0, ""), (1, " - 1")):
+        if number > 1 << 16 and (number + offset).bit_count() == 1:
+            return f"2^{(number + offset).bit_length() - 1}{suffix}"
+    return str(number)
 
 
-def condition(kind: str, *operands: Any) -> Condition:
-    identity = (kind, operands)
-    if (found := Term._all.get(identity)) is not None:
-        return found  # type: ignore[no-any-return]
-    made, is_flag = Condition(), kind in ("flag", "not-flag")
-    made.kind, made.operands = kind, operands
-    made._order = (kind, operands if is_flag else tuple(map(order_of, operands)))
-    made = made._register(identity, () if is_flag else operands)
-    if is_flag:
-        made._symbols = frozenset(operands[1:])
-    return made
+def _print_polynomial(extent: Extent, name: Naming) -> str:
+    def printing_order(term: tuple[Monomial, int]) -> tuple[bool, bool]:
+        """Positive terms come before negative ones, and in each group the constant is last."""
+        monomial, number = term
+        return number < 0, not monomial
+
+    text = ""
+    for monomial, number in sorted(reversed(extent._terms), key=printing_order):
+        is_factor = len(monomial) > 1 or number != 1
+        factors = [_print_atom(part, name, is_factor) for part in monomial]
+        if abs(number) != 1 or not factors:
+            factors.insert(0, print_number(abs(number)))
+        if text:
+            text += " - " if number < 0 else " + "
+        elif number < 0:
+            text = "-"
+        text += " * ".join(factors)
+    return text or "0"
+
+
+def _print_atom(part: Atom, name: Naming, is_factor: bool) -> str:
+    if part.source:
+        return print_source(part.source, name)
+    operands = [print_term(operand, name) for operand in part.operands]
+    if part.kind == "wrap" and part.bits == 64:  # Every index wraps, so that is not shown.
+        return f"({operands[0]})" if is_factor else operands[0]
+    if part.kind == "choice":
+        test, if_true, if_false = operands
+        return f"({if_true} if {test} else {if_false})"
+    if part.kind == "quotient":
+        sides = zip(operands, part.operands, strict=True)
+        lhs, rhs = (f"({text})" if _needs_parentheses(side) else text for text, side in sides)
+        return f"({lhs} // {rhs})" if is_factor else f"{lhs} // {rhs}"
+    function = f"i{part.bits}" if part.kind == "wrap" else part.kind.removeprefix("arith.")
+    return f"{function}({', '.join(operands)})"
+
+
+def _needs_parentheses(extent: Extent) -> bool:
+    part = extent._atom
+    return part.kind in ("wrap", "quotient") if part else extent.constant is None

@@ -4,27 +4,20 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from shapetools.analysis.assumptions import needed_to_fit, without_wrapping
-from shapetools.analysis.conditions import all_of, any_of, at_least, equal, less, negation
+from shapetools.analysis.conditions import Truth, all_of, any_of, at_least, equal, less, negation
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.lattice import Element, Ratio
-from shapetools.analysis.operations import (
-    ceiling_quotient,
-    choice,
-    maximum,
-    minimum,
-    opaque,
-    quotient,
-)
+from shapetools.analysis.operations import ceiling_quotient, choice, maximum, minimum, opaque
 from shapetools.analysis.prover import simplified
 from shapetools.analysis.terms import (
     ONE,
     ZERO,
     Extent,
-    Truth,
     exact_quotient,
     extent_of,
     minus,
     plus,
+    quotient,
     range_of,
     size_of,
     symbols_in,

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from mlir import ir
 
-from shapetools.analysis.conditions import columns
+from shapetools.analysis.conditions import Condition, columns
 from shapetools.analysis.frames import Frame
 from shapetools.analysis.lattice import UNKNOWN, Element, Info, Ratio
 from shapetools.analysis.operations import broadcast, maximum, minimum
@@ -14,7 +14,7 @@ from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules import control
 from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
 from shapetools.analysis.rules.strict_extent import StrictExtent, plain, strict
-from shapetools.analysis.terms import Condition, Extent, extent_of
+from shapetools.analysis.terms import Extent, extent_of
 from shapetools.bridge import native
 from shapetools.dialects.shape_rules import shape_rules
 from shapetools.errors import PlacedError, UsageError, suggestion

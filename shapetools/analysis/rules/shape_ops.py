@@ -7,6 +7,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.analysis.conditions import (
+    Truth,
     all_of,
     broadcast_parts,
     columns,
@@ -21,7 +22,7 @@ from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules.arithmetic import Step, apply, multiplied
 from shapetools.analysis.rules.elementwise import constant
 from shapetools.analysis.rules.tensor_ops import item
-from shapetools.analysis.terms import ONE, Extent, Truth, extent_of, range_of
+from shapetools.analysis.terms import ONE, Extent, extent_of, range_of
 
 Known = Callable[..., Info]
 """Makes a result of the elements of each operand, given that none is an error."""

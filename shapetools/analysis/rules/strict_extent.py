@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from shapetools.analysis.conditions import at_least, equal, less
-from shapetools.analysis.terms import Extent, Truth, extent_of
+from shapetools.analysis.conditions import Truth, at_least, equal, less
+from shapetools.analysis.terms import Extent, extent_of
 from shapetools.errors import UsageError
 
 
