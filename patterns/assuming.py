@@ -23,8 +23,8 @@ def inline_passing_assuming(op: shape.AssumingOp, rewriter: Rewriter) -> Replace
 @pattern(shape.ConstWitnessOp)
 def keep_known_failure(op: shape.ConstWitnessOp, rewriter: Rewriter) -> Replacement:
     """assuming(const_witness false)  ->  assuming(cstr_require(false))"""
-    # Upstream takes an assuming whose results are unused for dead, and its failure would go with
-    # it. Rooted on the constant, which the driver sees first.
+    # Upstream erases an assuming whose results are unused, which would drop its failure. The root
+    # is the constant, because the driver visits the constant first.
     if constant_int(op.result):
         return rewriter.decline("the witness passes")
     guarded = assumings_guarded_by(op.result, REACH)
@@ -56,18 +56,18 @@ def assumings_guarded_by(witness: ir.Value, reach: int) -> list[ir.OpView]:
 def drop_implied_witness(op: shape.AssumingAllOp, rewriter: Rewriter) -> Replacement:
     """assuming_all(cstr_broadcastable(%a, %b), cstr_broadcastable(%a, %b, %c))  ->  the second"""
     witnesses = list(op.inputs)
-    # Among many, only the widest check is held against the others.
-    rivals = list(witnesses) if len(witnesses) <= MAX_COMPARED else [widest_of(witnesses)]
+    # With many witnesses, only the check with the most operands is compared with the others.
+    candidates = list(witnesses) if len(witnesses) <= MAX_COMPARED else [widest_of(witnesses)]
     kept: list[ir.Value] = []
     implied: list[tuple[shape.CstrBroadcastableOp, shape.CstrBroadcastableOp]] = []
     for witness in witnesses:
         check = rewriter.producer(witness, shape.CstrBroadcastableOp)
-        rival = None if check is None else stronger_among(rivals, check)
-        if check is None or rival is None:
+        stronger = None if check is None else stronger_among(candidates, check)
+        if check is None or stronger is None:
             kept.append(witness)
         else:
-            implied.append((check, rival))
-            rivals = [other for other in rivals if other != witness]
+            implied.append((check, stronger))
+            candidates = [other for other in candidates if other != witness]
     if not implied:
         return rewriter.decline("no witness implies another")
     for weaker, stronger in implied:
@@ -98,7 +98,7 @@ def stronger_among(
 def drop_weaker_check(
     weaker: shape.CstrBroadcastableOp, stronger: shape.CstrBroadcastableOp, rewriter: Rewriter
 ) -> None:
-    """The weaker check can go only if the stronger one has run by the time it would have."""
+    """The weaker check may be erased only if the stronger check runs no later than it."""
     if len(list(weaker.result.uses)) > 1:
         return
     if dominates(stronger, weaker):

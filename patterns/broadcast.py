@@ -56,7 +56,7 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     rank_matters = isinstance(op, shape.BroadcastOp)
     remaining = list(range(len(operands)))
     for one in reversed(range(len(operands))):
-        for other in rivals_of(one, op, remaining):
+        for other in absorbers_of(one, op, remaining):
             if other != one and (
                 (
                     covers(shapes[other], shapes[one], rank_matters)
@@ -71,7 +71,7 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     if isinstance(op, shape.CstrBroadcastableOp) and len(kept) == 1:
         if not may_be_error(kept[0]):
             return shape.const_witness(True)
-        # It still fails on an error shape, and its verifier wants two operands.
+        # The constraint still fails on an error shape, and its verifier requires two operands.
         kept = [kept[0], kept[0]]
     if kept == operands:
         return rewriter.decline("every operand can affect the result")
@@ -79,8 +79,8 @@ def drop_absorbed_operands(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     return None
 
 
-def rivals_of(one: int, op: ir.OpView, remaining: list[int]) -> list[int]:
-    """The operands that may absorb this one. Among many, the first and its own copies."""
+def absorbers_of(one: int, op: ir.OpView, remaining: list[int]) -> list[int]:
+    """The operands that may absorb operand `one`. If there are many: the first, and its copies."""
     if len(remaining) <= MAX_COMPARED:
         return list(remaining)
     copies = [use.operand_number for use in op.operands[one].uses if use.owner == op]
@@ -113,7 +113,7 @@ def takes_part(value: ir.Value, result: ir.Value, reach: int) -> bool:
 
 
 def covers(other: list[Extent] | None, extents: list[Extent] | None, rank_matters: bool) -> bool:
-    """Whether each of `extents` is 1, or the extent of `other` that it meets."""
+    """Whether each of `extents` is 1, or equals the extent of `other` at the same axis."""
     known = other or []
     if extents is None or (rank_matters and len(extents) > len(known)):
         return False

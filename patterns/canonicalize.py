@@ -41,7 +41,7 @@ CANONICALIZATIONS = PatternSet(
 """The library's rules, to be applied with `canonicalize=True`."""
 
 FOR_OTHER_DIALECTS: dict[str, PatternSet] = {}
-"""By the name of one of the dialect's ops. A plug-in adds its rules here when it is imported."""
+"""Rules that apply if the op named by the key is registered. A plug-in adds its rules on import."""
 
 
 @functools.cache
@@ -86,7 +86,7 @@ def shape_canonicalize(
     )
     if test_convergence and not statistics.converged:
         raise ShapetoolsError("a limit was reached before the fixed point")
-    # Without a constraint to look at, the walk would be a good part of the time.
+    # Skip the walk if no constraint is left, as it would be a good part of the pass's time.
     proving = statistics.get("prove_constraint")
     if warn and proving and proving.tried > proving.applied:
         redundant_checks.warn_of_failures(op)

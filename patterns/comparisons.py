@@ -1,4 +1,4 @@
-"""Ops that hold shapes against each other: `shape_eq`, `any`, `meet`, `max` and `min`."""
+"""Ops that compare shapes: `shape_eq`, `any`, `meet`, `max` and `min`."""
 
 from mlir import ir
 from mlir.dialects import shape

@@ -151,14 +151,14 @@ def concat_behind(value: ir.Value) -> ir.OpView | None:
 
 
 def length_of(value: ir.Value) -> int:
-    """The rank that a shape holds, or -1 if that is unknown."""
+    """The number of extents in a shape, or -1 if that is unknown."""
     extents = extents_of(value)
     length = static_length(value.type) if extents is None else len(extents)
     return -1 if length is None else length
 
 
 def concatenated(whole: ir.Value) -> list[ir.Value]:
-    """The parts of a concat, with those of each inner concat whose length is unknown."""
+    """The operands of a concat. An inner concat of unknown length is replaced by its operands."""
     parts: list[ir.Value] = []
     pending = [whole]
     gathered = 0
@@ -174,7 +174,7 @@ def concatenated(whole: ir.Value) -> list[ir.Value]:
 
 
 def place_among(parts: list[ir.Value], at: int, total: int) -> tuple[int, int]:
-    """Which part has the extent `at` of all `total`, and where. -1 stands for what is unknown."""
+    """The part that has extent `at` of `total` extents, and the position in it. -1 is unknown."""
     lengths = [length_of(part) for part in parts]
     start = 0
     first = 0

@@ -1,4 +1,4 @@
-"""Constraints that cannot fail, and `is_broadcastable`. One that can fail always stays."""
+"""Removes constraints that cannot fail, and folds `is_broadcastable`. Other constraints stay."""
 
 from mlir import ir
 from mlir.dialects import shape

@@ -1,4 +1,4 @@
-"""Questions to a shape that its producer answers: `rank`, `get_extent` and `num_elements`."""
+"""Queries on a shape that its producer can answer: `rank`, `get_extent` and `num_elements`."""
 
 from mlir import ir
 from mlir.dialects import shape, tensor
@@ -51,7 +51,7 @@ def extent_at_known_position(op: shape.GetExtentOp, rewriter: Rewriter) -> Repla
     extents, position = extents_of(op.shape), constant_int(op.dim)
     if extents is None or position is None or not 0 <= position < len(extents):
         return rewriter.decline("the position is not known to be in range")
-    # An error in the extent itself comes along with it.
+    # If the extent is an error value, the replacement is that error too.
     listed = rewriter.producer(op.shape, shape.FromExtentsOp)
     others = [op.shape]
     if listed is not None:

@@ -119,7 +119,7 @@ def is_copy(
 def keeps_places(
     reading: ir.AffineMap, writing: ir.AffineMap, lengths: list[Extent | None]
 ) -> bool:
-    """A 0 is the counter of a loop of one iteration."""
+    """Whether each element is read where it is written. Index 0 matches a loop of length 1."""
     zero = ir.AffineConstantExpr.get(0)
     return bool(writing.is_permutation) and all(
         read == written or (read == zero and lengths[written.position] == 1)

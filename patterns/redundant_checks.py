@@ -1,4 +1,4 @@
-"""Checks that the symbolic analysis decides go, and the others are made as early as they can be."""
+"""Erases the checks that the symbolic analysis proves, and hoists the other checks."""
 
 from mlir import ir
 from mlir.dialects import arith, shape
@@ -17,8 +17,8 @@ from shapetools import (
 from shapetools.patterns.equal_extents import LAST
 
 CONSTRAINTS = ("shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr_require")
-# They are defined for all operands, so they may run before anything else.
-HARMLESS = (
+# These ops are defined for all operands, so they may be hoisted with a check.
+SPECULATABLE = (
     "arith.addi",
     "arith.andi",
     "arith.cmpf",
@@ -41,7 +41,7 @@ HARMLESS = (
     "shape.shape_of",
     "tensor.from_elements",
 )
-MOST_MOVED = 32
+MAX_MOVED = 32
 
 
 @pattern(*CONSTRAINTS, benefit=LAST)
@@ -78,24 +78,24 @@ def hoist_check(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """generic(...); cstr_*(...)  ->  cstr_*(...); generic(...), but never past another check"""
     movable: list[ir.OpView] = []
     needed: list[ir.Value] = []
-    gather(op, movable, needed, MOST_MOVED)
+    gather(op, movable, needed, MAX_MOVED)
     shapes = shapes_at(op)
     place = shapes.earliest_place(needed)
     if place is None:
         return rewriter.decline("nothing comes before it but its operands and ops with effects")
 
-    # The next checks come along, or each would have to find its way past the same ops.
+    # Hoist the following checks too, or each would need its own search past the same ops.
     sources = [*movable, op]
     check = shapes.next_check()
     while check is not None:
         movable, needed = [], []
-        gather(check, movable, needed, MOST_MOVED)
+        gather(check, movable, needed, MAX_MOVED)
         if not all(dominates(value, place) for value in needed):
             break
         sources += [*movable, check]
         check = shapes.at(check).next_check()
 
-    # All is asked before the first move, after which MLIR would number the block again.
+    # Query dominance before the first move, since each move makes MLIR renumber the block.
     late = [source for source in dict.fromkeys(sources) if not dominates(source, place)]
     point = rewriter.before(place)
     for source in late:
@@ -107,25 +107,25 @@ def hoist_check(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 
 
 def gather(op: ir.OpView, movable: list[ir.OpView], needed: list[ir.Value], reach: int) -> None:
-    """The ops that can go with `op`, each after its operands, and the values that they need."""
+    """Collects the producers that can move with `op`, in order, and the other values they use."""
     for operand in op.operands:
         source = producer(operand)
         if source is not None and source in movable:
             continue
-        if source is None or reach == 0 or len(movable) >= MOST_MOVED or not is_harmless(source):
+        if source is None or reach == 0 or len(movable) >= MAX_MOVED or not is_speculatable(source):
             needed.append(operand)
         else:
             gather(source, movable, needed, reach - 1)
             movable.append(source)
 
 
-def is_harmless(op: ir.OpView) -> bool:
+def is_speculatable(op: ir.OpView) -> bool:
     name = op.operation.name
     if name == "tensor.dim":
         is_ranked = isinstance(op.source.type, ir.RankedTensorType)
         return is_ranked and producer(op.index, arith.ConstantOp) is not None
     on_tensors = name.startswith("arith.") and isinstance(op.results[0].type, ir.ShapedType)
-    return name in HARMLESS and not (on_tensors and len(op.operands) > 0)
+    return name in SPECULATABLE and not (on_tensors and len(op.operands) > 0)
 
 
 def warn_of_failures(root: ir.Operation) -> None:

@@ -95,7 +95,7 @@ def shape_of_elementwise(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement
     source = operand_of_same_shape(op.arg, rewriter)
     if source is None:
         return rewriter.decline("the operand is not the result of an elementwise op")
-    # Along the chain at once, or each link would cost a rewrite.
+    # Follow the whole chain now, or each op in it would cost a rewrite.
     for _ in range(1000):
         operand = operand_of_same_shape(source, rewriter)
         if operand is None:

@@ -1,4 +1,4 @@
-"""The rules of the `.pdll` files here, from the PDL that `ci/compile-pdll` makes of them."""
+"""The rules of the `.pdll` files here, loaded from the PDL that `ci/compile-pdll` generates."""
 
 import functools
 from pathlib import Path

@@ -14,7 +14,7 @@ def declare_function(
     inputs: list[ir.Type],
     results: list[ir.Type],
 ) -> ir.Attribute:
-    """A reference to that symbol, which is declared if the op `near` cannot see one."""
+    """A reference to the function. It is declared first, unless it is visible from `near`."""
     if lookup_symbol(near, name.value) is None:
         rewriter.add_symbol(func.FuncOp(name.value, (inputs, results), visibility="private"))
     return ir.FlatSymbolRefAttr.get(name.value)

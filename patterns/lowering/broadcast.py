@@ -1,4 +1,4 @@
-"""Broadcasts of any number of shapes, and the test for whether there is one."""
+"""Broadcasts of any number of shapes, and the test for whether shapes broadcast."""
 
 import functools
 from collections.abc import Callable
@@ -104,13 +104,13 @@ def dynamic_columns(shapes: list[Shape]) -> tuple[Index, Callable[[ir.Value], li
 
 
 def candidates_in(column: list[Index]) -> list[Index]:
-    """Its different extents other than 1, the static ones first."""
+    """The column's distinct extents other than 1, the static ones first."""
     distinct = dict.fromkeys(extent for extent in column if extent != 1)
     return sorted(distinct, key=lambda extent: not isinstance(extent, int))
 
 
 def stretched(column: list[Index]) -> Index:
-    """The extent that is not 1, if they agree on one."""
+    """The broadcast of a column: its extent that is not 1, given that the column is compatible."""
     result, *others = candidates_in(column) or [1]
     if not isinstance(result, int):
         for extent in others:

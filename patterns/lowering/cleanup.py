@@ -1,4 +1,4 @@
-"""What follows the conversion."""
+"""The clean-up that `shape-lower` runs after the conversion."""
 
 import functools
 
@@ -37,7 +37,7 @@ def extract_through_casts(op: tensor.ExtractOp, constants: Constants) -> Folded:
 
 @functools.cache
 def dropping_unchanged_values() -> PatternSet:
-    """Upstream's patterns that take a flag out of a loop or a branch that never sets it."""
+    """Upstream's patterns that remove an error flag from a loop or branch that never sets it."""
     return upstream_patterns(
         "MakeRegionBranchOpSuccessorInputsDead",
         "RemoveDeadRegionBranchOpSuccessorInputs",
@@ -56,7 +56,7 @@ def hide_rank_from_loop(op: scf.ForOp, rewriter: Rewriter) -> Replacement:
         if may_change_rank(initial, carried, yielded[position]):
             screen = scf.ExecuteRegionOp([initial.type], no_inline=True)
             with rewriter.at_end(rewriter.create_block(screen.region)):
-                # A value from outside would be forwarded, so it is made again here.
+                # Canonicalization would forward a value from outside, so clone its producer here.
                 scf.yield_([rewriter.clone(producer(initial)).result])
             operands[first + position] = screen.result
     if operands == list(op.operands):

@@ -52,7 +52,7 @@ def lower_shape_eq(
 
 
 def are_equal(shapes: list[Shape]) -> Flag:
-    """The error equals itself, and nothing else."""
+    """The error value equals itself, and no other shape."""
     verdicts = []
     for lhs, rhs in itertools.pairwise(shapes):
         differs = any_of(lhs.error, rhs.error, are_different(lhs.extents, rhs.extents))

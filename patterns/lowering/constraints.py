@@ -53,7 +53,7 @@ def check_required(
 
 
 def check(condition: Flag, message: str | ir.StringAttr) -> ir.Value:
-    """Checks where the constraint stood, and so before all that it guards. Gives its witness."""
+    """Asserts `condition` in the constraint's place, before all it guards. Returns the witness."""
     if condition is not True:
         cf.assert_(value_of(condition), message)
     return value_of(True)

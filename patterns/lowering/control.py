@@ -1,4 +1,4 @@
-"""Branches and loops, whose bodies are functions."""
+"""Builds branches and loops. Each body is given as a Python function."""
 
 from collections.abc import Callable, Sequence
 
@@ -14,7 +14,7 @@ def branch(
     if_true: Sequence[Index | Flag],
     otherwise: Callable[[], Sequence[Index | Flag]],
 ) -> list[Index | Flag]:
-    """`if_true`, or else what `otherwise` builds, which runs only then."""
+    """`if_true` if the condition holds. Otherwise the ops that `otherwise` builds are run."""
     if isinstance(condition, bool):
         return list(if_true if condition else otherwise())
     values = [value_of(scalar) for scalar in if_true]

@@ -20,7 +20,7 @@ _STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 
 
 def shape_type_converter(root: ir.Operation) -> TypeConverter:
-    """For the IR in `root`, on which the parts of a `!shape.value_shape` depend."""
+    """A converter for the IR in `root`, whose ops decide what a `!shape.value_shape` becomes."""
     types = TypeConverter()
     payloads = functools.cache(lambda: payload_types(root))
 
@@ -39,7 +39,7 @@ def shape_type_converter(root: ir.Operation) -> TypeConverter:
             return ir.FunctionType.get(
                 types.convert_types(type.inputs), types.convert_types(type.results)
             )
-        # The bindings can look into few of the types that hold others.
+        # The bindings expose the nested types of only a few container types.
         if "!shape." in _STRING.sub("", str(type)):
             raise UsageError(f"{type} cannot be lowered, as it holds a type of the shape dialect")
         return None

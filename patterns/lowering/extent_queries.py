@@ -88,7 +88,7 @@ def pick(extents: list[Index], position: Size, type: ir.Type) -> Parts:
 def read_extent(
     read: Callable[[Index], ir.Value], rank: Index, position: Size, type: ir.Type
 ) -> Parts:
-    """The same for a dynamic rank, where nothing may be read for an error."""
+    """Like `pick`, for a dynamic rank. If the result is an error, no element may be read."""
     error = isinstance(type, SizeType) and any_of(position.error, is_outside(position.number, rank))
     (extent,) = branch(error, [0], lambda: [read(position.number)])
     return size_parts(Size(extent, error), type)

@@ -23,7 +23,7 @@ Extents: TypeAlias = list[Index] | ir.Value
 
 
 def elements_of(vector: ir.Value) -> Extents:
-    """A shape of static rank is built from scalars, which this finds again."""
+    """The scalars of a shape of static rank, reusing those it was built from. Else `vector`."""
     source, length = vector, static_length(vector.type)
     for _ in range(REACH):
         cast = producer(source, tensor.CastOp)
@@ -42,7 +42,7 @@ def elements_of(vector: ir.Value) -> Extents:
 
 
 def tensor_of(extents: Extents, type: ir.Type | None = None) -> ir.Value:
-    """As a tensor of `type`, by default `tensor<?xindex>`."""
+    """The extents as a tensor of `type`, by default `tensor<?xindex>`."""
     type = type or extent_tensor_type()
     if isinstance(extents, list):
         elements = [value_of(extent) for extent in extents]
@@ -68,17 +68,15 @@ def rank_of(extents: Extents) -> Index:
 
 
 def most_static(*alternatives: Extents) -> Extents:
-    """Of shapes that are equal, the one of which most is known."""
+    """Among equal shapes, the one with the most static extents."""
     static = [extents for extents in alternatives if isinstance(extents, list)]
-    return (
-        max(static, key=lambda extents: sum(isinstance(e, int) for e in extents))
-        if static
-        else alternatives[0]
-    )
+    if not static:
+        return alternatives[0]
+    return max(static, key=lambda extents: sum(isinstance(extent, int) for extent in extents))
 
 
 def pairwise(lhs: Extents, rhs: Extents, combine: Callable[[Index, Index], Index]) -> Extents:
-    """As far as the shorter goes."""
+    """Combines the extents at each position, up to the smaller rank."""
     if isinstance(lhs, list) and isinstance(rhs, list):
         return [combine(*pair) for pair in zip(lhs, rhs, strict=False)]
     rank = minimum(rank_of(lhs), rank_of(rhs))

@@ -14,7 +14,7 @@ from shapetools.patterns.lowering.scalars import Flag, Index, known, value_of
 
 Parts = list[ir.Value]
 ERROR = 1
-"""Where among its parts a shape, a size or a value with its shape has the flag."""
+"""The position of the error flag among the parts of a shape, a size or a value_shape."""
 
 
 class Shape(NamedTuple):

@@ -87,7 +87,7 @@ def unroll(
 
 
 def loop(op: shape.ReduceOp, extents: ir.Value, rewriter: ConversionRewriter) -> list[ir.Value]:
-    """It carries the original types, which the structural patterns then convert."""
+    """The loop carries the original types, which the structural conversions then convert."""
     body = op.region.blocks[0]
     terminator = body.operations[len(body.operations) - 1]
     result = scf.ForOp(value_of(0), value_of(rank_of(extents)), value_of(1), list(op.initVals))

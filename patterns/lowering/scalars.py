@@ -1,4 +1,4 @@
-"""Arithmetic on indices and flags that builds an op only for what is not known yet."""
+"""Arithmetic on indices and `i1` flags. It folds constants, and builds ops for the rest."""
 
 import operator
 from collections.abc import Callable
@@ -14,7 +14,7 @@ Flag: TypeAlias = bool | ir.Value
 
 
 def known(value: ir.Value) -> Index:
-    """The number or the truth behind a constant, or else the value."""
+    """The Python number for a constant, or else `value` itself."""
     number = constant_int(value)
     return value if number is None else number
 

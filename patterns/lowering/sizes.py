@@ -55,7 +55,7 @@ def lower_div(
 ) -> Converted:
     lhs, rhs = read_size(adaptor.lhs), read_size(adaptor.rhs)
     error = any_of(lhs.error, rhs.error)
-    # An error is passed on whatever the divisor is, so that must not trap.
+    # An error operand gives an error for any divisor, so the division must not trap then.
     is_safe = isinstance(rhs.number, int) and rhs.number > 0
     divisor = rhs.number if is_safe else select(error, 1, rhs.number)
     # A size is never negative, which spares the rounding.

@@ -1,4 +1,4 @@
-"""Ops of other dialects that pass shapes along, and that no structural pattern converts."""
+"""Ops of other dialects that forward shapes, and that no structural conversion handles."""
 
 import functools
 

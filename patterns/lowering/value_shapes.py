@@ -52,7 +52,7 @@ from shapetools.patterns.support.extents import MAX_RANK, static_length
 
 PAYLOADS = ERROR + 1
 # How many with_shape ops to look through.
-SIGHT = 32
+MAX_WITH_SHAPES = 32
 
 
 def payload_types(root: ir.Operation) -> list[ir.Type]:
@@ -80,8 +80,8 @@ def unranked(type: ir.Type) -> ir.Type | None:
 
 
 def held_value(pair: ir.Value) -> ir.Value | None:
-    """The value in a pair, if it is in sight. Anything but a pair holds itself."""
-    for _ in range(SIGHT):
+    """The value in a value_shape, if its `with_shape` is found. Other values pass through."""
+    for _ in range(MAX_WITH_SHAPES):
         source = producer(pair, shape.WithOp)
         if source is None:
             break
@@ -117,7 +117,7 @@ def payload(value: ir.Value, type: ir.Type) -> ir.Value:
 
 
 def cast_tensor(value: ir.Value, type: ir.Type) -> ir.Value:
-    """By way of an unranked tensor, which is valid even if the shapes disagree."""
+    """Casts through an unranked tensor, which verifies even if the static shapes disagree."""
     if value.type == type:
         return value
     for step in (unranked(type), type):
@@ -166,7 +166,7 @@ def holds_integers(type: ir.Type) -> bool:
 
 
 def indices_in(value: ir.Value) -> Extents:
-    """The elements as indices. There is a negative one if they are not the extents of a shape."""
+    """The elements as indices. One is negative if they are not the extents of a shape."""
     element = value.type.element_type
     if not value.type.has_rank:
         vector = ir.RankedTensorType.get([ir.ShapedType.get_dynamic_size()], element)

@@ -31,7 +31,7 @@ def assume_in_stablehlo(op: ir.OpView, rewriter: Rewriter) -> Replacement:
 
 
 def is_stablehlo_alone(function: ir.Operation) -> bool:
-    """But for such checks, and what they are computed from."""
+    """Whether all ops are StableHLO, except for assertions and the ops that feed them."""
     has_any = False
     for op in function.regions[0].blocks[0]:
         if op.operation.name.startswith(("stablehlo.", "chlo.")):

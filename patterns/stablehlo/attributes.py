@@ -1,4 +1,4 @@
-"""The numbers in StableHLO's attributes, which are only text to this MLIR."""
+"""Reads StableHLO's attributes, which are opaque text to our MLIR."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from mlir import ir
 
 
 def integers(attribute: ir.Attribute | None) -> list[int]:
-    """Of an array, or of the dense tensor that older versions have in its place."""
+    """The integers of a dense array, or of the dense tensor that older versions use instead."""
     if attribute is None:
         return []
     if isinstance(attribute, ir.DenseElementsAttr):
@@ -17,19 +17,19 @@ def integers(attribute: ir.Attribute | None) -> list[int]:
 
 
 def enum_case(attribute: ir.Attribute | None) -> str:
-    """ "GE" for #stablehlo<comparison_direction GE>."""
+    """The case's name: "GE" for #stablehlo<comparison_direction GE>."""
     return str(attribute).removesuffix(">").rpartition(" ")[2]
 
 
 def parameters(attribute: ir.Attribute | None) -> dict[str, list[int]]:
-    """Of #stablehlo.gather<offset_dims = [1], index_vector_dim = 1>. What is left out is []."""
+    """The fields of, say, #stablehlo.gather<offset_dims = [1]>. An omitted field is []."""
     found = re.findall(r"(\w+)\s*=\s*(\[[^\]]*\]|-?\d+)", str(attribute))
     numbers = {name: [int(one) for one in re.findall(r"-?\d+", text)] for name, text in found}
     return defaultdict(list, numbers)
 
 
 class Layout(NamedTuple):
-    """Where an operand or the result of a convolution has which dimension."""
+    """The axis of each role, in an operand or the result of a convolution."""
 
     outer: int
     """The batch, or in the kernel the output features."""
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
 
 
 def convolution_layouts(attribute: ir.Attribute) -> list[Layout]:
-    """Of the input, the kernel and the result, from [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]."""
+    """The layouts of the input, kernel and result, from [b, 0, f]x[0, i, o]->[b, 0, f]."""
     if raw := parameters(attribute):
         return [
             Layout(raw[outer][0], raw[feature][0], raw[f"{side}_spatial_dimensions"])

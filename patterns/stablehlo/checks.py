@@ -62,7 +62,7 @@ def _at_most(lhs: Index, rhs: Index) -> Flag:
 
 
 def _as_indices(op: Any, position: int) -> list[Index]:
-    """Simplifying then traces each to its source, so that no small tensor need be computed."""
+    """Rebuilds a shape operand from `index` scalars, which the analysis traces to their sources."""
     numbers = numbers_in(op.operands[position])
     op.operands[position] = vector_of(numbers)
     return numbers
@@ -83,7 +83,7 @@ def _checked_result_shape(op: Any, position: int) -> list[Index]:
 
 
 def _check_alike(op: Any, operands: Sequence[ir.Value], but: int | None = None) -> list[Index]:
-    """Those of rank 0 stand for any shape."""
+    """Asserts equal extents, except on the axis `but`. An operand of rank 0 fits any shape."""
     arrays = [(at, extents_of(one)) for at, one in enumerate(operands) if one.type.rank]
     for position, extents in arrays[1:]:
         for axis, pair in enumerate(zip(arrays[0][1], extents, strict=True)):
@@ -130,7 +130,7 @@ def _check_slice(op: Any, starts: list[Index], limits: list[Index], strides: lis
 
 
 def _check_window(op: Any, sizes: Sequence[Index]) -> None:
-    """Its start is clamped, which helps only if it fits at all."""
+    """StableHLO clamps the start of the slice, but the slice must be no larger than the operand."""
     for axis, pair in enumerate(zip(sizes, extents_of(op.operand), strict=True)):
         _require(op, _at_most(*pair), f"the slice is longer than extent {axis}")
 
@@ -153,7 +153,7 @@ def _check_size(op: Any) -> None:
 def _assert_shape(op: Any) -> None:
     if (condition := asserted_by(op)) is not None:
         given = op.attributes.get("error_message")
-        # The numbers that JAX would put in are known only when it fails.
+        # JAX fills in numbers at run time, but the message of a `cf.assert` is a constant.
         message = re.sub(r"\{\d+\}", "?", given.value) if given else "a shape_assertion fails"
         cf.AssertOp(tensor.extract(condition, []), message)
         op.erase()

@@ -1,4 +1,4 @@
-"""Products, reductions, windows, and the ops that give back the shapes of their inputs."""
+"""Products, reductions, windows, and ops whose results have the shapes of their inputs."""
 
 import functools
 from collections.abc import Sequence
@@ -194,12 +194,12 @@ def _total(op: ReduceOp, shapes: ShapeInference) -> list[Any] | None:
     )
 
 
-# The shapes of the inputs again
+# Ops that keep the shapes of their inputs
 
 
 @shape_rule(declare(Op, "cholesky map select_and_scatter scatter sort"))
 def like_the_inputs(op: Any, shapes: ShapeInference) -> list[object]:
-    """Each result is like the operand at its position."""
+    """Each result has the shape of the operand at its position."""
     return [shapes.shape_of(operand) for operand, _ in zip(op.operands, op.results, strict=False)]
 
 
@@ -210,7 +210,7 @@ def triangular_solve(op: Any, shapes: ShapeInference) -> list[object]:
 
 @shape_rule(declare(Op, "batch_norm_grad batch_norm_inference batch_norm_training"))
 def batch_norm(op: Any, shapes: ShapeInference) -> list[object]:
-    """The first result is like the operand, and any other has a number for each feature."""
+    """The first result has the operand's shape. The others have one element for each feature."""
     extents = shape_of(op.operands[0], shapes)
     features = [extents[op.attributes["feature_index"].value]]
     return [extents, *[features] * (len(op.results) - 1)]

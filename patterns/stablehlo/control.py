@@ -1,4 +1,4 @@
-"""Control flow, calls, tuples, random numbers and the ops between processes."""
+"""Control flow, calls, tuples, random numbers and collective ops."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ from shapetools.patterns.stablehlo.dialects import Op, StableHLO, declare, shape
 
 declare(Op, "return", Pure, IsTerminatorTrait)
 declare(Op, "partition_id replica_id tuple", Pure)
-# What these give has no shape, or one that only the outside world knows.
+# Their results have no shape, or a shape that comes from outside the program.
 declare(StableHLO.Operation, "after_all async_start create_token infeed outfeed recv send")
 
 
@@ -60,7 +60,7 @@ class CustomCallOp(StableHLO.Operation, name="custom_call"):
 
 @runtime_check(CustomCallOp)
 def asserted_by(op: CustomCallOp) -> ir.Value | None:
-    """JAX's check that the arguments have the shapes that it was told of."""
+    """JAX's `shape_assertion` checks that the arguments match their symbolic shapes."""
     is_assertion = op.call_target_name.value == "shape_assertion" and len(op.operands)
     return op.operands[0] if is_assertion and not len(op.results) else None
 
@@ -115,7 +115,7 @@ def all_gather(op: Any, shapes: ShapeInference) -> list[object]:
     axis, count = op.attributes["all_gather_dim"].value, _group_size(op)
     results: list[Any] = [shape_of(operand, shapes) for operand in op.operands]
     for extents in results:
-        extents[axis] = count and extents[axis] * count
+        extents[axis] = extents[axis] * count if count else None
     return results
 
 
@@ -123,12 +123,12 @@ def all_gather(op: Any, shapes: ShapeInference) -> list[object]:
 def reduce_scatter(op: Any, shapes: ShapeInference) -> list[object]:
     axis, count = op.attributes["scatter_dimension"].value, _group_size(op)
     extents: list[Any] = shape_of(op.operands[0], shapes)
-    extents[axis] = count and extents[axis] // count
+    extents[axis] = extents[axis] // count if count else None
     return [extents]
 
 
 def _group_size(op: Any) -> int | None:
-    """None where it depends on the number of partitions or replicas, which the op does not say."""
+    """None if the size depends on the number of partitions or replicas, which the op lacks."""
     groups, channel = op.attributes["replica_groups"], op.attributes.get("channel_handle")
     has_channel = any(handle > 0 for handle in parameters(channel)["handle"])
     if has_channel and "use_global_device_ids" not in op.attributes:

@@ -1,4 +1,4 @@
-"""Ops that reshape, slice, join or pad, and what they make of the elements of a small tensor."""
+"""Ops that reshape, slice, join or pad. For a small tensor, the rules track the elements too."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ class OneResultOp(Op):
 
 
 def _positions(value: ir.Value) -> list[tuple[int, ...]]:
-    """Those of its elements in row-major order, or none if they are not followed."""
+    """The indices of the value's elements in row-major order. Empty if it has too many."""
     type = value.type
     is_small = type.has_static_shape and all(size <= _MAX_FOLLOWED for size in type.shape)
     found = itertools.product(*map(range, type.shape)) if is_small else ()
@@ -31,7 +31,8 @@ def _positions(value: ir.Value) -> list[tuple[int, ...]]:
 
 def _by_position(value: ir.Value, shapes: ShapeInference) -> dict[tuple[int, ...], Any]:
     positions = _positions(value)
-    return dict(zip(positions, positions and (shapes.elements_of(value) or ()), strict=False))
+    elements = shapes.elements_of(value) if positions else None
+    return dict(zip(positions, elements or (), strict=False))
 
 
 def _moved(
@@ -57,7 +58,7 @@ class GetDimensionSizeOp(OneResultOp, name="get_dimension_size", traits=[Pure]):
 
 @shape_rule(GetDimensionSizeOp)
 def get_dimension_size(op: GetDimensionSizeOp, shapes: ShapeInference) -> list[object]:
-    """It does not wrap: the specification has no result for an extent that `i32` cannot hold."""
+    """No truncation: the specification has no result for an extent that `i32` cannot hold."""
     return [shapes.holding([shape_of(op.operand, shapes)[op.dimension.value]])]
 
 

@@ -29,7 +29,7 @@ ALL = StableHLO, CHLO, MHLO, Shardy
 
 
 class Op(StableHLO.Operation, traits=[NoMemoryEffect]):
-    """It is not `Pure`, since extents that do not fit are undefined behaviour."""
+    """Not `Pure`, since mismatched extents are undefined behaviour, which rules out speculation."""
 
 
 def declare(base: type, names: str, *traits: Trait) -> list[Any]:
@@ -51,7 +51,7 @@ def shape_of(value: ir.Value, shapes: ShapeInference) -> list[Extent]:
 
 
 def common_shape(values: list[ir.Value], shapes: ShapeInference) -> list[Extent] | None:
-    """Of operands whose shapes must be equal. One that is no tensor, or of rank 0, is left out."""
+    """The shape of operands that must have equal shapes. Non-tensors and rank 0 are skipped."""
     known = [shape for value in values if (shape := shapes.shape_of(value))]
     return [
         next((extent for extent in column if extent.constant is not None), column[0])

@@ -1,4 +1,4 @@
-"""Constants and elementwise ops. On small tensors of integers, they are followed as arith's are."""
+"""Constants and elementwise ops. On small tensors, the rules compute the elements as for arith."""
 
 from typing import Any
 
@@ -105,7 +105,7 @@ _PREDICATES = {"EQ": "eq", "NE": "ne", "LT": "slt", "LE": "sle", "GT": "sgt", "G
 
 
 def is_integer(type: ir.Type) -> bool:
-    """Of those that the analysis follows, other than `i1`."""
+    """Whether it is an integer type whose values the analysis tracks, other than `i1`."""
     return isinstance(type, ir.IndexType) or (
         isinstance(type, ir.IntegerType) and type.is_signless and type.width > 1
     )
@@ -125,7 +125,7 @@ def compute(name: str, type: ir.Type, operands: list[Any], shapes: ShapeInferenc
         is_followed = isinstance(type, ir.FloatType) and name in _ON_FLOATS
         return shapes.compute(_ON_FLOATS[name], *operands) if is_followed else None
     if name in ("divide", "remainder"):
-        # By zero, arith's is undefined, but StableHLO's has a value of the implementation's choice.
+        # Division by zero is undefined in arith, but gives an implementation-defined value here.
         divisors = shapes.elements_of(operands[1])
         if not divisors or not all(divisor.constant for divisor in divisors):
             return None
@@ -179,7 +179,7 @@ def convert(op: ConvertOp, shapes: ShapeInference) -> list[object]:
     old, new = op.operand.type.element_type, op.result.type.element_type
     elements = None
     if old == new:
-        # Choosing passes the elements on as they are, with no assumption.
+        # A select passes the elements on unchanged. `elements_of` might add an assumption.
         elements = shapes.compute("arith.select", True, op.operand, op.operand)
     elif is_integer(old) and is_boolean(new):
         elements = shapes.compute("arith.cmpi", op.operand, 0, predicate="ne")

@@ -1,4 +1,4 @@
-"""The pass `stablehlo-lower-shapes`: the work on shapes that jaxlib's legalization leaves."""
+"""The pass `stablehlo-lower-shapes`: lowers the shape ops that jaxlib's legalization leaves."""
 
 from mlir import ir
 from mlir.dialects import arith, linalg, tensor

@@ -1,1 +1,1 @@
-"""What the rules share: knowledge about shapes, and builders for them."""
+"""What the rules share: local queries on shapes, and builders for shapes."""

@@ -63,7 +63,7 @@ def shape_from(extents: list[ir.Value], type: ir.Type) -> ir.Value:
 
 
 def can_read(value: ir.Value, extent: Extent) -> bool:
-    """Whether this extent of the shape `value` can be had without the shape."""
+    """Whether this extent of the shape `value` can be built without using `value`."""
     return extent[0] != ELEMENT or list_of_extents(value) is not None
 
 

@@ -1,4 +1,4 @@
-"""What the ops that produce a shape say about it."""
+"""Finds the extents of a shape by looking at its producers, without the symbolic analysis."""
 
 from mlir import ir
 from mlir.dialects import shape, tensor
@@ -7,18 +7,18 @@ from shapetools import ShapeType, SizeType, ValueShapeType, constant_int, consta
 
 # How many producers to look through. It keeps each match cheap, and ends cycles in graph regions.
 REACH = 6
-# The same, where every operand is followed.
+# The same limit, for a search that follows every operand.
 SHORT_REACH = 2
-# How many shapes are held against each other, since that takes the square of their number.
+# How many shapes are compared pairwise, which takes quadratic time.
 MAX_COMPARED = 16
 # A longer tensor of indices is data, and listing its elements would take for ever.
 MAX_RANK = 1024
 
 # An extent is a kind, a source and a number. Extents that compare equal are equal at run time.
-STATIC = 0  # The number.
-VALUE = 1  # The source, an index or a size.
-DIM = 2  # That dimension of the source, a tensor or a memref.
-ELEMENT = 3  # That element of the source, a shape.
+STATIC = 0  # The extent is the number.
+VALUE = 1  # The extent is the source, an index or a size.
+DIM = 2  # The number is an axis of the source, a tensor or a memref.
+ELEMENT = 3  # The number is a position in the source, a shape.
 Extent = tuple[int, ir.Value | None, int]
 ONE: Extent = (STATIC, None, 1)
 
@@ -155,7 +155,7 @@ def static_sizes(value: ir.Value) -> list[int] | None:
 def candidates_for(shapes: list[list[Extent]], from_the_right: int) -> list[Extent]:
     """The different extents, other than 1, that meet at one position of a broadcast.
 
-    Two static and two dynamic ones at most: more would not change what can be said of it.
+    At most two static and two dynamic extents are listed, since more would decide nothing.
     """
     candidates: list[Extent] = []
     for extents in shapes:
@@ -174,6 +174,6 @@ def surviving(candidates: list[Extent]) -> list[Extent]:
 
 
 def ranked_extents(values: list[ir.Value], reach: int = SHORT_REACH) -> list[list[Extent]]:
-    """The extents of those of the shapes whose rank is known."""
+    """The extents of each shape whose rank is known."""
     shapes = [extents_of(value, reach) for value in values]
     return [extents for extents in shapes if extents is not None]

@@ -1,4 +1,4 @@
-"""What is known to hold between shapes, given the `shape.assuming` ops around a place."""
+"""What is known to hold between shapes, given the `shape.assuming` ops around an op."""
 
 from mlir import ir
 from mlir.dialects import shape
@@ -11,7 +11,7 @@ from shapetools.patterns.support.extents import (
     uncast,
 )
 
-# How many regions to look out of. The analysis knows of checks that are further away.
+# How many enclosing regions to search. The analysis knows of checks that are further away.
 MAX_DEPTH = 8
 
 
@@ -56,7 +56,7 @@ def same_source(first: ir.Value, second: ir.Value) -> bool:
 
 
 def source_of(value: ir.Value) -> tuple[bool, ir.Value]:
-    """True and what it is the shape of, or else False and the shape itself."""
+    """(True, %x) for the shape of %x. For any other shape, (False, that shape)."""
     op = producer(value, shape.ShapeOfOp)
     if op is None:
         return (False, value)
@@ -76,7 +76,7 @@ def is_broadcast(value: ir.Value) -> bool:
 
 
 def broadcast_sources(value: ir.Value, keeps_messages: bool = False) -> list[tuple[bool, ir.Value]]:
-    """What a tree of broadcasts is made of, as `source_of` gives it. A large one is cut short."""
+    """The `source_of` each leaf in a tree of broadcasts. A large tree is not searched in full."""
     sources: list[tuple[bool, ir.Value]] = []
     pending = [value]
     gathered = 0

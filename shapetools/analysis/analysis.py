@@ -1,10 +1,10 @@
-"""All that is known of some IR, kept up with what a driver does to it."""
+"""The state of the analysis for some IR, which is invalidated as a rewrite driver edits it."""
 
 from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption
+from shapetools.analysis.evaluator import Evaluator
 from shapetools.analysis.facts import Facts
-from shapetools.analysis.frames import Frame
 from shapetools.analysis.rules import rule_for
 from shapetools.analysis.terms import Extent
 from shapetools.bridge import native
@@ -13,46 +13,49 @@ from shapetools.bridge import native
 class Analysis:
     def __init__(self, tracker: native.Tracker) -> None:
         self.tracker = tracker
-        self.frame = Frame(tracker, rule_for)
-        self.facts = Facts(self.frame)
+        self.evaluator = Evaluator(tracker, rule_for)
+        self.facts = Facts(self.evaluator)
         self.representatives: dict[Extent, tuple[int, Extent]] = {}
-        """The number of the value that stands for an extent, and what was known of it then."""
+        """For an extent: the number of its SSA value, and that value's extent when chosen."""
         self.entry_checks: dict[Assumption, int] = {}
 
     def catch_up(self) -> bool:
-        """Whether there was news. What follows from an extent that is as it was is kept."""
-        news = self.tracker.news()
-        if news is None:
+        """Processes the edits since the last call, and returns whether there were any.
+
+        The dependents of a value are invalidated only if its lattice value has changed.
+        """
+        edits = self.tracker.news()
+        if edits is None:
             return False
-        erased, changed, inserted = news
-        infos, readers = self.frame.infos, self.frame.readers
+        erased, changed, inserted = edits
+        states, readers = self.evaluator.states, self.evaluator.readers
         for number in erased:
-            infos.pop(number, None)
-        suspects = {}
+            states.pop(number, None)
+        stale = {}
         for number in (*erased, *changed):
-            if number not in infos:
+            if number not in states:
                 self.facts.forget(number)
-                suspects.update(dict.fromkeys(readers.pop(number, ())))
-            suspects[number] = None
-        before = {number: infos.pop(number) for number in suspects if number in infos}
-        for number in suspects:
+                stale.update(dict.fromkeys(readers.pop(number, ())))
+            stale[number] = None
+        before = {number: states.pop(number) for number in stale if number in states}
+        for number in stale:
             self.facts.forget(number)
         for number, old in before.items():
             value = self.tracker.value(number)
-            if value is None or self.frame.read(value) != old:
-                self._drop_readers_of(number)
+            if value is None or self.evaluator.read(value) != old:
+                self._invalidate_readers_of(number)
         for number in inserted:
             self.facts.note_new(number)
         return True
 
-    def _drop_readers_of(self, number: int) -> None:
+    def _invalidate_readers_of(self, number: int) -> None:
         pending = [number]
         while pending:
-            for reader in self.frame.readers.pop(pending.pop(), ()):
-                self.frame.infos.pop(reader, None)
+            for reader in self.evaluator.readers.pop(pending.pop(), ()):
+                self.evaluator.states.pop(reader, None)
                 self.facts.forget(reader)
                 pending.append(reader)
 
     def integer(self, value: ir.Value) -> Extent | None:
-        elements = self.frame.read(value).elements
+        elements = self.evaluator.read(value).elements
         return elements[0] if elements and isinstance(elements[0], Extent) else None

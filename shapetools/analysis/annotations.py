@@ -1,4 +1,4 @@
-"""Prints IR with what the analysis knows in comments, so that it still parses."""
+"""Prints IR with the results of the analysis in comments, so that the output still parses."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from shapetools.analysis.facts import checked_value
 from shapetools.analysis.lattice import UNKNOWN
 from shapetools.analysis.listings import Listing, OwnListing
 from shapetools.analysis.opaque_ops import OpaqueOps
-from shapetools.analysis.program_point import Standpoint
+from shapetools.analysis.program_point import ProgramPoint
 from shapetools.analysis.prover import prover_for
-from shapetools.analysis.shapes import Shapes, fresh_standpoint
+from shapetools.analysis.shapes import Shapes, fresh_program_point
 from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import Extent, print_term, symbols_in
 from shapetools.bridge import native
@@ -50,7 +50,7 @@ class _Notes:
         self.beside: dict[Any, list[str]] = defaultdict(list)
         self.above: dict[Any, list[str]] = defaultdict(list)
         self._line_of, self._name_of, root = listing.line_of, listing.name_of, listing.root
-        self._top = fresh_standpoint(root)
+        self._top = fresh_program_point(root)
         self._required: list[str] = []
         self._opaque = OpaqueOps(self._top)
         for op in root.regions[0].blocks[0] if root.name == "builtin.module" else [root.opview]:
@@ -70,7 +70,10 @@ class _Notes:
         return f"[{', '.join(print_term(extent, self._name) for extent in extents)}]"
 
     def _visit(self, op: ir.OpView, is_certain: bool) -> Iterator[tuple[ir.OpView, bool]]:
-        """Yields what to visit inside it, before it goes on."""
+        """Annotates `op`. Yields each nested op, which the caller visits before resuming this.
+
+        `is_certain` says that `op` runs whenever its function does.
+        """
         here, name = self._top.at(op), op.operation.name
         is_function = native.has_interface(op, "FunctionOpInterface")
         if is_function:
@@ -83,7 +86,7 @@ class _Notes:
             self._required.append(f"may fail or have effects in {what}")
         for result in op.results:
             if note := self._describe(result, here):
-                prefix = f"{self._name_of(result)} " * (len(op.results) > 1)
+                prefix = f"{self._name_of(result)} " if len(op.results) > 1 else ""
                 self.beside[self._line_of(op)].append(prefix + note)
         for region in op.regions:
             for position, block in enumerate(region):
@@ -93,21 +96,22 @@ class _Notes:
         if is_function and op.regions[0].blocks:
             self._summarize(op)
 
-    def _describe(self, value: ir.Value, here: Standpoint) -> str:
-        """Nothing for what the text says already."""
-        kind, shapes = here.analysis.frame.kind(value), Shapes(here)
+    def _describe(self, value: ir.Value, here: ProgramPoint) -> str:
+        """The comment for `value`. Empty if the IR already shows all that is known."""
+        kind, shapes = here.analysis.evaluator.kind(value), Shapes(here)
         if native.constant_attribute(value) is not None:
             return ""
         extents = shapes.elements_of(value) if kind.element == "integer" else None
         sources = [source for extent in extents or () for source in symbols_in(extent)]
         if extents is not None and not any(s.is_element and s.is_local for s in sources):
             is_scalar = kind.length == 1 and not kind.is_shaped
-            return f"= {print_term(extents[0], self._name) if is_scalar else self._print_list(extents)}"
+            text = print_term(extents[0], self._name) if is_scalar else self._print_list(extents)
+            return f"= {text}"
         extents = shapes.shape_of(value) if kind.length is None else None
         return "" if extents is None else f"shape {self._print_list(extents)}"
 
     def _verdict(
-        self, check: ir.OpView, checked: ir.Value, here: Standpoint, is_certain: bool
+        self, check: ir.OpView, checked: ir.Value, here: ProgramPoint, is_certain: bool
     ) -> str:
         written = here.truth(checked)
         remaining = here.remaining(written)
@@ -135,13 +139,14 @@ class _Notes:
         received = [
             f"is always given {self._name_of(argument)} {note}"
             for argument in body.arguments
-            if (note := self._describe(argument, inside)) and self._is_tied(argument)
+            if (note := self._describe(argument, inside)) and self._is_known_from_callers(argument)
         ]
         assumed = [f"assumes {one.text(self._name)}" for one in self._top.relied_on]
         lines = [*received, *(self._required or ["checks nothing that can fail"]), *assumed]
-        name = f"@{str(function.attributes['sym_name']).strip(chr(34))}"
+        name = "@" + str(function.attributes["sym_name"]).strip('"')
         self.above[self._line_of(function)] += (f"{name} {line}" for line in dict.fromkeys(lines))
 
-    def _is_tied(self, argument: ir.Value) -> bool:
-        frame = self._top.analysis.frame
-        return frame.read(argument) != frame.completed(UNKNOWN, argument)
+    def _is_known_from_callers(self, argument: ir.Value) -> bool:
+        """Whether the callers say more about `argument` than its type does."""
+        evaluator = self._top.analysis.evaluator
+        return evaluator.read(argument) != evaluator.completed(UNKNOWN, argument)

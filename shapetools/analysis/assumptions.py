@@ -1,4 +1,7 @@
-"""The one thing that the analysis may assume: a product of the arguments' extents is not huge."""
+"""The analysis's only kind of assumption: an upper limit on a product of arguments' extents.
+
+It rules out overflow in arithmetic on extents, and is checked at run time on entry to the function.
+"""
 
 from typing import NamedTuple
 
@@ -28,12 +31,12 @@ from shapetools.analysis.terms import (
 
 MESSAGE = "the arguments are too large: it is assumed that "
 _USUAL_LIMIT = 2**52
-_LEAST_LIMIT = 2**24
-"""An assumption with a lower limit would turn ordinary inputs away."""
+_MIN_LIMIT = 2**24
+"""An assumption with a lower limit would reject ordinary inputs."""
 
 
 class Assumption(NamedTuple):
-    """The product of these extents, with 1 in place of a 0, is at most `limit`."""
+    """The product of `max(factor, 1)` over all `factors` is at most `limit`."""
 
     factors: Monomial
     limit: int
@@ -42,7 +45,7 @@ class Assumption(NamedTuple):
         return f"{print_term(polynomial({self.factors: 1}), name)} <= {print_number(self.limit)}"
 
     def condition(self) -> Truth:
-        """What the analysis makes of the ops that `build_check` builds."""
+        """The condition that the analysis derives from the ops of `build_check`."""
         rest, extents = extent_of(self.limit), [polynomial({(one,): 1}) for one in self.factors]
         if len(extents) == 1:
             return at_least(rest, extents[0])
@@ -51,7 +54,7 @@ class Assumption(NamedTuple):
         return negation(equal(rest, ZERO))
 
     def build_check(self, extents: list[ir.Value]) -> cf.AssertOp:
-        """By division, since the product could wrap."""
+        """The check divides the limit by each extent, since their product could overflow."""
         index = ir.IndexType.get()
         rest = arith.constant(index, self.limit)
         if len(extents) == 1:
@@ -63,7 +66,7 @@ class Assumption(NamedTuple):
         return cf.AssertOp(holds, MESSAGE + self.text())
 
     def holds_in_memory(self) -> bool:
-        """Whether it only bounds the elements of one argument."""
+        """Whether it only limits the size of one argument, as the size of memory does anyway."""
         owners = {source.number for source in self.sources()}
         is_plain = len(owners) == 1 and len(set(self.factors)) == len(self.factors)
         return is_plain and self.limit == _USUAL_LIMIT
@@ -76,7 +79,7 @@ class Assumption(NamedTuple):
 
 
 def assumed_by(check: ir.OpView) -> str | None:
-    """The text of the assumption, if this is the check of one."""
+    """The text of the assumption, if `check` is the check of an assumption."""
     for name in check.attributes:
         if isinstance(message := check.attributes[name], ir.StringAttr):
             before, _, text = str(message.value_bytes, errors="replace").partition(MESSAGE)
@@ -86,8 +89,8 @@ def assumed_by(check: ir.OpView) -> str | None:
 
 
 def needed_to_fit(extent: Extent, largest: int) -> list[Assumption] | None:
-    """What keeps it between `-largest` and `largest`, or None if nothing reasonable does."""
-    bound = _majorant(extent)
+    """Assumptions under which `abs(extent) <= largest`. None if they would be too strict."""
+    bound = _upper_bound(extent)
     if bound is None:
         return None
     terms = dict(terms_of(bound))
@@ -95,40 +98,44 @@ def needed_to_fit(extent: Extent, largest: int) -> list[Assumption] | None:
     if not terms:
         return [] if room >= 0 else None
     limit = min(room // sum(terms.values()), _USUAL_LIMIT)
-    return [Assumption(factors, limit) for factors in terms] if limit >= _LEAST_LIMIT else None
+    return [Assumption(factors, limit) for factors in terms] if limit >= _MIN_LIMIT else None
 
 
-def _majorant(extent: Extent) -> Extent | None:
-    """A bound on its magnitude, with no negative coefficient, in the arguments' extents."""
+def _upper_bound(extent: Extent) -> Extent | None:
+    """A polynomial in the arguments' extents, with no negative coefficient, >= `abs(extent)`."""
     bounds = {}
     for part in atoms_in(extent):
-        if (bound := _majorant_of(part)) is None:
+        if (bound := _upper_bound_of(part)) is None:
             return None
         bounds[part] = bound
     return substituted(polynomial({key: abs(number) for key, number in terms_of(extent)}), bounds)
 
 
-def _majorant_of(part: Atom) -> Extent | None:
+def _upper_bound_of(part: Atom) -> Extent | None:
     largest = max(-part.low, part.high)
-    if largest < _LEAST_LIMIT:
+    if largest < _MIN_LIMIT:
         return extent_of(largest)
     if part.source:
         is_assumable = not part.source.is_local and not part.source.is_element
         return polynomial({(part,): 1}) if is_assumable else None
-    if part.kind in ("wrap", "quotient"):  # Neither makes anything larger.
-        return _majorant(part.operands[0])
+    if part.kind in ("wrap", "quotient"):  # Neither increases the magnitude.
+        return _upper_bound(part.operands[0])
     if part.kind not in ("broadcast", "choice", "max", "min"):
         return None
     total = ZERO
-    for operand in part.operands[part.kind == "choice" :]:
-        if (bound := _majorant(operand)) is None:
+    # The first operand of a choice is its condition.
+    for operand in part.operands[1:] if part.kind == "choice" else part.operands:
+        if (bound := _upper_bound(operand)) is None:
             return None
         total = plus(total, bound)
     return total
 
 
 def without_wrapping(extent: Extent, bits: int = 64) -> tuple[Extent, list[Assumption]]:
-    """What a value of so many bits is, under assumptions, or else itself under none."""
+    """The exact value of `extent`, and the assumptions under which it does not overflow `bits`.
+
+    If there are no such assumptions, the result is `extent` itself and an empty list.
+    """
     exact = unwrapped(extent, bits)
     needed = None if exact is extent else needed_to_fit(exact, (1 << bits - 1) - 1)
     return (extent, []) if needed is None else (exact, needed)

@@ -1,4 +1,4 @@
-"""Builds conditions in a normal form. What the ranges decide becomes True or False."""
+"""Predicates on extents, in a normal form. One that the ranges decide is built as True or False."""
 
 import functools
 import math
@@ -28,10 +28,10 @@ from shapetools.analysis.terms import (
     unwrapped,
 )
 
-remembered = functools.lru_cache(maxsize=1024)
+memoized = functools.lru_cache(maxsize=1024)
 
 _MAX_PAIRS = 19
-"""For one broadcast. A condition on more pairs of extents would be too large to keep."""
+"""For one broadcast. A condition on more pairs of extents would exceed the size limit of a term."""
 _OPERATORS = {"zero": "==", "not-zero": "!=", "not-negative": ">="}
 
 
@@ -93,11 +93,11 @@ def _condition(kind: str, *operands: Any) -> Condition:
 
 
 def flag(what: str, *sources: Source) -> Condition:
-    """A truth of which nothing is known but what it is about."""
+    """An uninterpreted predicate. Flags with the same label and sources are the same condition."""
     return _condition("flag", what, *sources)
 
 
-@remembered
+@memoized
 def equal(lhs: Extent, rhs: Extent) -> Truth:
     difference = minus(lhs, rhs)
     low, high = range_of(difference)
@@ -108,10 +108,12 @@ def equal(lhs: Extent, rhs: Extent) -> Truth:
         if offset % math.gcd(factor, 1 << bits):
             return False  # Even their low bits differ.
     factor, core, offset = split(difference)
-    return not offset % factor and _condition("zero", plus(core, extent_of(offset // factor)))
+    if offset % factor:
+        return False
+    return _condition("zero", plus(core, extent_of(offset // factor)))
 
 
-@remembered
+@memoized
 def at_least(lhs: Extent, rhs: Extent) -> Truth:
     difference = minus(lhs, rhs)
     low, high = range_of(difference)
@@ -130,7 +132,7 @@ def less(lhs: Extent, rhs: Extent) -> Truth:
 _OPPOSITES = {"zero": "not-zero", "not-zero": "zero", "flag": "not-flag", "not-flag": "flag"}
 
 
-@remembered
+@memoized
 def negation(truth: Truth) -> Truth:
     if isinstance(truth, bool):
         return not truth
@@ -172,9 +174,9 @@ def broadcast_parts(extent: Extent) -> Sequence[Extent]:
     return inner.operands if inner and inner.kind == "broadcast" else [extent]
 
 
-@remembered
+@memoized
 def broadcastable(lhs: Extent, rhs: Extent) -> Truth:
-    """The parts of one broadcast go together, or it would have no value."""
+    """Extents within one broadcast atom are compatible already, so only the other pairs count."""
     return all_of(_pair(*pair) for pair in _pairs_in([lhs, rhs]))
 
 
@@ -198,7 +200,10 @@ def _pair(lhs: Extent, rhs: Extent) -> Truth:
 
 
 def is_independent(truth: Truth) -> bool:
-    """A flag, or that two symbols broadcast. None of these follows from others of them."""
+    """Whether `truth` is a flag, or says that two symbols broadcast.
+
+    No set of such conditions implies another one, so a look-up decides them.
+    """
     if isinstance(truth, bool):
         return False
     return truth.kind == "flag" or (
@@ -207,17 +212,17 @@ def is_independent(truth: Truth) -> bool:
 
 
 def alternatives(lhs: Extent, rhs: Extent) -> Truth:
-    """The three ways in which two extents broadcast."""
+    """Two extents broadcast if they are equal, or if either is 1."""
     return any_of([equal(lhs, rhs), equal(lhs, ONE), equal(rhs, ONE)])
 
 
 def columns(shapes: Iterable[Sequence[Extent]]) -> list[tuple[Extent, ...]]:
-    """The extents that meet at each axis of a broadcast."""
+    """For each axis of a broadcast, the extent of each shape. A shorter shape is padded with 1."""
     return list(zip_longest(*map(reversed, shapes), fillvalue=ONE))[::-1]
 
 
 def shapes_broadcast(shapes: Iterable[Sequence[Extent]]) -> Truth | None:
-    """None if it would be too large. The number of pairs is the square of that of the shapes."""
+    """The condition that the shapes broadcast. It is quadratic in size, and None if too large."""
     listed = {one: list(islice(_pairs_in(one), _MAX_PAIRS + 1)) for one in columns(shapes)}
     is_small = sum(map(len, listed.values())) <= _MAX_PAIRS
     truths: list[Truth] = []
@@ -232,7 +237,7 @@ def shapes_broadcast(shapes: Iterable[Sequence[Extent]]) -> Truth | None:
 
 
 def _sources_in(column: Iterable[Extent]) -> list[Source] | None:
-    """If each of its parts is a symbol."""
+    """The sources of the column's extents. None unless all are symbols or broadcasts of them."""
     parts = {part for extent in column for part in broadcast_parts(extent)} - {ONE}
     if not all(map(symbol_in, parts)):
         return None
@@ -240,6 +245,8 @@ def _sources_in(column: Iterable[Extent]) -> list[Source] | None:
 
 
 def shapes_equal(shapes: Sequence[Sequence[Extent]]) -> Truth:
-    return len({len(shape) for shape in shapes}) < 2 and all_of(
+    if len({len(shape) for shape in shapes}) > 1:
+        return False
+    return all_of(
         equal(*pair) for shape in shapes[1:] for pair in zip(shapes[0], shape, strict=True)
     )

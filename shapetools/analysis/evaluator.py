@@ -1,4 +1,4 @@
-"""Works out the `Info` of values on demand, each from those of its op's operands."""
+"""Computes the `LatticeValue` of an SSA value on demand, from those of its op's operands."""
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,10 +8,18 @@ from mlir import ir
 
 from shapetools.analysis.assumptions import Assumption
 from shapetools.analysis.conditions import flag
-from shapetools.analysis.lattice import MOST_ELEMENTS, UNKNOWN, Element, Info, Kind, Ratio, kind_of
+from shapetools.analysis.lattice import (
+    MAX_ELEMENTS,
+    UNKNOWN,
+    Element,
+    Kind,
+    LatticeValue,
+    Ratio,
+    kind_of,
+)
 from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import (
-    LARGEST_INDEX,
+    MAX_INDEX,
     Extent,
     Term,
     atom,
@@ -22,43 +30,49 @@ from shapetools.analysis.terms import (
 )
 from shapetools.bridge import native
 
-Rule = Callable[[Any, ir.Value, "Frame"], Info]
-"""It is given the op that owns the value, which is a result or an argument of a block."""
+TransferFunction = Callable[[Any, ir.Value, "Evaluator"], LatticeValue]
+"""Takes an op, and one of its results or block arguments, whose lattice value it returns."""
 
-_LARGEST_TERM = 96
-"""Anything larger becomes a symbol, so that long chains cost no more than short ones."""
-_MOST_RECURSION = 20
-_MOST_FRAMES = 5
-_MOST_INNER_STEPS = 20_000
+_MAX_TERM_SIZE = 96
+"""A larger term is replaced by a new symbol, which bounds the cost of each op in a long chain."""
+_MAX_RECURSION = 20
+_MAX_NESTING = 5
+_MAX_INNER_STEPS = 20_000
 
 
 class _TooDeep(BaseException):
-    """Python's stack would not hold a long chain, so it is taken up again from further on.
+    """Unwinds the recursion along a long use-def chain. `_drive` evaluates `value`, and retries.
 
-    It is no `Exception`, which a user's rule might catch.
+    It is not an `Exception`, because a user's shape rule might catch those.
     """
 
-    def __init__(self, frame: "Frame", value: ir.Value) -> None:
-        self.frame, self.value = frame, value
+    def __init__(self, evaluator: "Evaluator", value: ir.Value) -> None:
+        self.evaluator, self.value = evaluator, value
 
 
-class Frame:
-    """The values of the IR as it is. `inside` gives one for a region with arguments put in."""
+class Evaluator:
+    """Computes and caches lattice values, and records which depend on which.
 
-    def __init__(self, tracker: native.Tracker, rule_for: Callable[[Any, bool], Rule]) -> None:
+    The outermost evaluator is for the IR as it stands. `nested` gives one that evaluates a region
+    or a callee with given lattice values for its arguments.
+    """
+
+    def __init__(
+        self, tracker: native.Tracker, rule_for: Callable[[Any, bool], TransferFunction]
+    ) -> None:
         self.tracker, self._rule_for = tracker, rule_for
-        self.infos: dict[int, Info] = {}
+        self.states: dict[int, LatticeValue] = {}
         self.readers: dict[int, set[int]] = {}
-        """For the number of a value or an op, those of the values that were worked out from it."""
+        """For the number of a value or an op: the numbers of the values that depend on it."""
         self._kinds: dict[ir.Type, Kind] = {}
-        self._outer: Frame | None = None
+        self._outer: Evaluator | None = None
         self._boundary: ir.OpView | None = None
         self._depth = self._inner_steps = 0
         self._waiting: set[int] = set()
         self._running: list[tuple[int, set[Assumption]]] = []
 
     @property
-    def _top(self) -> "Frame":
+    def _top(self) -> "Evaluator":
         """Not stored, since a cycle would keep the context alive until the next collection."""
         return self._outer._top if self._outer else self
 
@@ -69,27 +83,27 @@ class Frame:
             kind = self._kinds[type] = kind_of(type)
         return kind
 
-    def read(self, value: ir.Value) -> Info:
-        """From a rule, this also notes that its answer depends on the value."""
+    def read(self, value: ir.Value) -> LatticeValue:
+        """If a transfer function calls this, its result is recorded as depending on `value`."""
         number = self.tracker.number(value)
-        info = self.infos.get(number)
-        if info is None:
+        state = self.states.get(number)
+        if state is None:
             if self._outer and self._boundary and native.value_dominates(value, self._boundary):
                 return self._outer.read(value)
-            info = self._evaluate(value, number) if self._running else self._drive(value)
+            state = self._evaluate(value, number) if self._running else self._drive(value)
         if not self._depth and self._running:
             self._note(number)
-        if info.assumes:
-            self.assume(info.assumes)
-        return info
+        if state.assumes:
+            self.assume(state.assumes)
+        return state
 
-    def read_unless_assumed(self, value: ir.Value) -> Info:
+    def read_unless_assumed(self, value: ir.Value) -> LatticeValue:
         """For a value of another function, whose assumptions cannot be checked in this one."""
         assumed = self._top._running[-1][1]
         before = set(assumed)
-        info = self.read(value)
+        state = self.read(value)
         assumed &= before
-        return UNKNOWN if info.assumes else info
+        return UNKNOWN if state.assumes else state
 
     def depend_on(self, op: ir.OpView | ir.Operation) -> None:
         self._top._note(self.tracker.op_number(op))
@@ -101,7 +115,8 @@ class Frame:
     def _note(self, number: int) -> None:
         self.readers.setdefault(number, set()).add(self._running[-1][0])
 
-    def _drive(self, value: ir.Value) -> Info:
+    def _drive(self, value: ir.Value) -> LatticeValue:
+        """Evaluates `value`, with an explicit stack for chains that are too deep to recurse."""
         stack = [value]
         if not self._depth:
             self._inner_steps = 0
@@ -110,26 +125,27 @@ class Frame:
                 number = self.tracker.number(stack[-1])
                 self._waiting.discard(number)
                 try:
-                    info = self._evaluate(stack[-1], number)
+                    state = self._evaluate(stack[-1], number)
                 except _TooDeep as deep:
-                    if deep.frame is not self:
+                    if deep.evaluator is not self:
                         raise
                     self._waiting.add(number)
                     stack.append(deep.value)
                     continue
                 stack.pop()
                 if not stack:
-                    return info
+                    return state
         finally:
             self._waiting.clear()
 
-    def _evaluate(self, value: ir.Value, number: int) -> Info:
+    def _evaluate(self, value: ir.Value, number: int) -> LatticeValue:
         kind, top = self.kind(value), self._top
-        top._inner_steps += self is not top
-        is_spent = self is not top and top._inner_steps > _MOST_INNER_STEPS
-        if number in self._waiting or is_spent:  # It depends on itself, or is not worth more.
+        if self is not top:
+            top._inner_steps += 1
+        is_spent = self is not top and top._inner_steps > _MAX_INNER_STEPS
+        if number in self._waiting or is_spent:  # A cycle, or the budget is used up.
             return self.completed(UNKNOWN, value)
-        if len(self._running) >= _MOST_RECURSION:
+        if len(self._running) >= _MAX_RECURSION:
             raise _TooDeep(self, value)
         owner = value.owner
         is_argument = isinstance(owner, ir.Block)
@@ -145,29 +161,31 @@ class Frame:
         finally:
             self._running.pop()
             self._waiting.discard(number)
-        info = self.infos[number] = self.completed(found, value, assumed)
-        return info
+        state = self.states[number] = self.completed(found, value, assumed)
+        return state
 
-    def completed(self, info: Info, value: ir.Value, assumes: Iterable[Assumption] = ()) -> Info:
-        """With what the type says, and a symbol for all that is not known."""
+    def completed(
+        self, state: LatticeValue, value: ir.Value, assumes: Iterable[Assumption] = ()
+    ) -> LatticeValue:
+        """Adds what the value's type says, and a new symbol for each part that is unknown."""
         kind = self.kind(value)
-        elements = self._all_elements(info.elements, value, kind)
+        elements = self._all_elements(state.elements, value, kind)
         if kind.sizes is None:
-            is_whole = kind.is_shaped and info.shape and None not in info.shape
-            shape = info.shape if is_whole else None
+            is_whole = kind.is_shaped and state.shape and None not in state.shape
+            shape = state.shape if is_whole else None
         elif kind.length is None and elements is not None:
             shape = (extent_of(len(elements)),)
         else:
-            shape = self._all_extents(info.shape, value, kind.sizes)
+            shape = self._all_extents(state.shape, value, kind.sizes)
 
-        valid = info.valid if kind.may_be_error else True
+        valid = state.valid if kind.may_be_error else True
         if is_unknown(valid):
             valid = flag("no error", self.source(value, True, None))
-        origin, is_open = info.origin, kind.length is None and elements is None
+        origin, is_open = state.origin, kind.length is None and elements is None
         if origin is None and is_open and (kind.element or not shape):
             origin = self.source(value, kind.element is not None, None)
         assumed = frozenset(assumes) or UNKNOWN.assumes  # One empty set serves for all.
-        return Info(shape, elements, valid, origin, assumed, info.parts)
+        return LatticeValue(shape, elements, valid, origin, assumed, state.parts)
 
     def _all_elements(
         self, found: Sequence[Element] | None, value: ir.Value, kind: Kind
@@ -176,7 +194,7 @@ class Frame:
             return None
         if kind.length is not None and (found is None or len(found) != kind.length):
             found = [None] * kind.length
-        if found is None or len(found) > MOST_ELEMENTS:
+        if found is None or len(found) > MAX_ELEMENTS:
             return None
         return tuple(
             self._element(value, kind, position) if is_unknown(known) else known
@@ -195,8 +213,8 @@ class Frame:
         return tuple(extents)
 
     def extent(self, value: ir.Value, axis: int) -> Extent:
-        """The symbol for it."""
-        return atom("symbol", (self.source(value, False, axis),), 0, LARGEST_INDEX)
+        """The symbol for this extent of `value`."""
+        return atom("symbol", (self.source(value, False, axis),), 0, MAX_INDEX)
 
     def _element(self, value: ir.Value, kind: Kind, position: int) -> Element:
         if kind.element == "float":
@@ -213,28 +231,32 @@ class Frame:
             return Source(False, 0, is_element, value.arg_number, position, number)
         return Source(True, self._depth, is_element, number, position, number)
 
-    def inside(self, op: ir.OpView | None, bound: Mapping[ir.Value, Info]) -> "Frame | None":
-        """For a region of `op`, or for a callee if that is None. None if it is nested too deep."""
-        if self._depth >= _MOST_FRAMES:
+    def nested(
+        self, op: ir.OpView | None, bound: Mapping[ir.Value, LatticeValue]
+    ) -> "Evaluator | None":
+        """An evaluator for a region of `op`, or for a callee if `op` is None. None if too deep."""
+        if self._depth >= _MAX_NESTING:
             return None
-        inner = Frame(self.tracker, self._rule_for)
+        inner = Evaluator(self.tracker, self._rule_for)
         inner._kinds, inner._depth = self._kinds, self._depth + 1
         inner._outer, inner._boundary = self, op
-        for value, info in bound.items():
-            inner.infos[self.tracker.number(value)] = inner.completed(info, value)
+        for value, state in bound.items():
+            inner.states[self.tracker.number(value)] = inner.completed(state, value)
         return inner
 
-    def leaving(self, info: Info) -> Info:
-        """Without the symbols of this frame, which mean nothing outside it."""
+    def exported(self, state: LatticeValue) -> LatticeValue:
+        """Makes each part unknown that uses this evaluator's symbols, which are local to it."""
 
         def kept(known: Any) -> Any:
             term = known.numerator if isinstance(known, Ratio) else known
             is_own = term is not None and any(s.depth == self._depth for s in symbols_in(term))
             return None if is_own else known
 
-        shape, elements = (part and tuple(map(kept, part)) for part in (info.shape, info.elements))
-        origin = info.origin if info.origin and info.origin.depth < self._depth else None
-        return Info(shape, elements, kept(info.valid), origin)
+        shape, elements = (
+            part and tuple(map(kept, part)) for part in (state.shape, state.elements)
+        )
+        origin = state.origin if state.origin and state.origin.depth < self._depth else None
+        return LatticeValue(shape, elements, kept(state.valid), origin)
 
 
 def is_parameter(value: ir.Value) -> bool:
@@ -248,9 +270,9 @@ def is_parameter(value: ir.Value) -> bool:
 
 
 def is_unknown(known: Element) -> bool:
-    """Also if it is too large to keep."""
+    """A term that exceeds the size limit counts as unknown too."""
     term = known.numerator if isinstance(known, Ratio) else known
-    return term is None or (isinstance(term, Term) and size_of(term) > _LARGEST_TERM)
+    return term is None or (isinstance(term, Term) and size_of(term) > _MAX_TERM_SIZE)
 
 
 _static = functools.lru_cache(maxsize=256)(extent_of)

@@ -1,4 +1,4 @@
-"""Finds the checks that have passed whenever an op runs."""
+"""The facts at an op: the conditions of the checks that dominate it, and of enclosing branches."""
 
 import heapq
 import itertools
@@ -17,7 +17,7 @@ from shapetools.analysis.conditions import (
     less,
     negation,
 )
-from shapetools.analysis.frames import Frame
+from shapetools.analysis.evaluator import Evaluator
 from shapetools.analysis.rules.inference import condition_of
 from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import Extent, symbols_in
@@ -29,9 +29,9 @@ _CHECKS = ("cf.assert", "shape.cstr_broadcastable", "shape.cstr_eq", "shape.cstr
 Branches = list[tuple[ir.OpView, int]]
 """Each `scf.if` and `scf.for` around an op, and the region that the op is in."""
 
-_MOST_FACTS = 16
-"""For one question. Those that are closest to its symbols come first."""
-_MOST_LOOKS = 64
+_MAX_FACTS = 16
+"""For one query. Facts about the query's own symbols are taken first."""
+_MAX_LOOKUPS = 64
 
 
 def check_names() -> list[str]:
@@ -40,7 +40,7 @@ def check_names() -> list[str]:
 
 
 def checked_value(op: ir.OpView) -> ir.Value | None:
-    """What holds once the op has run, if it is a check."""
+    """The `i1` or witness that is true after `op` has run. None if `op` is not a check."""
     name = op.operation.name
     if name in runtime_checks:
         return condition_of(op, runtime_checks[name])
@@ -50,16 +50,16 @@ def checked_value(op: ir.OpView) -> ir.Value | None:
 
 
 def branches_around(op: ir.OpView) -> Branches:
-    limit = _MOST_FACTS // 2
+    limit = _MAX_FACTS // 2
     branches = native.enclosing(op, "scf.if", limit)
     return branches + native.enclosing(op, "scf.for", limit - len(branches))
 
 
 class Facts:
-    """Checks are known by their numbers, and each is read when an op after it is asked about."""
+    """An index of checks, by their op numbers. A check is read at the first query after it."""
 
-    def __init__(self, frame: Frame) -> None:
-        self._frame, self._tracker = frame, frame.tracker
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator, self._tracker = evaluator, evaluator.tracker
         self._unread: dict[int, list[tuple[int, int]]] = {}
         """For each function, a heap of checks by their positions."""
         self._places: dict[int, tuple[int, int]] = {}
@@ -68,7 +68,7 @@ class Facts:
         self._checks: dict[Condition, dict[int, frozenset[Assumption]]] = {}
         self._about: dict[Source, dict[Condition, None]] = {}
         self._relations: Counter[Source] = Counter()
-        """For each symbol, how many of those may narrow it."""
+        """For each symbol, how many of the facts about it could narrow its value."""
 
     def note_new(self, number: int) -> None:
         check = self._tracker.op(number)
@@ -81,7 +81,7 @@ class Facts:
         heapq.heappush(self._unread[place[0]], (-1, number))
 
     def forget(self, number: int) -> None:
-        """It is read again, if it is a check that is still there."""
+        """Drops the facts of a check. If the check still exists, the next query reads it again."""
         if number not in self._stated:
             return
         for fact in self._stated.pop(number):
@@ -91,7 +91,8 @@ class Facts:
                 for source in symbols_in(fact):
                     if fact in self._about.get(source, ()):
                         del self._about[source][fact]
-                        self._relations[source] -= not is_independent(fact)
+                        if not is_independent(fact):
+                            self._relations[source] -= 1
         function, position = self._places[number]
         heapq.heappush(self._unread[function], (position, number))
 
@@ -120,41 +121,43 @@ class Facts:
         if value is None:
             self._stated[number] = []
             return
-        info = self._frame.read(value)
-        self._frame.readers.setdefault(self._tracker.number(value), set()).add(number)
-        truth: Truth = info.only
+        state = self._evaluator.read(value)
+        self._evaluator.readers.setdefault(self._tracker.number(value), set()).add(number)
+        truth: Truth = state.only
         self._stated[number] = [fact for fact in conjuncts(truth) if isinstance(fact, Condition)]
         for fact in self._stated[number]:
-            self._checks.setdefault(fact, {})[number] = info.assumes
-            # These would slow every question down, and settle hardly any.
-            for source in () if assumed_by(check) else symbols_in(fact):
+            self._checks.setdefault(fact, {})[number] = state.assumes
+            if assumed_by(check):
+                continue  # Its fact would slow every query down, and decide hardly any.
+            for source in symbols_in(fact):
                 if fact not in self._about.setdefault(source, {}):
                     self._about[source][fact] = None
-                    self._relations[source] += not is_independent(fact)
+                    if not is_independent(fact):
+                        self._relations[source] += 1
 
-    def may_fix(self, symbols: frozenset[Source]) -> bool:
-        """Whether some check could make one of them equal to something else."""
+    def may_narrow(self, symbols: frozenset[Source]) -> bool:
+        """Whether some check could narrow the value of one of these symbols."""
         return any(map(self._relations.get, symbols))
 
     def check_of(self, fact: Truth, op: ir.OpView) -> int | None:
-        """One that makes sure of exactly this before `op`."""
-        checks = itertools.islice(self._checks.get(fact, ()), _MOST_LOOKS)  # type: ignore[arg-type]
+        """The number of a check of exactly this fact that has run before `op`."""
+        checks = itertools.islice(self._checks.get(fact, ()), _MAX_LOOKUPS)  # type: ignore[arg-type]
         return next((check for check in checks if self._tracker.has_run_before(check, op)), None)
 
     def at(
         self, op: ir.OpView, symbols: frozenset[Source], branches: Branches
     ) -> dict[Condition, frozenset[Assumption]]:
-        """Those that bear on the symbols, with what each rests on."""
+        """The facts at `op` that are connected to `symbols`, each with its assumptions."""
         found = self._of_branches(branches) if branches else {}
         if not found and not any(map(self._about.get, symbols)):
             return found
         pending = deque(sorted(symbols, reverse=True))
         pending += sorted({source for fact in found for source in symbols_in(fact)} - symbols)
-        seen, looks = set(pending), 0
-        while pending and looks < _MOST_LOOKS:
+        seen, lookups = set(pending), 0
+        while pending and lookups < _MAX_LOOKUPS:
             for fact in self._about.get(pending.popleft(), ()):
-                looks += 1
-                if len(found) >= _MOST_FACTS or looks > _MOST_LOOKS:
+                lookups += 1
+                if len(found) >= _MAX_FACTS or lookups > _MAX_LOOKUPS:
                     return found
                 if fact not in found and (check := self.check_of(fact, op)) is not None:
                     found[fact] = self._checks[fact][check]
@@ -166,15 +169,15 @@ class Facts:
         found = {}
         for branch, region in branches:
             if branch.operation.name == "scf.if":
-                infos = [self._frame.read(branch.operands[0])]
-                truth = negation(infos[0].only) if region else infos[0].only
+                states = [self._evaluator.read(branch.operands[0])]
+                truth = negation(states[0].only) if region else states[0].only
             else:
                 values = [branch.induction_variable, branch.lowerBound, branch.upperBound]
-                infos = [self._frame.read(value) for value in values]
-                counter, lower, upper = (info.only for info in infos)
+                states = [self._evaluator.read(value) for value in values]
+                counter, lower, upper = (state.only for state in states)
                 is_signed = isinstance(counter, Extent) and "unsignedCmp" not in branch.attributes
                 truth = not is_signed or all_of([at_least(counter, lower), less(counter, upper)])
             for fact in conjuncts(truth):
                 if isinstance(fact, Condition):
-                    found[fact] = frozenset().union(*(info.assumes for info in infos))
+                    found[fact] = frozenset().union(*(state.assumes for state in states))
         return found

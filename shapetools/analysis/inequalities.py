@@ -1,4 +1,4 @@
-"""Fourier-Motzkin elimination, with each monomial taken for a variable of its own."""
+"""Fourier-Motzkin elimination, in which each monomial is treated as an independent variable."""
 
 from collections.abc import Iterable
 
@@ -18,11 +18,14 @@ from shapetools.analysis.terms import (
     times,
 )
 
-_MOST_ROWS = 48
+_MAX_ROWS = 48
 
 
 def are_contradictory(facts: Iterable[Condition]) -> bool:
-    """Of the inequalities among them, with what is true of each quotient by a constant."""
+    """Whether the inequalities among `facts` have no solution.
+
+    Each quotient `a // c` by a constant adds the rows `0 <= a - c * (a // c) < c`.
+    """
     rows: list[Truth] = [fact for fact in facts if fact.kind == "not-negative"]
     for part in dict.fromkeys(part for row in rows for part in all_atoms(row)):
         if part.kind == "quotient" and part.operands[1].constant:
@@ -31,15 +34,15 @@ def are_contradictory(facts: Iterable[Condition]) -> bool:
             rows += [at_least(remainder, ZERO), at_least(minus(divisor, ONE), remainder)]
     if len(rows) < 2:
         return False
-    # A row that the ranges refute is False, so the bounds of what is left take part as well.
-    while False not in rows and 0 < len(rows) <= _MOST_ROWS:
+    # `at_least` gives False for a row that the ranges refute, so those bounds are used as well.
+    while False not in rows and 0 < len(rows) <= _MAX_ROWS:
         sums = {row.operands[0] for row in rows if isinstance(row, Condition)}
         rows = _without_greatest(sorted(sums, key=order_of)) if sums else []
     return False in rows
 
 
 def _without_greatest(sums: list[Extent]) -> list[Truth]:
-    """What follows from each of them not being negative."""
+    """Eliminates the greatest monomial from the inequalities `sum >= 0`."""
     monomial = terms_of(sums[-1])[0][0]
     variable = polynomial({monomial: 1})
     low, high = map(extent_of, range_of(variable))

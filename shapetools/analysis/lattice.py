@@ -1,4 +1,4 @@
-"""What is known of one SSA value, wherever it is used."""
+"""What the analysis knows of one SSA value. It holds at every use, and depends on no check."""
 
 import math
 from typing import Any, NamedTuple, TypeAlias
@@ -11,12 +11,12 @@ from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import Extent
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
 
-MOST_ELEMENTS = 32
-"""A longer tensor holds data, and its elements are not followed."""
+MAX_ELEMENTS = 32
+"""A larger tensor is taken to hold data, and the analysis does not track its elements."""
 
 
 class Ratio(NamedTuple):
-    """A floating-point number: an integer, or the rounded quotient of one by a constant."""
+    """A float whose value is `numerator / denominator`, rounded to the float's type."""
 
     numerator: Extent
     denominator: int = 1
@@ -25,18 +25,19 @@ class Ratio(NamedTuple):
 Element: TypeAlias = Extent | Truth | Ratio | None
 
 
-class Info(NamedTuple):
+class LatticeValue(NamedTuple):
     shape: tuple[Extent | None, ...] | None = None
-    """The extents of a ranked tensor or memref. A rule gives None for those it does not know."""
+    """The extents of a ranked tensor or memref. A rule gives None for an unknown extent."""
     elements: tuple[Any, ...] | None = None
     """Each `Element` of a shape or a small tensor, in row-major order. A scalar has one."""
     valid: Truth | None = None
-    """When a shape or a size is no error. The elements say nothing of one that is."""
+    """The condition under which a shape or a size is no error. Only then do `elements` apply."""
     origin: Source | None = None
-    """Of a shape of unknown rank: equal origins mean equal shapes."""
+    """Identifies a shape of unknown rank: equal origins mean equal shapes."""
     assumes: frozenset[Assumption] = frozenset()
+    """The assumptions that the other fields depend on."""
     parts: frozenset[object] | None = None
-    """Of a broadcast, what went into it at any depth: equal parts mean equal shapes."""
+    """The leaves of a tree of `shape.broadcast` ops: equal sets mean equal shapes."""
 
     @property
     def only(self) -> Any:
@@ -44,19 +45,19 @@ class Info(NamedTuple):
         return self.elements[0] if self.elements else None
 
 
-UNKNOWN = Info()
+UNKNOWN = LatticeValue()
 
 
 class Kind(NamedTuple):
-    """What a type says, in a form that is quick to ask."""
+    """The properties of a type that the analysis needs, cached because the bindings are slow."""
 
     is_shaped: bool
     sizes: tuple[int, ...] | None
-    """Negative where dynamic."""
+    """The static shape, with a negative number for a dynamic extent. None if there is no rank."""
     element: str | None
-    """"integer", "truth" or "float", if elements are followed."""
+    """Which elements are tracked: "integer", "truth" (i1 and witnesses), "float", or None."""
     bits: int
-    """Of an integer, or of the significand of a float."""
+    """The width of an integer, or that of the significand of a float."""
     length: int | None
     """The number of its elements, if the type fixes it."""
     may_be_error: bool
@@ -75,9 +76,9 @@ def kind_of(type: ir.Type) -> Kind:
     if count is None:
         is_small = len(sizes) == 1 and element == "integer"
     else:
-        is_small = count <= (1 if element == "float" else MOST_ELEMENTS)
-    is_followed = is_small and isinstance(type, ir.RankedTensorType)
-    return Kind(True, sizes, element if is_followed else None, bits, count, False)
+        is_small = count <= (1 if element == "float" else MAX_ELEMENTS)
+    is_tracked = is_small and isinstance(type, ir.RankedTensorType)
+    return Kind(True, sizes, element if is_tracked else None, bits, count, False)
 
 
 def _scalar_kind(type: ir.Type) -> tuple[str | None, int]:

@@ -16,13 +16,13 @@ class Listing(Protocol):
     text: str
 
     def line_of(self, op: ir.OpView) -> int | None:
-        """From 0. None for an op that the syntax leaves out."""
+        """The line, counted from 0. None for an op that is not printed, like an implicit yield."""
 
     def name_of(self, value: ir.Value) -> str: ...
 
 
 class OwnListing:
-    """As this MLIR prints it, with the flags of `shapetools opt` if that is running."""
+    """The IR as our MLIR prints it, with the printer flags of `shapetools opt` if that runs."""
 
     def __init__(self, root: ir.Operation) -> None:
         self.root = root
@@ -38,7 +38,7 @@ class OwnListing:
 
 
 class ForeignListing:
-    """As another project has printed it. It reads that again, which gives each op its place."""
+    """The IR as another project has printed it. Parsing that text again locates each op in it."""
 
     def __init__(self, text: bytes, syntax: Syntax) -> None:
         self.text = text.decode(errors="replace")
@@ -52,7 +52,7 @@ class ForeignListing:
         return place and place[0]
 
     def name_of(self, value: ir.Value) -> str:
-        """An argument's location is that of its name, and a result's is that of its op."""
+        """A block argument is located at its name. A result's name precedes its op's location."""
         is_result = isinstance(value, ir.OpResult)
         place = self._place_of(value.owner.location if is_result else value.location)
         if place is None:
@@ -68,6 +68,6 @@ class ForeignListing:
         return str(names[value.result_number]) if value.result_number < len(names) else "?"
 
     def _place_of(self, location: ir.Location) -> tuple[int, int] | None:
-        """The line and the column, from 0."""
+        """The line and the column, counted from 0."""
         file, line, column = split_place(native.place_of(location)) or ("", 0, 0)
         return (line - 1, column - 1) if file == self._name and line else None

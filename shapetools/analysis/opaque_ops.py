@@ -1,23 +1,26 @@
-"""The ops that may fail or have effects, for all that the analysis knows of them."""
+"""Finds the ops that may fail or have effects, as far as the analysis can tell."""
 
 from mlir import ir
 
 from shapetools.analysis.facts import checked_value
-from shapetools.analysis.program_point import Standpoint
+from shapetools.analysis.program_point import ProgramPoint
 from shapetools.bridge import native
 from shapetools.ir.dialects import own_dialects
 
 
 class OpaqueOps:
-    """Those of a user's dialect or an unknown one without a word on their effects, and calls."""
+    """An op is opaque if it is not upstream's and does not declare its effects.
 
-    def __init__(self, top: Standpoint) -> None:
+    So is an indirect call, and a call of a function that may fail.
+    """
+
+    def __init__(self, top: ProgramPoint) -> None:
         self._top = top
         self._callees: dict[ir.OpView, tuple[bool, list[ir.OpView]]] = {}
         """For a function: whether it may fail itself, and the functions that it calls."""
 
     def describe(self, op: ir.OpView) -> str | None:
-        """None if it is not opaque."""
+        """How a message names `op`. None if `op` is not opaque."""
         if callee := _callee_of(op):
             is_opaque = self._reaches_a_failure(callee)
             return f"the call of @{callee.attributes['sym_name'].value}" if is_opaque else None
@@ -50,7 +53,7 @@ class OpaqueOps:
         checked = checked_value(op)
         if checked is None:
             return _is_opaque(op)
-        # What that function assumes is not for this one to list.
+        # The callee's assumptions must not be listed among the caller's.
         assumed = dict(self._top.relied_on)
         here = self._top.at(op)
         holds = here.remaining(here.truth(checked)) is True
@@ -73,7 +76,7 @@ def _is_opaque(op: ir.OpView) -> bool:
 
 
 def _is_terminator(op: ir.OpView) -> bool:
-    """That of an unregistered op has no trait, and its parent stands for it."""
+    """In an unregistered parent, the last op of a block counts as one, though it has no trait."""
     parent, siblings = op.operation.parent, op.operation.block.operations
     is_inner = not op.context.is_registered_operation(parent.name)
     return native.has_trait(op, "Terminator") or (is_inner and op == siblings[len(siblings) - 1])

@@ -1,4 +1,4 @@
-"""The operations on extents that make atoms, and the cases that each atom comes down to."""
+"""Non-polynomial operations on extents, and the case split that defines each of their atoms."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -64,7 +64,7 @@ def choice(test: Truth, if_true: Extent, if_false: Extent) -> Extent:
 
 
 def broadcast(extents: Iterable[Extent]) -> Extent:
-    """Of extents that are known, or taken, to broadcast."""
+    """The broadcast extent. The caller knows or assumes that the extents are compatible."""
     parts = {part for extent in extents for part in broadcast_parts(extent)} - {ONE}
     ordered = sorted(parts, key=order_of)
     for part in ordered:
@@ -81,7 +81,7 @@ def _hull(extents: list[Extent]) -> tuple[int, int]:
 
 
 def opaque(name: str, bits: int, *operands: Extent) -> Extent:
-    """The result of an op of which it is only known that it depends on its operands alone."""
+    """An uninterpreted op: all that is known is that equal operands give equal results."""
     return atom(name, operands, *signed_range(bits), bits)
 
 
@@ -95,6 +95,7 @@ _BUILDERS: dict[str, Callable[..., Extent]] = {
 
 
 def rebuilt(old: Atom, operands: Iterable[Any]) -> Extent:
+    """The operation of `old` on other operands, simplified again."""
     operands = tuple(operands)
     if all(new is kept for new, kept in zip(operands, old.operands, strict=True)):
         return extent_of_atom(old)
@@ -106,7 +107,7 @@ def rebuilt(old: Atom, operands: Iterable[Any]) -> Extent:
 
 
 def cases_of(part: Atom | None) -> tuple[Truth, Extent, Extent] | None:
-    """A test, and what the atom is if it holds and if not."""
+    """A condition, the atom's value where that holds, and the atom's value elsewhere."""
     match part:
         case Atom(kind="choice", operands=(test, if_true, if_false)):
             return test, if_true, if_false
@@ -120,7 +121,7 @@ def cases_of(part: Atom | None) -> tuple[Truth, Extent, Extent] | None:
 
 
 def all_atoms(term: Extent | Truth) -> list[Atom]:
-    """At any depth, inner ones first."""
+    """The atoms at any depth, each after those of its operands."""
     if isinstance(term, bool) or (isinstance(term, Condition) and "flag" in term.kind):
         return []
     if isinstance(term, Condition):
@@ -128,5 +129,7 @@ def all_atoms(term: Extent | Truth) -> list[Atom]:
     found = []
     for monomial, _ in terms_of(term):
         for part in monomial:
-            found += [*(inner for one in part.operands for inner in all_atoms(one)), part]
+            for operand in part.operands:
+                found += all_atoms(operand)
+            found.append(part)
     return found

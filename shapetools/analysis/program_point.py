@@ -1,4 +1,4 @@
-"""The analysis as seen from one op: with the facts that hold there, and its assumptions checked."""
+"""Queries at one op, under the facts that hold there. It inserts the checks of assumptions."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -9,9 +9,9 @@ from mlir import ir
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.assumptions import Assumption
 from shapetools.analysis.conditions import Condition, Truth, conjuncts
+from shapetools.analysis.evaluator import is_parameter
 from shapetools.analysis.facts import branches_around
-from shapetools.analysis.frames import is_parameter
-from shapetools.analysis.lattice import UNKNOWN, Info
+from shapetools.analysis.lattice import UNKNOWN, LatticeValue
 from shapetools.analysis.prover import Prover, prover_for
 from shapetools.analysis.representatives import read
 from shapetools.analysis.sources import Source
@@ -28,7 +28,8 @@ from shapetools.bridge import native
 from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op
 
-_MOST_LEADING = 256
+_MAX_LEADING_OPS = 256
+"""How far into a function to look for `tensor.dim` ops that an assumption's check can reuse."""
 
 
 def _require_value(value: object) -> None:
@@ -38,7 +39,7 @@ def _require_value(value: object) -> None:
 
 
 def _is_plain(part: Atom) -> bool:
-    """Whether it takes a fact that narrows one of its own symbols to make it simpler."""
+    """Whether only a fact that narrows one of its own symbols could simplify this atom."""
     return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
 
 
@@ -51,7 +52,7 @@ def _equates_plain(truth: Truth) -> bool:
     return False
 
 
-class Standpoint:
+class ProgramPoint:
     __slots__ = ("_branches", "_edits", "_epoch", "_has_read", "analysis", "op", "relied_on")
 
     def __init__(
@@ -66,9 +67,9 @@ class Standpoint:
         self._has_read = False
         self._branches: list[tuple[ir.OpView, int]] | None = None
 
-    def at(self, op: Op) -> "Standpoint":
+    def at(self, op: Op) -> "ProgramPoint":
         self.catch_up()
-        return Standpoint(self.analysis, op, self._edits, self.relied_on)
+        return ProgramPoint(self.analysis, op, self._edits, self.relied_on)
 
     def catch_up(self) -> None:
         if self._epoch != native.rewrite_epoch():
@@ -76,27 +77,27 @@ class Standpoint:
         if self.analysis.catch_up():
             self._has_read, self._branches = False, None
 
-    def read(self, value: ir.Value) -> Info:
+    def read(self, value: ir.Value) -> LatticeValue:
         self.catch_up()
         _require_value(value)
-        info = self.analysis.frame.read(value)
-        return info if not info.assumes or self._rely_on(info.assumes) else UNKNOWN
+        state = self.analysis.evaluator.read(value)
+        return state if not state.assumes or self._rely_on(state.assumes) else UNKNOWN
 
     def truth(self, value: ir.Value) -> Truth | None:
-        info, kind = self.read(value), self.analysis.frame.kind(value)
+        state, kind = self.read(value), self.analysis.evaluator.kind(value)
         if kind.element != "truth" or kind.length != 1:
             raise UsageError(f"expected an i1 or a witness, but got a value of type {value.type}")
-        truth: Truth | None = info.only
+        truth: Truth | None = state.only
         return truth
 
     def remaining(self, truth: Truth | None) -> Truth | None:
-        """True, False, or the part of it that is still open here."""
+        """True, False, or the part of `truth` that the facts here leave undecided."""
         if not isinstance(truth, Condition):
             return truth
         return self._prover(self._facts(symbols_in(truth))).simplify(truth)
 
     def decide(self, truth: Truth | None) -> bool | None:
-        """As `remaining`, but quicker, since it need not say what is open."""
+        """Faster than `remaining`, since it need not compute the undecided part."""
         if isinstance(truth, Condition):
             facts = self._facts(symbols_in(truth), all(map(_equates_plain, conjuncts(truth))))
             if prover_for(frozenset(facts)).is_open(truth):
@@ -116,18 +117,17 @@ class Standpoint:
         facts = self._facts(symbols, is_plain) if symbols else None
         return list(map(self._prover(facts).simplify, items) if facts else items)
 
-    def stands_for_itself(self, value: ir.Value) -> bool:
-        """The quick answer for most sizes, which are asked about again and again."""
+    def is_representative(self, value: ir.Value) -> bool:
+        """A fast path for `Shapes.representative`, which patterns call often on the same values."""
         self.catch_up()
         _require_value(value)
         analysis = self.analysis
         number = analysis.tracker.number(value)
-        info = analysis.frame.infos.get(number)
-        extent = info.only if info and not info.assumes else None
-        if not isinstance(extent, Extent) or analysis.representatives.get(extent) != (
-            number,
-            extent,
-        ):
+        state = analysis.evaluator.states.get(number)
+        extent = state.only if state and not state.assumes else None
+        if not isinstance(extent, Extent):
+            return False
+        if analysis.representatives.get(extent) != (number, extent):
             return False
         return not self._facts(symbols_in(extent), symbol_in(extent) is not None)
 
@@ -143,7 +143,7 @@ class Standpoint:
         if not self._has_read:
             self.analysis.facts.read_up_to(self.op)
             self._has_read = True
-        if is_plain and not self._branches and not self.analysis.facts.may_fix(symbols):
+        if is_plain and not self._branches and not self.analysis.facts.may_narrow(symbols):
             return {}
         return self.analysis.facts.at(self.op, symbols, self._branches)
 
@@ -152,7 +152,10 @@ class Standpoint:
         return prover_for(frozenset(usable))
 
     def _rely_on(self, assumptions: Iterable[Assumption]) -> bool:
-        """A check that a pattern builds goes again, with its other new ops, if it declines."""
+        """Whether the assumptions may be used. In a pattern, this inserts their checks.
+
+        If the pattern declines, the checks are erased with its other new ops.
+        """
         for assumption in sorted(set(map(self._widened, assumptions)), key=Assumption.order):
             if self._edits is not None and not self.is_checked(assumption):
                 can_assert = self.op.context.is_registered_operation("cf.assert")
@@ -163,13 +166,15 @@ class Standpoint:
         return True
 
     def _widened(self, assumption: Assumption) -> Assumption:
-        """To all the extents of the argument, so that one check serves for each part of them."""
+        """Bounds all dynamic extents of the argument, so that one check serves for any subset."""
         if not assumption.holds_in_memory():
             return assumption
-        frame = self.analysis.frame
-        argument: Any = frame.tracker.value(assumption.sources()[0].number)
-        sizes = enumerate(frame.kind(argument).sizes or ())
-        factors: Any = (only_atom(frame.extent(argument, axis)) for axis, size in sizes if size < 0)
+        evaluator = self.analysis.evaluator
+        argument: Any = evaluator.tracker.value(assumption.sources()[0].number)
+        sizes = enumerate(evaluator.kind(argument).sizes or ())
+        factors: Any = (
+            only_atom(evaluator.extent(argument, axis)) for axis, size in sizes if size < 0
+        )
         return assumption._replace(factors=tuple(factors))
 
     def is_checked(self, assumption: Assumption) -> bool:
@@ -200,13 +205,13 @@ class Standpoint:
     def _after_leading_reads(
         self, entry: ir.Block, assumption: Assumption
     ) -> tuple[ir.InsertionPoint, dict[Atom, ir.Value]]:
-        """A function often starts by reading these extents, and need not do so twice."""
+        """Where to insert the check, and the `tensor.dim` results before there that it can use."""
         point, extents = ir.InsertionPoint.at_block_begin(entry), {}
-        for op in itertools.islice(entry.operations, _MOST_LEADING):
+        for op in itertools.islice(entry.operations, _MAX_LEADING_OPS):
             if op == self.op or op.regions or not native.is_pure(op):
                 break
             if op.operation.name == "tensor.dim" and is_parameter(op.source):
-                factor = symbol_in(self.analysis.frame.read(op.result).only)
+                factor = symbol_in(self.analysis.evaluator.read(op.result).only)
                 if factor is not None and factor in assumption.factors and factor not in extents:
                     point, extents[factor] = ir.InsertionPoint.after(op), op.result
         return point, extents

@@ -1,6 +1,6 @@
-"""What follows from a set of conditions, by substitution, by ranges, and case by case.
+"""Decides what follows from a set of conditions, by substitution, ranges and case splits.
 
-It may fail to prove what is true, and each limit here only makes it do so sooner.
+The prover is sound but incomplete. Reaching a limit in this file only leaves a condition unproved.
 """
 
 import functools
@@ -19,8 +19,8 @@ from shapetools.analysis.conditions import (
     conjuncts,
     equal,
     is_independent,
+    memoized,
     negation,
-    remembered,
 )
 from shapetools.analysis.inequalities import are_contradictory
 from shapetools.analysis.operations import all_atoms, broadcast, cases_of, rebuilt
@@ -49,27 +49,30 @@ from shapetools.analysis.terms import (
 
 T = TypeVar("T", Extent, Truth)
 _RELATIONS = ("zero", "not-zero", "not-negative")
-_MOST_STEPS = 400
-_MOST_CASES = 48
-_LARGEST_VALUE = 64
+_MAX_STEPS = 400
+_MAX_CASES = 48
+_MAX_SOLUTION_SIZE = 64
 _MAX_BROADCAST_PARTS = 8
-"""A longer broadcast is not searched for parts that add nothing."""
+"""A broadcast of more extents is not searched for redundant ones."""
 
 
-class Knowledge:
-    """It does not change once it is made."""
+class ProverState:
+    """A set of facts in solved form. It is immutable: a case split makes a new one from `base`.
 
-    def __init__(self, facts: Iterable[Truth] = (), base: "Knowledge | None" = None) -> None:
+    `_values` has the atoms that an equation was solved for, and `_held` all other facts.
+    """
+
+    def __init__(self, facts: Iterable[Truth] = (), base: "ProverState | None" = None) -> None:
         self._values: dict[Atom, Extent] = dict(base._values) if base else {}
         self._held: dict[Condition, None] = dict(base._held) if base else {}
-        # For an atom, or for the core that `split` gives.
+        # The key is an atom, or the core of an extent as `split` gives it.
         self._ranges: dict[Any, tuple[int, int]] = dict(base._ranges) if base else {}
         self._reduced: dict[Any, Any] = {}
-        self.is_absurd = False
+        self.is_contradictory = False
         self._learn(list(facts)[::-1])
 
     def reduce(self, term: T) -> T:
-        """With what is known put in, but without a search."""
+        """Rewrites `term` with the facts, without any case split."""
         if isinstance(term, bool) or not (self._values or self._held):
             return term
         if (found := self._reduced.get(term)) is None:
@@ -108,7 +111,7 @@ class Knowledge:
         if truth.kind in _RELATIONS:
             low, high = self._range(truth.operands[0])
             if truth.kind == "not-negative":
-                return low >= 0 if low >= 0 or high < 0 else truth
+                return truth if low < 0 <= high else low >= 0
             return truth if low <= 0 <= high else truth.kind == "not-zero"
         return truth
 
@@ -121,16 +124,16 @@ class Knowledge:
         return low, high
 
     def _learn(self, pending: list[Truth]) -> None:
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             if not pending:
                 return
             fact = pending.pop()
-            # One pair that broadcasts says nothing of another, until something is narrowed.
+            # One "broadcastable" fact cannot simplify another, unless a value or a range is known.
             if not _is_pair(fact) or self._values or self._ranges:
                 fact = self.reduce(fact)
             if isinstance(fact, bool):
-                self.is_absurd |= not fact
-                if self.is_absurd:
+                self.is_contradictory |= not fact
+                if self.is_contradictory:
                     return
             elif fact.kind == "all":
                 pending += fact.operands
@@ -140,7 +143,7 @@ class Knowledge:
                 self._reduced.clear()
 
     def _hold(self, fact: Condition) -> list[Truth]:
-        """Gives what follows, and the facts that may now say more."""
+        """Records `fact`. Returns its consequences, and earlier facts to learn again."""
         if fact.kind == "broadcastable":
             self._held[fact] = None
             if isinstance(ways := alternatives(*fact.operands), Condition):
@@ -152,13 +155,14 @@ class Knowledge:
             again += self._narrow(fact)
         self._reduced.clear()
         for held in [held for held in self._held if held.kind in _RELATIONS]:
-            if self.reduce(held.operands[0]) is not held.operands[0]:  # It decides a `min`, say.
+            if self.reduce(held.operands[0]) is not held.operands[0]:  # It may decide a `min`.
                 del self._held[held]
                 self._reduced.clear()
                 again.append(held)
         return again
 
     def _release(self, fact: Condition | Atom, kinds: tuple[str, ...] | None = None) -> list[Truth]:
+        """Removes and returns the facts of these kinds that share a symbol with `fact`."""
         symbols = symbols_in(fact)
         found = [
             held
@@ -170,6 +174,7 @@ class Knowledge:
         return [*found]
 
     def _narrow(self, fact: Condition) -> list[Truth]:
+        """Tightens a range. Returns an equation if one value is left, and False if none is."""
         sign, core, offset = split(fact.operands[0])
         edge, (low, high) = -offset * sign, self._range(core)
         if fact.kind == "zero":
@@ -186,16 +191,16 @@ class Knowledge:
         return []
 
     def _substitute(self, part: Atom, value: Extent) -> list[Truth]:
+        """Records that `part` equals `value`. Returns the facts that must be learned again."""
         again = self._release(part)
-        for key in [
-            key for key in self._ranges if not symbols_in(key).isdisjoint(symbols_in(part))
-        ]:
-            del self._ranges[key]
+        for key in list(self._ranges):
+            if not symbols_in(key).isdisjoint(symbols_in(part)):
+                del self._ranges[key]
         for key in [key for key in self._values if key.operands]:
             if part in all_atoms(whole := polynomial({(key,): 1})):
                 again.append(equal(whole, self._values.pop(key)))
         self._values[part] = value
-        # What the atom implied must not go with it.
+        # The atom's range and definition now hold of its replacement.
         again += [at_least(value, extent_of(part.low)), at_least(extent_of(part.high), value)]
         if cases := cases_of(part):
             test, if_true, if_false = cases
@@ -204,28 +209,28 @@ class Knowledge:
         return again
 
     def _refutes(self, truth: Truth, budget: Iterator[int]) -> bool:
-        """Whether each case in which `truth` holds is absurd."""
-        case = Knowledge([truth], self)
-        if case.is_absurd or next(budget, None) is None:
-            return case.is_absurd
+        """Whether `truth` contradicts the facts. Each case split uses an item of `budget`."""
+        case = ProverState([truth], self)
+        if case.is_contradictory or next(budget, None) is None:
+            return case.is_contradictory
         if are_contradictory(case._held):
             return True
         branches = case._branches(self)
         return bool(branches) and all(case._refutes(branch, budget) for branch in branches)
 
-    def _branches(self, base: "Knowledge") -> list[Truth]:
-        """Conditions of which one holds, for the first thing that is open."""
-        news = [held for held in self._held if held not in base._held]
-        for held in news:
+    def _branches(self, base: "ProverState") -> list[Truth]:
+        """The next case split: conditions of which at least one holds. Empty if there is none."""
+        added = [held for held in self._held if held not in base._held]
+        for held in added:
             if held.kind == "any":
                 return list(held.operands)
         for held in self._held:
             for part in all_atoms(held):
-                if (cases := cases_of(part)) and (held in news or self.reduce(held) is not True):
+                if (cases := cases_of(part)) and (held in added or self.reduce(held) is not True):
                     test = self.reduce(cases[0])
                     if not isinstance(test, bool):
                         return [test, negation(test)]
-        touched = frozenset().union(*map(symbols_in, news))
+        touched = frozenset().union(*map(symbols_in, added))
         for held in self._held:
             if held.kind == "any" and len(touched & symbols_in(held)) > 1:
                 return list(held.operands)
@@ -237,13 +242,15 @@ def _is_pair(truth: Truth) -> bool:
 
 
 def _solved(zero: Extent) -> tuple[Atom, Extent] | None:
-    """The greatest atom in terms of the others, if it stands alone."""
+    """Solves `zero == 0` for its greatest atom, if that occurs once, with coefficient 1 or -1."""
     part = max(atoms_in(zero), key=order_of)
     sign = dict(terms_of(zero)).get((part,), 0)
     if abs(sign) != 1:
         return None
     value = minus(polynomial({(part,): 1}), times(zero, extent_of(sign)))
-    return None if part in all_atoms(value) or size_of(value) > _LARGEST_VALUE else (part, value)
+    return (
+        None if part in all_atoms(value) or size_of(value) > _MAX_SOLUTION_SIZE else (part, value)
+    )
 
 
 def _with_atoms(extent: Extent, change: Callable[[Atom], Extent]) -> Extent:
@@ -270,7 +277,7 @@ def _with_operands(old: Condition, change: Callable[[Any], Any]) -> Truth:
 
 
 class Prover:
-    """Answers questions under some facts, and remembers the answers."""
+    """Answers queries under a fixed set of facts, and caches the answers."""
 
     def __init__(self, facts: Iterable[Condition]) -> None:
         self._facts = list(facts)
@@ -280,12 +287,12 @@ class Prover:
         self._examples: dict[tuple[Condition, bool], bool] = {}
 
     @functools.cached_property
-    def _known(self) -> Knowledge:
-        """Not made until it is needed, since examples settle most questions."""
-        known = Knowledge(self._facts)
-        # What follows a check that always fails never runs, and is best left as it is.
-        if known.is_absurd:
-            return Knowledge()
+    def _known(self) -> ProverState:
+        """Computed lazily, since samples decide most queries."""
+        known = ProverState(self._facts)
+        # Code after a check that always fails is unreachable, and is best left unchanged.
+        if known.is_contradictory:
+            return ProverState()
         # S and min(S, 32) broadcast only if they are equal.
         has_others = not all(map(_is_pair, self._facts))
         for fact in filter(_is_pair, self._facts):
@@ -293,7 +300,7 @@ class Prover:
             if (has_others or left & right) and not all(map(symbol_in, fact.operands)):
                 same = equal(*fact.operands)
                 if self._follows(same, known):
-                    known = Knowledge([same], known)
+                    known = ProverState([same], known)
         return known
 
     def _has_example(self, truth: Condition, outcome: bool) -> bool:
@@ -301,7 +308,7 @@ class Prover:
             found = self._examples[truth, outcome] = has_example(truth, outcome, self._facts)
         return found
 
-    def _follows(self, truth: Truth, known: Knowledge) -> bool:
+    def _follows(self, truth: Truth, known: ProverState) -> bool:
         if isinstance(truth, bool):
             return truth
         if self._has_example(truth, False):
@@ -311,7 +318,7 @@ class Prover:
             return rest
         if rest.kind == "all":
             return all(self._follows(part, known) for part in rest.operands)
-        return known._refutes(negation(rest), iter(range(_MOST_CASES)))
+        return known._refutes(negation(rest), iter(range(_MAX_CASES)))
 
     def proves(self, truth: Truth) -> bool:
         if isinstance(truth, bool):
@@ -322,20 +329,20 @@ class Prover:
         return self._proved[truth]
 
     def _looked_up(self, truth: Condition) -> Truth | None:
-        """The parts of it that are no facts, if nothing else can be said of them."""
+        """The conjuncts of `truth` that are not facts. None unless a look-up is enough."""
         parts = conjuncts(truth)
         if not (self._are_independent and all(map(is_independent, parts))):
             return None
         return all_of(part for part in parts if part not in self._facts)
 
     def is_open(self, truth: Condition) -> bool:
-        """Whether it is plain, without a search, that it can go either way."""
+        """Whether a look-up or the samples show that `truth` can be both true and false."""
         if (rest := self._looked_up(truth)) is not None:
             return rest is not True
         return self._has_example(truth, False) and self._has_example(truth, True)
 
     def simplify(self, term: T) -> T:
-        """A condition becomes True, False, or the part of it that is still open."""
+        """Simplifies with case splits. A condition becomes True, False, or its undecided part."""
         if isinstance(term, bool):
             return term
         if isinstance(term, Condition) and (rest := self._looked_up(term)) is not None:
@@ -347,9 +354,14 @@ class Prover:
             elif isinstance(found, Condition):
                 found = _with_operands(found, self.simplify)
                 if not (isinstance(found, bool) or self.is_open(found)):
-                    found = self.proves(found) or (not self.proves(negation(found)) and found)
+                    found = self._decided(found)
             self._simplified[term] = found
         return found
+
+    def _decided(self, truth: Condition) -> Truth:
+        if self.proves(truth):
+            return True
+        return False if self.proves(negation(truth)) else truth
 
     def _simplify_atom(self, old: Atom) -> Extent:
         whole = rebuilt(old, map(self.simplify, old.operands))
@@ -369,7 +381,7 @@ class Prover:
         return whole
 
     def _simplify_broadcast(self, parts: list[Extent]) -> Extent:
-        """A part adds nothing if it is 1 whenever all the others are."""
+        """An extent is redundant in a broadcast if it is 1 whenever all the other extents are 1."""
         if len(set(parts)) > _MAX_BROADCAST_PARTS:
             return broadcast(parts)
         parts = sorted(set(parts), key=order_of)
@@ -380,13 +392,13 @@ class Prover:
         return broadcast(parts)
 
 
-@remembered
+@memoized
 def prover_for(facts: frozenset[Condition]) -> Prover:
     return Prover(sorted(facts, key=order_of))
 
 
-@remembered
+@memoized
 def simplified(extent: Extent) -> Extent:
-    """As far as it can be without any fact."""
+    """Simplifies `extent` without any facts."""
     is_plain = all(map(symbol_in, broadcast_parts(extent)))
     return extent if is_plain else Prover(()).simplify(extent)

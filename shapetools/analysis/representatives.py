@@ -1,6 +1,6 @@
-"""Gives each extent one SSA value, and builds it as early as its operands allow if need be.
+"""Chooses one SSA value for each extent. A missing value is built right after its operands.
 
-Nothing that is built here can fail or be undefined, so it is safe anywhere.
+No op that is built here can fail or has undefined behaviour, so each may be speculated.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,7 +40,10 @@ class Representatives:
         self._tracker, self._known = analysis.tracker, analysis.representatives
 
     def of(self, value: ir.Value, written: Extent, simplest: Extent) -> ir.Value:
-        """For an integer that is `written` anywhere, and `simplest` at the op."""
+        """The representative of `value`.
+
+        `written` is the value's extent without any facts, and `simplest` its extent at the op.
+        """
         if simplest.constant is not None:
             is_done = native.constant_attribute(value) is not None
             return value if is_done else self._constant(value.type, simplest.constant)
@@ -57,7 +60,7 @@ class Representatives:
         comes_first = known is None or _precedes(value, known)
         if not (is_plain and comes_first and simplest is written) and self.can_build(simplest):
             built = self.build(simplest)
-            # It would be the same ops again.
+            # Keep `value` if building has only repeated the ops that compute it.
             if not (is_plain and comes_first and self._analysis.integer(built) is written):
                 return built
         elif simplest is not written or not (is_plain or self._is_read(value)):
@@ -75,7 +78,7 @@ class Representatives:
             return arith.index_cast(value.type, index)
 
     def _is_plain(self, value: ir.Value, written: Extent) -> bool:
-        """Whether it is computed much as it would be built."""
+        """Whether `value` is computed by the kind of op that `build` would use."""
         symbol, op = symbol_in(written), native.producer(value, None)
         if symbol and symbol.source:
             source = self._tracker.value(symbol.source.number)
@@ -101,7 +104,7 @@ class Representatives:
         self._known[extent] = self._tracker.number(value), self._analysis.integer(value) or extent
 
     def can_build(self, extent: Extent) -> bool:
-        """Arithmetic on other integers than extents is left as its author wrote it."""
+        """False for arithmetic on integers other than extents, which is left as it was written."""
         parts = all_atoms(extent)
         return all(
             part.kind in _BUILDABLE
@@ -120,8 +123,7 @@ class Representatives:
             is_vector = isinstance(type, ir.RankedTensorType) and type.rank <= 1
             is_static = is_vector and type.has_static_shape
             return is_alone and (is_static or isinstance(type, ir.IndexType | ir.IntegerType))
-        is_memref = isinstance(type, ir.MemRefType)
-        return bool(value.context.is_registered_operation(_READS[is_memref]))
+        return bool(value.context.is_registered_operation(_dim_op_for(value)))
 
     def build(self, extent: Extent) -> ir.Value:
         if extent.constant is not None:
@@ -200,12 +202,16 @@ def _unless_one(lhs: ir.Value, rhs: ir.Value) -> ir.Value:
     return arith.select(arith.cmpi(arith.CmpIPredicate.eq, lhs, _constant(1)), rhs, lhs)
 
 
+def _dim_op_for(value: ir.Value) -> str:
+    return "memref.dim" if isinstance(value.type, ir.MemRefType) else "tensor.dim"
+
+
 def read(value: ir.Value, source: Source) -> ir.Value:
-    """The index that a symbol stands for."""
+    """Builds the `index` that `source` stands for, from the source's SSA value."""
     index = ir.IndexType.get()
     if not source.is_element:
-        name = _READS[isinstance(value.type, ir.MemRefType)]
-        return ir.Operation.create(name, [index], [value, _constant(source.position or 0)]).result
+        axis = _constant(source.position or 0)
+        return ir.Operation.create(_dim_op_for(value), [index], [value, axis]).result
     if source.position is not None:
         value = tensor.extract(value, [_constant(source.position)] * value.type.rank)
     return value if value.type == index else arith.index_cast(index, value)

@@ -1,6 +1,6 @@
-"""Tries a condition on a few small inputs. One on which it fails spares the search for a proof.
+"""Evaluates a condition on a few small inputs. A counterexample spares the search for a proof.
 
-A sample never proves anything, so a check can only stay because of one.
+A sample never proves anything: it can keep a check in the IR, but never remove one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ _MAX_VARIED = 8
 
 
 class _Undefined(Exception):
-    """The sample divides by zero, or broadcasts extents that do not go together."""
+    """The sample divides by zero, or broadcasts incompatible extents."""
 
 
 def has_example(truth: Condition, outcome: bool, facts: Sequence[Condition]) -> bool:
@@ -28,7 +28,7 @@ def has_example(truth: Condition, outcome: bool, facts: Sequence[Condition]) -> 
 
 
 def _samples(truth: Condition, facts: Sequence[Condition]) -> Iterator["_Sample"]:
-    """Most facts hold where all extents are 1, and still do if one or two are not."""
+    """Most facts hold if all extents are 1, so each sample varies only one or two extents."""
     yield _Sample({}, 1, True, facts)
     if not symbols_in(truth):
         return
@@ -39,8 +39,9 @@ def _samples(truth: Condition, facts: Sequence[Condition]) -> Iterator["_Sample"
         yield _Sample({source: 2}, 1, False, facts)
     if truth.kind in ("zero", "not-zero", "not-negative"):
         edge = abs(split(truth.operands[0])[2])
-        for value in (edge, edge + 1) if edge > 1 else ():
-            yield _Sample({last: value}, 1, False, facts)
+        if edge > 1:
+            yield _Sample({last: edge}, 1, False, facts)
+            yield _Sample({last: edge + 1}, 1, False, facts)
     yield _Sample({}, 2, False, facts)
     yield _Sample({}, 0, False, facts)
 
@@ -49,7 +50,7 @@ class _Sample:
     def __init__(
         self, chosen: dict[Source, int], usual: int, flags: bool, facts: Sequence[Condition]
     ) -> None:
-        """Other symbols are `usual`, and each flag of which no fact speaks is `flags`."""
+        """A symbol not in `chosen` has the value `usual`. A flag not in `facts` has `flags`."""
         self._chosen, self._usual, self._flags, self._facts = chosen, usual, flags, facts
         self._values: dict[Atom, int] = {}
 
@@ -98,4 +99,4 @@ class _Sample:
             if not values[1]:
                 raise _Undefined
             return values[0] // values[1]
-        return min(self._usual, part.high)  # The prover knows nothing of an opaque op either.
+        return min(self._usual, part.high)  # The prover leaves this op uninterpreted too.

@@ -1,4 +1,4 @@
-"""`shapes_at`: the questions that a pattern or a pass can ask of the analysis."""
+"""`shapes_at`: the queries that a pattern or a pass can make of the analysis."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from shapetools.analysis import conditions
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.conditions import Truth
 from shapetools.analysis.facts import check_names
-from shapetools.analysis.program_point import Standpoint
+from shapetools.analysis.program_point import ProgramPoint
 from shapetools.analysis.representatives import Representatives
 from shapetools.analysis.terms import ONE, Extent, extent_of, wrapped
 from shapetools.bridge import native
@@ -22,32 +22,32 @@ Sizes: TypeAlias = Size | Sequence[Size] | None
 
 
 def shapes_at(op: Op) -> "Shapes":
-    """What is known of extents where `op` is, given the checks that have passed by then.
+    """What is known of extents at `op`, given the checks that have passed before it.
 
-    In a pattern, it is good for that call, and the work is shared with all other calls. Elsewhere,
-    it is good until the IR changes.
+    In a pattern, the result is valid for that call of the pattern, and all calls share one
+    analysis. Elsewhere, the result is valid until the IR changes.
     """
-    return Shapes(standpoint_at(_checked(op)))
+    return Shapes(program_point_at(_checked(op)))
 
 
-def standpoint_at(op: Op) -> Standpoint:
+def program_point_at(op: Op) -> ProgramPoint:
     edits = native.running_edits()
     if edits is None or not native.is_being_rewritten(op):
-        return fresh_standpoint(op)
+        return fresh_program_point(op)
     if edits.analysis is None:
         tracker = native.Tracker.of_run(edits, check_names())
         if tracker is None:
             raise UsageError("the shape analysis cannot follow IR in the middle of a conversion")
         edits.analysis = Analysis(tracker)
-    return Standpoint(edits.analysis, op, edits, {})
+    return ProgramPoint(edits.analysis, op, edits, {})
 
 
-def fresh_standpoint(op: Op) -> Standpoint:
-    """With an analysis of its own, which builds nothing."""
+def fresh_program_point(op: Op) -> ProgramPoint:
+    """A program point with a new analysis, which inserts no checks by itself."""
     top = op.operation
     while top.parent is not None:
         top = top.parent
-    return Standpoint(Analysis(native.Tracker(top, check_names())), op, None, {})
+    return ProgramPoint(Analysis(native.Tracker(top, check_names())), op, None, {})
 
 
 def _checked(op: Op) -> Op:
@@ -57,35 +57,35 @@ def _checked(op: Op) -> Op:
 
 
 class Shapes:
-    """`shapes_at` makes one. Its tests give True for what is proved, so False is "perhaps not"."""
+    """The result of `shapes_at`. A test returns True if it is proved; False means not proved."""
 
     __slots__ = ("_here",)
 
-    def __init__(self, here: Standpoint) -> None:
+    def __init__(self, here: ProgramPoint) -> None:
         self._here = here
 
     def at(self, op: Op) -> "Shapes":
-        """The same at another op, without doing the work again."""
+        """The same analysis, queried at another op."""
         return Shapes(self._here.at(_checked(op)))
 
-    # What values are
+    # The extents and elements of a value
 
     def shape_of(self, value: ir.Value) -> list[Extent] | None:
         """The extents of a tensor, memref or vector. None if its rank is not known."""
         return self._here.simplified(self._here.read(value).shape)
 
     def elements_of(self, value: ir.Value) -> list[Extent] | None:
-        """What a shape or a small tensor of integers holds. None if it may be an error."""
-        info = self._here.read(value)
-        return self._here.simplified(info.elements) if self._proves(info.valid) else None
+        """The elements of a shape or a small integer tensor. None if unknown or maybe an error."""
+        state = self._here.read(value)
+        return self._here.simplified(state.elements) if self._proves(state.valid) else None
 
     def extent_of(self, value: ir.Value) -> Extent | None:
-        """What an index, an integer or a size is. None for anything else, or a possible error."""
+        """The value of an index, an integer or a size. None for other types or a possible error."""
         elements = self.elements_of(value)
         return elements[0] if elements and self._is_scalar(value) else None
 
     def decide(self, value: ir.Value) -> bool | None:
-        """Whether an `i1` or a witness is always true or always false, and else None."""
+        """True or False if the `i1` or witness always has that value here. Otherwise None."""
         return self._here.decide(self._here.truth(value))
 
     # Tests, on two extents or two lists of them
@@ -99,7 +99,7 @@ class Shapes:
         return shapes is not None and self._proves(conditions.shapes_broadcast(shapes))
 
     def is_not_one(self, size: Size | None) -> bool:
-        """So that no broadcast expands it."""
+        """Whether the extent is never 1, so that no broadcast expands it."""
         self._here.catch_up()
         extent = self._as_extent(size)
         return extent is not None and self._proves(
@@ -107,7 +107,7 @@ class Shapes:
         )
 
     def implies_equal(self, test: ir.Value, lhs: Sizes, rhs: Sizes) -> bool:
-        """Whether they are equal whenever the `i1` is true."""
+        """Whether `lhs` and `rhs` are equal whenever the `i1` value `test` is true."""
         shapes, truth = self._as_shapes(lhs, rhs), self._here.truth(test)
         if shapes is None or truth is None:
             return False
@@ -117,8 +117,8 @@ class Shapes:
     # Building
 
     def representative(self, value: ir.Value) -> ir.Value:
-        """The one value that stands for all that are equal to this integer. It may be built."""
-        if self._here.stands_for_itself(value):
+        """The one SSA value chosen for all integers that equal `value`. This may build ops."""
+        if self._here.is_representative(value):
             return value
         written: Any = self._here.read(value).elements
         if not isinstance(value.type, (ir.IndexType, ir.IntegerType)):
@@ -127,7 +127,7 @@ class Shapes:
         return self._builder().of(value, written[0], simplest[0]) if simplest else value
 
     def build(self, size: Extent | int) -> ir.Value | None:
-        """The `index` that stands for it, which may be built. None if there is no way."""
+        """The `index` value for this extent. This may build ops. None if it cannot be built."""
         self._here.catch_up()
         extent, builder = self._as_extent(size), self._builder()
         if extent is None or not builder.can_build(extent := wrapped(extent, 64)):
@@ -135,7 +135,7 @@ class Shapes:
         return builder.build(extent)
 
     def earliest_place(self, needed: Iterable[ir.Value]) -> ir.OpView | None:
-        """The op before which a check here could be made from these values, if it is earlier."""
+        """The earliest op before which a check here, using `needed`, could move. Or None."""
         self._here.catch_up()
         return native.hoisting_point(self._here.op, needed)
 
@@ -149,23 +149,26 @@ class Shapes:
 
     @property
     def assumptions(self) -> list[str]:
-        """What the answers so far rest on, as text."""
+        """The assumptions that the answers so far depend on, as text."""
         return [assumption.text() for assumption in self._here.relied_on]
 
     def check_assumptions(self) -> None:
-        """Asserts them on entry. A pass that acts on an answer must call it; a pattern need not."""
+        """Asserts the assumptions at the function's entry.
+
+        A pass that acts on an answer must call this. For a pattern, it happens automatically.
+        """
         self._here.catch_up()
         for assumption in self._here.relied_on:
-            if assumption not in self._here.analysis.entry_checks and not self._here.is_checked(
-                assumption
-            ):
+            if assumption in self._here.analysis.entry_checks:
+                continue
+            if not self._here.is_checked(assumption):
                 self._here.check_on_entry(assumption)
 
     def _proves(self, truth: Truth | None) -> bool:
         return self._here.decide(truth) is True
 
     def _is_scalar(self, value: ir.Value) -> bool:
-        kind = self._here.analysis.frame.kind(value)
+        kind = self._here.analysis.evaluator.kind(value)
         return kind.length == 1 and not kind.is_shaped
 
     def _as_shapes(self, *sides: Sizes) -> list[list[Extent]] | None:

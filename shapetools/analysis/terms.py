@@ -1,6 +1,7 @@
-"""The expressions of the analysis: polynomials over atoms, and conditions on them.
+"""Symbolic integers: an `Extent` is a polynomial with integer coefficients over `Atom`s.
 
-They are mathematical integers. Equal terms are one object, so they compare and hash by identity.
+The arithmetic is that of unbounded integers. Where a machine integer may overflow, its value is a
+"wrap" atom around the exact polynomial. Terms are interned, so they compare and hash by identity.
 """
 
 import functools
@@ -11,10 +12,12 @@ from weakref import WeakValueDictionary
 
 from shapetools.analysis.sources import Naming, Source, default_name, print_source
 
-LARGEST_INDEX = 2**63 - 1
+MAX_INDEX = 2**63 - 1
 
 
 class Term:
+    """The base of `Atom`, `Extent` and `Condition`."""
+
     __slots__ = ("__weakref__", "_order", "_size", "_symbols")
     _all: ClassVar[WeakValueDictionary[object, Any]] = WeakValueDictionary()
     _order: tuple[Any, ...]
@@ -48,12 +51,16 @@ def size_of(term: "Term | bool") -> int:
 
 
 def symbols_in(term: "Term | bool") -> frozenset[Source]:
-    """What the symbols and the flags in it stand for."""
+    """The sources of all symbols and flags in `term`, at any depth."""
     return frozenset() if isinstance(term, bool) else term._symbols
 
 
 class Atom(Term):
-    """A symbol, or an operation that a polynomial cannot express, with its range."""
+    """A symbol, or an operation that a polynomial cannot express. It lies in [low, high].
+
+    `kind` is "symbol", "wrap", "quotient", "min", "max", "choice", "broadcast", or the name of an
+    op that the analysis leaves uninterpreted.
+    """
 
     __slots__ = ("bits", "high", "kind", "low", "operands", "source")
     kind: str
@@ -93,7 +100,8 @@ Monomial: TypeAlias = tuple[Atom, ...]
 class Extent(Term):
     """A symbolic integer. `+`, `-`, `*` and `//` work on extents and integers, as on an `index`.
 
-    `==` asks whether two are the same expression; `Shapes.equal` also uses what has been checked.
+    `==` tests whether two extents are the same expression. `Shapes.equal` also uses the run-time
+    checks that have passed.
     """
 
     __slots__ = ("_atom", "_high", "_low", "_terms")
@@ -104,7 +112,7 @@ class Extent(Term):
 
     @property
     def constant(self) -> int | None:
-        """Its value, if that is always the same."""
+        """The integer, if the extent is a constant."""
         return self._low if self._size == 1 else None
 
     def __add__(self, other: "Extent | int") -> "Extent":
@@ -143,7 +151,7 @@ def _as_index(
 
 
 def terms_of(extent: Extent) -> tuple[tuple[Monomial, int], ...]:
-    """The greatest monomial comes first, and the constant last."""
+    """Each monomial with its coefficient, in descending order, and so with the constant last."""
     return extent._terms
 
 
@@ -156,7 +164,7 @@ def only_atom(extent: Extent) -> Atom | None:
 
 
 def symbol_in(extent: Extent) -> Atom | None:
-    """The symbol that is all of `extent`."""
+    """The symbol, if `extent` is a single symbol."""
     part = extent._atom
     return part if part and part.source else None
 
@@ -189,7 +197,7 @@ def _rank_of(monomial: Monomial) -> tuple[Any, ...]:
 
 
 def interval(extent: Extent, ranges: Mapping[Atom, tuple[int, int]]) -> tuple[int, int]:
-    """The least and the greatest value, given narrower `ranges` for some atoms."""
+    """A lower and an upper bound of `extent`. `ranges` overrides the bounds of some atoms."""
     least = greatest = 0
     for monomial, number in extent._terms:
         low = high = number
@@ -233,14 +241,15 @@ def substituted(extent: Extent, values: Mapping[Atom, Extent]) -> Extent:
     for monomial, number in extent._terms:
         kept = tuple([part for part in monomial if part not in values])
         factors = [values[part] for part in monomial if part in values]
-        for rest, factor in functools.reduce(times, factors)._terms if factors else ONE._terms:
+        product = functools.reduce(times, factors) if factors else ONE
+        for rest, factor in product._terms:
             key = tuple(sorted(kept + rest, key=order_of)) if kept and rest else kept + rest
             total[key] = total.get(key, 0) + number * factor
     return polynomial(total)
 
 
 def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
-    """By long division. None if something is left over."""
+    """Polynomial long division. None if there is a remainder."""
     if divisor is ZERO:
         return None
     (leading, factor), quotient = divisor._terms[0], ZERO
@@ -257,7 +266,7 @@ def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
 
 
 def quotient(dividend: Extent, divisor: Extent) -> Extent:
-    """Rounded down. A division by zero is undefined, so any result will do for it."""
+    """Floor division. Division by zero is undefined behaviour, so any result is right for it."""
     if (exact := exact_quotient(dividend, divisor)) is not None:
         return exact
     number = divisor.constant
@@ -276,12 +285,14 @@ def quotient(dividend: Extent, divisor: Extent) -> Extent:
 
 
 def split(extent: Extent) -> tuple[int, Extent, int]:
-    """As `factor * core + offset`, with one core for all its multiples."""
+    """Writes `extent` as `factor * core + offset`. All multiples of a polynomial share one core."""
     if extent._atom:
         return 1, extent, 0
     terms = dict(extent._terms)
     offset = terms.pop((), 0)
-    factor = math.gcd(*terms.values()) * (-1 if terms and extent._terms[0][1] < 0 else 1)
+    factor = math.gcd(*terms.values())
+    if terms and extent._terms[0][1] < 0:
+        factor = -factor
     return factor, polynomial({key: number // factor for key, number in terms.items()}), offset
 
 
@@ -290,14 +301,14 @@ def signed_range(bits: int) -> tuple[int, int]:
 
 
 def unwrapped(extent: Extent, bits: int) -> Extent:
-    """Something with the same low bits, since sums and products do not depend on the others."""
+    """Replaces "wrap" atoms by their operands. The result equals `extent` modulo 2^bits."""
     wraps = (part for part in atoms_in(extent) if part.kind == "wrap" and part.bits >= bits)
     inner = {part: part.operands[0] for part in wraps}
     return substituted(extent, inner) if inner else extent
 
 
 def wrapped(extent: Extent, bits: int) -> Extent:
-    """What a signed integer of so many bits makes of it."""
+    """The value of `extent` after truncation to a signed integer of this width."""
     low, high = signed_range(bits)
     extent = unwrapped(extent, bits)
     if not low <= extent._low <= extent._high <= high:

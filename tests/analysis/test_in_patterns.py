@@ -35,21 +35,21 @@ def seen_by_the_last_op(edit, root):
     return list(dict.fromkeys(seen))
 
 
-def test_an_edit_in_place_reaches_what_follows():
+def test_an_in_place_edit_invalidates_the_users():
     def grow(op, rewriter):
         rewriter.set_operands(op, [arith.addi(op.operands[0], op.operands[0])])
 
     assert seen_by_the_last_op(grow, "tensor.empty") == ["[%arg2]", "[2 * %arg2]"]
 
 
-def test_a_replacement_reaches_what_follows():
+def test_a_replacement_invalidates_the_users():
     def swap(op, rewriter):
         return op.operation.block.arguments[1]
 
     assert seen_by_the_last_op(swap, "tensor.empty") == ["[%arg2]", "[%arg1.0]"]
 
 
-def test_a_check_that_goes_takes_its_fact_along():
+def test_an_erased_check_is_no_longer_a_fact():
     seen = seen_by_the_last_op(lambda op, rewriter: rewriter.erase(op), "cf.assert")
     assert seen == ["[%arg2]", "[%arg3]"]
 
@@ -106,7 +106,7 @@ def test_an_assumption_is_checked_only_if_the_pattern_applies(applies):
     assert (str(module).count("cf.assert"), "i32" in str(module)) == (applies, not applies)
 
 
-def test_a_folder_cannot_check_an_assumption_and_so_is_not_told():
+def test_a_folder_cannot_check_an_assumption_and_so_gets_no_answer():
     @fold(arith.IndexCastOp)
     def round_trip(op, constants):
         return original_of(op)
@@ -121,7 +121,7 @@ def test_an_input_that_breaks_an_assumption_is_refused():
         program(np.zeros((2**31, 0), np.float32))
 
 
-def test_not_in_a_conversion():
+def test_the_analysis_is_refused_in_a_conversion():
     @shapetools.conversion_pattern("math.sin")
     def ask(op, adaptor, type_converter, rewriter):
         shapes_at(op)

@@ -25,14 +25,14 @@ class DSP(Dialect, name="dsp"):
 
 
 class ConstantOp(DSP.Operation, name="constant", traits=[ConstantLikeTrait, Pure]):
-    """A folder that returns an attribute gets one of these."""
+    """An attribute that a folder returns is materialized as this op."""
 
     value: ir.IntegerAttr
     result: Result[ir.IntegerType]
 
 
 class AbsOp(DSP.Operation, name="abs", traits=[ElementwiseTrait, Pure]):
-    """The absolute value. That of the least integer wraps around."""
+    """The absolute value. For the most negative integer, it wraps around."""
 
     input: Operand[T]
     result: Result[T]

@@ -1,11 +1,11 @@
-"""The `arith` and `math` ops on single elements. An integer is always its signed value."""
+"""The `arith` and `math` ops on single elements. An extent is the integer's signed value."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from shapetools.analysis.assumptions import needed_to_fit, without_wrapping
 from shapetools.analysis.conditions import Truth, all_of, any_of, at_least, equal, less, negation
-from shapetools.analysis.frames import Frame
+from shapetools.analysis.evaluator import Evaluator
 from shapetools.analysis.lattice import Element, Ratio
 from shapetools.analysis.operations import ceiling_quotient, choice, maximum, minimum, opaque
 from shapetools.analysis.prover import simplified
@@ -25,37 +25,40 @@ from shapetools.analysis.terms import (
     wrapped,
 )
 
-_NARROWEST_ASSUMED = 32
-"""Extents may well pass 2^15, so a narrower integer is taken to wrap."""
-_LARGEST_PRODUCT = 1024
+_MIN_ASSUMED_WIDTH = 32
+"""Extents often exceed 2^15, so a narrower integer is never assumed not to overflow."""
+_MAX_PRODUCT_SIZE = 1024
 
 
-class Step(NamedTuple):
-    """One application of an op."""
+class ScalarOp(NamedTuple):
+    """An op on single elements, with the widths of its types."""
 
     name: str
-    frame: Frame
+    evaluator: Evaluator
     bits: int = 64
-    """Of its result."""
+    """The width of the result."""
     operand_bits: int = 64
     predicate: str = ""
-    """Of a comparison."""
+    """For `arith.cmpi`."""
 
 
-def apply(step: Step, *operands: Any) -> Element:
+def apply(op: ScalarOp, *operands: Any) -> Element:
     if any(operand is None for operand in operands):
         return None
-    if step.name == "arith.select":
+    if op.name == "arith.select":
         chosen: Element = select(*operands)
         return chosen
     first = operands[0]
-    table = (
-        _INTEGER if isinstance(first, Extent) else _FLOAT if isinstance(first, Ratio) else _TRUTH
-    )
-    if step.name in table:
-        return table[step.name](step, *operands)
-    if step.name in _OPAQUE and table is _INTEGER:
-        return opaque(step.name, step.bits, *operands)
+    if isinstance(first, Extent):
+        table = _INTEGER
+    elif isinstance(first, Ratio):
+        table = _FLOAT
+    else:
+        table = _TRUTH
+    if op.name in table:
+        return table[op.name](op, *operands)
+    if op.name in _OPAQUE and table is _INTEGER:
+        return opaque(op.name, op.bits, *operands)
     return None
 
 
@@ -72,7 +75,7 @@ def select(test: Truth, if_true: Any, if_false: Any) -> Any:
 
 
 def multiplied(lhs: Extent | None, rhs: Extent | None, bits: int = 64) -> Extent | None:
-    if lhs is None or rhs is None or size_of(lhs) * size_of(rhs) > _LARGEST_PRODUCT:
+    if lhs is None or rhs is None or size_of(lhs) * size_of(rhs) > _MAX_PRODUCT_SIZE:
         return None
     return wrapped(times(lhs, rhs), bits)
 
@@ -81,136 +84,140 @@ def _is_natural(*extents: Extent) -> bool:
     return all(range_of(extent)[0] >= 0 for extent in extents)
 
 
-def _divide(step: Step, dividend: Extent, divisor: Extent) -> Extent:
-    """Each kind of division, and its remainder."""
-    name, is_unsigned = step.name, step.name.endswith("ui")
-    (whole, first), (part, second) = (without_wrapping(x, step.bits) for x in (dividend, divisor))
+def _divide(op: ScalarOp, dividend: Extent, divisor: Extent) -> Extent:
+    """All the division and remainder ops."""
+    name, is_unsigned = op.name, op.name.endswith("ui")
+    is_remainder = "rem" in name or name == "mod"
+    whole, first = without_wrapping(dividend, op.bits)
+    part, second = without_wrapping(divisor, op.bits)
     result = exact_quotient(whole, part) if not is_unsigned or _is_natural(whole, part) else None
     if result is not None:
-        step.frame.assume(first + second if part is not ONE else ())
-        return ZERO if "rem" in name or name == "mod" else wrapped(result, step.bits)
-    # As in the size of a strided convolution, (n + 1) / 2.
+        op.evaluator.assume(first + second if part is not ONE else ())
+        return ZERO if is_remainder else wrapped(result, op.bits)
+    # Assume that n + 1 does not overflow in (n + 1) / 2, the size of a strided convolution.
     if _is_natural(whole, part) and all(one.holds_in_memory() for one in first + second):
-        step.frame.assume(first + second)
+        op.evaluator.assume(first + second)
         dividend, divisor = whole, part
     rounds_down = name in ("arith.floordivsi", "mod")
     if not (rounds_down or name == "arith.ceildivsi" or _is_natural(dividend, divisor)):
-        return opaque(name, step.bits, dividend, divisor)
+        return opaque(name, op.bits, dividend, divisor)
     result = (ceiling_quotient if "ceil" in name else quotient)(dividend, divisor)
-    is_remainder = "rem" in name or name == "mod"
-    return wrapped(minus(dividend, times(result, divisor)) if is_remainder else result, step.bits)
+    return wrapped(minus(dividend, times(result, divisor)) if is_remainder else result, op.bits)
 
 
 def _unsigned(extent: Extent, bits: int) -> Extent:
     return plus(extent, choice(less(extent, ZERO), extent_of(1 << bits), ZERO))
 
 
-def _less(step: Step, lhs: Extent, rhs: Extent, is_unsigned: bool) -> Truth:
+def _less(op: ScalarOp, lhs: Extent, rhs: Extent, is_unsigned: bool) -> Truth:
     def compare(lhs: Extent, rhs: Extent) -> Truth:
         if not is_unsigned:
             return less(lhs, rhs)
         left, right = at_least(lhs, ZERO), at_least(rhs, ZERO)
         if right is True:
             return all_of([left, less(lhs, rhs)])
-        return less(_unsigned(lhs, step.operand_bits), _unsigned(rhs, step.operand_bits))
+        return less(_unsigned(lhs, op.operand_bits), _unsigned(rhs, op.operand_bits))
 
     truth = compare(lhs, rhs)
-    if isinstance(truth, bool) or step.operand_bits < 64:
+    if isinstance(truth, bool) or op.operand_bits < 64:
         return truth
     (left, first), (right, second) = without_wrapping(lhs), without_wrapping(rhs)
     needed = first + second
     if needed and all(assumption.holds_in_memory() for assumption in needed):
         exact = compare(left, right)
         if isinstance(exact, bool):
-            step.frame.assume(needed)
+            op.evaluator.assume(needed)
             return exact
     return truth
 
 
-def _compare(step: Step, lhs: Extent, rhs: Extent) -> Truth:
-    predicate = step.predicate
+def _compare(op: ScalarOp, lhs: Extent, rhs: Extent) -> Truth:
+    predicate = op.predicate
     if predicate in ("eq", "ne"):
         truth = equal(lhs, rhs)
     else:
         pair = (lhs, rhs) if predicate[1:] in ("lt", "ge") else (rhs, lhs)
-        truth = _less(step, *pair, is_unsigned=predicate[0] == "u")
-    return negation(truth) if predicate[-1] == "e" else truth
+        truth = _less(op, *pair, is_unsigned=predicate[0] == "u")
+    return negation(truth) if predicate.endswith(("ne", "le", "ge")) else truth
 
 
-def _extremum(step: Step, lhs: Extent, rhs: Extent) -> Extent:
-    is_unsigned, is_max = step.name.endswith("ui"), "max" in step.name
+def _extremum(op: ScalarOp, lhs: Extent, rhs: Extent) -> Extent:
+    is_unsigned, is_max = op.name.endswith("ui"), "max" in op.name
     if is_unsigned and not _is_natural(lhs, rhs):
-        return opaque(step.name, step.bits, lhs, rhs)
+        return opaque(op.name, op.bits, lhs, rhs)
     for lesser, greater in ((lhs, rhs), (rhs, lhs)):
-        if _less(step, greater, lesser, is_unsigned=False) is False:
+        if _less(op, greater, lesser, is_unsigned=False) is False:
             return greater if is_max else lesser
     return simplified((maximum if is_max else minimum)(lhs, rhs))
 
 
-def _cast(step: Step, extent: Extent) -> Element:
-    if step.bits == 1:
+def _cast(op: ScalarOp, extent: Extent) -> Element:
+    if op.bits == 1:
         return None
-    is_unsigned = step.name.endswith("ui")
-    if step.bits > step.operand_bits:
-        if step.operand_bits >= _NARROWEST_ASSUMED:
-            exact, needed = without_wrapping(extent, step.operand_bits)
+    is_unsigned = op.name.endswith("ui")
+    if op.bits > op.operand_bits:
+        if op.operand_bits >= _MIN_ASSUMED_WIDTH:
+            exact, needed = without_wrapping(extent, op.operand_bits)
             if not is_unsigned or _is_natural(exact):
-                step.frame.assume(needed)
-                return wrapped(exact, step.bits)
+                op.evaluator.assume(needed)
+                return wrapped(exact, op.bits)
         if is_unsigned:
-            extent = _unsigned(extent, step.operand_bits)
-    return wrapped(extent, step.bits)
+            extent = _unsigned(extent, op.operand_bits)
+    return wrapped(extent, op.bits)
 
 
-def _exactly(step: Step, extent: Extent) -> Ratio | None:
-    """As a float, if it can hold each integer that far."""
-    largest = (1 << step.bits) - 1
+def _exactly(op: ScalarOp, extent: Extent) -> Ratio | None:
+    """`extent` as a float, if the float's significand holds it exactly. This may assume so."""
+    largest = (1 << op.bits) - 1
     if max(map(abs, range_of(extent))) > largest:
-        needed = needed_to_fit(extent, largest) if step.bits > _NARROWEST_ASSUMED else None
+        needed = needed_to_fit(extent, largest) if op.bits > _MIN_ASSUMED_WIDTH else None
         if needed is None:
             return None
-        step.frame.assume(needed)
+        op.evaluator.assume(needed)
     return Ratio(extent)
 
 
-def _to_float(step: Step, extent: Extent) -> Ratio | None:
-    exact, needed = without_wrapping(extent, step.operand_bits)
-    if step.operand_bits < _NARROWEST_ASSUMED or step.bits < _NARROWEST_ASSUMED:
+def _to_float(op: ScalarOp, extent: Extent) -> Ratio | None:
+    exact, needed = without_wrapping(extent, op.operand_bits)
+    if op.operand_bits < _MIN_ASSUMED_WIDTH or op.bits < _MIN_ASSUMED_WIDTH:
         exact, needed = extent, []
-    is_fit = step.name == "arith.sitofp" or _is_natural(exact)
-    if result := _exactly(step, exact) if is_fit else None:
-        step.frame.assume(needed)
+    is_fit = op.name == "arith.sitofp" or _is_natural(exact)
+    if result := _exactly(op, exact) if is_fit else None:
+        op.evaluator.assume(needed)
     return result
 
 
-def _shift_left(step: Step, extent: Extent, count: Extent) -> Extent:
-    if count.constant is None or not 0 <= count.constant < step.bits:
-        return opaque(step.name, step.bits, extent, count)
-    return wrapped(times(extent, extent_of(1 << count.constant)), step.bits)
+def _shift_left(op: ScalarOp, extent: Extent, count: Extent) -> Extent:
+    if count.constant is None or not 0 <= count.constant < op.bits:
+        return opaque(op.name, op.bits, extent, count)
+    return wrapped(times(extent, extent_of(1 << count.constant)), op.bits)
 
 
 def _on_whole_floats(operation: Callable[[Extent, Extent], Extent]) -> Callable[..., Element]:
-    def apply(step: Step, lhs: Ratio, rhs: Ratio) -> Element:
-        is_small = size_of(lhs.numerator) * size_of(rhs.numerator) <= _LARGEST_PRODUCT
+    def apply(op: ScalarOp, lhs: Ratio, rhs: Ratio) -> Element:
+        is_small = size_of(lhs.numerator) * size_of(rhs.numerator) <= _MAX_PRODUCT_SIZE
         if lhs.denominator == rhs.denominator == 1 and is_small:
-            return _exactly(step, operation(lhs.numerator, rhs.numerator))
+            return _exactly(op, operation(lhs.numerator, rhs.numerator))
         return None
 
     return apply
 
 
-def _divide_floats(step: Step, lhs: Ratio, rhs: Ratio) -> Element:
-    """Rounding cannot carry it across an integer, as it is at least 1 / divisor away from one."""
+def _divide_floats(op: ScalarOp, lhs: Ratio, rhs: Ratio) -> Element:
+    """Rounding does not change the quotient's floor or ceiling.
+
+    A quotient that is not an integer is at least 1 / divisor away from the nearest integer.
+    """
     divisor = rhs.numerator.constant
     if not divisor or lhs.denominator != 1 or rhs.denominator != 1:
         return None
     return Ratio(lhs.numerator if divisor > 0 else minus(ZERO, lhs.numerator), abs(divisor))
 
 
-def _truncate(step: Step, number: Ratio) -> Element:
-    if step.bits == 1 or not (number.denominator == 1 or _is_natural(number.numerator)):
+def _truncate(op: ScalarOp, number: Ratio) -> Element:
+    if op.bits == 1 or not (number.denominator == 1 or _is_natural(number.numerator)):
         return None
-    return wrapped(quotient(number.numerator, extent_of(number.denominator)), step.bits)
+    return wrapped(quotient(number.numerator, extent_of(number.denominator)), op.bits)
 
 
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
@@ -219,9 +226,9 @@ _DIVISIONS = ("divsi", "divui", "floordivsi", "ceildivsi", "ceildivui", "remsi",
 _CASTS = ("index_cast", "index_castui", "extsi", "extui", "trunci")
 
 _INTEGER: dict[str, Callable[..., Element]] = {
-    "arith.addi": lambda step, lhs, rhs: wrapped(plus(lhs, rhs), step.bits),
-    "arith.subi": lambda step, lhs, rhs: wrapped(minus(lhs, rhs), step.bits),
-    "arith.muli": lambda step, lhs, rhs: multiplied(lhs, rhs, step.bits),
+    "arith.addi": lambda op, lhs, rhs: wrapped(plus(lhs, rhs), op.bits),
+    "arith.subi": lambda op, lhs, rhs: wrapped(minus(lhs, rhs), op.bits),
+    "arith.muli": lambda op, lhs, rhs: multiplied(lhs, rhs, op.bits),
     "arith.shli": _shift_left,
     "arith.cmpi": _compare,
     "arith.sitofp": _to_float,
@@ -232,11 +239,11 @@ _INTEGER: dict[str, Callable[..., Element]] = {
     **{f"arith.{name}": _cast for name in _CASTS},
 }
 _TRUTH: dict[str, Callable[..., Element]] = {
-    "arith.andi": lambda step, *truths: all_of(truths),
-    "arith.ori": lambda step, *truths: any_of(truths),
-    "arith.xori": lambda step, lhs, rhs: select(rhs, negation(lhs), lhs),
-    "arith.extui": lambda step, truth: choice(truth, ONE, ZERO),
-    "arith.index_castui": lambda step, truth: choice(truth, ONE, ZERO),
+    "arith.andi": lambda op, *truths: all_of(truths),
+    "arith.ori": lambda op, *truths: any_of(truths),
+    "arith.xori": lambda op, lhs, rhs: select(rhs, negation(lhs), lhs),
+    "arith.extui": lambda op, truth: choice(truth, ONE, ZERO),
+    "arith.index_castui": lambda op, truth: choice(truth, ONE, ZERO),
 }
 _FLOAT: dict[str, Callable[..., Element]] = {
     "arith.addf": _on_whole_floats(plus),
@@ -245,7 +252,7 @@ _FLOAT: dict[str, Callable[..., Element]] = {
     "arith.divf": _divide_floats,
     "arith.fptosi": _truncate,
     "arith.fptoui": _truncate,
-    "math.ceil": lambda step, x: Ratio(ceiling_quotient(x.numerator, extent_of(x.denominator))),
-    "math.floor": lambda step, x: Ratio(quotient(x.numerator, extent_of(x.denominator))),
+    "math.ceil": lambda op, x: Ratio(ceiling_quotient(x.numerator, extent_of(x.denominator))),
+    "math.floor": lambda op, x: Ratio(quotient(x.numerator, extent_of(x.denominator))),
 }
 OPS = {*_INTEGER, *_TRUTH, *_FLOAT, *_OPAQUE, "arith.select"}

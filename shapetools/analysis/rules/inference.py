@@ -7,12 +7,12 @@ from typing import Any, SupportsIndex, TypeAlias
 from mlir import ir
 
 from shapetools.analysis.conditions import Condition, columns
-from shapetools.analysis.frames import Frame
-from shapetools.analysis.lattice import UNKNOWN, Element, Info, Ratio
+from shapetools.analysis.evaluator import Evaluator
+from shapetools.analysis.lattice import UNKNOWN, Element, LatticeValue, Ratio
 from shapetools.analysis.operations import broadcast, maximum, minimum
 from shapetools.analysis.prover import simplified
 from shapetools.analysis.rules import control
-from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, Step, apply
+from shapetools.analysis.rules.arithmetic import OPS, PREDICATES, ScalarOp, apply
 from shapetools.analysis.rules.strict_extent import StrictExtent, plain, strict
 from shapetools.analysis.terms import Extent, extent_of
 from shapetools.bridge import native
@@ -23,7 +23,7 @@ from shapetools.rewrite.callbacks import Callback
 
 Size: TypeAlias = Extent | int
 Elements: TypeAlias = Sequence[Any] | None
-"""Extents for integers. Those of `i1` and of floats can only be passed on."""
+"""An integer element is an `Extent`. An `i1` or float element is opaque, and can be passed on."""
 
 
 class ShapeInference:
@@ -32,14 +32,14 @@ class ShapeInference:
     Comparing the extents that it gives is an error if the outcome depends on the input.
     """
 
-    __slots__ = ("_frame", "_op", "_position", "_value")
+    __slots__ = ("_evaluator", "_op", "_position", "_value")
 
-    def __init__(self, frame: Frame, op: ir.OpView, value: ir.Value) -> None:
-        self._frame, self._op, self._value = frame, op, value
+    def __init__(self, evaluator: Evaluator, op: ir.OpView, value: ir.Value) -> None:
+        self._evaluator, self._op, self._value = evaluator, op, value
         is_result = isinstance(value, ir.OpResult)
         self._position: int = value.result_number if is_result else value.arg_number
 
-    # What values are
+    # The extents and elements of a value
 
     def shape_of(self, value: ir.Value) -> list[Extent] | None:
         """The extents of a tensor, memref or vector. None if its rank is not known."""
@@ -47,17 +47,17 @@ class ShapeInference:
         return None if shape is None else list(map(StrictExtent, shape))
 
     def elements_of(self, value: ir.Value) -> list[Any] | None:
-        """What a shape, a small tensor or a scalar holds, in row-major order, if that is known."""
-        info, kind = self._read(value), self._frame.kind(value)
-        if info.elements is None or info.valid is not True:
+        """The elements of a shape, a small tensor or a scalar, in row-major order, if known."""
+        state, kind = self._read(value), self._evaluator.kind(value)
+        if state.elements is None or state.valid is not True:
             return None
         if kind.element != "integer" or kind.bits == 64:
-            return list(map(strict, info.elements))
-        widening = Step("arith.index_cast", self._frame, 64, kind.bits)
-        return [strict(apply(widening, element)) for element in info.elements]
+            return list(map(strict, state.elements))
+        widening = ScalarOp("arith.index_cast", self._evaluator, 64, kind.bits)
+        return [strict(apply(widening, element)) for element in state.elements]
 
     def extent_of(self, value: ir.Value) -> Extent | None:
-        """What an index, an integer or a tensor of one integer is."""
+        """The value of an index, an integer, or a tensor of one integer."""
         elements = self.elements_of(value) or []
         return elements[0] if len(elements) == 1 and isinstance(elements[0], Extent) else None
 
@@ -70,7 +70,7 @@ class ShapeInference:
         return StrictExtent(maximum(_extent(lhs), _extent(rhs)))
 
     def broadcast(self, *shapes: Sequence[Size] | None) -> list[Extent] | None:
-        """As NumPy does, of shapes that are taken to broadcast."""
+        """The result of NumPy's broadcasting. The shapes are assumed to be compatible."""
         known = [list(map(_extent, shape)) for shape in shapes if shape is not None]
         if len(known) < len(shapes):
             return None
@@ -81,52 +81,52 @@ class ShapeInference:
     ) -> list[Any] | None:
         """The elements that an op of arith or math, such as "arith.addi", would give the result.
 
-        An operand is a value, its elements or a number. A single element goes with each other one.
+        An operand is a value, a list of elements, or a number. A single element is broadcast.
         """
         if name not in OPS:
             raise UsageError(f"the analysis does not follow '{name}'{suggestion(name, OPS)}")
         if name == "arith.cmpi" and predicate not in PREDICATES:
             raise UsageError(f"'arith.cmpi' needs one of {', '.join(PREDICATES)} as its predicate")
-        kind = self._frame.kind(self._value)
+        kind = self._evaluator.kind(self._value)
         if kind.element is None or kind.length is None:
             return None
         lists = [self._operand(operand) for operand in operands]
         if any(one is None or len(one) not in (1, kind.length) for one in lists):
             return None
-        values = (self._frame.kind(one) for one in operands if isinstance(one, ir.Value))
-        step = Step(name, self._frame, kind.bits, next(values, kind).bits, predicate)
+        values = (self._evaluator.kind(one) for one in operands if isinstance(one, ir.Value))
+        scalar_op = ScalarOp(name, self._evaluator, kind.bits, next(values, kind).bits, predicate)
         rows = ([one[at % len(one)] for one in lists] for at in range(kind.length))
-        return [strict(apply(step, *row)) for row in rows]
+        return [strict(apply(scalar_op, *row)) for row in rows]
 
     # What a rule can return for a result, besides a shape
 
     def holding(self, elements: Elements, shape: Sequence[Size | None] | None = None) -> object:
-        """A result that has these elements, if they are known, and this shape."""
+        """Describes a result by its elements, if they are known, as well as by its shape."""
         known = None if elements is None else tuple(map(_element, elements))
-        return Info(_shape(shape, self), known)
+        return LatticeValue(_shape(shape, self), known)
 
     def yielded(self, *regions: ir.Region) -> list[object]:
-        """The results of an op that runs one of these regions once, and gives what that yields."""
-        return self._only(control.yielded_by_one(regions, self._position, self._frame))
+        """The results of an op that runs one of these regions, and returns the yielded values."""
+        return self._only(control.yielded_by_one(regions, self._position, self._evaluator))
 
     def carried(self, initial: Sequence[ir.Value], body: ir.Region) -> list[object]:
-        """The values of a loop whose `body` takes them, and yields those of the next iteration."""
+        """The loop-carried values of a loop: `body` takes them as arguments, and yields them."""
         block = body.blocks[0]
-        kept = control.invariants(self._op, list(block.arguments), initial, block, self._frame)
+        kept = control.invariants(self._op, list(block.arguments), initial, block, self._evaluator)
         return list(kept)
 
     def returned(self, function: str) -> list[object]:
         """The results of an op that calls the function of this name with its operands."""
-        return self._only(control.returned_by(function, self._op, self._position, self._frame))
+        return self._only(control.returned_by(function, self._op, self._position, self._evaluator))
 
-    def _only(self, info: Info) -> list[object]:
-        """A rule is asked again for each result, so the others need not be worked out."""
-        return [info if at == self._position else None for at in range(len(self._op.results))]
+    def _only(self, state: LatticeValue) -> list[object]:
+        """The rule is called once for each result, so the other results can stay unknown."""
+        return [state if at == self._position else None for at in range(len(self._op.results))]
 
-    def _read(self, value: ir.Value) -> Info:
+    def _read(self, value: ir.Value) -> LatticeValue:
         if not isinstance(value, ir.Value):
             raise UsageError(f"expected a value, but got {type(value).__name__}")
-        return self._frame.read(value)
+        return self._evaluator.read(value)
 
     def _operand(self, operand: Any) -> Any:
         if isinstance(operand, ir.Value):
@@ -173,17 +173,17 @@ def _extent_in_shape(size: object, shapes: ShapeInference) -> Extent | None:
     raise UsageError(f"an extent cannot be {size}; write None for an extent that is unknown")
 
 
-def ask_user(op: Any, value: ir.Value, frame: Frame) -> Info:
-    rule, shapes = shape_rules[op.operation.name].callback, ShapeInference(frame, op, value)
+def from_user_rule(op: Any, value: ir.Value, evaluator: Evaluator) -> LatticeValue:
+    rule, shapes = shape_rules[op.operation.name].callback, ShapeInference(evaluator, op, value)
     try:
-        return _info_from(rule.function(op, shapes), shapes)
+        return _lattice_value_from(rule.function(op, shapes), shapes)
     except PlacedError:
-        raise  # From the rule of an op before this one.
+        raise  # The rule of a producer has failed, and its error is complete.
     except Exception as error:
-        raise _mistake(rule, op, error) from None
+        raise _rule_error(rule, op, error) from None
 
 
-def _info_from(returned: Any, shapes: ShapeInference) -> Info:
+def _lattice_value_from(returned: Any, shapes: ShapeInference) -> LatticeValue:
     if returned is None:
         return UNKNOWN
     count, position = len(shapes._op.results), shapes._position
@@ -191,21 +191,21 @@ def _info_from(returned: Any, shapes: ShapeInference) -> Info:
         raise UsageError(
             f"it must return a list with a shape for each of the {count} result(s), not {returned}"
         )
-    found, kind = returned[position], shapes._frame.kind(shapes._value)
-    info = found if isinstance(found, Info) else Info(_shape(found, shapes))
-    if info.shape is not None and kind.sizes is not None and len(info.shape) != len(kind.sizes):
+    found, kind = returned[position], shapes._evaluator.kind(shapes._value)
+    state = found if isinstance(found, LatticeValue) else LatticeValue(_shape(found, shapes))
+    if state.shape is not None and kind.sizes is not None and len(state.shape) != len(kind.sizes):
         raise UsageError(
-            f"it gives result {position} the shape {list(info.shape)}, but that has the type"
+            f"it gives result {position} the shape {list(state.shape)}, but that has the type"
             f" {shapes._value.type}"
         )
     wanted = {"integer": Extent, "truth": bool | Condition, "float": Ratio}.get(kind.element or "")
-    if wanted and not all(isinstance(one, wanted | None) for one in info.elements or ()):
+    if wanted and not all(isinstance(one, wanted | None) for one in state.elements or ()):
         raise UsageError(f"the elements that it gives result {position} are not of its type")
-    return info
+    return state
 
 
 def condition_of(op: ir.OpView, check: Callback) -> ir.Value | None:
-    """What an op with a `@runtime_check` asserts."""
+    """The value that `op` asserts, according to its `@runtime_check`."""
     try:
         value = check.function(op)
         if value is not None and (
@@ -213,11 +213,11 @@ def condition_of(op: ir.OpView, check: Callback) -> ir.Value | None:
         ):
             raise UsageError("it must return a value of type i1 or tensor<i1>, or None")
     except Exception as error:
-        raise _mistake(check, op, error) from None
+        raise _rule_error(check, op, error) from None
     return value
 
 
-def _mistake(rule: Callback, op: ir.OpView, error: Exception) -> PlacedError:
+def _rule_error(rule: Callback, op: ir.OpView, error: Exception) -> PlacedError:
     what = str(error) if isinstance(error, UsageError) else f"it raised {summary_of(error)}"
     message = f"{rule.kind} '{rule.name}' went wrong on '{op.operation.name}': {what}"
     place = native.place_of(op.location)
