@@ -59,8 +59,8 @@ def test_the_examples_of_a_page(page, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-# Those that a page gets wrong on purpose, and one on ops that have no meaning.
-NOT_CALLED_CORRECT = {"halve", "forgets_the_type", "wordy", "cancel"}
+# Those that a page gets wrong on purpose, and those on ops that have no meaning.
+NOT_CALLED_CORRECT = {"halve", "forgets_the_type", "wordy", "cancel", "lower_square"}
 RESHAPE = """func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   %s = shape.shape_of %x : tensor<?xf32> -> tensor<1xindex>
   %y = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<1xindex>) -> tensor<?xf32>
