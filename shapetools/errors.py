@@ -1,10 +1,11 @@
 """The errors that shapetools raises."""
 
+import enum
 from collections.abc import Iterable, Sequence
 
 
 class ShapetoolsError(Exception):
-    """The base of every error here. Raise it in a pass to fail without a traceback."""
+    """The base of every error of shapetools. Raise it in a pass to fail without a traceback."""
 
 
 class UsageError(ShapetoolsError):
@@ -36,8 +37,45 @@ class PlacedError(ShapetoolsError):
         return "\n".join(filter(None, [headline, self._excerpt, *self.notes]))
 
 
+class FailureKind(enum.Enum):
+    """The way in which a rewrite or a conversion failed."""
+
+    RAISED = "raised"
+    """A callback raised an exception, which is the error's `__cause__`."""
+    INVALID_EDIT = "invalid-edit"
+    """A callback misused the rewriter, or returned something that the driver cannot use."""
+    FOLD_TYPE = "fold-type"
+    """A folder's result does not have the type of the op's result."""
+    INVALID_IR = "invalid-ir"
+    """The IR did not verify once the driver had finished."""
+    DOES_NOT_CONVERGE = "does-not-converge"
+    NOT_LEGALIZED = "not-legalized"
+
+
 class RewriteError(PlacedError):
-    """A pattern or a folder went wrong. What it raised, if anything, is the `__cause__`."""
+    """A pattern or a folder went wrong. The exception that it raised, if any, is the `__cause__`.
+
+    Attributes:
+        kind: How the rewrite failed.
+        rule: The name of the pattern, folder or other callback at fault. Of several, the first.
+        rule_kind: Such as "pattern", "folder" or "conversion pattern". None for upstream's C++.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        place: str = "",
+        excerpt: str = "",
+        notes: Sequence[str] = (),
+        *,
+        kind: FailureKind | None = None,
+        rule: str | None = None,
+        rule_kind: str | None = None,
+    ) -> None:
+        super().__init__(message, place, excerpt, notes)
+        self.kind = kind
+        self.rule = rule
+        self.rule_kind = rule_kind
 
 
 class ConversionError(RewriteError):
@@ -45,7 +83,7 @@ class ConversionError(RewriteError):
 
 
 class NoConvergence(RewriteError):
-    """Rules never settle."""
+    """The greedy driver does not reach a fixed point."""
 
 
 class NotLegalized(ConversionError):
@@ -53,11 +91,11 @@ class NotLegalized(ConversionError):
 
 
 class PassError(PlacedError):
-    """A pass failed. What it raised, if anything, is the `__cause__`."""
+    """A pass failed. The exception that it raised, if any, is the `__cause__`."""
 
 
 class ConstraintError(PlacedError):
-    """A compiled program was given inputs that fail one of its checks. It can be called again."""
+    """The inputs of a compiled program fail a constraint. The program can be called again."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

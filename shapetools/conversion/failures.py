@@ -1,14 +1,14 @@
-"""Words a failed conversion: what stayed illegal, what was tried, and the state of the IR."""
+"""Builds the error for a failed conversion: the illegal op, the attempts, the state of the IR."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from shapetools.bridge import native
 from shapetools.bridge.records import LegalizationFailure
-from shapetools.errors import ConversionError, NotLegalized, RewriteError
+from shapetools.errors import ConversionError, FailureKind, NotLegalized, RewriteError
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.rewrite import failures
-from shapetools.rewrite.failures import Caught, Culprit, title_of
+from shapetools.rewrite.failures import Caught, Culprit, name_of, rule_kind_of, title_of
 
 if TYPE_CHECKING:
     from shapetools.bridge._native import _Failure
@@ -22,13 +22,14 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
     place = native.place_of(location)
     notes = [f"{native.place_of(at)}: note: {text}" for at, text in failure["notes"]]
     cause = None
+    kind: FailureKind | None = FailureKind.NOT_LEGALIZED
 
     if caught:
         error = failures.rule_failed(caught, culprits[0], name, location)
         if not isinstance(error, RewriteError):
             return error
-        message, cause = error.message, error.__cause__
-        if "materialization" in getattr(culprits[0], "kind", ""):
+        message, cause, kind = error.message, error.__cause__, error.kind
+        if "materialization" in (rule_kind_of(culprits[0]) or ""):
             message = f"{title_of(culprits[0])} from {operands} to {results}: {caught.message}"
         notes += error.notes
         notes += [_note(rule, f"it was called for {title_of(rule)}") for rule in culprits[1:]]
@@ -41,19 +42,20 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
             " build_materializations=False leaves a cast"
         )
     elif failure["kind"] == "invalid":
+        kind = FailureKind.INVALID_IR
         work = " or ".join(map(title_of, culprits)) or "the conversion"
         message = f"{work} left IR that does not verify: {failure['message']}"
         notes += failures.definitions_of(culprits)
     else:
-        refusal = failure["legalization"]
-        assert refusal is not None
-        message = f"{_headline(refusal)}, and could not be legalized"
+        illegal = failure["legalization"]
+        assert illegal is not None
+        message = f"{_headline(illegal)}, and could not be legalized"
         if culprits:
             message = (
                 f"{title_of(culprits[0])} needs a rollback, and allow_rollback is off: of its work,"
                 f" {message}"
             )
-        attempts = list(_attempts(refusal, rules, indent=""))
+        attempts = list(_attempts(illegal, rules, indent=""))
         if len(attempts) > _MAX_ATTEMPT_NOTES:
             attempts[_MAX_ATTEMPT_NOTES:] = [f"note: and {len(attempts) - _MAX_ATTEMPT_NOTES} more"]
         notes += [*failures.definitions_of(culprits), *attempts]
@@ -63,22 +65,28 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
         if failure["restored"]
         else "note: the IR is as it was"
     )
-    is_faulty = caught or failure["kind"] == "invalid"
-    explained = (ConversionError if is_faulty else NotLegalized)(
-        message, place, source_excerpt(place), notes
+    error_class = NotLegalized if kind is FailureKind.NOT_LEGALIZED else ConversionError
+    explained = error_class(
+        message,
+        place,
+        source_excerpt(place),
+        notes,
+        kind=kind,
+        rule=name_of(culprits[0]) if culprits else None,
+        rule_kind=rule_kind_of(culprits[0]) if culprits else None,
     )
     explained.__cause__ = cause
     return explained
 
 
-def _headline(refusal: LegalizationFailure) -> str:
-    (name, _, operands, results), standing, _ = refusal
+def _headline(illegal: LegalizationFailure) -> str:
+    (name, _, operands, results), legality, _ = illegal
     types = "" if operands == results == "()" else f" : {operands} -> {results}"
-    return f"'{name}'{types} {standing}"
+    return f"'{name}'{types} {legality}"
 
 
-def _attempts(refusal: LegalizationFailure, rules: Sequence[Culprit], indent: str) -> Iterator[str]:
-    (name, *_), _, attempts = refusal
+def _attempts(illegal: LegalizationFailure, rules: Sequence[Culprit], indent: str) -> Iterator[str]:
+    (name, *_), _, attempts = illegal
     if not attempts:
         yield f"note: {indent}there is no pattern for '{name}'"
     for number, reason, cause in attempts:

@@ -83,7 +83,7 @@ def run_driver(op: ir.Operation, patterns: PatternSet, config: DriverConfig) -> 
             caught[0], culprits[0], report["op_name"], location, report["op_text"]
         )
     if culprits:
-        raise failures.never_settles(culprits, report["op_name"], location)
+        raise failures.does_not_converge(culprits, report["op_name"], location)
     if report["symbol_editors"]:
         _check_symbols(op, [rules[number] for number in sorted(report["symbol_editors"])])
     return statistics

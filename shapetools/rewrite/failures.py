@@ -1,17 +1,21 @@
-"""Words a failed rewrite: which rule, on which op, and where in the Python."""
+"""Builds the error for a failed rewrite: which rule, on which op, and where in the Python."""
 
+import re
 from collections.abc import Sequence
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import NoConvergence, RewriteError, UsageError
+from shapetools.errors import FailureKind, NoConvergence, RewriteError, UsageError
 from shapetools.ir.diagnostics import release_handles, source_excerpt, summary_of, users_line
 from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.rules import Rule
 
 Culprit = Callback | str
-"""A Python function, or the name of one of upstream's."""
+"""A Python function, or the name of one of upstream's C++ rules."""
+
+# The bridge reports every invalid fold as a UsageError, so only its message tells these apart.
+_FOLD_TYPE_MISMATCH = re.compile("folded|changes result|no constant")
 
 
 class Caught:
@@ -21,7 +25,7 @@ class Caught:
         release_handles(error)
         self.error = error
         self.native = native
-        """The one that was running, if it was a PDL pattern."""
+        """The native constraint or rewrite that was running, if the rule is a PDL pattern."""
         self.is_mistake = isinstance(error, UsageError)
         self.message = str(error) if self.is_mistake else f"raised {summary_of(error)}"
         self.line = users_line(error.__traceback__)
@@ -43,38 +47,75 @@ def rule_failed(
             caught.error.add_note(where)
         return caught.error
 
-    # What a PDL pattern does wrong may be the doing of any of its natives.
+    # Any native function of a PDL pattern may be the cause of the pattern's mistake.
     natives = culprit.pdl.natives if isinstance(culprit, Rule) and culprit.pdl else ()
     notes = definitions_of([culprit, *([caught.native] if caught.native else natives)])
     if caught.line:
         notes.append(f"{caught.line}: note: it went wrong here")
     error = RewriteError(
-        f"{subject}: {caught.message}", place, source_excerpt(place) or op_text, notes
+        f"{subject}: {caught.message}",
+        place,
+        source_excerpt(place) or op_text,
+        notes,
+        kind=_kind_of(caught, culprit),
+        rule=name_of(culprit),
+        rule_kind=rule_kind_of(culprit),
     )
     error.__cause__ = None if caught.is_mistake else caught.error
     return error
 
 
-def never_settles(culprits: Sequence[Culprit], op_name: str, location: ir.Location) -> RewriteError:
+def _kind_of(caught: Caught, culprit: Culprit) -> FailureKind:
+    if not caught.is_mistake:
+        return FailureKind.RAISED
+    if rule_kind_of(culprit) == "folder" and _FOLD_TYPE_MISMATCH.search(caught.message):
+        return FailureKind.FOLD_TYPE
+    return FailureKind.INVALID_EDIT
+
+
+def does_not_converge(
+    culprits: Sequence[Culprit], op_name: str, location: ir.Location
+) -> RewriteError:
     if len(culprits) == 1:
-        cause = f"{title_of(culprits[0])} never settles: it keeps applying, last to '{op_name}'"
+        cause = f"{title_of(culprits[0])} keeps applying, last to '{op_name}'"
     else:
         titles = " and ".join(map(title_of, culprits))
-        cause = f"{titles} never settle: they keep undoing each other, last on '{op_name}'"
+        cause = f"{titles} keep undoing each other, last on '{op_name}'"
     place = native.place_of(location)
     notes = [
         *definitions_of(culprits),
         "note: if this much rewriting is meant, set max_rewrites (max-num-rewrites in a pass)",
     ]
     return NoConvergence(
-        f"{cause}; the rewrite does not converge", place, source_excerpt(place), notes
+        f"{cause}; the rewrite does not converge",
+        place,
+        source_excerpt(place),
+        notes,
+        kind=FailureKind.DOES_NOT_CONVERGE,
+        rule=name_of(culprits[0]),
+        rule_kind=rule_kind_of(culprits[0]),
     )
 
 
 def broke_symbols(culprits: Sequence[Rule], op: ir.Operation, problem: str) -> RewriteError:
     titles = " or ".join(map(title_of, culprits))
     message = f"{titles} changed a symbol, and the IR no longer verifies: {problem}"
-    return RewriteError(message, native.place_of(op.location), notes=definitions_of(culprits))
+    return RewriteError(
+        message,
+        native.place_of(op.location),
+        notes=definitions_of(culprits),
+        kind=FailureKind.INVALID_IR,
+        rule=culprits[0].name,
+        rule_kind=culprits[0].kind,
+    )
+
+
+def name_of(culprit: Culprit) -> str:
+    return culprit.name if isinstance(culprit, Callback) else culprit
+
+
+def rule_kind_of(culprit: Culprit) -> str | None:
+    return culprit.kind if isinstance(culprit, Callback) else None
 
 
 def title_of(culprit: Culprit) -> str:

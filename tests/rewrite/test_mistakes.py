@@ -374,7 +374,7 @@ def doubles(op, rewriter):
 def test_a_pattern_that_does_not_converge(rule):
     module = parse(ADD)
     with pytest.raises(
-        RewriteError, match=f"<text>:3:10: error: pattern '{rule.name}' never settles"
+        RewriteError, match=f"<text>:3:10: error: pattern '{rule.name}' keeps applying"
     ):
         apply_patterns(module, rule)
     assert module.operation.verify()
@@ -389,13 +389,13 @@ def test_edits_that_go_in_circles_are_noticed_early():
         with rewriter.modify(op):
             op.attributes["odd"] = ir.BoolAttr.get(len(calls) % 2 == 1)
 
-    with pytest.raises(RewriteError, match="'toggles' never settles"):
+    with pytest.raises(RewriteError, match="'toggles' keeps applying"):
         apply_patterns(parse(ADD), toggles)
     assert len(calls) < 300
 
 
 def test_two_patterns_that_undo_each_other_are_both_named():
-    with pytest.raises(RewriteError, match=r"'add_to_sub' and pattern 'sub_to_add' never settle"):
+    with pytest.raises(RewriteError, match=r"'add_to_sub' and pattern 'sub_to_add' keep undoing"):
         apply_patterns(parse(ADD), add_to_sub | sub_to_add, fold=False)
 
 

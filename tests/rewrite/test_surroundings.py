@@ -129,7 +129,7 @@ def specializes(op, rewriter):
 
 @pytest.mark.parametrize("rule", [inlines, splits, specializes], ids=lambda rule: rule.name)
 def test_growth_without_end(rule):
-    with pytest.raises(RewriteError, match=f"'{rule.name}' never settles"):
+    with pytest.raises(RewriteError, match=f"'{rule.name}' keeps applying"):
         apply_patterns(parse(RECURSIVE), rule, fold=False)
 
 

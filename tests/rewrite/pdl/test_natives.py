@@ -343,7 +343,7 @@ def test_patterns_that_do_not_converge_are_named():
         """Pattern there => replace op<arith.addi>(a: Value, b: Value) with op<arith.subi>(a, b);
         Pattern back => replace op<arith.subi>(a: Value, b: Value) with op<arith.addi>(a, b);"""
     )
-    with pytest.raises(RewriteError, match="'there' and PDL pattern 'back' never settle"):
+    with pytest.raises(RewriteError, match="'there' and PDL pattern 'back' keep undoing"):
         rewritten(patterns)
 
     signal.signal(signal.SIGALRM, signal.default_int_handler)
