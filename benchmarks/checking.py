@@ -11,8 +11,8 @@ from mutations import MUTATIONS
 
 import shapetools
 from shapetools.check import tasks
-from shapetools.check.blame import examine
-from shapetools.check.campaign import subject_of
+from shapetools.check.blame import run_once
+from shapetools.check.campaign import configuration_of
 from shapetools.check.sandbox import Sandbox
 from shapetools.check.seeds import seed_programs
 from shapetools.toolchain import find_tool
@@ -60,11 +60,11 @@ def rediscovery(seconds: float) -> None:
 def speed(seconds: float) -> None:
     """Rewriting and verifying alone, on one core."""
     programs = [str(shapetools.parse(text)) for text in seed_programs()]
-    sandbox = Sandbox(tasks.bench_for(subject_of(pipeline="canonicalize")))
+    sandbox = Sandbox(tasks.worker_for(configuration_of(pipeline="canonicalize")))
     command = [str(find_tool("mlir-opt")), "--canonicalize"]
     rates = []
     for run in (
-        lambda text: examine(sandbox, text, calls=0),
+        lambda text: run_once(sandbox, text, calls=0),
         lambda text: subprocess.run(command, input=text.encode(), capture_output=True, check=False),
     ):
         start = time.perf_counter()

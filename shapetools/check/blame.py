@@ -1,114 +1,112 @@
-"""Finds the first application that went wrong, and the least program on which it does."""
+"""Finds the first application that went wrong, and the smallest program on which it does."""
 
 import re
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from shapetools.check.configuration import ONLY_PATTERNS
+from shapetools.check.events import Attempt, Event, Restarted, Started, State
+from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash, running_at
 from shapetools.check.findings import Finding
-from shapetools.check.refinement import Fault
-from shapetools.check.sandbox import Death, Sandbox
-from shapetools.check.worker import Examined
+from shapetools.check.sandbox import Crash, Sandbox
+from shapetools.check.worker import RunResult, Worker
+from shapetools.upstream.names import folded_op
 
-PATIENCE = 4.0
+TIMEOUT = 4.0
 """In seconds, for one small program."""
-THOROUGH = 48
-"""So many inputs, of which the usual ones are the first."""
-_MOST_STATES = 200
+THOROUGH_CALLS = 48
+"""The number of inputs for a thorough comparison. A quick comparison uses the first of them."""
+_MAX_STATES = 200
+_TYPES_AND_NUMBERS = re.compile(r"'[^']*[<!][^']*'|[\w!.]*<.*>|!?[\w.]*\d+\w*|\bindex\b|'|![\w.]+")
 
 
-def examine(sandbox: Sandbox, text: str, calls: int) -> Examined:
-    outcome = sandbox.call(PATIENCE + len(text) / 2000, "examine", text, calls)
-    if not isinstance(outcome, Death):
-        return outcome  # type: ignore[no-any-return]
-    is_rewriting = sandbox.notes[-1:] == [("rewriting",)]
-    return Examined(_fault_of(outcome) if is_rewriting else None)
+def run_once(sandbox: Sandbox[Worker], text: str, calls: int) -> RunResult:
+    """A crash counts as a fault only if it happens while the pipeline runs."""
+    outcome = sandbox.call(TIMEOUT + len(text) / 2000, Worker.run, text, calls)
+    if not isinstance(outcome, Crash):
+        return outcome
+    was_rewriting = sandbox.events[-1:] == [Started()]
+    return RunResult(fault_of_crash(outcome) if was_rewriting else None)
 
 
-def _fault_of(death: Death) -> Fault:
-    if death.timed_out:
-        return Fault("hang", "it does not end")
-    if found := re.search(
-        r"Assertion .*|LLVM ERROR.*|UNREACHABLE.*|terminate called.*", death.crash_handler
-    ):
-        is_fold = "fold result type" in found[0] or "materializeConstant produced" in found[0]
-        return Fault("fold-type" if is_fold else "crash", found[0])
-    fatal = re.search(r"Fatal Python error: (.*)", death.crash_handler)
-    return Fault("crash", fatal[1] if fatal else "the process has ended")
+class Identity(NamedTuple):
+    """Equal for findings whose messages differ only in types and numbers."""
+
+    pattern: str
+    kind: str
+    gist: str
 
 
-def identity_of(finding: Finding) -> tuple[str, str, str]:
-    """Findings that differ only in types and numbers are one."""
-    gist = re.sub(
-        r"'[^']*[<!][^']*'|[\w!.]*<.*>|!?[\w.]*\d+\w*|\bindex\b|'|![\w.]+", "", finding.message
-    )
-    return finding.pattern, finding.kind, gist if finding.input is None else ""
+def identity_of(finding: Finding) -> Identity:
+    gist = _TYPES_AND_NUMBERS.sub("", finding.message) if finding.input is None else ""
+    return Identity(finding.pattern, finding.kind, gist)
 
 
 class Blamer:
-    def __init__(self, sandbox: Sandbox, pipeline: str) -> None:
+    def __init__(self, sandbox: Sandbox[Worker], pipeline: str) -> None:
         self._sandbox, self._pipeline = sandbox, pipeline
 
     def blame(self, text: str) -> Finding | None:
         """None if nothing goes wrong, or only by the driver's removal of dead code."""
-        outcome = self._sandbox.call(PATIENCE + len(text) / 200, "examine", text, THOROUGH, True)
-        notes = self._sandbox.notes
-        for at, note in enumerate(notes):
-            if note[0] == "instead":
-                text, notes = note[1], notes[at:]
-        fault = _fault_of(outcome) if isinstance(outcome, Death) else outcome.fault
+        seconds = TIMEOUT + len(text) / 200
+        outcome = self._sandbox.call(seconds, Worker.run, text, THOROUGH_CALLS, step_by_step=True)
+        events: list[Event] = []
+        for event in self._sandbox.events:
+            if isinstance(event, Restarted):
+                text, events = event.text, []
+            else:
+                events.append(event)
+        result = None if isinstance(outcome, Crash) else outcome
+        fault = fault_of_crash(outcome) if isinstance(outcome, Crash) else outcome.fault
         if fault is None:
             return None
-        attempts = [note[1] for note in notes if note[0] == "attempt"]
-        if fault.kind == "hang" and not isinstance(outcome, Death):
-            recent = outcome.applied[-20:] or [outcome.last_rule]
-            return _finding(fault, min(recent, key=lambda rule: (_is_upstreams(rule), rule)), text)
+        if fault.kind == "hang" and result is not None:
+            return _finding(fault, _looping_rule(result), text)
 
-        found, state = self._first_wrong(text, notes, outcome)
-        if found or (state != text and fault.input is not None):
+        found, state = self._first_wrong_step(text, events, result)
+        if found or fault.input is not None:
             return found
-        if isinstance(outcome, Death):
-            rule = re.search(r"died in \w+ '([^']*)'", outcome.crash_handler)
-            if rule and rule[1] not in attempts:  # It names the pass.
-                return self._among_folders(state) or _finding(fault, rule[1], state)
+        if isinstance(outcome, Crash):
+            attempts = [event.rule for event in events if isinstance(event, Attempt)]
+            running = running_at(outcome)
+            if running is not None and running not in attempts:  # It is a pass, not a rule.
+                return self._blame_a_folder(state) or _finding(fault, running, state)
             return _finding(fault, attempts[-1] if attempts else self._pipeline, state)
-        if fault.input is not None:
-            return None
         # A conversion is verified only at its end, so the last rule need not be the wrong one.
-        named = re.match(r"conversion pattern '([^']*)'", fault.message)
-        return _finding(fault, named[1] if named else outcome.last_rule or self._pipeline, state)
+        rule = fault.conversion_pattern or outcome.last_rule or self._pipeline
+        return _finding(fault, rule, state)
 
-    def _first_wrong(
-        self, state: str, notes: Sequence[Any], outcome: Any
+    def _first_wrong_step(
+        self, state: str, events: Sequence[Event], result: RunResult | None
     ) -> tuple[Finding | None, str]:
-        """Also gives the last IR that was right."""
-        states = [note[1:] for note in notes if note[0] == "state"]
-        changes = [
-            new
-            for old, new in zip([(None, state), *states], states, strict=False)
-            if old[1] != new[1]
-        ]
-        for rule, text in changes[:_MOST_STATES]:
-            fault = self._sandbox.call(PATIENCE, "compare", state, text, THOROUGH)
+        """Also gives the last IR that was right. `result` is None if the run has not given one."""
+        for change in _changes(state, events)[:_MAX_STATES]:
+            fault = self._sandbox.call(TIMEOUT, Worker.compare, state, change.text, THOROUGH_CALLS)
             if isinstance(fault, Fault):
-                if rule:
-                    is_fold = fault.kind == "invalid-ir" and rule.startswith("fold<")
-                    fault = fault._replace(kind="fold-type") if is_fold else fault
-                    return _finding(fault, rule, state, text), state
-                if found := self._unwatched(fault, state, text, outcome):
+                if change.rule:
+                    if fault.kind == "invalid-ir" and folded_op(change.rule):
+                        fault = fault._replace(kind="fold-type")
+                    return _finding(fault, change.rule, state, change.text), state
+                if found := self._blame_unobserved(fault, state, change.text, result):
                     return found, state
-            state = text
+            state = change.text
         return None, state
 
-    def _unwatched(self, fault: Fault, before: str, after: str, outcome: Any) -> Finding | None:
+    def _blame_unobserved(
+        self, fault: Fault, before: str, after: str, result: RunResult | None
+    ) -> Finding | None:
         """For a change that no pattern of a greedy driver was seen to make."""
-        # A conversion cannot be stopped half way. But the last op of a reduced program is wrong.
-        if converted := getattr(outcome, "converted", None):
-            names = self._sandbox.call(PATIENCE, "names_in", before)
-            rule = next((converted[name] for name in names if name in converted), self._pipeline)
-            return _finding(fault, rule, before, after)
-        if found := self._among_folders(before) if getattr(outcome, "is_stock", True) else None:
+        if result is not None and result.converted:
+            # A conversion cannot be stopped half way. In a reduced program, the last op is the
+            # one that was converted wrongly.
+            names = self._sandbox.call(TIMEOUT, Worker.op_names, before)
+            if isinstance(names, Crash):
+                names = []
+            rules = (result.converted[name] for name in names if name in result.converted)
+            return _finding(fault, next(rules, self._pipeline), before, after)
+        may_have_folded = result is None or result.is_stock
+        if may_have_folded and (found := self._blame_a_folder(before)):
             return found
         # An unused `assuming` is dead code to upstream's driver, whatever its witness.
         is_dead_code = after.count("shape.assuming ") < before.count("shape.assuming ")
@@ -116,35 +114,61 @@ class Blamer:
             return None
         return _finding(fault, self._pipeline, before, after)
 
-    def _among_folders(self, state: str) -> Finding | None:
-        outcome = self._sandbox.call(PATIENCE, "fold_each", state)
-        notes = self._sandbox.notes
-        found, state = self._first_wrong(state, notes, outcome)
-        if found or not isinstance(outcome, Death) or not notes:
+    def _blame_a_folder(self, state: str) -> Finding | None:
+        crash = self._sandbox.call(TIMEOUT, Worker.fold_each, state)
+        events = self._sandbox.events
+        found, state = self._first_wrong_step(state, events, None)
+        if found or crash is None or not events:
             return found
-        return _finding(_fault_of(outcome), notes[-1][1], state)
+        last = events[-1]
+        if isinstance(last, Attempt | State) and last.rule:
+            return _finding(fault_of_crash(crash), last.rule, state)
+        return None
 
     def reduce(self, finding: Finding, seconds: float) -> Finding:
-        """The result is found again by `--as-is`, unless the given finding was not either."""
+        """If `--as-is` reproduces `finding`, it also reproduces the result."""
         deadline = time.monotonic() + seconds
-        while finding.message != "it does not end":
-            options = self._sandbox.call(PATIENCE, "smaller_than", finding.before)
-            for text in () if isinstance(options, Death) else options:
-                if time.monotonic() > deadline:
-                    return finding
-                other = self.blame(text) if examine(self._sandbox, text, THOROUGH).fault else None
-                is_same = other and (other.pattern, other.kind) == (finding.pattern, finding.kind)
-                if other and is_same and len(other.before) < len(finding.before):
-                    finding = other
-                    break
-            else:
+        while finding.message != TIMED_OUT.message:  # Each try would wait for the timeout.
+            smaller = self._reduce_once(finding, deadline)
+            if smaller is None:
                 break
+            finding = smaller
         return finding
+
+    def _reduce_once(self, finding: Finding, deadline: float) -> Finding | None:
+        candidates = self._sandbox.call(TIMEOUT, Worker.smaller_than, finding.before)
+        if isinstance(candidates, Crash):
+            return None
+        for text in candidates:
+            if time.monotonic() > deadline:
+                break
+            if not run_once(self._sandbox, text, THOROUGH_CALLS).fault:
+                continue
+            other = self.blame(text)
+            if other is None or (other.pattern, other.kind) != (finding.pattern, finding.kind):
+                continue
+            if len(other.before) < len(finding.before):
+                return other
+        return None
+
+
+def _changes(text: str, events: Sequence[Event]) -> list[State]:
+    """The states that differ from the one before. `text` is the IR at the start."""
+    changes = []
+    for event in events:
+        if isinstance(event, State) and event.text != text:
+            changes.append(event)
+            text = event.text
+    return changes
+
+
+def _looping_rule(result: RunResult) -> str:
+    """Of the rules that applied last, a Python rule is a likelier cause than one of upstream's."""
+    recent = result.applied[-20:] or [result.last_rule]
+    return min(recent, key=lambda rule: (rule not in result.python_rules, rule))
 
 
 def _finding(fault: Fault, rule: str, before: str, after: str = "") -> Finding:
-    return Finding(fault.kind, rule, fault.message, before, after, *fault[2:])
-
-
-def _is_upstreams(rule: str) -> bool:
-    return rule[:1].isupper() or "<" in rule
+    return Finding(
+        fault.kind, rule, fault.message, before, after, fault.input, fault.expected, fault.actual
+    )

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from shapetools.passes.extensions import Request, flags_for
 from shapetools.rewrite.rules import PatternSet, Rule
 
-# Without upstream's folders, so that all that changes is the patterns' doing.
+# Without upstream's folders, so that every change is made by the patterns under test.
 ONLY_PATTERNS = "apply-patterns{fold=false}"
 
 
-class Subject(NamedTuple):
+class Configuration(NamedTuple):
     pipeline: str
     lowering: str
     """Passes that give a meaning to ops that have none."""
@@ -17,25 +17,26 @@ class Subject(NamedTuple):
     include_dirs: tuple[str, ...]
     only: tuple[str, ...]
     patterns: PatternSet
-    """Those that were given as objects."""
+    """The patterns that were given as objects."""
     extensions: tuple[Request, ...]
     dialects: tuple[str, ...]
-    """Those that Python describes, which a worker may have to load on demand."""
+    """The dialects that are described in Python, which a worker may have to load on demand."""
     key: str
-    """It tells one campaign from another, on a worker that serves several."""
+    """Identifies the campaign, in a process that serves several."""
     lifted_guards: frozenset[str] = frozenset()
 
     def flags(self) -> list[str]:
-        """For `shapetools check` to check the same."""
+        """The flags that give `shapetools check` this configuration."""
         rules = [rule for rule in self.patterns if isinstance(rule, Rule)]
         files = dict.fromkeys([*self.load, *(rule.origin.rpartition(":")[0] for rule in rules)])
         names = self.only or (() if self.load else [rule.name for rule in rules])
-        return [
-            *flags_for(self.extensions),
-            *(f"--load={file}" for file in files),
-            *(f"-I={folder}" for folder in self.include_dirs),
-            *([f"--only={','.join(names)}"] if names else []),
-            *([f"--pass-pipeline={self.pipeline}"] if self.pipeline != ONLY_PATTERNS else []),
-            *([f"--lower-with={self.lowering}"] if self.lowering else []),
-            *(f"--lift-guard={name}" for name in sorted(self.lifted_guards)),
-        ]
+        flags = list(flags_for(self.extensions))
+        flags += [f"--load={file}" for file in files]
+        flags += [f"-I={folder}" for folder in self.include_dirs]
+        if names:
+            flags.append(f"--only={','.join(names)}")
+        if self.pipeline != ONLY_PATTERNS:
+            flags.append(f"--pass-pipeline={self.pipeline}")
+        if self.lowering:
+            flags.append(f"--lower-with={self.lowering}")
+        return flags + [f"--lift-guard={name}" for name in sorted(self.lifted_guards)]

@@ -1,4 +1,4 @@
-"""Constants of any type, with a liking for the values at which rewrites go wrong."""
+"""Constants of any type, biased towards the values at which rewrites go wrong."""
 
 import math
 from random import Random
@@ -11,7 +11,7 @@ from shapetools.semantics.values import bit_width
 
 EXTENTS = (0, 1, 1, 1, 2, 2, 3, 3, 4, 5)
 FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, -2.5, 3.0, 0.1, 1e30, math.inf, -math.inf, math.nan)
-_MOST_LISTED = 16
+_MAX_LISTED = 16
 
 
 def some_integer(bits: int, rng: Random) -> int:
@@ -28,7 +28,7 @@ def some_shape(rng: Random) -> list[int]:
 
 
 def constant(type: ir.Type, rng: Random, numbers: list[int] | None = None) -> ir.Value | None:
-    """Where `type` is dynamic, the constant's is static. It keeps `numbers` if it can."""
+    """Builds a constant, from `numbers` if they fit. A dynamic `type` is made static."""
     first = numbers[0] if numbers else None
     if isinstance(type, WitnessType):
         return build(f"%c = shape.const_witness {rng.choice(['true', 'false'])}")
@@ -40,23 +40,28 @@ def constant(type: ir.Type, rng: Random, numbers: list[int] | None = None) -> ir
         )
     if not isinstance(type, ir.RankedTensorType | ir.UnrankedTensorType | ir.VectorType):
         literal = _literal(type, rng, first)
-        return (literal and build(f"%c = arith.constant {literal} : {type}")) or None
+        return build(f"%c = arith.constant {literal} : {type}") if literal else None
     if not type.has_static_shape:
         length = rng.randrange(4) if numbers is None else len(numbers)
         shape = [length if size < 0 else size for size in (type.shape if type.has_rank else [-1])]
         type = ir.RankedTensorType.get(shape, type.element_type)
     count = math.prod(type.shape)
-    if is_extent_tensor(type) and count <= _MOST_LISTED and rng.random() < 0.8:
+    if is_extent_tensor(type) and count <= _MAX_LISTED and rng.random() < 0.8:
         sizes = numbers if numbers and len(numbers) == count else rng.choices(EXTENTS, k=count)
         is_plain = type.encoding is None and min(sizes, default=0) >= 0 and rng.random() < 0.7
         dense = f"arith.constant dense<{sizes if count else ''}>"
         return build(f"%c = {f'shape.const_shape {sizes}' if is_plain else dense} : {type}")
-    is_splat = len(type.shape) != 1 or count > _MOST_LISTED or rng.random() < 0.3
+    is_splat = len(type.shape) != 1 or count > _MAX_LISTED or rng.random() < 0.3
     given = numbers if numbers and len(numbers) == count else [first] * min(count, 99)
     literals = [_literal(type.element_type, rng, one) for one in given[: 1 if is_splat else None]]
     if not all(literals):
         return None
-    elements = literals[0] if is_splat and count else f"[{', '.join(literals)}]" if count else ""
+    if not count:
+        elements = ""
+    elif is_splat:
+        elements = literals[0]
+    else:
+        elements = f"[{', '.join(literals)}]"
     return build(f"%c = arith.constant dense<{elements}> : {type}")
 
 
@@ -69,6 +74,10 @@ def _literal(type: ir.Type, rng: Random, number: int | None) -> str:
     ):
         return ""
     bits = bit_width(type)
-    fits = number is not None and -(1 << bits - 1) <= number < 1 << bits - 1 if bits else False
-    chosen = int(number or 0) if fits else some_integer(bits, rng) if bits else 0
+    if not bits:
+        return "0"
+    if number is not None and -(1 << bits - 1) <= number < 1 << bits - 1:
+        chosen = int(number)
+    else:
+        chosen = some_integer(bits, rng)
     return str(abs(chosen) if bits == 1 else chosen)

@@ -1,4 +1,4 @@
-"""The programs to vary. One that makes a pattern do something new is kept, and varied in turn."""
+"""The programs to mutate. A program on which a rule does something new is added to them."""
 
 import re
 from collections import Counter
@@ -7,12 +7,12 @@ from random import Random
 from types import CodeType, FunctionType
 
 from shapetools.check.seeds import op_names_in
-from shapetools.check.tasks import Order, Trial
+from shapetools.check.tasks import Task, TaskResult
 from shapetools.rewrite.rules import Rule
 
 Feature = tuple[str, str | None]
-"""A rule, and its reason for declining, or None if it fired."""
-_KEPT_FOR_EACH = 24
+"""A rule's name, and its reason for declining, or None if the rule fired."""
+_MAX_PER_FEATURE = 24
 _DONORS = 4
 
 
@@ -33,9 +33,13 @@ class Corpus:
         absent = {root for rule in own for root in rule.roots or ()}
         absent = absent.difference(*map(op_names_in, examples))
         extra = [one for one in seeds if _main_op(one) in absent]
-        self.starts = examples + extra if examples else rooted if is_known else seeds
+        if examples:
+            self.starts = examples + extra
+        else:
+            self.starts = rooted if is_known else seeds
         dialects = {name.partition(".")[0] for one in self.starts for name in op_names_in(one)}
-        dialects |= {"tensor"} if "shape" in dialects else set()
+        if "shape" in dialects:
+            dialects.add("tensor")
         self._seeds = [one for one in seeds if _main_op(one).partition(".")[0] in dialects] or seeds
         self._mentioned = {
             name: [one for one in seeds if _key(_main_op(one)) in _mentions(rule.function)]
@@ -45,25 +49,26 @@ class Corpus:
         self._seen: Counter[Feature] = Counter()
         self._fired: Counter[str] = Counter()
 
-    def learn(self, trial: Trial) -> None:
-        self._fired.update(trial.fired)
-        for rule, reason in sorted(trial.reasons.items()) if not trial.is_faulty else ():
-            is_ours = rule in self._rules
-            if rule not in trial.fired and not is_ours:
+    def learn(self, result: TaskResult) -> None:
+        self._fired.update(result.fired)
+        if result.is_faulty:
+            return
+        for rule, reason in sorted(result.reasons.items()):
+            if rule not in result.fired and rule not in self._rules:
                 continue
-            feature = rule, None if rule in trial.fired else reason
+            feature = rule, None if rule in result.fired else reason
             self._seen[feature] += 1
             kept = self._kept.setdefault(feature, [])
-            if len(kept) < _KEPT_FOR_EACH:
-                kept.append(trial.text)
-            elif (
-                len(trial.text)
-                < 2 * len(kept[at := self._rng.randrange(len(kept))]) * self._rng.random() + 1
-            ):
-                kept[at] = trial.text
+            if len(kept) < _MAX_PER_FEATURE:
+                kept.append(result.text)
+                continue
+            # The shorter a program is, the likelier it replaces one that was kept.
+            at = self._rng.randrange(len(kept))
+            if len(result.text) < 2 * len(kept[at]) * self._rng.random() + 1:
+                kept[at] = result.text
 
-    def orders(self, count: int) -> list[Order]:
-        """Most go to the rules that have fired least, and there to what they did most rarely."""
+    def next_tasks(self, count: int) -> list[Task]:
+        """Prefers the rules that have fired least, and of those the rarest features."""
         rng, features = self._rng, list(self._kept)
         weights = [
             (4 if reason is None else 1)
@@ -72,7 +77,7 @@ class Corpus:
             / self._seen[rule, reason] ** (0 if reason is None else 0.25)
             for rule, reason in features
         ]
-        orders = []
+        tasks = []
         for _ in range(count):
             self._count += 1
             parent, donors = rng.choice(self.starts), rng.choices(self._seeds, k=_DONORS)
@@ -81,10 +86,10 @@ class Corpus:
                 parent = rng.choice(self._kept[feature])
                 if (mentioned := self._mentioned.get(feature[0])) and rng.random() < 0.8:
                     donors = rng.choices(mentioned, k=_DONORS)
-            orders.append(
-                Order(parent, [*donors, rng.choice(self.starts)], f"{self._seed} {self._count}")
+            tasks.append(
+                Task(parent, [*donors, rng.choice(self.starts)], f"{self._seed} {self._count}")
             )
-        return orders
+        return tasks
 
 
 def _main_op(seed: str) -> str:
@@ -98,7 +103,7 @@ def _key(name: str) -> str:
 
 
 def _mentions(function: object, depth: int = 2) -> set[str]:
-    """The ops that it may look for, going by the names in its code and in its helpers."""
+    """The ops that `function` may look for, going by the names in its code and in its helpers'."""
     if not isinstance(function, FunctionType):
         return set()
     codes, words = [function.__code__], set()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mlir import ir
 
@@ -10,7 +10,7 @@ from shapetools.check.programs import ENTRY, Program, build
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.contexts import new_context
 from shapetools.ir.edits import before, ops_in, symbol_of, top_level
-from shapetools.ir.parser import content_of, parse, parse_prepared, prepare, syntax_of
+from shapetools.ir.parser import Readable, content_of, parse, parse_prepared, prepare, syntax_of
 from shapetools.ir.stablehlo import stablehlo_syntax
 from shapetools.ir.syntax import BYTECODE_MAGIC
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
@@ -22,10 +22,10 @@ class Chunks(NamedTuple):
     name: str
     texts: list[str]
     errors: list[str]
-    """For each chunk that another project's parser has refused."""
+    """The error for each chunk that another project's parser has rejected."""
 
 
-def read_example(example: Any, syntax_from: str | None) -> Chunks:
+def read_example(example: Readable, syntax_from: str | None) -> Chunks:
     try:
         data, name = content_of(example)
     except UsageError:
@@ -49,7 +49,7 @@ def read_example(example: Any, syntax_from: str | None) -> Chunks:
 
 
 def chunks_of(text: str) -> list[str]:
-    """Each keeps its line numbers."""
+    """Splits at `// -----`. Each chunk is padded with blank lines, to keep its line numbers."""
     parts = re.split(r"(?m)^[ \t]*// -----.*$", text)
     lines = [0]
     for part in parts:
@@ -58,15 +58,18 @@ def chunks_of(text: str) -> list[str]:
 
 
 def programs_in(chunk: str, dialects: Container[str] = ()) -> list[str]:
-    """One for each function that has a body. Unregistered ops stay only if of these `dialects`."""
+    """A program for each function with a body. Unregistered ops stay only if of `dialects`."""
     module = parse(chunk)
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
-    texts = (_closed(_alone(str(module), symbol_of(function)), dialects) for function in bodies)
+    texts = (
+        _without_opaque_ops(_extract_function(str(module), symbol_of(function)), dialects)
+        for function in bodies
+    )
     return [text for text in texts if text]
 
 
-def _alone(text: str, name: str) -> str:
-    """That function as `@main`, with the symbols that it needs."""
+def _extract_function(text: str, name: str) -> str:
+    """The function `name`, renamed to `@main`, with the symbols that it needs."""
     module = parse(text)
     symbols = {symbol_of(op): op for op in module.body.operations if "sym_name" in op.attributes}
     attributes = module.operation.attributes
@@ -80,7 +83,8 @@ def _alone(text: str, name: str) -> str:
     for op in list(module.body.operations)[::-1]:
         if "sym_name" not in op.attributes or symbol_of(op) not in needed:
             op.erase()
-    for old, new in ((ENTRY, f"{ENTRY}_"), (name, ENTRY)) if name != ENTRY else ():
+    renamings = [] if name == ENTRY else [(ENTRY, f"{ENTRY}_"), (name, ENTRY)]
+    for old, new in renamings:
         if old in needed:
             ir.SymbolTable.replace_all_symbol_uses(old, new, module.operation)
             ir.SymbolTable.set_symbol_name(symbols[old], new)
@@ -89,11 +93,14 @@ def _alone(text: str, name: str) -> str:
     return str(module)
 
 
-def _closed(text: str, dialects: Container[str]) -> str | None:
-    """Tests take values from ops that mean nothing, and give values to them. Those become
-    arguments and results."""
+def _without_opaque_ops(text: str, dialects: Container[str]) -> str | None:
+    """Replaces ops like "test.source" and "test.sink" with arguments and results."""
     program = Program(text)
-    others = (op for op in program.work() if op.operation.name.partition(".")[0] not in dialects)
+    others = (
+        op
+        for op in program.non_terminators()
+        if op.operation.name.partition(".")[0] not in dialects
+    )
     opaque = [op for op in others if _is_opaque(op, program)]
     for op in opaque:
         for result in op.results:
@@ -105,10 +112,10 @@ def _closed(text: str, dialects: Container[str]) -> str | None:
     for op in opaque:
         op.erase()
     closed = program.finish()
-    return _alone(closed, ENTRY) if closed else None
+    return _extract_function(closed, ENTRY) if closed else None
 
 
-def _is_opaque(op: Any, program: Program) -> bool:
+def _is_opaque(op: ir.OpView, program: Program) -> bool:
     name = op.operation.name
     if name == "func.call":
         return not len(ir.SymbolTable(program.module.operation)[op.callee.value].regions[0].blocks)
@@ -126,7 +133,7 @@ _MAYBE_AN_ERROR = f"""
 
 
 def with_builtin_signature(text: str) -> str | None:
-    """The same program for a pass that converts shape types, and so how it is called."""
+    """The program with no shape types in its signature, so that a lowering keeps the signature."""
     program = Program(text)
     with before(program.body.operations[0]):
         for argument in list(program.body.arguments):
@@ -157,7 +164,7 @@ def _from_builtin(type: ir.Type, program: Program) -> ir.Value | None:
 
 
 def _to_builtin(value: ir.Value) -> ir.Value:
-    """An error fails a constraint, as it would fail the call."""
+    """An error value fails a constraint here, as it would have failed the call as a result."""
     if isinstance(value.type, WitnessType):
         return build("%t = arith.constant true")
     if isinstance(value.type, SizeType):

@@ -1,4 +1,4 @@
-"""What a campaign gives, as data, as text and as lit tests."""
+"""The results of a campaign, as data, as text and as lit tests."""
 
 import json
 import re
@@ -11,6 +11,9 @@ from typing import Any
 from shapetools.errors import UsageError
 
 _NO_REASON = "no reason given"
+_NEVER_TRIED = "no program had an op that it is rooted on"
+_MAX_ALIKE_ROWS = 8
+"""More unchecked rules than this, with the same uninformative reason, are listed together."""
 
 
 @dataclass
@@ -32,18 +35,21 @@ class Finding:
     def __str__(self) -> str:
         parts = [f"{self.kind} in {self.pattern}: {self.message}"]
         for title, text in (("before", self.before), ("after", self.after)):
-            parts += [f"  {title}:", textwrap.indent(_bare(text), "    ")] if text else []
+            if text:
+                parts += [f"  {title}:", textwrap.indent(_without_module(text), "    ")]
         if self.input is not None:
             values = zip(
                 ("input", "before", "after"), (self.input, self.expected, self.actual), strict=True
             )
             parts += [f"  {title + ':':<8}{json.dumps(value)}" for title, value in values]
-        return "\n".join(parts + [f"  test:   {self.reproducer}"] * ("\n" not in self.reproducer))
+        if "\n" not in self.reproducer:  # It is a path.
+            parts.append(f"  test:   {self.reproducer}")
+        return "\n".join(parts)
 
 
 @dataclass
 class Coverage:
-    """Of one pattern or folder, in programs."""
+    """For one pattern or folder, the number of programs on which each thing happened."""
 
     tried: int = 0
     fired: int = 0
@@ -52,9 +58,9 @@ class Coverage:
 
     @property
     def reason(self) -> str:
-        """Its commonest for declining."""
+        """The rule's commonest reason for declining."""
         if not self.tried:
-            return "no program had an op that it is rooted on"
+            return _NEVER_TRIED
         return next((text for text, _ in self.reasons.most_common() if text), _NO_REASON)
 
 
@@ -75,42 +81,64 @@ class CheckResult:
         return [name for name, counts in self.coverage.items() if not counts.fired]
 
     def to_json(self) -> str:
-        coverage = {
-            name: {"tried": one.tried, "fired": one.fired, "executed": one.executed}
-            | (
-                {"status": "checked" if one.executed else "not-executed"}
-                if one.fired
-                else {"status": "unchecked", "reason": one.reason}
-            )
-            for name, one in self.coverage.items()
-        }
+        coverage = {name: _as_json(counts) for name, counts in self.coverage.items()}
         findings = [asdict(finding) for finding in self.findings]
         whole = {"findings": findings, "coverage": coverage, "programs": self.programs}
         whole |= {"skipped": self.skipped, "interrupted": self.was_interrupted}
-        # NaN and the infinities are no JSON.
+        # JSON has no NaN and no infinities, so they become strings.
         return json.dumps(json.loads(json.dumps(whole), parse_constant=str), indent=2)
 
     def __str__(self) -> str:
-        width = max(map(len, ["pattern", *self.coverage]))
         lines = [f"skipped a chunk: {error}" for error in self.skipped]
         lines += [f"{finding}\n" for finding in self.findings]
-        lines += [f"{'pattern':<{width}}     tried     fired  executed"] * bool(self.coverage)
-        # Of upstream's C++ there are hundreds, and few give a reason.
-        silent = [name for name in self.unchecked if self.coverage[name].reason == _NO_REASON]
-        silent = silent if len(silent) > 8 else []
-        for name, one in self.coverage.items():
-            if name in silent:
-                continue
-            remark = "  its values were never compared" * (not one.executed)
-            remark = remark if one.fired else f"  UNCHECKED: {one.reason}"
-            lines.append(f"{name:<{width}}{one.tried:>10}{one.fired:>10}{one.executed:>10}{remark}")
-        lines += textwrap.wrap(f"UNCHECKED: {', '.join(silent)}", 100) if silent else []
+        lines += self._coverage_lines()
         summary = f"{len(self.findings)} finding(s) in {self.programs} programs"
-        summary += f"; {len(self.unchecked)} pattern(s) never fired" * bool(self.unchecked)
-        return "\n".join([*lines, summary + "; interrupted" * self.was_interrupted])
+        if self.unchecked:
+            summary += f"; {len(self.unchecked)} pattern(s) never fired"
+        if self.was_interrupted:
+            summary += "; interrupted"
+        return "\n".join([*lines, summary])
+
+    def _coverage_lines(self) -> list[str]:
+        # Upstream has hundreds of rules, and few of them give a reason.
+        silent, untried = self._grouped(_NO_REASON), self._grouped(_NEVER_TRIED)
+        rows = [name for name in self.coverage if name not in silent and name not in untried]
+        width = max(map(len, ["pattern", *rows]))
+        lines = [f"{'pattern':<{width}}     tried     fired  executed"] if rows else []
+        lines += [f"{name:<{width}}{_as_columns(self.coverage[name])}" for name in rows]
+        if silent:
+            lines += textwrap.wrap(f"UNCHECKED: {', '.join(silent)}", 100)
+        if untried:
+            lines.append(
+                f"UNCHECKED: no program had an op that these {len(untried)} are rooted on:"
+                f" {', '.join(untried[:3])}, ... (--json lists all)"
+            )
+        return lines
+
+    def _grouped(self, reason: str) -> list[str]:
+        """The unchecked rules with this reason, if they are too many for a row each."""
+        names = [name for name in self.unchecked if self.coverage[name].reason == reason]
+        return names if len(names) > _MAX_ALIKE_ROWS else []
 
 
-def _bare(text: str) -> str:
+def _as_json(counts: Coverage) -> dict[str, int | str]:
+    numbers = {"tried": counts.tried, "fired": counts.fired, "executed": counts.executed}
+    if not counts.fired:
+        return {**numbers, "status": "unchecked", "reason": counts.reason}
+    return {**numbers, "status": "checked" if counts.executed else "not-executed"}
+
+
+def _as_columns(counts: Coverage) -> str:
+    numbers = f"{counts.tried:>10}{counts.fired:>10}{counts.executed:>10}"
+    if not counts.fired:
+        return f"{numbers}  UNCHECKED: {counts.reason}"
+    if not counts.executed:
+        return f"{numbers}  its values were never compared"
+    return numbers
+
+
+def _without_module(text: str) -> str:
+    """The IR without the module that the printer puts around it."""
     match = re.fullmatch(r"module \{\n(.*)\}\n*", text, re.DOTALL)
     return textwrap.dedent(match[1] if match else text).rstrip()
 
@@ -126,4 +154,4 @@ def lit_test(finding: Finding, flags: list[str]) -> str:
         remarks += [f"after the rewrite it gives {json.dumps(finding.actual)}"]
     comments = "".join(f"// {' '.join(remark.split())}\n" for remark in remarks)
     header = f"// RUN: shapetools check '%s' --as-is {quoted}\n// END.\n\n"
-    return f"{header}{comments}{_bare(finding.before)}\n"
+    return f"{header}{comments}{_without_module(finding.before)}\n"

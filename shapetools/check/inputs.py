@@ -11,11 +11,11 @@ from mlir import ir
 
 from shapetools.check.constants import EXTENTS, FLOATS, some_integer, some_shape
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
-from shapetools.semantics.values import ERROR, Tensor, affordable, bit_width, fit
+from shapetools.semantics.values import ERROR, Tensor, bit_width, fit, within_limit
 
 
 def inputs_for(text: str, types: Sequence[ir.Type]) -> Iterator[list[Any]]:
-    """Without end, unless there are no arguments."""
+    """Yields argument lists without end, or a single one if there are no arguments."""
     rng = Random(zlib.crc32(text.encode()))
     # Extents and constants that the program names, since an input must often match them.
     shapes = [
@@ -33,12 +33,12 @@ def inputs_for(text: str, types: Sequence[ir.Type]) -> Iterator[list[Any]]:
 
 
 class _Chooser:
-    """For one call. Most of its arguments vary one shape, so that they fit together."""
+    """Chooses the arguments of one call. Most have nearly the same shape, so that they fit."""
 
     def __init__(self, rng: Random, shapes: list[list[int]], numbers: list[int]) -> None:
         self._rng, self._numbers = rng, list(numbers)
-        self._theme = rng.choice(shapes) if shapes and rng.random() < 0.5 else some_shape(rng)
-        self._freedom = rng.choice([0, 0.1, 0.4, 1])
+        self._base_shape = rng.choice(shapes) if shapes and rng.random() < 0.5 else some_shape(rng)
+        self._deviation = rng.choice([0, 0.1, 0.4, 1])
 
     def value(self, type: ir.Type) -> Any:
         rng = self._rng
@@ -47,23 +47,23 @@ class _Chooser:
         if isinstance(type, ShapeType):
             return tuple(self._shape())
         if isinstance(type, SizeType):
-            return rng.choice([*EXTENTS, *self._theme])
+            return rng.choice([*EXTENTS, *self._base_shape])
         if isinstance(type, WitnessType):
             return rng.random() < 0.8
         if isinstance(type, ValueShapeType):
             return self._tensor(self._shape(), ir.IntegerType.get_signless(32))
         if not isinstance(type, ir.ShapedType):
             return self._number(type)
-        is_whole = isinstance(type.element_type, ir.IndexType | ir.IntegerType)
+        is_integer = isinstance(type.element_type, ir.IndexType | ir.IntegerType)
         if (
-            is_whole
+            is_integer
             and type.has_rank
             and type.rank == 1
             and bit_width(type) > 1
             and rng.random() < 0.8
         ):
             return Tensor.of(
-                self._shape(affordable(type.shape[0]) if type.has_static_shape else None)
+                self._shape(within_limit(type.shape[0]) if type.has_static_shape else None)
             )
         shape = self._shape(type.rank if type.has_rank else None)
         fixed = type.shape if type.has_rank else shape
@@ -71,19 +71,19 @@ class _Chooser:
         return self._tensor(sizes, type.element_type)
 
     def _shape(self, rank: int | None = None) -> list[int]:
-        rng, shape = self._rng, self._theme
-        if rng.random() < self._freedom / 2:
+        rng, shape = self._rng, self._base_shape
+        if rng.random() < self._deviation / 2:
             shape = rng.choice([shape[1:], [1, *shape], shape[::-1], some_shape(rng)])
-        if rank is not None and len(shape) > rank > 0:  # With as many elements.
+        if rank is not None and len(shape) > rank > 0:  # Collapse, and keep the element count.
             shape = [math.prod(shape[: len(shape) - rank + 1]), *shape[len(shape) - rank + 1 :]]
         shape = shape if rank is None else ([1] * rank + shape)[len(shape) :]
-        return [rng.choice(EXTENTS) if rng.random() < self._freedom / 2 else one for one in shape]
+        return [rng.choice(EXTENTS) if rng.random() < self._deviation / 2 else one for one in shape]
 
     def _tensor(self, shape: list[int], element: ir.Type) -> Tensor:
         count = math.prod(shape)
         if count > 256 or not count:
             return Tensor(tuple(shape), (self._number(element),))
-        if self._rng.random() < 0.5:  # So that no two can be mixed up.
+        if self._rng.random() < 0.5:  # Distinct elements reveal a wrong order.
             return Tensor(tuple(shape), tuple(self._rng.sample(range(1, 2 * count + 9), count)))
         return Tensor(tuple(shape), tuple(self._number(element) for _ in range(count)))
 
@@ -95,7 +95,7 @@ class _Chooser:
             return complex(*(round(rng.uniform(-8, 8), rng.randrange(2)) for _ in range(2)))
         if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
             raise NotImplementedError(f"there are no inputs of type {type}")
-        near = [*self._numbers, *self._theme, len(self._theme)]
+        near = [*self._numbers, *self._base_shape, len(self._base_shape)]
         if not isinstance(type, ir.IndexType) and rng.random() < 0.3:
             number = rng.choice([rng.randint(-9, 9), rng.getrandbits(bit_width(type))])
         elif rng.random() < 0.35:

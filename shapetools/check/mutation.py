@@ -1,46 +1,60 @@
-"""Makes a valid neighbour of a program. It knows no dialect: the verifier says what is valid."""
+"""Mutates a program. The edits know little of any dialect: the verifier decides what is valid."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.constants import constant
-from shapetools.check.programs import UNREADABLE, Program, build, copy_ops, with_operands
+from shapetools.check.programs import (
+    NotApplicable,
+    Program,
+    attribute_of,
+    build,
+    choose,
+    copy_ops,
+    is_constant,
+    with_operands,
+)
 from shapetools.check.type_mutation import retype
 from shapetools.errors import ParseError
 from shapetools.ir.edits import before
-from shapetools.rewrite.queries import constant_attribute, constant_int, constant_ints
+from shapetools.rewrite.queries import constant_int, constant_ints
 
 _ATTEMPTS = 16
-_MOST_OPS = 12
-"""Beyond this a program is not made larger."""
+_MAX_OPS = 12
+"""Nothing is spliced into a program with this many ops."""
 _SEGMENTS = "operandSegmentSizes"
 
+_Edit = Callable[[Program, Random], None]
 
-def vary(text: str, donors: Sequence[str], rng: Random) -> str:
-    """`donors` are programs whose results can be given to an op of this one."""
+
+def mutate(text: str, donors: Sequence[str], rng: Random) -> str:
+    """Makes up to three edits. `donors` are programs that may be spliced into this one."""
     steps = rng.choice([1, 1, 2, 2, 3])
     for _ in range(_ATTEMPTS):
         program = Program(text)
-        grafting = [functools.partial(_graft, donors=donors)] * 5
-        edit = rng.choice(_EDITS + (grafting if len(program.work()) < _MOST_OPS else []))
+        splicing: list[_Edit] = [functools.partial(_splice, donors=donors)] * 5
+        edit = rng.choice(_EDITS + (splicing if len(program.non_terminators()) < _MAX_OPS else []))
         try:
             edit(program, rng)
-        except (ParseError, *UNREADABLE):  # There is nothing to choose from, or no such constant.
+        except (
+            NotApplicable,
+            ParseError,
+        ):  # The latter if there is no such cast or constant.
             continue
-        if (varied := program.finish()) and varied != text:
-            text, steps = varied, steps - 1
+        mutated = program.finish()
+        if mutated and mutated != text:
+            text, steps = mutated, steps - 1
             if not steps:
                 break
     return text
 
 
-def _plug(op: Any, position: int, value: ir.Value) -> None:
-    """As it is if the op takes it, or else through a cast."""
+def _set_operand(op: ir.OpView, position: int, value: ir.Value) -> None:
+    """Inserts a cast if the op does not verify with the value's own type."""
     wanted = op.operands[position].type
     op.operands[position] = value
     if value.type != wanted and native.verifier_error(op):
@@ -64,17 +78,17 @@ def _cast(value: ir.Value, type: ir.Type) -> ir.Value:
 
 
 def _make_constant(program: Program, rng: Random) -> None:
-    """One operand, or all those of an op."""
-    op, chosen = rng.choice(list(program.uses()))
+    """Replaces one operand, or all operands of an op, with constants."""
+    op, chosen = choose(rng, list(program.uses()))
     for position in range(len(op.operands)) if rng.random() < 0.3 else [chosen]:
         with before(op):
             value = constant(op.operands[position].type, rng)
         if value is not None:
-            _plug(op, position, value)
+            _set_operand(op, position, value)
 
 
-def _nudge_constant(program: Program, rng: Random) -> None:
-    value = rng.choice([one for one in program.values() if constant_attribute(one) is not None])
+def _mutate_constant(program: Program, rng: Random) -> None:
+    value = choose(rng, [one for one in program.values() if is_constant(one)])
     numbers = constant_ints(value) or [constant_int(value) or 0]
     at = rng.randrange(len(numbers))
     numbers[at] = rng.choice([numbers[at] + 1, numbers[at] - 1, -numbers[at], 0, 1])
@@ -85,35 +99,39 @@ def _nudge_constant(program: Program, rng: Random) -> None:
 
 
 def _make_argument(program: Program, rng: Random) -> None:
-    op, position = rng.choice(list(program.uses()))
+    op, position = choose(rng, list(program.uses()))
     op.operands[position] = program.new_argument(op.operands[position].type)
 
 
-def _is_akin(first: ir.Type, second: ir.Type) -> bool:
+def _is_similar(first: ir.Type, second: ir.Type) -> bool:
     def family(type: ir.Type) -> str:
         text = str(type).replace("!shape.size", "index")
         is_shape = text == "!shape.shape" or (text.startswith("tensor") and "xindex" in text)
-        return "shape" if is_shape else text.rpartition("x")[2] if "<" in text else text
+        if is_shape:
+            return "shape"
+        return text.rpartition("x")[2] if "<" in text else text
 
     return family(first) == family(second)
 
 
 def _use_another(program: Program, rng: Random) -> None:
-    """So that an operand is repeated, or shared with another op."""
-    op, position = rng.choice(list(program.uses()))
+    """Repeats an operand, or shares it with another op."""
+    op, position = choose(rng, list(program.uses()))
     type = op.operands[position].type
-    options = [one for one in [*program.available_at(op), *op.operands] if _is_akin(one.type, type)]
-    _plug(op, position, rng.choice(options))
+    options = [
+        one for one in [*program.available_at(op), *op.operands] if _is_similar(one.type, type)
+    ]
+    _set_operand(op, position, rng.choice(options))
 
 
 def _swap_operands(program: Program, rng: Random) -> None:
-    op, first = rng.choice(list(program.uses()))
+    op, first = choose(rng, list(program.uses()))
     second = rng.randrange(len(op.operands))
     op.operands[first], op.operands[second] = op.operands[second], op.operands[first]
 
 
 def _change_count(program: Program, rng: Random) -> None:
-    op, position = rng.choice(list(program.uses()))
+    op, position = choose(rng, list(program.uses()))
     operands = list(op.operands)
     if op.regions or _SEGMENTS in op.attributes:
         return
@@ -126,10 +144,14 @@ def _change_count(program: Program, rng: Random) -> None:
 
 
 def _change_op(program: Program, rng: Random) -> None:
-    """To the first of some other ops of its dialect that takes the same operands."""
-    op = rng.choice([op for op in program.work() if not op.regions and len(op.operands)])
+    """Replaces an op with another of its dialect that takes the same operands."""
+    op = choose(
+        rng, [op for op in program.non_terminators() if not op.regions and len(op.operands)]
+    )
     names = _ops_of(op.operation.name.partition(".")[0], op.context)
-    for name in rng.sample(names, min(len(names), 8)) if _SEGMENTS not in op.attributes else ():
+    if _SEGMENTS in op.attributes:
+        return
+    for name in rng.sample(names, min(len(names), 8)):
         probe = ir.Operation.create(
             name, op.results.types, list(op.operands), ip=ir.InsertionPoint(op)
         )
@@ -147,31 +169,41 @@ def _ops_of(dialect: str, context: ir.Context) -> list[str]:
 
 
 def _change_attribute(program: Program, rng: Random) -> None:
-    op = rng.choice([op for op in program.work() if len(op.attributes) and len(op.operands)])
-    name = rng.choice(sorted(set(op.attributes) - {_SEGMENTS}))
-    old = op.attributes[name]
+    op = choose(
+        rng, [op for op in program.non_terminators() if len(op.attributes) and len(op.operands)]
+    )
+    name = choose(rng, sorted(set(op.attributes) - {_SEGMENTS}))
+    old = attribute_of(op, name)
     if isinstance(old, ir.IntegerAttr) and not isinstance(old, ir.BoolAttr):
-        op.attributes[name] = ir.IntegerAttr.get(old.type, max(old.value + rng.randint(-4, 4), 0))
+        number = max(old.value + rng.randint(-4, 4), 0)
+        op.attributes[name] = ir.IntegerAttr.get(old.type, _as_int64(number))
     elif isinstance(old, ir.DenseI64ArrayAttr):
         numbers = [max(one + rng.choice([0, 0, 1, -1]), 0) if one >= 0 else one for one in old]
-        op.attributes[name] = ir.DenseI64ArrayAttr.get(numbers)
+        op.attributes[name] = ir.DenseI64ArrayAttr.get(list(map(_as_int64, numbers)))
     elif name == "overflowFlags":
         flags = rng.choice(["none", "nsw", "nuw", "nsw, nuw"])
         op.attributes[name] = ir.Attribute.parse(f"#arith.overflow<{flags}>")
 
 
+def _as_int64(number: int) -> int:
+    """The bindings take no larger integer."""
+    if number >= 1 << 63:
+        raise NotApplicable
+    return number
+
+
 def _change_results(program: Program, rng: Random) -> None:
-    """An extra use, or one less."""
+    """Returns one value more, or one less."""
     results = list(program.last.operands)
     if len(results) > 1 and rng.random() < 0.4:
         del results[rng.randrange(len(results))]
     else:
-        results.append(rng.choice([*program.available_at(program.last)][::-1][:6]))
+        results.append(choose(rng, [*program.available_at(program.last)][::-1][:6]))
     program.set_results(list(dict.fromkeys(results)))
 
 
-def _graft(program: Program, rng: Random, donors: Sequence[str]) -> None:
-    """Has another program compute an operand, or go on from a result."""
+def _splice(program: Program, rng: Random, donors: Sequence[str]) -> None:
+    """Copies a donor in, to compute an operand or to use the program's results."""
     for text in rng.sample(donors, len(donors)):
         donor = Program(text)
         if len(donor.main.body.blocks) > 1 or len(donor.module.body.operations) > 1:
@@ -180,7 +212,7 @@ def _graft(program: Program, rng: Random, donors: Sequence[str]) -> None:
             (op, position, result)
             for op, position in program.uses()
             for result in donor.last.operands
-            if _is_akin(result.type, op.operands[position].type)
+            if _is_similar(result.type, op.operands[position].type)
         ]
         if not pairs or rng.random() < 0.15:
             if len(donor.body.arguments) and rng.random() < 0.4:
@@ -191,22 +223,22 @@ def _graft(program: Program, rng: Random, donors: Sequence[str]) -> None:
             continue
         op, position, result = rng.choice(pairs)
         values = _copy_in(donor, op, program, rng, [*op.operands])
-        _plug(op, position, values[result])
+        _set_operand(op, position, values[result])
         # Several results, as of a split, often belong together.
         for other, spare in zip(
             range(position + 1, len(op.operands)), list(donor.last.operands)[1:], strict=False
         ):
-            if rng.random() < 0.5 and _is_akin(spare.type, op.operands[other].type):
-                _plug(op, other, values[spare])
+            if rng.random() < 0.5 and _is_similar(spare.type, op.operands[other].type):
+                _set_operand(op, other, values[spare])
         return
 
 
 def _copy_in(
-    donor: Program, op: Any, program: Program, rng: Random, favourites: list[ir.Value]
+    donor: Program, op: ir.OpView, program: Program, rng: Random, preferred: list[ir.Value]
 ) -> dict[ir.Value, ir.Value]:
     values = {}
     for argument in donor.body.arguments:
-        near = favourites * 2 + program.available_at(op)
+        near = preferred * 2 + program.available_at(op)
         options = [one for one in near if one.type == argument.type]
         is_shared = options and rng.random() < 0.6
         values[argument] = rng.choice(options) if is_shared else program.new_argument(argument.type)
@@ -215,10 +247,10 @@ def _copy_in(
     return values
 
 
-_EDITS: list[Any] = [
+_EDITS: list[_Edit] = [
     *[retype] * 8,
     *[_make_constant, _use_another] * 3,
-    *[_nudge_constant] * 2,
+    *[_mutate_constant] * 2,
     _make_argument,
     _swap_operands,
     _change_count,

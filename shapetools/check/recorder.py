@@ -1,4 +1,4 @@
-"""Watches a pipeline for what it tries and applies."""
+"""Records which rules a pipeline tries and applies."""
 
 import re
 import sys
@@ -12,8 +12,16 @@ from shapetools.rewrite.rules import PatternSet, Rule
 
 
 class Recorder(Monitor):
-    def __init__(self, most_applications: int) -> None:
-        super().__init__(False, [], False, most_applications, [], False, sys.stderr)
+    def __init__(self, max_applications: int) -> None:
+        super().__init__(
+            trace=False,
+            why=[],
+            verify=False,
+            stop_after=max_applications,
+            disable=[],
+            fold_remarks=False,
+            file=sys.stderr,
+        )
         self.rules: dict[str, Rule] = {}
         self.reasons: dict[str, str] = {}
         """For each rule that was tried, why it last declined."""
@@ -24,7 +32,7 @@ class Recorder(Monitor):
         self.on_application: Callable[[str], None] | None = None
 
     @property
-    def is_spent(self) -> bool:
+    def has_reached_limit(self) -> bool:
         return len(self.applied) >= (self._stop_after or 0) and not self._converting
 
     @property
@@ -53,7 +61,7 @@ class Recorder(Monitor):
         count = self._applications
         super().end(applied, reason)
         if self._applications == count:
-            # Types and numbers would make each reason one of its own.
+            # Without types and numbers, reasons from different programs compare equal.
             self.reasons[self._rule] = re.sub(r"\w*<.*>|%[\w.]+|\b\d\d+", "…", reason)
             return
         self.reasons.setdefault(self._rule, "")

@@ -1,4 +1,4 @@
-"""Whether a rewritten program does what the original did, wherever that is defined."""
+"""The refinement check: wherever the original program is defined, the rewritten one must agree."""
 
 import cmath
 import copy
@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from mlir import ir
 
+from shapetools.check.faults import Fault, FaultKind
 from shapetools.check.inputs import inputs_for
-from shapetools.check.programs import ENTRY, UNREADABLE
-from shapetools.semantics.interpreter import Ending, execute, find_function
-from shapetools.semantics.json_values import to_json
+from shapetools.check.programs import ENTRY
+from shapetools.semantics.interpreter import Termination, execute, find_function
+from shapetools.semantics.json_values import Json, to_json
 from shapetools.semantics.values import (
     POISON,
     Buffer,
@@ -23,84 +24,89 @@ from shapetools.semantics.values import (
 )
 
 _ULPS = 64
-"""Floats agree within so many units in the last place, of the greater of the value and 1."""
-_TRIES_FOR_EACH = 4
+"""Floats agree within this many units in the last place, of the greater of the value and 1."""
+_TRIES_PER_CALL = 4
 
 
-class Fault(NamedTuple):
-    kind: str
-    message: str
-    input: Any = None
-    expected: Any = None
-    actual: Any = None
-
-
-class Judgement(NamedTuple):
+class Comparison(NamedTuple):
     fault: Fault | None
     was_executed: bool
 
 
+_Outcome = list[Any] | Termination
+
+
 def signature_of(module: ir.Module) -> ir.FunctionType:
-    return find_function(module, ENTRY).attributes["function_type"].value
+    attributes = find_function(module, ENTRY).attributes
+    if "function_type" not in attributes:
+        raise NotImplementedError(f"@{ENTRY} is no function")
+    return attributes["function_type"].value
 
 
-def judge(before: ir.Module, after: ir.Module, calls: int) -> Judgement:
-    """On so many inputs for which the original is defined, or as many as are found."""
+def check_refinement(before: ir.Module, after: ir.Module, calls: int) -> Comparison:
+    """Compares on `calls` inputs for which the original is defined, or on as many as are found."""
     compared = 0
     try:
         type = signature_of(before)
         if signature_of(after) != type:
-            return Judgement(None, False)
+            return Comparison(None, False)
         inputs = inputs_for(str(before), list(type.inputs))
-        for arguments in itertools.islice(inputs, _TRIES_FOR_EACH * calls):
+        for arguments in itertools.islice(inputs, _TRIES_PER_CALL * calls):
             try:
                 old = _call(before, arguments, speculates=False)
-                if old is Ending.UNDEFINED:
+                if old is Termination.UNDEFINED:
                     continue
                 new = _call(after, arguments, speculates=True)
                 if fault := _compare(old, new, arguments, type):
-                    return Judgement(fault, True)
+                    return Comparison(fault, True)
             except TooCostly:
                 continue
             compared += 1
             if compared == calls:
                 break
-    except (NotImplementedError, TooCostly, UndefinedBehaviour, *UNREADABLE):
+    except NotImplementedError:  # An op or a type has no semantics.
         pass
-    return Judgement(None, compared > 0)
+    except (TooCostly, UndefinedBehaviour):  # No input could be made for an argument's type.
+        pass
+    return Comparison(None, compared > 0)
 
 
-def _call(module: ir.Module, arguments: list[Any], speculates: bool) -> list[Any] | Ending:
-    """The results, and after them what each buffer among the arguments then holds."""
+def _call(module: ir.Module, arguments: list[Any], speculates: bool) -> _Outcome:
+    """The results, followed by the final contents of each buffer argument."""
     copies = list(map(copy.copy, arguments))
     results = execute(module, ENTRY, copies, speculates=speculates)
-    if isinstance(results, Ending):
+    if isinstance(results, Termination):
         return results
     buffers = [one for one in copies if isinstance(one, Buffer)]
-    return [POISON if getattr(one, "is_freed", False) else one for one in results + buffers]
+    return [
+        POISON if isinstance(one, Buffer) and one.is_freed else one for one in results + buffers
+    ]
 
 
-def _compare(old: Any, new: Any, arguments: list[Any], type: ir.FunctionType) -> Fault | None:
+def _compare(
+    old: _Outcome, new: _Outcome, arguments: list[Any], type: ir.FunctionType
+) -> Fault | None:
     given = zip(type.inputs, arguments, strict=True)
     types = [*type.results, *(one for one, value in given if isinstance(value, Buffer))]
-    if old is Ending.FAILED or new is Ending.FAILED:
+
+    def fault(kind: FaultKind, message: str) -> Fault:
+        input = _as_json(arguments, list(type.inputs))
+        return Fault(kind, message, input, _as_json(old, types), _as_json(new, types))
+
+    if isinstance(old, Termination):
+        return None if new is old else fault("wrong-failure", "a failure has vanished")
+    if new is Termination.FAILED:
         # A poison result may stand for an error.
-        if old is new or (new is Ending.FAILED and POISON in old):
-            return None
-        kind = "wrong-failure"
-        message = "a failure has vanished" if old is Ending.FAILED else "a failure has appeared"
-    elif new is Ending.UNDEFINED:
-        kind, message = "wrong-value", "a defined program has become undefined"
-    elif all(map(_refines, old, new, types)):
-        return None
-    else:
-        kind, message = "wrong-value", "a result differs"
-    shown = (_as_json(outcome, types) for outcome in (old, new))
-    return Fault(kind, message, _as_json(arguments, list(type.inputs)), *shown)
+        return None if POISON in old else fault("wrong-failure", "a failure has appeared")
+    if new is Termination.UNDEFINED:
+        return fault("wrong-value", "a defined program has become undefined")
+    if not all(map(_refines, old, new, types)):
+        return fault("wrong-value", "a result differs")
+    return None
 
 
-def _as_json(values: Any, types: list[ir.Type]) -> Any:
-    return values.value if isinstance(values, Ending) else list(map(to_json, values, types))
+def _as_json(outcome: _Outcome, types: list[ir.Type]) -> Json:
+    return outcome.value if isinstance(outcome, Termination) else list(map(to_json, outcome, types))
 
 
 def _refines(old: Any, new: Any, type: ir.Type) -> bool:

@@ -3,22 +3,23 @@
 import math
 import os
 import re
+import sys
 from collections import Counter
 from functools import partial
 
 from shapetools.check import tasks
-from shapetools.check.blame import THOROUGH
-from shapetools.check.configuration import Subject
+from shapetools.check.blame import THOROUGH_CALLS
+from shapetools.check.configuration import Configuration
 from shapetools.check.findings import CheckResult, Finding, lit_test
 from shapetools.errors import ShapetoolsError, UsageError
-from shapetools.system.output import Output, write_files
+from shapetools.system.output import Output, check_writable, write_files
 
 _LIT_CONFIGURATION = b"import shapetools\n\nshapetools.configure_lit(config)\n"
 _SECONDS_TO_REDUCE = 2.0
 
 
 class ReportError(ShapetoolsError):
-    """The report cannot be written. What was found is in `result`."""
+    """The report cannot be written. `result` has the findings."""
 
     result: CheckResult
 
@@ -27,8 +28,8 @@ class _NoFolder(ReportError, UsageError):
     pass
 
 
-def write_report(result: CheckResult, subject: Subject, folder: str) -> None:
-    """The `reproducer` of each finding goes from a text to a path. Earlier tests stay."""
+def write_report(result: CheckResult, configuration: Configuration, folder: str) -> None:
+    """Sets the `reproducer` of each finding to its test's path. Earlier tests are not removed."""
     if not result.findings:
         return
     counts = Counter[str]()
@@ -36,13 +37,14 @@ def write_report(result: CheckResult, subject: Subject, folder: str) -> None:
     for finding in result.findings:
         stem = re.sub(r"\W+", "-", f"{finding.pattern[:80]} {finding.kind}", flags=re.ASCII)
         counts[stem] += 1
-        path = os.path.join(folder, f"{stem}{f'-{counts[stem]}' * (counts[stem] > 1)}.mlir")
-        replays = partial(_is_reproduced, result, subject, finding)
-        tests.append(Output(path, finding.reproducer.encode(), is_unstamped_output=replays))
-    # A suite of the user's own keeps its configuration.
-    configuration = Output(os.path.join(folder, "lit.cfg.py"), _LIT_CONFIGURATION)
+        name = stem if counts[stem] == 1 else f"{stem}-{counts[stem]}"
+        path = os.path.join(folder, f"{name}.mlir")
+        is_unedited = partial(_is_unedited, result, configuration, finding)
+        tests.append(Output(path, finding.reproducer.encode(), is_unstamped_output=is_unedited))
+    lit_config = Output(os.path.join(folder, "lit.cfg.py"), _LIT_CONFIGURATION)
+    has_lit_config = os.path.isfile(lit_config.path)
     try:
-        write_files(tests if os.path.isfile(configuration.path) else [*tests, configuration])
+        write_files(tests if has_lit_config else [*tests, lit_config])
     except ShapetoolsError as cause:
         error = (ReportError if os.path.isdir(folder) else _NoFolder)(str(cause))
         error.result = result
@@ -50,21 +52,40 @@ def write_report(result: CheckResult, subject: Subject, folder: str) -> None:
         raise error from None
     for finding, test in zip(result.findings, tests, strict=True):
         finding.reproducer = test.path
+    if has_lit_config and not _is_generated(lit_config):
+        note = (
+            f"kept your '{lit_config.path}'; the tests need shapetools.configure_lit(config) in it"
+        )
+        print(f"shapetools: note: {note}", file=sys.stderr)
 
 
-def _is_reproduced(result: CheckResult, subject: Subject, finding: Finding, old: bytes) -> bool:
-    """Whether checking the program of a test gives that very test.
+def _is_generated(output: Output) -> bool:
+    try:
+        check_writable([output])
+    except ShapetoolsError:
+        return False
+    return True
 
-    Only values tie the comments to the program, so a test without any may have been edited.
+
+def _is_unedited(
+    result: CheckResult, configuration: Configuration, finding: Finding, old: bytes
+) -> bool:
+    """Whether `old`, a test without a checksum, is as version 0.1 wrote it.
+
+    It is if checking the test's program gives that very test. Only the values of a call tie a
+    test's comments to its program, so a test without values is not checked again.
     """
+    text = old.decode(errors="replace")
+    if finding.kind == "hang":  # Version 0.1 worded this message differently.
+        return re.sub(r" never settles?: (it|they)", "", text, count=1) == finding.reproducer
     if finding.input is None or result.was_interrupted:
         return False
-    text = old.decode(errors="replace")
-    (programs,) = tasks.read_chunks(subject, [text])
-    if isinstance(programs, str) or len(programs) != 1:
+    (chunk,) = tasks.read_chunks(configuration, [text])
+    if len(chunk.programs) != 1:
         return False
-    (trial,) = tasks.try_programs(subject, [tasks.Order(programs[0])], THOROUGH, math.inf)
-    if not trial.finding:
+    task = tasks.Task(chunk.programs[0])
+    (replayed,) = tasks.try_programs(configuration, [task], THOROUGH_CALLS, math.inf)
+    if not replayed.finding:
         return False
-    again = tasks.reduce(subject, trial.finding, _SECONDS_TO_REDUCE)
-    return lit_test(again, subject.flags()) == text
+    again = tasks.reduce(configuration, replayed.finding, _SECONDS_TO_REDUCE)
+    return lit_test(again, configuration.flags()) == text

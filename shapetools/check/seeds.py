@@ -1,4 +1,4 @@
-"""A smallest program for each op of shape, arith and tensor, to start from or to graft on."""
+"""A smallest program for each op of shape, arith and tensor, to start from or to splice in."""
 
 import re
 
@@ -222,7 +222,8 @@ def _function(name: str, operands: list[str], results: list[str], attributes: st
     parameters = ", ".join(f"%a{at}: {type}" for at, type in enumerate(operands))
     given = ", ".join(f"%a{at}" for at in range(len(operands)))
     made, types = ", ".join(f"%r{at}" for at in range(len(results))), ", ".join(results)
+    assignment = f"{made} = " if made else ""
     return f"""func.func @main({parameters}) -> ({types}) {{
-      {made}{" = " * bool(made)}"{name}"({given}) {{{attributes}}}
+      {assignment}"{name}"({given}) {{{attributes}}}
         : ({", ".join(operands)}) -> ({types})
       "func.return"({made}) : ({types}) -> () }}"""

@@ -1,4 +1,4 @@
-"""What an executor runs. A task takes and gives plain data, and does its work in a sandbox."""
+"""The functions that an executor runs. Each takes and gives plain data, and works in a sandbox."""
 
 import threading
 import time
@@ -6,116 +6,138 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from shapetools.check.blame import PATIENCE, Blamer, examine
-from shapetools.check.configuration import Subject
+from shapetools.check.blame import TIMEOUT, Blamer, run_once
+from shapetools.check.configuration import Configuration
 from shapetools.check.findings import Finding
-from shapetools.check.sandbox import Death, Sandbox
-from shapetools.check.worker import Bench
+from shapetools.check.sandbox import Crash, Sandbox
+from shapetools.check.worker import Worker
 from shapetools.errors import ParseError
 
 _lock = threading.Lock()
-_benches: dict[str, Bench] = {}
-_idle: dict[str, list[Sandbox]] = {}
-_MOST_BENCHES = 4
+_workers: dict[str, Worker] = {}
+_idle: dict[str, list[Sandbox[Worker]]] = {}
+_MAX_WORKERS = 4
 
 
-class Order(NamedTuple):
-    """One program to try. Without a seed, the parent as it is."""
+class Task(NamedTuple):
+    """One program to try: a mutation of `parent`, or without a seed `parent` itself."""
 
     parent: str
     donors: Sequence[str] = ()
+    """Programs that may be spliced into the parent."""
     seed: str = ""
 
 
-class Trial(NamedTuple):
+class TaskResult(NamedTuple):
     text: str
     fired: frozenset[str]
     reasons: dict[str, str]
+    """For each rule that was tried, why it last declined."""
     was_executed: bool
     is_faulty: bool
     finding: Finding | None
 
 
-def bench_for(subject: Subject) -> Bench:
+class ChunkResult(NamedTuple):
+    programs: list[str]
+    error: str | None = None
+    """Why the chunk cannot be read."""
+
+
+def worker_for(configuration: Configuration) -> Worker:
     with _lock:
-        if subject.key not in _benches:
-            for key in list(_benches)[:-_MOST_BENCHES]:
+        if configuration.key not in _workers:
+            for key in list(_workers)[:-_MAX_WORKERS]:
                 _release(key)
-            _benches[subject.key], _idle[subject.key] = Bench(subject), []
-        return _benches[subject.key]
+            _workers[configuration.key], _idle[configuration.key] = Worker(configuration), []
+        return _workers[configuration.key]
 
 
-def release(subject: Subject) -> None:
+def release(configuration: Configuration) -> None:
     with _lock:
-        _release(subject.key)
+        _release(configuration.key)
 
 
 def _release(key: str) -> None:
-    _benches.pop(key, None)
+    _workers.pop(key, None)
     for sandbox in _idle.pop(key, ()):
         sandbox.close()
 
 
 @contextmanager
-def _sandbox_for(subject: Subject) -> Iterator[Sandbox]:
-    bench = bench_for(subject)
+def _sandbox_for(configuration: Configuration) -> Iterator[Sandbox[Worker]]:
+    worker = worker_for(configuration)
     with _lock:
-        idle = _idle.get(subject.key)
-        sandbox = idle.pop() if idle else Sandbox(bench)
+        idle = _idle.get(configuration.key)
+        sandbox = idle.pop() if idle else Sandbox(worker)
     try:
         yield sandbox
     finally:
         with _lock:
-            if subject.key in _idle:
-                _idle[subject.key].append(sandbox)
+            if configuration.key in _idle:
+                _idle[configuration.key].append(sandbox)
             else:
                 sandbox.close()
 
 
-def read_chunks(subject: Subject, chunks: Sequence[str]) -> list[list[str] | str]:
-    """For each, its programs, or why it cannot be read."""
-    results: list[list[str] | str] = []
-    with _sandbox_for(subject) as sandbox:
-        for chunk in chunks:
-            try:
-                found = sandbox.call(PATIENCE + len(chunk) / 1000, "programs_in", chunk)
-            except ParseError as error:
-                found = str(error)
-            results.append(
-                "<text>: error: upstream aborts on it" if isinstance(found, Death) else found
-            )
+def read_chunks(configuration: Configuration, chunks: Sequence[str]) -> list[ChunkResult]:
+    with _sandbox_for(configuration) as sandbox:
+        return [_read_chunk(sandbox, chunk) for chunk in chunks]
+
+
+def _read_chunk(sandbox: Sandbox[Worker], chunk: str) -> ChunkResult:
+    try:
+        programs = sandbox.call(TIMEOUT + len(chunk) / 1000, Worker.programs_in, chunk)
+    except ParseError as error:
+        return ChunkResult([], str(error))
+    if isinstance(programs, Crash):
+        return ChunkResult([], "<text>: error: upstream aborts on it")
+    return ChunkResult(programs)
+
+
+def try_programs(
+    configuration: Configuration, tasks: Sequence[Task], calls: int, end: float
+) -> list[TaskResult]:
+    """Stops at the wall-clock time `end`. A task whose mutation fails gives no result."""
+    results = []
+    with _sandbox_for(configuration) as sandbox:
+        for task in tasks:
+            if time.time() > end:
+                break
+            text = _program_of(sandbox, task)
+            if text is None:
+                continue
+            run = run_once(sandbox, text, calls)
+            finding = Blamer(sandbox, configuration.pipeline).blame(text) if run.fault else None
+            fired = frozenset(run.applied)
+            if finding:
+                fired |= {finding.pattern}
+            reasons = {**dict.fromkeys(fired, ""), **run.reasons}
+            is_faulty = run.fault is not None
+            results.append(TaskResult(text, fired, reasons, run.was_executed, is_faulty, finding))
     return results
 
 
-def try_programs(subject: Subject, orders: Sequence[Order], calls: int, end: float) -> list[Trial]:
-    """As many as there is time for."""
-    trials = []
-    with _sandbox_for(subject) as sandbox:
-        for order in orders:
-            if time.time() > end:
-                break
-            text = sandbox.call(PATIENCE, "vary", *order) if order.seed else order.parent
-            # A verifier may abort on what a variation has made, and that is no rewrite's fault.
-            if isinstance(text, Death) or (order.seed and text == order.parent):
-                continue
-            seen = examine(sandbox, text, calls)
-            finding = Blamer(sandbox, subject.pipeline).blame(text) if seen.fault else None
-            fired = frozenset([*seen.applied, *([finding.pattern] if finding else [])])
-            reasons = dict.fromkeys(fired, "") | seen.reasons
-            trials.append(Trial(text, fired, reasons, seen.was_executed, bool(seen.fault), finding))
-    return trials
+def _program_of(sandbox: Sandbox[Worker], task: Task) -> str | None:
+    if not task.seed:
+        return task.parent
+    text = sandbox.call(TIMEOUT, Worker.mutate, task.parent, task.donors, task.seed)
+    # A verifier may abort on a mutated program, and that is not the fault of a rewrite.
+    return None if isinstance(text, Crash) or text == task.parent else text
 
 
-def reduce(subject: Subject, finding: Finding, seconds: float) -> Finding:
-    with _sandbox_for(subject) as sandbox:
-        return Blamer(sandbox, subject.pipeline).reduce(finding, seconds)
+def reduce(configuration: Configuration, finding: Finding, seconds: float) -> Finding:
+    with _sandbox_for(configuration) as sandbox:
+        return Blamer(sandbox, configuration.pipeline).reduce(finding, seconds)
 
 
-def rewritten(subject: Subject, programs: Sequence[str], pipeline: str) -> list[str | None]:
-    """What another pipeline makes of each, or None where it fails."""
-    with _sandbox_for(subject) as sandbox:
-        calls = (
-            sandbox.call(PATIENCE + len(text) / 1000, "rewritten", text, pipeline)
+def rewritten(
+    configuration: Configuration, programs: Sequence[str], pipeline: str
+) -> list[str | None]:
+    """The output of another pipeline for each program, or None where that pipeline fails."""
+    with _sandbox_for(configuration) as sandbox:
+        outputs = (
+            sandbox.call(TIMEOUT + len(text) / 1000, Worker.rewritten, text, pipeline)
             for text in programs
         )
-        return [None if isinstance(one, Death) else one for one in calls]
+        return [None if isinstance(output, Crash) else output for output in outputs]

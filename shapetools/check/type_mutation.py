@@ -1,16 +1,15 @@
-"""Changes the type of a value, and of as many around it as the verifier then asks for."""
+"""Changes the type of a value, and then of the values around it until the program verifies."""
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
 
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.constants import constant
-from shapetools.check.programs import Program
+from shapetools.check.programs import Program, choose, is_constant
 from shapetools.ir.edits import before
-from shapetools.rewrite.queries import constant_attribute, constant_int, constant_ints
+from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.rewrite.shape_types import (
     ShapeType,
     SizeType,
@@ -21,30 +20,31 @@ from shapetools.rewrite.shape_types import (
 from shapetools.semantics.values import element_type
 
 Change = Callable[[ir.Type], ir.Type | None]
-"""It gives None for a type that it does not concern."""
+"""Gives the new type, or None for a type that the change does not apply to."""
 
 _INTEGERS = ("index", "index", "i1", "i8", "i8", "i16", "i32", "i64")
 _FLOATS = ("f16", "f32", "f64")
-_MOST_REPAIRS = 8
+_MAX_REPAIRS = 8
 
 
 def retype(program: Program, rng: Random) -> None:
-    value = rng.choice(program.values())
+    value = choose(rng, program.values())
     old, change = value.type, _some_change(value.type, rng)
-    if (extent := rng.random()) < 0.45:
+    strategy = rng.random()
+    if strategy < 0.45:
         alike = [other for other in program.values() if other.type == old]
-        for other in alike if extent < 0.2 else _with_dependents(value):
+        for other in alike if strategy < 0.2 else _with_dependents(value):
             _change(other, change, rng)
         return
     done = [_change(value, change, rng)]
-    for _ in range(_MOST_REPAIRS):
+    for _ in range(_MAX_REPAIRS):
         program.update_signature()
         op = next((op for op in program.ops()[::-1] if native.verifier_error(op)), None)
-        arguments = (
-            [one for region in op.regions for b in region for one in b.arguments] if op else []
-        )
-        around = [*op.operands, *op.results, *arguments] if op else []
-        if op and native.has_trait(op, "Terminator"):
+        if op is None:
+            return
+        arguments = [one for region in op.regions for block in region for one in block.arguments]
+        around = [*op.operands, *op.results, *arguments]
+        if native.has_trait(op, "Terminator"):
             around += op.operation.parent.results
         options = [one for one in around if one not in done and change(one.type) is not None]
         if not options:
@@ -53,7 +53,7 @@ def retype(program: Program, rng: Random) -> None:
 
 
 def _with_dependents(value: ir.Value) -> list[ir.Value]:
-    """Where the verifier lets types differ, it takes these to carry a change to the results."""
+    """`value` and all that is computed from it, for ops whose verifier lets the types differ."""
     values = [value]
     for one in values:
         values += [new for use in one.uses for new in use.owner.results if new not in values]
@@ -61,11 +61,11 @@ def _with_dependents(value: ir.Value) -> list[ir.Value]:
 
 
 def _change(value: ir.Value, change: Change, rng: Random) -> ir.Value:
-    """Gives the value that now stands in its place."""
+    """Gives `value`, or the new constant that replaces it."""
     type = change(value.type)
     if type is None:
         return value
-    if constant_attribute(value) is None:
+    if not is_constant(value):
         value.set_type(type)
         return value
     single = constant_int(value)
@@ -109,18 +109,18 @@ def _parsed(text: str) -> ir.Type | None:
         return None
 
 
-def _like(type: Any, shape: list[int] | None, element: ir.Type) -> ir.Type | None:
-    """A type of the same kind."""
+def _like(type: ir.ShapedType, shape: list[int] | None, element: ir.Type) -> ir.Type | None:
+    """A tensor, vector or memref type, whichever `type` is."""
     sizes = "*x" if shape is None else "".join("?x" if size < 0 else f"{size}x" for size in shape)
     return _parsed(f"{str(type).partition('<')[0]}<{sizes}{element}>")
 
 
-def _shape_of(type: Any) -> list[int] | None:
+def _shape_of(type: ir.ShapedType) -> list[int] | None:
     return list(type.shape) if type.has_rank else None
 
 
 def _between(first: ir.Type, second: ir.Type) -> Change:
-    return lambda one: second if one == first else first if one == second else None
+    return {first: second, second: first}.get
 
 
 def _other_elements(old: ir.Type, new: ir.Type) -> Change:
@@ -139,7 +139,7 @@ def _other_shape_type(old: ir.Type, rng: Random) -> Change:
     return lambda one: new if isinstance(one, ShapeType) else None
 
 
-def _other_extents(old: Any, rng: Random) -> Change:
+def _other_extents(old: ir.ShapedType, rng: Random) -> Change:
     rank = old.rank if old.has_rank else 0
     axis, size = rng.randrange(rank or 1), rng.choice([-1, -1, -1, 0, 1, 1, 2, 3])
     ranked = [rng.choice([-1, 1, 2]) for _ in range(rng.randrange(3))]
@@ -153,7 +153,7 @@ def _other_extents(old: Any, rng: Random) -> Change:
         ]
     )
 
-    def change(type: Any) -> ir.Type | None:
+    def change(type: ir.Type) -> ir.Type | None:
         if not isinstance(type, ir.ShapedType):
             return None
         return _like(type, edit(list(type.shape)) if type.has_rank else ranked, type.element_type)

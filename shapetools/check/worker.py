@@ -1,30 +1,24 @@
-"""All that is done to IR in a sandbox. Each public method is one request, and takes text."""
+"""The part of `check` that handles IR. Each public method is a request that a sandbox serves."""
 
 import contextlib
 import importlib
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mlir import ir
 from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.check import examples, mutation, reduction
-from shapetools.check.configuration import Subject
-from shapetools.check.programs import Program
+from shapetools.check.configuration import Configuration
+from shapetools.check.events import Attempt, Finished, Restarted, Send, Started, State
+from shapetools.check.faults import Fault, fault_of_error, has_raised, without_location
+from shapetools.check.programs import Program, is_unused
 from shapetools.check.recorder import Recorder
-from shapetools.check.refinement import Fault, Judgement, judge, signature_of
-from shapetools.check.stablehlo import can_check_stablehlo, jaxlibs_complaint, lower_stablehlo
-from shapetools.errors import (
-    NoConvergence,
-    NotLegalized,
-    ParseError,
-    PassError,
-    RewriteError,
-    UsageError,
-)
+from shapetools.check.refinement import Comparison, check_refinement, signature_of
+from shapetools.check.stablehlo import can_check_stablehlo, jaxlib_verifier_error, lower_stablehlo
+from shapetools.errors import ParseError, PassError, RewriteError
 from shapetools.ir.contexts import new_context
 from shapetools.ir.dialects import available_dialects, load_on_demand, open_dialects
 from shapetools.ir.edits import ops_in
@@ -37,46 +31,59 @@ from shapetools.rewrite.monitor import monitored_by
 from shapetools.rewrite.rules import Rule
 from shapetools.system.scopes import assigned
 from shapetools.upstream.guards import lifted_guards
+from shapetools.upstream.names import folder_name
 
-Send = Callable[[Any], None]
-_APPLICATIONS_FOR_EACH_OP = 40
+_APPLICATIONS_PER_OP = 40
 _DIALECTS = "affine arith cf func linalg math memref scf shape tensor ub vector"
 
 
-class Examined(NamedTuple):
+class RunResult(NamedTuple):
+    """The outcome of running the pipeline on one program."""
+
     fault: Fault | None = None
     applied: Sequence[str] = ()
-    reasons: dict[str, str] = {}  # noqa: RUF012
+    """The name of the rule for each application, in order."""
+    python_rules: frozenset[str] = frozenset()
+    """The applied rules that are written in Python or PDL. The others are upstream's."""
+    reasons: Mapping[str, str] = {}
+    """For each rule that was tried, why it last declined."""
     was_executed: bool = False
+    """Whether the values before and after the rewrite were compared."""
     last_rule: str = ""
-    converted: dict[str, str] = {}  # noqa: RUF012
-    """For each kind of op, the conversion pattern that took it."""
+    converted: Mapping[str, str] = {}
+    """For each op name, the conversion pattern that converted such an op."""
     is_stock: bool = False
     """Whether upstream's own greedy driver may have run."""
 
 
-class Bench:
-    def __init__(self, subject: Subject) -> None:
-        for request in set(subject.extensions).difference(requests) and subject.extensions:
-            request.load()
+class Worker:
+    def __init__(self, configuration: Configuration) -> None:
+        if not set(configuration.extensions).issubset(requests):  # As on another machine.
+            for request in configuration.extensions:
+                request.carry_out()
         load_plugins()
-        for dialect in subject.dialects:
+        for dialect in configuration.dialects:
             load_on_demand(dialect)
-        loaded = load_all(subject.load, subject.include_dirs, lambda: len(registered)).patterns
-        loaded |= subject.patterns
-        self._loaded, self._lifted_guards = loaded, subject.lifted_guards
-        self.patterns = loaded.only(*subject.only) if subject.only else loaded
+        loaded = load_all(
+            configuration.load, configuration.include_dirs, lambda: len(registered)
+        ).patterns
+        loaded |= configuration.patterns
+        self._loaded, self._lifted_guards = loaded, configuration.lifted_guards
+        self.patterns = loaded.only(*configuration.only) if configuration.only else loaded
         self._managers: dict[str, PassManager] = {}
         self._context = new_context()
         self._context.allow_unregistered_dialects = True
         self._context.load_all_available_dialects()
-        # All that is done here once is done for every sandbox that is forked later.
+        # The sandboxes are forked later, and inherit these imports and the compiled pipeline.
         for name in _DIALECTS.split():
             importlib.import_module(f"mlir.dialects.{name}")
-        with self._inside():
+        with self._in_context():
             empty = parse("func.func @main() { return }")
-            self._manager = parse_pipeline(subject.pipeline, empty.operation)
-            self._lowering = subject.lowering and parse_pipeline(subject.lowering, empty.operation)
+            self._manager = parse_pipeline(configuration.pipeline, empty.operation)
+            self._lowering = configuration.lowering and parse_pipeline(
+                configuration.lowering, empty.operation
+            )
+            # This run only finds out which rules the pipeline has, so it may fail.
             recorder = Recorder(1)
             with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
                 run_parsed(self._manager, empty.operation, self.patterns)
@@ -84,91 +91,106 @@ class Bench:
         self._has_stablehlo = can_check_stablehlo()
 
     @contextlib.contextmanager
-    def _inside(self) -> Iterator[None]:
+    def _in_context(self) -> Iterator[None]:
         with self._context, ir.Location.unknown():
             yield
 
     def programs_in(self, send: Send, chunk: str) -> list[str]:
-        with self._inside():
+        with self._in_context():
             rules = (rule for rule in self.patterns if isinstance(rule, Rule))
             roots = (root for rule in rules for root in rule.roots or () if isinstance(root, str))
             own = {root.partition(".")[0] for root in roots} - set(available_dialects())
             return examples.programs_in(chunk, own | open_dialects)
 
-    def vary(self, send: Send, text: str, donors: list[str], seed: str) -> str:
-        with self._inside():
+    def mutate(self, send: Send, text: str, donors: Sequence[str], seed: str) -> str:
+        with self._in_context():
             try:
-                varied = mutation.vary(text, donors, Random(seed))
-                is_refused = self._has_stablehlo and jaxlibs_complaint(parse(varied))
-                return text if is_refused else varied
+                mutated = mutation.mutate(text, donors, Random(seed))
+                is_rejected = self._has_stablehlo and jaxlib_verifier_error(parse(mutated))
+                return text if is_rejected else mutated
             except ParseError:  # Not every valid op can be parsed as it is printed.
                 return text
 
     def smaller_than(self, send: Send, text: str) -> list[str]:
-        with self._inside():
+        with self._in_context():
             return reduction.smaller_than(text)
 
-    def examine(self, send: Send, text: str, calls: int, step_by_step: bool = False) -> Examined:
-        """Step by step, it sends ("attempt", rule), and ("state", rule or None, text)."""
-        with self._inside():
+    def run(self, send: Send, text: str, calls: int, step_by_step: bool = False) -> RunResult:
+        """Rewrites the program, and compares it with the original on `calls` inputs.
+
+        With `step_by_step`, it sends each `Attempt` and the `State` after each application.
+        """
+        with self._in_context():
             try:
                 before, module = parse(text), parse(text)
-            except ParseError:
-                return Examined()
-            recorder = Recorder(100 + _APPLICATIONS_FOR_EACH_OP * len(ops_in(module.operation)))
+            except ParseError:  # Not every valid op can be parsed as it is printed.
+                return RunResult()
+            recorder = Recorder(100 + _APPLICATIONS_PER_OP * len(ops_in(module.operation)))
             if step_by_step:
                 _send_steps(recorder, module, send)
-            send(("rewriting",))
-            fault, is_refused = self._rewrite(module, recorder)
+            send(Started())
+            fault, is_rejected = self._rewrite(module, recorder)
             after = str(module)
-            send(("state", None, after) if step_by_step and not is_refused else ("rewritten",))
-            is_judged = not fault and not is_refused and after != str(before)
-            if is_judged and _converts_the_signature(before, module):
+            send(State(None, after) if step_by_step and not is_rejected else Finished())
+            must_compare = not fault and not is_rejected and after != str(before)
+            if must_compare and _converts_the_signature(before, module):
                 plain = examples.with_builtin_signature(text)
                 if plain and plain != text:
-                    send(("instead", plain))
-                    return self.examine(send, plain, calls, step_by_step)
+                    send(Restarted(plain))
+                    return self.run(send, plain, calls, step_by_step)
             was_executed = False
-            if is_judged:
-                fault, was_executed = self._judge(before, module, calls)
-            return Examined(
-                fault,
-                recorder.applied,
-                recorder.reasons,
-                was_executed,
-                recorder.last_rule,
-                recorder.converted,
-                recorder.is_stock,
+            if must_compare:
+                fault, was_executed = self._check_refinement(before, module, calls)
+            return RunResult(
+                fault=fault,
+                applied=recorder.applied,
+                python_rules=frozenset(recorder.applied).intersection(recorder.rules),
+                reasons=recorder.reasons,
+                was_executed=was_executed,
+                last_rule=recorder.last_rule,
+                converted=recorder.converted,
+                is_stock=recorder.is_stock,
             )
 
     def _rewrite(self, module: ir.Module, recorder: Recorder) -> tuple[Fault | None, bool]:
-        """A pass may refuse its input, and that is no fault."""
+        """Also gives whether a pass has rejected its input, which is no fault."""
         try:
             with monitored_by(recorder), assigned(lifted_guards, self._lifted_guards):
                 run_parsed(self._manager, module.operation, self.patterns)
         except (PassError, RewriteError) as error:
-            fault = _fault_in(error, module)
+            fault = fault_of_error(error, module)
             return fault, fault is None
-        if recorder.is_spent:
+        if recorder.has_reached_limit:
             return Fault("hang", "the rewrite does not converge"), False
         return None, False
 
-    def _judge(self, before: ir.Module, after: ir.Module, calls: int) -> Judgement:
-        if self._has_stablehlo and (problem := jaxlibs_complaint(after)):
-            is_new = not jaxlibs_complaint(before)
-            return Judgement(Fault("invalid-ir", problem) if is_new else None, False)
-        try:
-            for module in (before, after):
-                if self._lowering:
-                    run_parsed(self._lowering, module.operation, self._loaded.conversions)
-                if self._has_stablehlo:
-                    lower_stablehlo(module)
-        except (PassError, RewriteError):
-            return Judgement(None, False)
-        return judge(before, after, calls)
+    def _check_refinement(self, before: ir.Module, after: ir.Module, calls: int) -> Comparison:
+        if self._has_stablehlo and (problem := jaxlib_verifier_error(after)):
+            is_new = not jaxlib_verifier_error(before)
+            return Comparison(Fault("invalid-ir", problem) if is_new else None, False)
+        if not (self._lower(before) and self._lower(after)):
+            return Comparison(None, False)
+        return check_refinement(before, after, calls)
+
+    def _lower(self, module: ir.Module) -> bool:
+        """Lowers ops that the interpreter does not know. Gives whether the passes succeeded."""
+        if self._lowering:
+            try:
+                run_parsed(self._lowering, module.operation, self._loaded.conversions)
+            except (PassError, RewriteError):
+                return False
+        if self._has_stablehlo:
+            try:
+                lower_stablehlo(module)
+            except (PassError, RewriteError) as error:
+                if has_raised(error):  # Unlike those above, these passes are shapetools' own.
+                    raise RuntimeError("the lowering of StableHLO has failed") from error
+                return False
+        return True
 
     def rewritten(self, send: Send, text: str, pipeline: str) -> str | None:
-        with self._inside(), contextlib.suppress(ParseError, PassError, RewriteError):
+        """None if the text does not parse, or the pipeline fails on it."""
+        with self._in_context(), contextlib.suppress(ParseError, PassError, RewriteError):
             module = parse(text)
             if pipeline not in self._managers:
                 self._managers[pipeline] = parse_pipeline(pipeline, module.operation)
@@ -177,72 +199,55 @@ class Bench:
         return None
 
     def compare(self, send: Send, before: str, after: str, calls: int) -> Fault | None:
-        with self._inside():
+        with self._in_context():
             try:
-                return self._judge(parse(before), parse(after), calls).fault
+                return self._check_refinement(parse(before), parse(after), calls).fault
             except ParseError as error:
-                return Fault("invalid-ir", _without_place(str(error)))
+                return Fault("invalid-ir", without_location(str(error)))
 
     def fold_each(self, send: Send, text: str) -> None:
-        """As a stock driver does between patterns, where nothing can watch it."""
-        with self._inside():
+        """Applies upstream's folders one at a time, which cannot be observed in a stock driver."""
+        with self._in_context():
             module, has_changed = parse(text), True
             while has_changed:
                 has_changed = False
-                for op in ops_in(module.operation):
-                    if (
-                        len(op.operands) and any(any(one.uses) for one in op.results)
-                    ) or "cstr" in op.operation.name:
-                        name = f"fold<{op.operation.name}>"
-                        send(("attempt", name))
-                        if has_changed := native.fold_as_stock(op):
-                            send(("state", name, str(module)))
-                            break
+                for op in filter(_may_fold, ops_in(module.operation)):
+                    name = folder_name(op.operation.name)
+                    send(Attempt(name))
+                    has_changed = native.fold_as_stock(op)
+                    if has_changed:
+                        send(State(name, str(module)))
+                        break
                 if native.verifier_error(module):
                     return
-            send(("attempt", None))
+            send(Finished())
 
-    def names_in(self, send: Send, text: str) -> list[str]:
-        """The names of its ops, last first."""
-        with self._inside():
-            return [op.operation.name for op in Program(text).work()[::-1]]
+    def op_names(self, send: Send, text: str) -> list[str]:
+        """The last op comes first."""
+        with self._in_context():
+            return [op.operation.name for op in Program(text).non_terminators()[::-1]]
 
 
 def _send_steps(recorder: Recorder, module: ir.Module, send: Send) -> None:
     def on_attempt(rule: str, is_converting: bool) -> None:
         if not is_converting:
-            send(("state", None, str(module)))
-        send(("attempt", rule))
+            send(State(None, str(module)))
+        send(Attempt(rule))
 
     def on_application(rule: str) -> None:
-        send(("state", rule, str(module)))
+        send(State(rule, str(module)))
 
     recorder.on_attempt, recorder.on_application = on_attempt, on_application
 
 
 def _converts_the_signature(before: ir.Module, after: ir.Module) -> bool:
     try:
-        return "!shape." in str(old := signature_of(before)) and signature_of(after) != old
-    except NotImplementedError:
+        old = signature_of(before)
+        return "!shape." in str(old) and signature_of(after) != old
+    except NotImplementedError:  # The pipeline has removed the entry function.
         return False
 
 
-def _without_place(message: str) -> str:
-    return re.sub(r"<text>:\d+:\d+: (error: )?", "", message.partition("\n")[0])
-
-
-def _fault_in(error: PassError | RewriteError, module: ir.Module) -> Fault | None:
-    message = _without_place(error.message)
-    if error.__cause__ is not None and not isinstance(error.__cause__, UsageError):
-        return Fault("crash", message)
-    if isinstance(error, PassError):
-        problem = native.verifier_error(module)
-        return Fault("invalid-ir", _without_place(problem)) if problem else None
-    if isinstance(error, NoConvergence):
-        return Fault("hang", message)
-    if isinstance(error, NotLegalized):
-        return None
-    is_fold = message.startswith("folder") and re.search(
-        "folded|changes result|no constant", message
-    )
-    return Fault("fold-type" if is_fold else "invalid-ir", message)
+def _may_fold(op: ir.OpView) -> bool:
+    """A constant folds to itself, and the driver erases an unused op unless it is a constraint."""
+    return (len(op.operands) > 0 and not is_unused(op)) or "cstr" in op.operation.name

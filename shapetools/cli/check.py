@@ -19,7 +19,7 @@ def _parser() -> Parser:
         epilog="Any other flag names a pass, as for `shapetools opt`: --canonicalize, say.",
     )
     add = parser.add_argument
-    add("files", metavar="FILE", nargs="*", help="lit files to vary, or - for standard input")
+    add("files", metavar="FILE", nargs="*", help="lit files to mutate, or - for standard input")
     parser.add_loading_flags()
     parser.add_lifting_flag()
     parser.add_list("--only", "NAMES", "of the loaded patterns, only these")
@@ -29,7 +29,7 @@ def _parser() -> Parser:
     add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")
     add("--programs", type=int, metavar="N", help="try so many programs")
     add("--max-findings", type=int, metavar="N", help="stop once there are so many")
-    add("--as-is", action="store_true", help="try the examples, and no variation")
+    add("--as-is", action="store_true", help="try the examples, and no mutation")
     add("--jobs", type=int, metavar="N", help="(default: one for each CPU)")
     add("--report", metavar="DIR", help="write a lit test for each finding there")
     add("--json", action="store_true", help="print the findings and the coverage as JSON")

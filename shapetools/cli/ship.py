@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shapetools.cli.parser import Parser, load_extensions
 from shapetools.errors import UsageError
-from shapetools.ship.steps import Order, ship
+from shapetools.ship.steps import ShipOptions, ship
 from shapetools.system.installation import installation_at, own_installation
 
 
@@ -18,7 +18,7 @@ def _parser() -> Parser:
     add("source", metavar="FILE.py", help="a file of patterns, or a module")
     add("-o", dest="output", metavar="DIR", required=True, help="the folder to write")
     parser.add_list("--pattern", "NAME", "only this pattern or folder (default: all)")
-    parser.add_list("--example", "FILE", "a lit file to vary, and to take tests from")
+    parser.add_list("--example", "FILE", "a lit file to mutate, and to take tests from")
     add(
         "--llvm-project",
         metavar="PATH",
@@ -40,7 +40,7 @@ def run(arguments: list[str]) -> int:
         if not Path(folder).is_dir():
             raise UsageError(f"there is no folder '{folder}'")
     load_extensions(flags)
-    order = Order(
+    options = ShipOptions(
         source=flags.source,
         patterns=[name.strip() for names in flags.pattern for name in names.split(",")],
         examples=list(map(Path, flags.example)),
@@ -53,5 +53,5 @@ def run(arguments: list[str]) -> int:
         seed=flags.seed,
         jobs=flags.jobs,
     )
-    ship(order, partial(print, flush=True))
+    ship(options, partial(print, flush=True))
     return 0

@@ -10,19 +10,20 @@ from mlir import ir
 
 from shapetools.semantics.values import (
     POISON,
-    Rule,
+    OpSemantics,
+    ScalarFunction,
     Tensor,
     Trap,
-    affordable,
     bit_width,
     defined_if,
     element_type,
+    within_limit,
 )
 
-RULES: dict[str, Rule] = {}
+SEMANTICS: dict[str, OpSemantics] = {}
 
 
-def map_elements(function: Rule, operands: Sequence[Any]) -> Any:
+def map_elements(function: ScalarFunction, operands: Sequence[Any]) -> Any:
     tensors = [operand for operand in operands if isinstance(operand, Tensor)]
     if not tensors:
         return function(*operands)
@@ -32,16 +33,23 @@ def map_elements(function: Rule, operands: Sequence[Any]) -> Any:
     return Tensor(tensors[0].shape, tuple(map(function, *columns)))
 
 
-def _flags(op: Any, name: str) -> str:
+def _flags(op: ir.Operation, name: str) -> str:
     text = str(op.attributes.get(name, "none"))
     return "" if "none" in text else text
 
 
-def integer(function: Rule, unsigned: bool = False) -> Rule:
-    """`function` is also given the width of the operands."""
+def _result_width(op: ir.Operation) -> int:
+    bits = bit_width(op.results[0].type)
+    if not bits:
+        raise NotImplementedError("no meaning is defined for i0")
+    return bits
 
-    def rule(op: Any, *operands: Any) -> Any:
-        bits, result_bits = bit_width(op.operands[0].type), bit_width(op.results[0].type)
+
+def integer(function: ScalarFunction, unsigned: bool = False) -> OpSemantics:
+    """An integer op. `function` is given the operands' bit width, and then their elements."""
+
+    def evaluate(op: ir.Operation, *operands: Any) -> Any:
+        bits, result_bits = bit_width(op.operands[0].type), _result_width(op)
         flags, is_exact = _flags(op, "overflowFlags"), "isExact" in op.attributes
 
         def on_scalars(*scalars: Any) -> Any:
@@ -65,7 +73,7 @@ def integer(function: Rule, unsigned: bool = False) -> Rule:
 
         return map_elements(on_scalars, operands)
 
-    return rule
+    return evaluate
 
 
 def _floor_divide(bits: int, lhs: int, rhs: int) -> int:
@@ -89,13 +97,13 @@ def _remainder(bits: int, lhs: int, rhs: int) -> int:
 _DIVIDING = (_floor_divide, _ceil_divide, _divide, _remainder)
 
 
-def _shift(function: Callable[[int, int], int]) -> Rule:
+def _shift(function: Callable[[int, int], int]) -> ScalarFunction:
     return lambda bits, lhs, rhs: (
         function(lhs, rhs % (1 << bits)) if rhs % (1 << bits) < bits else POISON
     )
 
 
-def _plain(function: Rule) -> Rule:
+def _plain(function: ScalarFunction) -> ScalarFunction:
     return lambda bits, *operands: function(*operands)
 
 
@@ -125,14 +133,14 @@ _UNSIGNED = {
     "shrui": _shift(operator.rshift),
     **dict.fromkeys(["index_castui", "extui"], _plain(int)),
 }
-RULES |= {f"arith.{name}": integer(one) for name, one in _SIGNED.items()}
-RULES |= {f"arith.{name}": integer(one, unsigned=True) for name, one in _UNSIGNED.items()}
+SEMANTICS |= {f"arith.{name}": integer(one) for name, one in _SIGNED.items()}
+SEMANTICS |= {f"arith.{name}": integer(one, unsigned=True) for name, one in _UNSIGNED.items()}
 
 
-def _between_widths(function: Rule, unsigned: bool = False) -> Rule:
+def _between_widths(function: ScalarFunction, unsigned: bool = False) -> OpSemantics:
     """For an op without flags, whose result need not be an integer."""
 
-    def rule(op: Any, *operands: Any) -> Any:
+    def evaluate(op: ir.Operation, *operands: Any) -> Any:
         bits = bit_width(op.operands[0].type)
 
         def on_scalars(*scalars: Any) -> Any:
@@ -142,10 +150,10 @@ def _between_widths(function: Rule, unsigned: bool = False) -> Rule:
 
         return map_elements(on_scalars, operands)
 
-    return rule
+    return evaluate
 
 
-def _both(low: Rule, high: Rule, unsigned: bool) -> Rule:
+def _both(low: ScalarFunction, high: ScalarFunction, unsigned: bool) -> OpSemantics:
     halves = [_between_widths(half, unsigned) for half in (_plain(low), high)]
     return lambda op, *operands: [half(op, *operands) for half in halves]
 
@@ -158,15 +166,15 @@ def _high_product(bits: int, lhs: int, rhs: int) -> int:
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 
 
-def compare_integers(predicate: str, op: Any, lhs: Any, rhs: Any) -> Any:
+def compare_integers(predicate: str, op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     compare = _plain(getattr(operator, predicate[-2:]))
     return _between_widths(compare, unsigned=predicate.startswith("u"))(op, lhs, rhs)
 
 
-def floating(function: Rule) -> Rule:
-    """Fast-math flags allow so much that only moderate numbers are held to a value."""
+def floating(function: ScalarFunction) -> OpSemantics:
+    """A float op. With fast-math flags, the result is poison unless all magnitudes are near 1."""
 
-    def rule(op: Any, *operands: Any) -> Any:
+    def evaluate(op: ir.Operation, *operands: Any) -> Any:
         if "roundingmode" in op.attributes:
             raise NotImplementedError("no meaning is defined for a rounding mode")
         is_fast = bool(_flags(op, "fastmath"))
@@ -182,7 +190,7 @@ def floating(function: Rule) -> Rule:
 
         return map_elements(on_scalars, operands)
 
-    return rule
+    return evaluate
 
 
 def _divide_floats(lhs: float, rhs: float) -> float:
@@ -193,7 +201,7 @@ def _float_remainder(lhs: float, rhs: float) -> float:
     return math.fmod(lhs, rhs) if rhs and math.isfinite(lhs) else math.nan
 
 
-def _extremum(pick: Rule, skips_nan: bool) -> Rule:
+def _extremum(pick: ScalarFunction, skips_nan: bool) -> ScalarFunction:
     def function(lhs: float, rhs: float) -> Any:
         if math.isnan(lhs) or math.isnan(rhs):
             return (rhs if math.isnan(lhs) else lhs) if skips_nan else math.nan
@@ -204,7 +212,7 @@ def _extremum(pick: Rule, skips_nan: bool) -> Rule:
     return function
 
 
-_FLOATING: dict[str, Rule] = {
+_FLOATING: dict[str, ScalarFunction] = {
     "arith.addf": operator.add,
     "arith.subf": operator.sub,
     "arith.mulf": operator.mul,
@@ -218,10 +226,10 @@ _FLOATING: dict[str, Rule] = {
     "arith.maxnumf": _extremum(max, skips_nan=True),
     "arith.minnumf": _extremum(min, skips_nan=True),
 }
-RULES |= {name: floating(one) for name, one in _FLOATING.items()}
+SEMANTICS |= {name: floating(one) for name, one in _FLOATING.items()}
 
 
-def _compare_floats(op: Any, lhs: Any, rhs: Any) -> Any:
+def _compare_floats(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     names = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
     predicate = names.split()[op.attributes["predicate"].value]
 
@@ -235,15 +243,15 @@ def _compare_floats(op: Any, lhs: Any, rhs: Any) -> Any:
     return floating(compare)(op, lhs, rhs)
 
 
-def _to_integer(op: Any, operand: Any) -> Any:
-    bits = bit_width(op.result.type)
+def _to_integer(op: ir.Operation, operand: Any) -> Any:
+    bits = _result_width(op)
     low, end = (0, 1 << bits) if op.name.endswith("ui") else (-(1 << bits - 1), 1 << bits - 1)
     return floating(lambda x: int(x) if math.isfinite(x) and low <= int(x) < end else POISON)(
         op, operand
     )
 
 
-def _bitcast(op: Any, operand: Any) -> Any:
+def _bitcast(op: ir.Operation, operand: Any) -> Any:
     source, target = (element_type(value.type) for value in (op.operands[0], op.result))
     codes = {"f16": "<e", "f32": "<f", "f64": "<d"}
     if any(
@@ -264,7 +272,7 @@ def _bitcast(op: Any, operand: Any) -> Any:
     return map_elements(cast, [operand])
 
 
-def _select(op: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+def _select(op: ir.Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
     def choose(flag: Any, first: Any, second: Any) -> Any:
         return POISON if flag is POISON else first if flag else second
 
@@ -273,7 +281,9 @@ def _select(op: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return choose(condition, if_true, if_false)
 
 
-def _constant(op: Any) -> Any:
+def _constant(op: ir.Operation) -> Any:
+    if isinstance(element_type(op.result.type), ir.ComplexType):  # The bindings cannot read it.
+        raise NotImplementedError(f"no meaning is defined for a constant {op.result.type}")
     attribute = op.attributes["value"]
     if isinstance(attribute, ir.IntegerAttr | ir.FloatAttr | ir.BoolAttr):
         is_wide = isinstance(attribute, ir.IntegerAttr) and bit_width(attribute.type) > 64
@@ -288,10 +298,10 @@ def _constant(op: Any) -> Any:
     shape = tuple(op.result.type.shape)
     if attribute.is_splat and math.prod(shape):
         return Tensor(shape, (attribute.get_splat_value().value,))
-    return Tensor(shape, tuple(attribute[offset] for offset in range(affordable(len(attribute)))))
+    return Tensor(shape, tuple(attribute[offset] for offset in range(within_limit(len(attribute)))))
 
 
-RULES |= {
+SEMANTICS |= {
     "arith.addui_extended": _both(operator.add, lambda bits, x, y: x + y >> bits, unsigned=True),
     "arith.bitcast": _bitcast,
     "arith.cmpf": _compare_floats,

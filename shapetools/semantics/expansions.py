@@ -1,10 +1,9 @@
 """The meaning of an op that upstream defines by lowering it.
 
-Each op is lowered alone, since those passes also fold, and would else alter the ops under test.
+Each op is lowered alone, since those passes also fold, and so would change the ops under test.
 """
 
 import functools
-from typing import Any
 
 from mlir import ir
 from mlir.dialects import func
@@ -18,7 +17,7 @@ _PASSES = {
 }
 
 
-def expand(op: Any) -> tuple[ir.Module, list[ir.Value]]:
+def expand(op: ir.Operation) -> tuple[ir.Module, list[ir.Value]]:
     """A module whose function does what `op` does, and the values to call it with."""
     if (passes := _PASSES.get(op.name.partition(".")[0])) is None:
         raise NotImplementedError(f"no meaning is defined for {op.name}")
@@ -27,8 +26,10 @@ def expand(op: Any) -> tuple[ir.Module, list[ir.Value]]:
         module = ir.Module.create()
         types = [value.type for value in given], list(op.results.types)
         function = func.FuncOp(EXPANSION, types, ip=ir.InsertionPoint(module.body))
-        with ir.InsertionPoint(body := function.add_entry_block()):
-            func.return_(list((copy := op.clone()).results))
+        body = function.add_entry_block()
+        with ir.InsertionPoint(body):
+            copy = op.clone()
+            func.return_(list(copy.results))
         arguments = dict(zip(given, body.arguments, strict=True))
         for inner in _ops_in(copy):
             for position, operand in enumerate(inner.operands):
@@ -48,12 +49,12 @@ def _lowered(text: str, passes: str, name: str, context: ir.Context) -> ir.Modul
     return module
 
 
-def _ops_in(op: Any) -> list[Any]:
+def _ops_in(op: ir.Operation) -> list[ir.Operation]:
     inner = (one for region in op.regions for block in region for one in block.operations)
     return [op.operation, *(nested for one in inner for nested in _ops_in(one))]
 
 
-def _free_values(op: Any) -> list[ir.Value]:
+def _free_values(op: ir.Operation) -> list[ir.Value]:
     ops = _ops_in(op)
     blocks = [block for one in ops for region in one.regions for block in region]
     own = {value for block in blocks for value in block.arguments}

@@ -1,7 +1,7 @@
 """Runs a function. The first failed constraint or undefined op decides the call.
 
-An error is an ordinary value, and fails the call only if it reaches a result. What has no meaning
-here raises NotImplementedError.
+An error is an ordinary value, and fails the call only if it reaches a result. An op or a type
+without semantics raises NotImplementedError.
 """
 
 import enum
@@ -24,16 +24,24 @@ from shapetools.semantics.values import (
     ERROR,
     POISON,
     AssertionFailed,
+    Special,
     TooCostly,
     Trap,
     UndefinedBehaviour,
+    bit_width,
     defined_if,
     fit,
 )
 
-_ELEMENTWISE = arith_ops.RULES | math_ops.RULES
-RULES = _ELEMENTWISE | shape_ops.RULES | tensor_ops.RULES | memref_ops.RULES | vector_ops.RULES
-RULES["cf.assert"] = shape_ops.assertion
+_ELEMENTWISE = arith_ops.SEMANTICS | math_ops.SEMANTICS
+SEMANTICS = (
+    _ELEMENTWISE
+    | shape_ops.SEMANTICS
+    | tensor_ops.SEMANTICS
+    | memref_ops.SEMANTICS
+    | vector_ops.SEMANTICS
+)
+SEMANTICS["cf.assert"] = shape_ops.assertion
 _TERMINATORS = {
     "func.return",
     "linalg.yield",
@@ -46,39 +54,43 @@ _TERMINATORS = {
 }
 _IMPURE = ("func.", "scf.", "shape.assuming", "shape.cstr_")
 _HOLD_POISON = {"linalg.fill", "memref.store", "tensor.splat", "tensor.insert", "vector.insert"}
-_MOST_BLOCKS = 20_000
-_MOST_CALLS = 30
+_READABLE_WIDTHS = (1, 8, 16, 32, 64)
+"""The bindings cannot read the elements of a dense attribute of any other width."""
+_MAX_BLOCKS = 20_000
+_MAX_CALL_DEPTH = 30
 
 
-class Ending(enum.Enum):
+class Termination(enum.Enum):
+    """How a call ends if it gives no results."""
+
     FAILED = "error"
     UNDEFINED = "undefined"
 
 
 def execute(
     module: ir.Module, entry: str, arguments: Sequence[Any], *, speculates: bool = False
-) -> list[Any] | Ending:
+) -> list[Any] | Termination:
     """With `speculates`, a pure op that is undefined gives poison: a rewrite may have moved it."""
     with module.context:
         try:
-            results = Frame(module, speculates, iter(range(_MOST_BLOCKS))).enter(entry, arguments)
+            results = Frame(module, speculates, iter(range(_MAX_BLOCKS))).call(entry, arguments)
         except UndefinedBehaviour:
-            return Ending.UNDEFINED
+            return Termination.UNDEFINED
         except AssertionFailed:
-            return Ending.FAILED
+            return Termination.FAILED
     if ERROR in results:
-        return Ending.UNDEFINED if POISON in results and not speculates else Ending.FAILED
+        return Termination.UNDEFINED if POISON in results and not speculates else Termination.FAILED
     return results
 
 
-def find_function(module: ir.Module, name: str) -> Any:
+def find_function(module: ir.Module, name: str) -> ir.Operation:
     for op in module.body.operations:
         if "sym_name" in op.attributes and op.attributes["sym_name"].value == name:
             return op.operation
     raise NotImplementedError(f"there is no function @{name}")
 
 
-def _jump(op: Any, operands: list[Any]) -> tuple[ir.Block, list[Any]]:
+def _jump(op: ir.Operation, operands: list[Any]) -> tuple[ir.Block, list[Any]]:
     """The successor that a branch of the cf dialect takes, and its arguments."""
     if op.name not in ("cf.br", "cf.cond_br", "cf.switch"):
         raise NotImplementedError(f"no meaning is defined for {op.name}")
@@ -88,34 +100,41 @@ def _jump(op: Any, operands: list[Any]) -> tuple[ir.Block, list[Any]]:
         defined_if(selector is not POISON)
         if op.name == "cf.cond_br":
             taken = 0 if selector else 1
-        elif selector in (cases := list(op.attributes.get("case_values", ()))):
-            taken = cases.index(selector) + 1
+        elif bit_width(op.operands[0].type) not in _READABLE_WIDTHS:
+            raise NotImplementedError(
+                f"no meaning is defined for a switch on {op.operands[0].type}"
+            )
+        else:
+            cases = list(op.attributes.get("case_values", ()))
+            taken = cases.index(selector) + 1 if selector in cases else 0
     counts = [len(block.arguments) for block in op.successors]
-    return op.successors[taken], operands[sum(counts[:taken]) :][: counts[taken]]
+    start = sum(counts[:taken])
+    return op.successors[taken], operands[start : start + counts[taken]]
 
 
 class Frame:
-    """The values of one activation of a function."""
+    """A call frame: the values of one activation of a function."""
 
     def __init__(self, module: ir.Module, speculates: bool, fuel: Iterator[int], depth: int = 0):
         self._module, self._speculates, self._fuel, self._depth = module, speculates, fuel, depth
         self._values: dict[ir.Value, Any] = {}
         self.iteration: tuple[int, ...] = ()
-        """Of the `linalg.generic` that is running."""
+        """The loop indices of the `linalg.generic` that is running."""
 
-    def enter(self, name: Any, arguments: Sequence[Any]) -> list[Any]:
-        defined_if(name is not POISON)
+    def call(self, name: str | Special, arguments: Sequence[Any]) -> list[Any]:
+        if isinstance(name, Special):
+            raise UndefinedBehaviour
         body = find_function(self._module, name).regions[0]
         if not len(body.blocks):
             raise NotImplementedError(f"@{name} has no body")
-        if self._depth >= _MOST_CALLS:
+        if self._depth >= _MAX_CALL_DEPTH:
             raise TooCostly
         return Frame(self._module, self._speculates, self._fuel, self._depth + 1).run(
             body, arguments
         )
 
     def run(self, region: ir.Region, arguments: Sequence[Any] = ()) -> list[Any]:
-        """Gives what it yields."""
+        """Gives the operands of the region's terminator."""
         block, values = region.blocks[0] if len(region.blocks) else None, list(arguments)
         while block is not None:
             block, values = self._run_block(block, values)
@@ -153,16 +172,16 @@ class Frame:
                 self._values.update(dict.fromkeys(op.results, POISON))
         raise NotImplementedError("a block has no terminator that is known")
 
-    def _apply(self, op: Any, operands: list[Any]) -> Any:
+    def _apply(self, op: ir.Operation, operands: list[Any]) -> Any:
         name = op.name
-        if name in region_ops.RULES:
-            return region_ops.RULES[name](self, op, *operands)
-        if name not in RULES:
+        if name in region_ops.SEMANTICS:
+            return region_ops.SEMANTICS[name](self, op, *operands)
+        if name not in SEMANTICS:
             module, given = expand(op)
             frame = Frame(module, self._speculates, self._fuel, self._depth)
-            return frame.enter(EXPANSION, [self._values[value] for value in given])
+            return frame.call(EXPANSION, [self._values[value] for value in given])
         if name in _HOLD_POISON:
             defined_if(POISON not in operands[1:])
         elif name not in _ELEMENTWISE and not name.endswith(".from_elements"):
             defined_if(POISON not in operands)
-        return RULES[name](op, *operands)
+        return SEMANTICS[name](op, *operands)

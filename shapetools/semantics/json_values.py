@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from mlir import ir
 
 from shapetools.semantics.values import (
     ERROR,
-    MOST_ELEMENTS,
+    MAX_ELEMENTS,
     POISON,
     SHAPE,
     SIZE,
@@ -19,6 +19,8 @@ from shapetools.semantics.values import (
     fit,
     has_shape,
 )
+
+Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
 
 def json_shape(data: Any) -> tuple[int, ...]:
@@ -68,7 +70,7 @@ def to_json(value: Any, type: ir.Type) -> Any:
     if value.shape == (0,):
         return []
     # A nested list would lose the extents that follow a zero.
-    if set(value.stored) == {POISON} or not 0 < value.count <= MOST_ELEMENTS:
+    if set(value.stored) == {POISON} or not 0 < value.count <= MAX_ELEMENTS:
         return {"shape": list(value.shape)}
     scalar = element_type(type)
     return _nest([to_json(element, scalar) for element in value.elements], value.shape)

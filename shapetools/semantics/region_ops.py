@@ -1,7 +1,7 @@
-"""The ops that run regions or functions. Each is given the frame first."""
+"""The ops that run regions or functions. The first argument of each is the call frame."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Protocol, cast
 
 from mlir import ir
 
@@ -11,23 +11,31 @@ from shapetools.semantics.values import (
     ERROR,
     POISON,
     Buffer,
-    Rule,
+    OpSemantics,
+    Special,
     Tensor,
     defined_if,
     extents,
 )
 
-if TYPE_CHECKING:
-    from shapetools.semantics.interpreter import Frame
+
+class RegionRunner(Protocol):
+    """What these ops need of the interpreter's call frame."""
+
+    iteration: tuple[int, ...]
+
+    def call(self, name: str | Special, arguments: Sequence[Any]) -> list[Any]: ...
+
+    def run(self, region: ir.Region, arguments: Sequence[Any] = ()) -> list[Any]: ...
 
 
-def _switch(frame: "Frame", op: Any, selector: Any) -> list[Any]:
+def _switch(frame: RegionRunner, op: ir.Operation, selector: Any) -> list[Any]:
     defined_if(selector is not POISON)
     cases = list(op.attributes["cases"])
     return frame.run(op.regions[cases.index(selector) + 1 if selector in cases else 0])
 
 
-def _repeat(frame: "Frame", op: Any, *initial: Any) -> list[Any]:
+def _while(frame: RegionRunner, op: ir.Operation, *initial: Any) -> list[Any]:
     carried = list(initial)
     while True:
         goes_on, *carried = frame.run(op.regions[0], carried)
@@ -37,12 +45,14 @@ def _repeat(frame: "Frame", op: Any, *initial: Any) -> list[Any]:
         carried = frame.run(op.regions[1], carried)
 
 
-def _branch(frame: "Frame", op: Any, condition: Any) -> list[Any]:
+def _if(frame: RegionRunner, op: ir.Operation, condition: Any) -> list[Any]:
     defined_if(condition is not POISON)
     return frame.run(op.regions[0 if condition else 1])
 
 
-def _loop(frame: "Frame", op: Any, lower: Any, upper: Any, step: Any, *initial: Any) -> list[Any]:
+def _for(
+    frame: RegionRunner, op: ir.Operation, lower: Any, upper: Any, step: Any, *initial: Any
+) -> list[Any]:
     if "unsignedCmp" in op.attributes:
         raise NotImplementedError("no meaning is defined for an unsigned scf.for")
     defined_if(POISON not in (lower, upper, step) and step > 0)
@@ -52,13 +62,13 @@ def _loop(frame: "Frame", op: Any, lower: Any, upper: Any, step: Any, *initial: 
     return carried
 
 
-def _assuming(frame: "Frame", op: Any, witness: Any) -> list[Any]:
+def _assuming(frame: RegionRunner, op: ir.Operation, witness: Any) -> list[Any]:
     defined_if(witness is not POISON)
     require(witness)
     return frame.run(op.regions[0])
 
 
-def _reduce(frame: "Frame", op: Any, shape: Any, *initial: Any) -> list[Any]:
+def _reduce(frame: RegionRunner, op: ir.Operation, shape: Any, *initial: Any) -> list[Any]:
     defined_if(shape is not POISON)
     if shape is ERROR:
         return [ERROR] * len(initial)
@@ -68,13 +78,13 @@ def _reduce(frame: "Frame", op: Any, shape: Any, *initial: Any) -> list[Any]:
     return carried
 
 
-def _generate(frame: "Frame", op: Any, *sizes: Any) -> Tensor:
+def _generate(frame: RegionRunner, op: ir.Operation, *sizes: Any) -> Tensor:
     defined_if(POISON not in sizes)
     shape = filled_in(op.result.type.shape, iter(sizes))
     return Tensor(shape, tuple(frame.run(op.regions[0], at)[0] for at in positions_in(shape)))
 
 
-def _pad(frame: "Frame", op: Any, source: Any, *amounts: Any) -> Tensor:
+def _pad(frame: RegionRunner, op: ir.Operation, source: Any, *amounts: Any) -> Tensor:
     defined_if(POISON not in (source, *amounts))
     rest = iter(amounts)
     lows, highs = (filled_in(op.attributes[f"static_{side}"], rest) for side in ("low", "high"))
@@ -94,9 +104,8 @@ def _evaluate(expression: ir.AffineExpr, dims: Sequence[int], symbols: Sequence[
     if isinstance(expression, ir.AffineConstantExpr):
         return int(expression.value)
     if isinstance(expression, ir.AffineDimExpr | ir.AffineSymbolExpr):
-        return (dims if isinstance(expression, ir.AffineDimExpr) else symbols)[
-            int(expression.position)
-        ]
+        values = dims if isinstance(expression, ir.AffineDimExpr) else symbols
+        return values[int(expression.position)]
     lhs, rhs = (_evaluate(side, dims, symbols) for side in (expression.lhs, expression.rhs))
     if isinstance(expression, ir.AffineAddExpr | ir.AffineMulExpr):
         result = lhs + rhs if isinstance(expression, ir.AffineAddExpr) else lhs * rhs
@@ -108,7 +117,7 @@ def _evaluate(expression: ir.AffineExpr, dims: Sequence[int], symbols: Sequence[
     return -(-lhs // rhs) if isinstance(expression, ir.AffineCeilDivExpr) else lhs // rhs
 
 
-def _affine(frame: "Frame", op: Any, *operands: Any) -> Any:
+def _affine(frame: RegionRunner, op: ir.Operation, *operands: Any) -> Any:
     if POISON in operands:
         return POISON
     mapping = op.attributes["map"].value
@@ -117,7 +126,7 @@ def _affine(frame: "Frame", op: Any, *operands: Any) -> Any:
     return max(results) if op.name == "affine.max" else min(results)
 
 
-def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
+def _generic(frame: RegionRunner, op: ir.Operation, *operands: Any) -> list[Tensor]:
     defined_if(POISON not in operands)
     buffers = [id(one) for one in operands if isinstance(one, Buffer)]
     if len(set(buffers)) < len(buffers) or (buffers and len(op.results)):
@@ -129,13 +138,12 @@ def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
         for size, index in zip(tensor.shape, indices, strict=True):
             if isinstance(index, ir.AffineDimExpr):
                 defined_if(lengths.setdefault(index.position, size) == size)
-    contents, first_output = (
-        [list(one.elements) for one in tensors],
-        op.attributes["operandSegmentSizes"][0],
-    )
-    for frame.iteration in positions_in([lengths[loop] for loop in sorted(lengths)]):
+    contents = [list(one.elements) for one in tensors]
+    first_output = op.attributes["operandSegmentSizes"][0]
+    for iteration in positions_in([lengths[loop] for loop in sorted(lengths)]):
+        frame.iteration = iteration
         places = [
-            offset_of([_evaluate(index, frame.iteration) for index in indices], tensor.shape)
+            offset_of([_evaluate(index, iteration) for index in indices], tensor.shape)
             for tensor, indices in zip(tensors, maps, strict=True)
         ]
         given = [content[place] for content, place in zip(contents, places, strict=True)]
@@ -149,18 +157,18 @@ def _generic(frame: "Frame", op: Any, *operands: Any) -> list[Tensor]:
     return []
 
 
-RULES: dict[str, Rule] = {
+SEMANTICS: dict[str, OpSemantics] = {
     **dict.fromkeys(["affine.apply", "affine.min", "affine.max"], _affine),
-    "func.call": lambda frame, op, *given: frame.enter(op.attributes["callee"].value, given),
-    "func.call_indirect": lambda frame, op, callee, *given: frame.enter(callee, given),
+    "func.call": lambda frame, op, *given: frame.call(op.attributes["callee"].value, given),
+    "func.call_indirect": lambda frame, op, callee, *given: frame.call(callee, given),
     "func.constant": lambda frame, op: op.attributes["value"].value,
     "linalg.generic": _generic,
     "linalg.index": lambda frame, op: frame.iteration[op.attributes["dim"].value],
     "scf.execute_region": lambda frame, op: frame.run(op.regions[0]),
-    "scf.for": _loop,
-    "scf.if": _branch,
+    "scf.for": _for,
+    "scf.if": _if,
     "scf.index_switch": _switch,
-    "scf.while": _repeat,
+    "scf.while": _while,
     "shape.assuming": _assuming,
     "shape.reduce": _reduce,
     "tensor.generate": _generate,

@@ -1,6 +1,6 @@
 """The shape dialect's ops without regions, as `ShapeOps.td` describes them.
 
-Rules return ERROR freely: `fit` makes that undefined when the result type cannot hold it.
+These functions return ERROR freely: `fit` makes that undefined when the result type cannot hold it.
 """
 
 import math
@@ -17,31 +17,31 @@ from shapetools.semantics.values import (
     SHAPE,
     SIZE,
     AssertionFailed,
-    Rule,
+    OpSemantics,
     Tensor,
     defined_if,
     extents,
 )
 
-RULES: dict[str, Rule] = {}
+SEMANTICS: dict[str, OpSemantics] = {}
 
 
-def rule(*names: str) -> Callable[[Rule], Rule]:
-    """Registers a rule that sees its operands as they are."""
+def semantics(*names: str) -> Callable[[OpSemantics], OpSemantics]:
+    """Registers a function that is given the operands as they are."""
 
-    def register(function: Rule) -> Rule:
-        RULES.update({f"shape.{name}": function for name in names})
+    def register(function: OpSemantics) -> OpSemantics:
+        SEMANTICS.update({f"shape.{name}": function for name in names})
         return function
 
     return register
 
 
-def propagating(*names: str) -> Callable[[Rule], Rule]:
-    """Registers a rule that sees extent tensors as tuples, and is skipped on an error operand."""
+def propagating(*names: str) -> Callable[[OpSemantics], OpSemantics]:
+    """Registers a function that is given extent tensors as tuples, and never an error operand."""
 
-    def register(function: Rule) -> Rule:
-        @rule(*names)
-        def apply(op: Any, *operands: Any) -> Any:
+    def register(function: OpSemantics) -> OpSemantics:
+        @semantics(*names)
+        def apply(op: ir.Operation, *operands: Any) -> Any:
             given = [extents(operand) for operand in operands]
             return [ERROR] * len(op.results) if ERROR in given else function(op, *given)
 
@@ -68,48 +68,48 @@ def require(condition: Any) -> Any:
     return True
 
 
-def assertion(op: Any, condition: Any) -> list[Any]:
+def assertion(op: ir.Operation, condition: Any) -> list[Any]:
     require(condition)
     return []
 
 
-@rule("const_shape")
-def const_shape(op: Any) -> Any:
+@semantics("const_shape")
+def const_shape(op: ir.Operation) -> Any:
     attribute = ir.DenseIntElementsAttr(op.attributes["shape"])
     shape = tuple(attribute[axis] for axis in range(len(attribute)))
     return POISON if str(op.result.type) == SHAPE and min(shape, default=0) < 0 else shape
 
 
-@rule("const_size")
-def const_size(op: Any) -> Any:
+@semantics("const_size")
+def const_size(op: ir.Operation) -> Any:
     size = op.attributes["value"].value
     return POISON if size < 0 else size
 
 
-@rule("const_witness")
-def const_witness(op: Any) -> Any:
+@semantics("const_witness")
+def const_witness(op: ir.Operation) -> Any:
     return op.attributes["passing"].value
 
 
 @propagating(
     "debug_print", "from_extent_tensor", "index_to_size", "size_to_index", "to_extent_tensor"
 )
-def convert(op: Any, value: Any) -> Any:
+def convert(op: ir.Operation, value: Any) -> Any:
     return value
 
 
 @propagating("add")
-def add(op: Any, lhs: Any, rhs: Any) -> Any:
+def add(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     return lhs + rhs
 
 
 @propagating("mul")
-def mul(op: Any, lhs: Any, rhs: Any) -> Any:
+def mul(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     return lhs * rhs
 
 
-@rule("div")
-def div(op: Any, lhs: Any, rhs: Any) -> Any:
+@semantics("div")
+def div(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     if str(op.result.type) == SIZE:
         defined_if(all(operand is ERROR or operand >= 0 for operand in (lhs, rhs)))
     if ERROR in (lhs, rhs):
@@ -119,7 +119,7 @@ def div(op: Any, lhs: Any, rhs: Any) -> Any:
 
 
 @propagating("max", "min")
-def extremum(op: Any, lhs: Any, rhs: Any) -> Any:
+def extremum(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     choose = max if op.name == "shape.max" else min
     if isinstance(lhs, tuple) != isinstance(rhs, tuple):
         return ERROR
@@ -129,89 +129,89 @@ def extremum(op: Any, lhs: Any, rhs: Any) -> Any:
 
 
 @propagating("meet")
-def meet(op: Any, lhs: Any, rhs: Any) -> Any:
+def meet(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     defined_if(isinstance(lhs, tuple) or min(lhs, rhs) >= 0)
     return lhs if lhs == rhs else ERROR
 
 
 @propagating("any")
-def any_of(op: Any, *shapes: Any) -> Any:
+def any_of(op: ir.Operation, *shapes: Any) -> Any:
     defined_if(len(set(shapes)) == 1)
     return shapes[0]
 
 
 @propagating("broadcast")
-def broadcast_op(op: Any, *shapes: Any) -> Any:
+def broadcast_op(op: ir.Operation, *shapes: Any) -> Any:
     defined_if(shapes)
     return broadcast(shapes)
 
 
 @propagating("concat")
-def concat(op: Any, lhs: Any, rhs: Any) -> Any:
+def concat(op: ir.Operation, lhs: Any, rhs: Any) -> Any:
     return lhs + rhs
 
 
 @propagating("split_at")
-def split_at(op: Any, shape: Any, position: Any) -> Any:
+def split_at(op: ir.Operation, shape: Any, position: Any) -> Any:
     if abs(position) > len(shape):
         return [ERROR, ERROR]
     return [shape[:position], shape[position:]]
 
 
-@rule("from_extents")
-def from_extents(op: Any, *sizes: Any) -> Any:
+@semantics("from_extents")
+def from_extents(op: ir.Operation, *sizes: Any) -> Any:
     defined_if(all(size is ERROR or size >= 0 for size in sizes))
     return ERROR if ERROR in sizes else sizes
 
 
 @propagating("rank")
-def rank(op: Any, shape: Any) -> Any:
+def rank(op: ir.Operation, shape: Any) -> Any:
     return len(shape)
 
 
 @propagating("num_elements")
-def num_elements(op: Any, shape: Any) -> Any:
+def num_elements(op: ir.Operation, shape: Any) -> Any:
     return math.prod(shape)
 
 
 @propagating("get_extent")
-def get_extent(op: Any, shape: Any, position: Any) -> Any:
+def get_extent(op: ir.Operation, shape: Any, position: Any) -> Any:
     # Unlike those of shape.dim, this op's docs promise no error for a position out of range.
     defined_if(0 <= position < len(shape))
     return shape[position]
 
 
-@rule("dim")
-def dim(op: Any, tensor: Any, position: Any) -> Any:
+@semantics("dim")
+def dim(op: ir.Operation, tensor: Any, position: Any) -> Any:
     if position is ERROR or not 0 <= position < len(tensor.shape):
         return ERROR
     return tensor.shape[position]
 
 
-@rule("shape_of")
-def shape_of(op: Any, tensor: Any) -> Any:
+@semantics("shape_of")
+def shape_of(op: ir.Operation, tensor: Any) -> Any:
     return ERROR if tensor is ERROR else tensor.shape
 
 
-@rule("with_shape")
-def with_shape(op: Any, tensor: Any, shape: Any) -> Any:
+@semantics("with_shape")
+def with_shape(op: ir.Operation, tensor: Any, shape: Any) -> Any:
     claimed = extents(shape)
     if tensor is ERROR or tensor.shape != claimed:
         return ERROR
     element = getattr(op.operands[0].type, "element_type", None)
     if not tensor.count and not isinstance(element, ir.IntegerType | ir.IndexType | None):
-        # The pair has no type to say that these are no extents, and no element either.
+        # An empty pair has no element type, so a float marks that it holds no extents.
         return Tensor(tensor.shape, (0.0,))
     return tensor
 
 
-@rule("value_of")
-def value_of(op: Any, pair: Any) -> Any:
+@semantics("value_of")
+def value_of(op: ir.Operation, pair: Any) -> Any:
     return pair
 
 
-@rule("value_as_shape")
-def value_as_shape(op: Any, tensor: Any) -> Any:
+@semantics("value_as_shape")
+def value_as_shape(op: ir.Operation, tensor: Any) -> Any:
     if tensor is ERROR or len(tensor.shape) != 1 or any(type(x) is float for x in tensor.stored):
         return ERROR
     defined_if(POISON not in tensor.elements)
@@ -219,32 +219,32 @@ def value_as_shape(op: Any, tensor: Any) -> Any:
     return tensor.elements if are_sizes else ERROR
 
 
-@rule("shape_eq")
-def shape_eq(op: Any, *shapes: Any) -> Any:
+@semantics("shape_eq")
+def shape_eq(op: ir.Operation, *shapes: Any) -> Any:
     operands = [extents(shape) for shape in shapes]
     return all(map(operator.eq, operands, operands[1:]))
 
 
-@rule("is_broadcastable")
-def is_broadcastable(op: Any, *shapes: Any) -> Any:
+@semantics("is_broadcastable")
+def is_broadcastable(op: ir.Operation, *shapes: Any) -> Any:
     return broadcast([extents(shape) for shape in shapes]) is not ERROR
 
 
-@rule("cstr_eq")
-def cstr_eq(op: Any, *shapes: Any) -> Any:
+@semantics("cstr_eq")
+def cstr_eq(op: ir.Operation, *shapes: Any) -> Any:
     return require(shape_eq(op, *shapes))
 
 
-@rule("cstr_broadcastable")
-def cstr_broadcastable(op: Any, *shapes: Any) -> Any:
+@semantics("cstr_broadcastable")
+def cstr_broadcastable(op: ir.Operation, *shapes: Any) -> Any:
     return require(is_broadcastable(op, *shapes))
 
 
-@rule("cstr_require")
-def cstr_require(op: Any, condition: Any) -> Any:
+@semantics("cstr_require")
+def cstr_require(op: ir.Operation, condition: Any) -> Any:
     return require(condition)
 
 
-@rule("assuming_all")
-def assuming_all(op: Any, *witnesses: Any) -> Any:
+@semantics("assuming_all")
+def assuming_all(op: ir.Operation, *witnesses: Any) -> Any:
     return all(witnesses)

@@ -10,11 +10,11 @@ from mlir import ir
 from shapetools.semantics.values import (
     POISON,
     Buffer,
-    Rule,
+    OpSemantics,
     Tensor,
-    affordable,
     defined_if,
     extents,
+    within_limit,
 )
 
 
@@ -25,7 +25,7 @@ def filled_in(static: Iterable[int], dynamic: Iterator[int]) -> tuple[int, ...]:
 
 def positions_in(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
     defined_if(min(shape, default=0) >= 0)
-    return itertools.product(*map(range, shape)) if affordable(math.prod(shape)) else iter(())
+    return itertools.product(*map(range, shape)) if within_limit(math.prod(shape)) else iter(())
 
 
 def offset_of(indices: Sequence[int], shape: Sequence[int]) -> int:
@@ -36,11 +36,11 @@ def offset_of(indices: Sequence[int], shape: Sequence[int]) -> int:
     return offset
 
 
-def _splat(op: Any, element: Any, *sizes: int) -> Tensor:
+def _splat(op: ir.Operation, element: Any, *sizes: int) -> Tensor:
     return Tensor(filled_in(op.result.type.shape, iter(sizes)), (element,))
 
 
-def _fill(op: Any, element: Any, tensor: Tensor) -> Any:
+def _fill(op: ir.Operation, element: Any, tensor: Tensor) -> Any:
     if op.operands[0].type != op.operands[1].type.element_type:
         raise NotImplementedError("no meaning is defined for this linalg.fill")
     if isinstance(tensor, Buffer):
@@ -49,50 +49,53 @@ def _fill(op: Any, element: Any, tensor: Tensor) -> Any:
     return Tensor(tensor.shape, (element,))
 
 
-def _dim(op: Any, tensor: Tensor, axis: int) -> int:
+def _dim(op: ir.Operation, tensor: Tensor, axis: int) -> int:
     defined_if(0 <= axis < len(tensor.shape))
     return tensor.shape[axis]
 
 
-def _insert(op: Any, element: Any, tensor: Tensor, *indices: int) -> Tensor:
+def _insert(op: ir.Operation, element: Any, tensor: Tensor, *indices: int) -> Tensor:
     elements = list(tensor.elements)
     elements[offset_of(indices, tensor.shape)] = element
     return Tensor(tensor.shape, tuple(elements))
 
 
-def _concat(op: Any, *parts: Tensor) -> Tensor:
+def _concat(op: ir.Operation, *parts: Tensor) -> Tensor:
     axis = op.attributes["dim"].value
     defined_if(len({part.shape[:axis] + part.shape[axis + 1 :] for part in parts}) == 1)
     shape = list(parts[0].shape)
-    shape[axis], rows = sum(part.shape[axis] for part in parts), math.prod(shape[:axis])
+    shape[axis] = sum(part.shape[axis] for part in parts)
+    rows = math.prod(shape[:axis])
     elements: list[Any] = []
-    for row in range(rows if affordable(math.prod(shape)) else 0):
+    for row in range(rows if within_limit(math.prod(shape)) else 0):
         for part in parts:
             length = part.count // rows
             elements += part.elements[row * length : (row + 1) * length]
     return Tensor(tuple(shape), tuple(elements))
 
 
-def _reshape(op: Any, tensor: Tensor, shape: Tensor) -> Tensor:
+def _reshape(op: ir.Operation, tensor: Tensor, shape: Tensor) -> Tensor:
     result = Tensor(extents(shape), tensor.stored)
     defined_if(result.count == tensor.count)
     return result
 
 
-def _collapsed(op: Any, shape: Sequence[int]) -> tuple[int, ...]:
+def _collapsed(op: ir.Operation, shape: Sequence[int]) -> tuple[int, ...]:
     groups = op.attributes["reassociation"]
     # With no groups the narrow side has rank 0, so the wide side must hold one element.
     defined_if(len(groups) > 0 or math.prod(shape) == 1)
     return tuple(math.prod(shape[axis.value] for axis in group) for group in groups)
 
 
-def _expand(op: Any, tensor: Tensor, *sizes: int) -> Tensor:
+def _expand(op: ir.Operation, tensor: Tensor, *sizes: int) -> Tensor:
     shape = filled_in(op.attributes["static_output_shape"], iter(sizes))
     defined_if(_collapsed(op, shape) == tensor.shape)
     return Tensor(shape, tensor.stored)
 
 
-def _window(op: Any, whole: Tensor, dynamic: Sequence[int]) -> tuple[list[int], tuple[int, ...]]:
+def _window(
+    op: ir.Operation, whole: Tensor, dynamic: Sequence[int]
+) -> tuple[list[int], tuple[int, ...]]:
     """The offsets of a slice's elements in the whole, and the shape that the slice has."""
     rest = iter(dynamic)
     offsets, sizes, strides = (
@@ -113,12 +116,12 @@ def _window(op: Any, whole: Tensor, dynamic: Sequence[int]) -> tuple[list[int], 
     return places, tuple(shape)
 
 
-def _extract_slice(op: Any, whole: Tensor, *dynamic: int) -> Tensor:
+def _extract_slice(op: ir.Operation, whole: Tensor, *dynamic: int) -> Tensor:
     places, shape = _window(op, whole, dynamic)
     return Tensor(shape, tuple(map(whole.at, places)))
 
 
-def _insert_slice(op: Any, part: Tensor, whole: Tensor, *dynamic: int) -> Tensor:
+def _insert_slice(op: ir.Operation, part: Tensor, whole: Tensor, *dynamic: int) -> Tensor:
     places, shape = _window(op, whole, dynamic)
     defined_if(shape == part.shape)
     return _overwritten(whole, places, part)
@@ -132,14 +135,14 @@ def _overwritten(whole: Tensor, places: list[int], part: Tensor) -> Tensor:
     return Tensor(whole.shape, tuple(elements))
 
 
-def _slices(op: Any, name: str, whole: Tensor, indices: Tensor) -> list[int]:
+def _slices(op: ir.Operation, name: str, whole: Tensor, indices: Tensor) -> list[int]:
     """The offsets in the whole of the elements that a gather reads, or a scatter writes."""
     axes = list(op.attributes[name])
     sizes = [1 if axis in axes else size for axis, size in enumerate(whole.shape)]
-    places = []
-    for first in range(
-        0, affordable(indices.count * math.prod(sizes)) and indices.count, len(axes)
-    ):
+    places: list[int] = []
+    if not within_limit(indices.count * math.prod(sizes)):
+        return []
+    for first in range(0, indices.count, len(axes)):
         chosen = dict(zip(axes, indices.elements[first:], strict=False))
         defined_if(POISON not in chosen.values())
         for at in positions_in(sizes):
@@ -147,7 +150,7 @@ def _slices(op: Any, name: str, whole: Tensor, indices: Tensor) -> list[int]:
     return places
 
 
-def _gather(op: Any, whole: Tensor, indices: Tensor) -> Tensor:
+def _gather(op: ir.Operation, whole: Tensor, indices: Tensor) -> Tensor:
     axes, outer = list(op.attributes["gather_dims"]), indices.shape[:-1]
     keeps_axes = op.result.type.rank == len(outer) + len(whole.shape)
     inner = [1 if axis in axes else size for axis, size in enumerate(whole.shape)]
@@ -157,11 +160,11 @@ def _gather(op: Any, whole: Tensor, indices: Tensor) -> Tensor:
     )
 
 
-def _scatter(op: Any, parts: Tensor, whole: Tensor, indices: Tensor) -> Tensor:
+def _scatter(op: ir.Operation, parts: Tensor, whole: Tensor, indices: Tensor) -> Tensor:
     return _overwritten(whole, _slices(op, "scatter_dims", whole, indices), parts)
 
 
-RULES: dict[str, Rule] = {
+SEMANTICS: dict[str, OpSemantics] = {
     "linalg.fill": _fill,
     "tensor.cast": lambda op, tensor: tensor,
     "tensor.collapse_shape": lambda op, tensor: Tensor(_collapsed(op, tensor.shape), tensor.stored),

@@ -17,10 +17,12 @@ from mlir import ir
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
 
 SHAPE, SIZE, VALUE_SHAPE = "!shape.shape", "!shape.size", "!shape.value_shape"
-MOST_ELEMENTS = 4096
+MAX_ELEMENTS = 4096
 
-Rule = Callable[..., Any]
-"""It takes the op and the values of its operands, and gives the result, or a list of several."""
+OpSemantics = Callable[..., Any]
+"""Takes the op and the values of its operands, and gives the result, or a list of several."""
+ScalarFunction = Callable[..., Any]
+"""Computes one element of an elementwise op's result."""
 
 
 class UndefinedBehaviour(Exception):
@@ -28,7 +30,7 @@ class UndefinedBehaviour(Exception):
 
 
 class Trap(UndefinedBehaviour):
-    """Of an op that must not be run speculatively."""
+    """Undefined behaviour of an op that must not be run speculatively."""
 
 
 class AssertionFailed(Exception):
@@ -36,7 +38,7 @@ class AssertionFailed(Exception):
 
 
 class TooCostly(Exception):
-    """This input would take too long."""
+    """The call would take too long on this input."""
 
 
 class Special(enum.Enum):
@@ -67,14 +69,14 @@ class Tensor:
     def elements(self) -> tuple[Any, ...]:
         if len(self.stored) != 1:
             return self.stored
-        return self.stored * affordable(self.count)
+        return self.stored * within_limit(self.count)
 
     def at(self, offset: int) -> Any:
         return self.stored[0 if len(self.stored) == 1 else offset]
 
 
 class Buffer(Tensor):
-    """The only value that ever changes."""
+    """A memref, which is the only mutable value."""
 
     is_freed = False
 
@@ -83,8 +85,8 @@ class Buffer(Tensor):
         self.stored = tuple(elements)
 
 
-def affordable(count: int) -> int:
-    if count > MOST_ELEMENTS:
+def within_limit(count: int) -> int:
+    if count > MAX_ELEMENTS:
         raise TooCostly
     return count
 
@@ -121,17 +123,21 @@ _FLOATS = {
 
 
 def precision_of(type: ir.Type) -> int:
-    return _FLOATS[element_type(type).__class__][0]
+    scalar = element_type(type)
+    if scalar.__class__ not in _FLOATS:
+        raise NotImplementedError(f"no meaning is defined for {scalar}")
+    return _FLOATS[scalar.__class__][0]
 
 
 def _rounded(number: float, bits: int, greatest: int) -> float:
-    """To the nearest, and once: an integer does not pass through a double."""
+    """Rounds to nearest in one step, so an integer is not rounded to a double first."""
     if isinstance(number, float) and (bits == 53 or not math.isfinite(number) or not number):
         return number
     exponent = number.bit_length() if isinstance(number, int) else math.frexp(number)[1]
     unit = Fraction(2) ** (max(exponent, 2 - greatest) - bits)
     result = round(Fraction(number) / unit) * unit
-    return math.copysign(math.inf if abs(result) >= 2 ** (greatest + 1) else result, number)
+    magnitude = math.inf if abs(result) >= 2 ** (greatest + 1) else float(abs(result))
+    return -magnitude if number < 0 else magnitude
 
 
 def wrap(number: Any, type: ir.Type) -> Any:
@@ -139,8 +145,10 @@ def wrap(number: Any, type: ir.Type) -> Any:
     if type.__class__ in _FLOATS:
         return POISON if number is POISON else _rounded(number, *_FLOATS[type.__class__])
     if isinstance(type, ir.ComplexType) and type.element_type.__class__ in _FLOATS:
-        parts = () if number is POISON else (complex(number).real, complex(number).imag)
-        return complex(*(wrap(part, type.element_type) for part in parts)) if parts else POISON
+        if number is POISON:
+            return POISON
+        parts = complex(number).real, complex(number).imag
+        return complex(*(wrap(part, type.element_type) for part in parts))
     if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
         raise NotImplementedError(f"no meaning is defined for {type}")
     if number is POISON:
@@ -178,7 +186,7 @@ def fit(value: Any, type: ir.Type) -> Any:
             return tensor
         scalar, kind = type.element_type, Buffer if is_memref else Tensor
         return kind(tensor.shape, tuple(wrap(element, scalar) for element in tensor.stored))
-    if isinstance(type, ir.IndexType | ir.IntegerType | ir.FloatType):
+    if isinstance(type, ir.IndexType | ir.IntegerType | ir.FloatType | ir.ComplexType):
         defined_if(value is not ERROR)
     elif isinstance(type, SizeType):
         defined_if(value is ERROR or 0 <= value < 1 << 63)

@@ -1,4 +1,4 @@
-"""Picks the cases of a lit test: the examples, and a few variations for each way a rule goes."""
+"""Picks the cases of a lit test: the examples, and a few mutations for each outcome of a rule."""
 
 import re
 import textwrap
@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from shapetools.check.programs import ENTRY
 from shapetools.check.seeds import op_names_in
-from shapetools.check.tasks import Trial
+from shapetools.check.tasks import TaskResult
 from shapetools.rewrite.rules import Rule
+from shapetools.ship.patch.names import free_name
 
-_MOST_FIRING, _MOST_DECLINING, _MOST_LINES = 8, 6, 14
+_MAX_FIRING, _MAX_DECLINING, _MAX_LINES = 8, 6, 14
 _DIRECTIVE = re.compile(
     r"(?m)^[ \t]*//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|(RE)?DEFINE|CHECK[\w-]*(\{\w+\})?):.*\n?"
 )
@@ -23,7 +24,7 @@ class Case(NamedTuple):
 
 
 def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case]:
-    """Each goes to the first rule that might apply to it."""
+    """Each chunk is assigned to the first rule that might apply to it."""
     for chunk in chunks:
         names = op_names_in(chunk)
         for rule in rules:
@@ -32,23 +33,25 @@ def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case
                 break
 
 
-def variation_cases(
-    trials: Sequence[Trial], outputs: dict[str, str], rules: Sequence[Rule]
+def mutation_cases(
+    results: Sequence[TaskResult], outputs: dict[str, str], rules: Sequence[Rule]
 ) -> Iterator[Case]:
-    """`outputs` has what becomes of the programs that may be used."""
-    usable = [one for one in trials if one.text in outputs and one.text.count("\n") <= _MOST_LINES]
+    """`outputs` has the rewritten form of each program that may be used."""
+    usable = [one for one in results if one.text in outputs and one.text.count("\n") <= _MAX_LINES]
     usable = [one for one in usable if one.text.count("func.func") == 1]
-    usable.sort(key=lambda trial: (trial.text.count("\n"), len(trial.text), trial.text))
+    usable.sort(key=lambda result: (result.text.count("\n"), len(result.text), result.text))
     names: set[str] = set()
     for rule in rules:
-        firing = [trial.text for trial in usable if trial.fired == {rule.name}]
-        firing = firing or [trial.text for trial in usable if rule.name in trial.fired]
-        # First one for each thing that it builds, and then other types for the smallest.
-        by_work = _firsts(
+        firing = [result.text for result in usable if result.fired == {rule.name}]
+        firing = firing or [result.text for result in usable if rule.name in result.fired]
+        # First a program for each set of ops that the rule builds, then one for each signature.
+        by_work = _first_for_each_key(
             firing, lambda text: tuple(sorted(op_names_in(outputs[text]) - op_names_in(text)))
         )
-        by_types = _firsts(firing, lambda text: re.sub(r"(?<=[<x])\d+(?=x)", "N", _types_in(text)))
-        for text in list(dict.fromkeys([*by_work, *by_types]))[:_MOST_FIRING]:
+        by_types = _first_for_each_key(
+            firing, lambda text: re.sub(r"(?<=[<x])\d+(?=x)", "N", _types_in(text))
+        )
+        for text in list(dict.fromkeys([*by_work, *by_types]))[:_MAX_FIRING]:
             yield _named(rule, text, f"{rule.name}_{_types_in(text)}", names)
         reasons = {
             one.text: one.reasons[rule.name]
@@ -56,8 +59,8 @@ def variation_cases(
             if rule.name in one.reasons and not one.fired
         }
         keys = {text: reason or _types_in(text) for text, reason in reasons.items()}
-        declining = _firsts(list(reasons), keys.__getitem__)
-        for text in declining[: _MOST_DECLINING if any(reasons.values()) else 2]:
+        declining = _first_for_each_key(list(reasons), keys.__getitem__)
+        for text in declining[: _MAX_DECLINING if any(reasons.values()) else 2]:
             words = [
                 one
                 for one in re.findall(r"[a-z0-9]+", reasons[text].lower())
@@ -68,7 +71,7 @@ def variation_cases(
             )
 
 
-def _firsts(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:
+def _first_for_each_key(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:
     found: dict[object, str] = {}
     for text in texts:
         found.setdefault(key(text), text)
@@ -76,7 +79,7 @@ def _firsts(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:
 
 
 def _types_in(text: str) -> str:
-    """Of the function, for its name."""
+    """The types of the function's signature, as words for its name."""
     head = next(line for line in text.splitlines() if "func.func" in line).partition("(")[2]
     head = re.sub(r"%\w+:|tensor|!\w+\.|attributes.*", "", head).replace("->", " to ")
     words = re.findall(r"\w+", head.replace("?", "D").replace("*x", "unranked_"), re.ASCII)
@@ -85,9 +88,7 @@ def _types_in(text: str) -> str:
 
 def _named(rule: Rule, text: str, wanted: str, taken: set[str]) -> Case:
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)[:72].rstrip("_")
-    name = next(
-        one for n in range(1, len(taken) + 2) if (one := stem + f"_{n}" * (n > 1)) not in taken
-    )
+    name = free_name(stem, taken.__contains__, "_")
     taken.add(name)
     inner = re.fullmatch(r"module \{\n(.*)\}\n*", text, re.DOTALL)
     bare = textwrap.dedent(inner[1]) if inner else text

@@ -15,8 +15,8 @@ _DATE = re.compile(rb"^Date: \w{3}, \d\d \w{3} \d{4} [\d:]{8} [+-]\d{4}$", re.MU
 _FOLDERS = r"\['/[^'\n]*'(, '/[^'\n]*')?\]"
 
 
-def check_room(folder: Path, sources: Mapping[str, bytes], test: str) -> None:
-    """Before the long steps. Whether an unstamped test is edited shows only after them."""
+def check_destination(folder: Path, sources: Mapping[str, bytes], test: str) -> None:
+    """Fails early if a file is in the way. An edit to an unstamped test is found only later."""
     may_be_own = Output(
         str(folder / test), b"", is_unstamped_output=lambda old: f"%S/{PLUGIN}".encode() in old
     )
@@ -24,7 +24,7 @@ def check_room(folder: Path, sources: Mapping[str, bytes], test: str) -> None:
 
 
 def deliver(folder: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Gives the tests and patches for an earlier plugin, which stay there."""
+    """Writes the files. Gives the names of tests and patches that an earlier run has left."""
     write_files(_outputs(folder, files))
     tests = [path for path in folder.glob("*.mlir") if _runs_the_plugin(path)]
     found = [*tests, *folder.glob("0001-mlir-*.patch")]
@@ -47,9 +47,9 @@ def _outputs(folder: Path, files: Mapping[str, bytes]) -> list[Output]:
 
 
 def _is_alike(folder: Path, name: str, new: bytes, old: bytes) -> bool:
-    """Whether they differ only in what depends on the day or on the installation."""
+    """Whether `old` and `new` differ only in what depends on the day or on the installation."""
     if name == PLUGIN:
-        # Its source is judged too, so all that it does can be built again.
+        # The plugin's source is checked for edits too, so the plugin can be rebuilt.
         return (folder / PLUGIN_SOURCE).is_file() and PASS.encode() in old and _is_whole_elf(old)
     if name == "lit.cfg.py":
         before, _, after = template("lit.cfg.inc").template.partition("$folders")

@@ -29,22 +29,26 @@ class Files:
         self._parts = [*self._rules, *filter(None, [self._converter])]
 
     def _signatures(self) -> dict[str, str]:
-        """Of the functions that the file exports, by what they add."""
+        """The signature of each function that the file exports, by what the function adds."""
         stem = re.sub(r"(?<=.)Patterns?$", "", self.stem)
-        kind, into = "Conversion" * bool(self._rewrites), "RewritePatternSet &patterns"
-        found = {
-            "rewrites": f"populate{stem}Patterns({into})" * bool(self._rewrites),
-            "conversions": f"populate{stem}{kind}Patterns(const TypeConverter &converter, {into})"
-            * bool(self._conversions),
-            "types": f"populate{stem}TypeConversions(TypeConverter &converter)"
-            * bool(self._converter),
-        }
-        return {key: f"void {text}" for key, text in found.items() if text}
+        patterns, converter = "RewritePatternSet &patterns", "TypeConverter &converter"
+        found = {}
+        if self._rewrites:
+            found["rewrites"] = f"void populate{stem}Patterns({patterns})"
+        if self._conversions:
+            kind = "Conversion" if self._rewrites else ""
+            name = f"populate{stem}{kind}Patterns"
+            found["conversions"] = f"void {name}(const {converter}, {patterns})"
+        if self._converter:
+            found["types"] = f"void populate{stem}TypeConversions({converter})"
+        return found
 
     def source(self) -> str:
         has_folders = any(rule.kind == "folder" for rule in self._rules)
         headers = [header for part in self._parts for header in part.includes]
-        pieces = [_banner(f"{self.stem}.cpp"), includes(headers + list(_FOR_FOLDERS) * has_folders)]
+        if has_folders:
+            headers += _FOR_FOLDERS
+        pieces = [_banner(f"{self.stem}.cpp"), includes(headers)]
         pieces += ["using namespace mlir;", *helpers_of(self._parts)]
         pieces += [rule.code for rule in self._rules if rule.kind == "folder"]
         structs = [rule.code for rule in self._rules if rule.kind != "folder"]
@@ -68,28 +72,30 @@ class Files:
         steps = []
         if self._conversions:
             has_materializations = self._converter and "Materialization" in self._converter.code
+            is_done = "!original.contains(op)"
+            if self._converter:
+                is_done += " || converter.isLegal(op)"
             steps.append(
                 template("converting.inc").substitute(
                     add_types=f"{names['types']}(converter);"
                     if self._converter
                     else "converter.addConversion([](Type type) { return type; });",
                     add_patterns=names["conversions"],
-                    is_done="!original.contains(op)"
-                    + " || converter.isLegal(op)" * bool(self._converter),
+                    is_done=is_done,
                     materializes=str(bool(has_materializations)).lower(),
                 )
             )
         if self._rewrites:
             steps.append(template("rewriting.inc").substitute(add_patterns=names["rewrites"]))
         headers = [header for part in self._parts for header in part.includes]
+        if self._conversions:
+            headers.append("mlir/Transforms/DialectConversion.h")
         text = template("plugin.inc").substitute(
             banner=_banner("Plugin.cpp"),
-            includes=includes(
-                headers + ["mlir/Transforms/DialectConversion.h"] * bool(self._conversions)
-            ),
+            includes=includes(headers),
             declarations="\n".join(f"{head};" for head in signatures.values()),
             replaced=", ".join(map(string_literal, replaced)),
-            dialects=f"registry.insert<{', '.join(dialects)}>();" * bool(dialects),
+            dialects=f"registry.insert<{', '.join(dialects)}>();" if dialects else "",
             steps="\n".join(f"{{\n{step}}}" if len(steps) > 1 else step.rstrip() for step in steps),
             name=PASS,
         )
@@ -106,12 +112,12 @@ def _banner(name: str) -> str:
 
 def _replaced_by(rule: Translated) -> list[str]:
     if isinstance(rule.replaces, bool):
-        return [folder_name(root.name) for root in rule.roots] * rule.replaces
+        return [folder_name(root.name) for root in rule.roots] if rule.replaces else []
     return list(rule.replaces)
 
 
 def _adding(rules: Sequence[Translated]) -> str:
-    """In their order, which decides among those of one benefit."""
+    """The `patterns.add` calls. The order is kept, since it breaks ties between equal benefits."""
     groups: list[tuple[str, list[str]]] = []
     for rule in rules:
         instances = [root.instance for root in rule.roots] or [rule.symbol]
@@ -122,8 +128,11 @@ def _adding(rules: Sequence[Translated]) -> str:
             instances = [
                 f"FoldPattern<{op}, {one}>" for op, one in zip(ops, instances, strict=True)
             ]
-        arguments = "converter, " * rule.takes_converter + "patterns.getContext()"
-        arguments += f", /*benefit=*/{rule.benefit}" * (rule.benefit != 1 and rule.kind != "folder")
+        arguments = "patterns.getContext()"
+        if rule.takes_converter:
+            arguments = f"converter, {arguments}"
+        if rule.benefit != 1 and rule.kind != "folder":
+            arguments += f", /*benefit=*/{rule.benefit}"
         if not groups or groups[-1][0] != arguments:
             groups.append((arguments, []))
         groups[-1][1].extend(instances)

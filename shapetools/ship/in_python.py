@@ -1,7 +1,6 @@
-"""What the plugin's pass does, with the rules as they are written in Python."""
+"""The reference for the differential test: the plugin's pass, with the rules in Python."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from mlir import ir
 
@@ -32,9 +31,9 @@ def register(rules: Sequence[Rule], converter: TypeConverter | None) -> None:
 def _convert(root: ir.Operation, patterns: PatternSet, converter: TypeConverter | None) -> None:
     original, target = {op.operation for op in ops_in(root)}, ConversionTarget()
 
-    def is_done(op: Any) -> bool | None:
+    def is_done(op: ir.OpView) -> bool | None:
         is_legal = converter is not None and converter.is_legal([op.operands, op.results])
-        return is_legal or op.operation not in original or None
+        return True if is_legal or op.operation not in original else None
 
     target.mark_unknown_op_dynamically_legal(is_done)
     materializes = bool(converter and (converter._sources or converter._targets))

@@ -8,14 +8,16 @@ from shapetools.rewrite.rules import CONVERSION, PatternSet, Rule
 
 
 def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
-    """In the order in which `--load` has them."""
+    """The rules come in the same order as with `--load`."""
     found = PatternSet(
         item for item in vars(module).values() if isinstance(item, Rule | PatternSet)
     )
     rules = [rule for rule in found if isinstance(rule, Rule)]
     known = [rule.name for rule in rules]
     for name in set(names).difference(known):
-        hint = suggestion(name, known) or f"; it has {', '.join(known)}" * bool(known)
+        hint = suggestion(name, known)
+        if known and not hint:
+            hint = f"; it has {', '.join(known)}"
         raise UsageError(f"'{source}' has no pattern '{name}'{hint}")
     chosen = [rule for rule in rules if rule.name in names or not (names or rule.pdl)]
     if not chosen:
@@ -23,7 +25,8 @@ def rules_in(module: ModuleType, source: str, names: list[str]) -> list[Rule]:
             f"'{source}' has no @pattern, @fold or @conversion_pattern at its top level"
         )
     for rule in chosen:
-        if (other := next(one for one in chosen if one.name == rule.name)) is not rule:
+        other = next(one for one in chosen if one.name == rule.name)
+        if other is not rule:
             raise UsageError(
                 f"two rules are named '{rule.name}': at {other.origin} and {rule.origin}"
             )

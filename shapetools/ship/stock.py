@@ -16,23 +16,26 @@ from shapetools.system.processes import run_program
 
 SEPARATOR = "// -----\n"
 PLUGIN = "plugin.so"
-_PATIENCE = 30
+_TIMEOUT = 30
+_KNOWN_TYPE_OR_ATTRIBUTE = re.compile(r"[!#](shape|arith|linalg|vector|gpu|llvm)\b")
+_MAYBE_UNREGISTERED = re.compile(r'"\w+\.[\w.]+"\(|[!#]\w+[.<]')
+_LIT_KEYWORD = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|ALLOW_RETRIES):")
 
 
 class Failure(NamedTuple):
     message: str
     is_fatal: bool
-    """It crashed or hung, and did not merely refuse."""
+    """Whether mlir-opt crashed or hung, and did not merely report an error."""
 
 
 class StockOpt(NamedTuple):
     installation: Installation
     folder: Path
-    """It has the plugin."""
+    """The folder that holds the plugin."""
     dialect_flags: list[str]
 
     def outputs(self, programs: Sequence[str], options: str = "") -> list[str | Failure]:
-        """All in one process if that lives, and else in halves."""
+        """Runs all programs in one process. If that process crashes, it bisects."""
         if not programs:
             return []
         command = [self.installation.tool("mlir-opt"), *self.dialect_flags]
@@ -52,14 +55,11 @@ class StockOpt(NamedTuple):
                 input=text,
                 encoding="utf-8",
                 errors="replace",
-                timeout=_PATIENCE + len(text) / 2000,
+                timeout=_TIMEOUT + len(text) / 2000,
                 env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
             )
-            printed, message, is_fatal = (
-                done.stdout.split(SEPARATOR),
-                done.stderr,
-                done.returncode < 0,
-            )
+            printed = done.stdout.split(SEPARATOR)
+            message, is_fatal = done.stderr, done.returncode < 0
         except subprocess.TimeoutExpired:
             printed, message, is_fatal = [], "it does not end", True
         if "Failed to load" in message or "does not refer to a registered pass" in message:
@@ -74,25 +74,19 @@ class StockOpt(NamedTuple):
         return self.outputs(programs[:middle], options) + self.outputs(programs[middle:], options)
 
     def run_line(self, cases: str, destination: Path) -> str:
-        """For the test as it will lie in `destination`."""
+        """The RUN line for a test that will be written to the folder `destination`."""
         if not all(flag.isprintable() for flag in self.dialect_flags):
             raise UsageError("a path with a control character cannot go into a RUN line")
         quote = "" if shlex.quote(str(destination)) == str(destination) else '"'
         flags = [shlex.quote(flag).replace("%", "%%") for flag in self.dialect_flags]
-        flags += ["--allow-unregistered-dialect"] * bool(
-            re.search(
-                r'"\w+\.[\w.]+"\(|[!#]\w+[.<]',
-                re.sub(r"[!#](shape|arith|linalg|vector|gpu|llvm)\b", "", cases),
-            )
-        )
+        if _MAYBE_UNREGISTERED.search(_KNOWN_TYPE_OR_ATTRIBUTE.sub("", cases)):
+            flags.append("--allow-unregistered-dialect")
         first = " ".join([f"mlir-opt {quote}%s{quote} --split-input-file", *flags])
         plugin = (
             f"--load-pass-plugin={quote}%S/{PLUGIN}{quote} --pass-pipeline='builtin.module({PASS})'"
         )
-        # Text of the examples that lit would take for a command.
-        end = "// END.\n" * bool(
-            re.search(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|ALLOW_RETRIES):", cases)
-        )
+        # Without `END.`, lit would take such text in the examples for a command.
+        end = "// END.\n" if _LIT_KEYWORD.search(cases) else ""
         return f"// RUN: {first} {plugin} | FileCheck {quote}%s{quote}\n{end}"
 
     def lit_configuration(self) -> str:

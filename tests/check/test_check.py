@@ -12,6 +12,7 @@ from mlir.dialects import arith, shape, tensor
 
 import shapetools
 from shapetools import (
+    CheckResult,
     assert_correct,
     check_rewrites,
     constant_int,
@@ -19,7 +20,12 @@ from shapetools import (
     fold,
     pattern,
 )
+from shapetools.check.blame import _looping_rule
+from shapetools.check.findings import Coverage
+from shapetools.check.sandbox import WorkerBug
 from shapetools.check.seeds import seed_programs
+from shapetools.check.worker import RunResult
+from shapetools.semantics.interpreter import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
 
@@ -85,7 +91,7 @@ def takes_or(op, rewriter):
     ids=lambda one: getattr(one, "name", one),
 )
 def test_each_kind(rule, kind, monkeypatch):
-    monkeypatch.setattr("shapetools.check.blame.PATIENCE", 1 if rule is never_returns else 20)
+    monkeypatch.setattr("shapetools.check.blame.TIMEOUT", 1 if rule is never_returns else 20)
     (finding,) = check_rewrites(ADD, rule, as_is=True).findings
     assert (finding.pattern, finding.kind) == (rule.name, kind)
 
@@ -199,6 +205,84 @@ def trusts_any_assumption(op, constants):
 def test_a_constraint_is_tried_under_an_assumption():
     (finding,) = check_rewrites([], trusts_any_assumption, programs=100, max_findings=1).findings
     assert (finding.pattern, finding.kind) == ("trusts_any_assumption", "wrong-failure")
+
+
+def test_many_rules_that_were_never_tried_take_one_line():
+    def result_with(untried):
+        coverage = {f"rule_{at}": Coverage() for at in range(untried)}
+        return CheckResult(coverage={"mine": Coverage(3, 2, 2), **coverage}, programs=3)
+
+    assert str(result_with(8)).count("no program had an op") == 8
+    _, row, untried, summary = str(result_with(9)).splitlines()
+    assert row.startswith("mine") and "9 pattern(s) never fired" in summary
+    assert untried.startswith("UNCHECKED: no program had an op that these 9 are rooted on: rule_0")
+    assert len(json.loads(result_with(9).to_json())["coverage"]) == 10
+
+
+def test_a_report_says_that_it_keeps_the_users_lit_configuration(tmp_path, capsys):
+    for _ in range(2):
+        check_rewrites(ADD, takes_or, as_is=True, report=tmp_path)
+    assert capsys.readouterr().err == ""
+    (tmp_path / "lit.cfg.py").write_text("# Mine.\n")
+    (tmp_path / "takes_or-wrong-value.mlir").unlink()
+    check_rewrites(ADD, takes_or, as_is=True, report=tmp_path)
+    (note,) = capsys.readouterr().err.splitlines()
+    assert f"kept your '{tmp_path}/lit.cfg.py'" in note
+    assert (tmp_path / "lit.cfg.py").read_text() == "# Mine.\n"
+    assert (tmp_path / "takes_or-wrong-value.mlir").exists()
+
+
+@pattern(arith.AddIOp)
+def swaps_in_place(op, rewriter):
+    rewriter.set_operands(op, [op.rhs, op.lhs])
+
+
+def test_a_released_test_of_a_rule_that_does_not_converge_is_replaced(tmp_path):
+    (finding,) = check_rewrites(ADD, swaps_in_place, as_is=True).findings
+    released = finding.reproducer.replace("' keeps applying", "' never settles: it keeps applying")
+    assert released != finding.reproducer
+    (test := tmp_path / "swaps_in_place-hang.mlir").write_text(released + "// Mine.\n")
+    with pytest.raises(shapetools.ShapetoolsError, match="is in the way"):
+        check_rewrites(ADD, swaps_in_place, as_is=True, report=tmp_path)
+    test.write_text(released)
+    check_rewrites(ADD, swaps_in_place, as_is=True, report=tmp_path)
+    assert test.read_text().startswith(finding.reproducer)
+
+
+@pattern(arith.AddIOp)
+def MovesConstantLeft(op, rewriter):
+    if constant_int(op.rhs) is not None:
+        rewriter.set_operands(op, [op.rhs, op.lhs])
+
+
+def test_a_python_rule_that_fights_upstream_is_blamed_whatever_its_name():
+    result = RunResult(applied=["AddI", "Mine"] * 10, python_rules=frozenset(["Mine"]))
+    assert _looping_rule(result) == "Mine"
+    example = ADD.replace(", %y: i32", "").replace("  %r =", "%y = arith.constant 3 : i32\n%r =")
+    result = check_rewrites(example, MovesConstantLeft, pipeline="apply-patterns", as_is=True)
+    assert [(one.pattern, one.kind) for one in result.findings] == [("MovesConstantLeft", "hang")]
+
+
+def test_a_bug_in_the_interpreter_is_not_hidden(monkeypatch):
+    monkeypatch.setitem(SEMANTICS, "arith.ori", lambda op, lhs, rhs: lhs + None)
+    with pytest.raises(WorkerBug, match=r"(?s)a bug in shapetools.*TypeError.*arith\.addi"):
+        check_rewrites(ADD, takes_or, as_is=True)
+
+
+def test_a_bug_in_a_mutation_is_not_hidden(monkeypatch):
+    monkeypatch.setattr("shapetools.check.mutation._EDITS", [lambda program, rng: [][0]])
+    with pytest.raises(WorkerBug, match="IndexError"):
+        check_rewrites(ADD, takes_or, programs=50)
+
+
+def test_attributes_that_the_bindings_cannot_read_stop_no_mutation_or_reduction():
+    dense = "dense<(1.0, 2.0)> : tensor<2xcomplex<f32>>"
+    example = ADD.replace("%y : i32", f"%y {{a = {dense}, b = {2**63 - 1}}} : i32")
+    constant = f"""func.func @g() -> tensor<2xcomplex<f32>> {{
+      %c = arith.constant {dense}
+      return %c : tensor<2xcomplex<f32>> }}"""
+    result = check_rewrites([example, constant], takes_or, programs=150)
+    assert [finding.pattern for finding in result.findings] == ["takes_or"]
 
 
 def test_the_programs_do_not_depend_on_the_jobs():

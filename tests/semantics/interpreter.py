@@ -3,7 +3,7 @@
 The argument "error" is the error value of a `!shape.shape`, `!shape.size` or `!shape.value_shape`.
 """
 
-from shapetools.semantics.interpreter import Ending, execute, find_function
+from shapetools.semantics.interpreter import Termination, execute, find_function
 from shapetools.semantics.json_values import flatten, from_json, json_shape, to_json
 from shapetools.semantics.values import POISON, UndefinedBehaviour
 
@@ -16,7 +16,7 @@ def call(module, args, entry="main"):
     except UndefinedBehaviour:
         return "undefined"
     results = execute(module, entry, arguments)
-    if isinstance(results, Ending):
+    if isinstance(results, Termination):
         return results.value
     if POISON in results:
         return "undefined"

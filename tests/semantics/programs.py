@@ -7,7 +7,7 @@ from semantics.shape_recipes import RECIPES
 from semantics.standard_recipes import VALUE_SORTS
 from shapetools.semantics.values import SHAPE, SIZE
 
-FEWEST_OPS, MOST_OPS = 3, 12
+MIN_OPS, MAX_OPS = 3, 12
 CALLS_PER_PROGRAM = 8
 
 
@@ -18,14 +18,14 @@ def generate(seed):
     """
     rng = random.Random(seed)
     # Larger idioms overshoot, so the target stays below the limit.
-    op_target = rng.randint(FEWEST_OPS, MOST_OPS - 2)
+    op_target = rng.randint(MIN_OPS, MAX_OPS - 2)
     while True:
         builder = Builder(rng, RECIPES, op_target)
         statement_share = rng.choice((0, 0.2, 0.7))
         while builder.op_count < op_target:
             is_statement = builder.chance(statement_share)
             builder.build("statement" if is_statement else builder.one_of(*VALUE_SORTS))
-        if builder.op_count <= MOST_OPS:
+        if builder.op_count <= MAX_OPS:
             parameters = [parameter for parameter in builder.parameters if parameter.used]
             return function_text(builder, parameters), argument_lists(rng, parameters)
 

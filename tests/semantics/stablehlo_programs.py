@@ -258,9 +258,9 @@ def window(p, x):
 
 
 def pad(p, x):
-    least, most_inside = p.random.choice([(0, 0), (-1, 2)])
+    least, max_inside = p.random.choice([(0, 0), (-1, 2)])
     low, high = p.numbers(x.rank, least, 2), p.numbers(x.rank, least, 2)
-    inside = p.numbers(x.rank, 0, most_inside)
+    inside = p.numbers(x.rank, 0, max_inside)
     if p.random.randrange(2):
         return p.op("dynamic_pad", [x, zero(p), *map(p.vector, (low, high, inside))], x.rank)
     amounts = f"edge_padding_low = {array(low)}, edge_padding_high = {array(high)}"

@@ -11,7 +11,7 @@ import shapetools
 from semantics.interpreter import call
 from shapetools import assert_correct, check_rewrites, pattern, register_pass
 from shapetools.check.inputs import inputs_for
-from shapetools.semantics.interpreter import Ending, execute
+from shapetools.semantics.interpreter import Termination, execute
 from shapetools.semantics.values import POISON, Tensor
 
 
@@ -97,7 +97,7 @@ def test_the_interpreter_agrees_with_compiled_code(name):
     program, type = shapetools.compile(module, opt_level=0), module.body.operations[0].type
     compared = 0
     for arguments in itertools.islice(inputs_for(name, list(type.inputs)), 60):
-        if (results := execute(module, "main", arguments)) is Ending.UNDEFINED:
+        if (results := execute(module, "main", arguments)) is Termination.UNDEFINED:
             continue
         compiled = program(*map(as_numpy, arguments))
         compiled = compiled if len(results) > 1 else [compiled]
@@ -136,6 +136,28 @@ def test_only_an_empty_tensor_of_integers_is_a_shape(element, outcome):
       return %r, %same : !shape.shape, {type} }}""")
     assert call(module, [[]]) == outcome
     assert not check_rewrites(str(module), pipeline="shape-lower", as_is=True).findings
+
+
+def test_an_integer_beyond_a_double_rounds_to_an_infinity():
+    module = shapetools.parse(function("%x: i2048", ("arith.sitofp %x : i2048 to f64", "f64")))
+    assert call(module, [-(2**2000)]) == [-np.inf]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%r = arith.constant dense<(1.0, 2.0)> : tensor<2xcomplex<f32>>",
+        "%x = ub.poison : f128\n%r = math.isnormal %x : f128",
+        "%r = arith.fptosi %float : f64 to i0",
+        "%r = arith.trunci %wide overflow<nsw> : i2048 to i0",
+        "%r = math.fpowi %float, %wide : f64, i2048",
+        "cf.switch %wide : i2048, [default: ^end, 1: ^end]\n^end:",
+    ],
+)
+def test_a_rare_type_has_no_meaning_and_raises_nothing_else(body):
+    module = shapetools.parse(f"func.func @main(%float: f64, %wide: i2048) {{ {body}\nreturn }}")
+    with pytest.raises(NotImplementedError):
+        execute(module, "main", [1.0, 2**2000])
 
 
 @pattern(math.RoundOp)

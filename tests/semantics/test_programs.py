@@ -8,8 +8,8 @@ import pytest
 from mlir import ir
 
 from semantics.interpreter import call
-from semantics.programs import FEWEST_OPS, MOST_OPS, generate
-from shapetools.semantics.shape_ops import RULES
+from semantics.programs import MAX_OPS, MIN_OPS, generate
+from shapetools.semantics.shape_ops import SEMANTICS
 
 SEEDS = range(200)
 LEAST_SHARE_WITH_RESULTS = 0.6
@@ -34,12 +34,12 @@ def op_names(op):
 def test_programs_are_valid_and_small(programs):
     for module, _ in programs:
         assert module.operation.verify()
-        assert FEWEST_OPS <= len(list(op_names(module.body.operations[0]))) <= MOST_OPS
+        assert MIN_OPS <= len(list(op_names(module.body.operations[0]))) <= MAX_OPS
 
 
 def test_programs_use_every_shape_op(programs):
     used = {name for module, _ in programs for name in op_names(module.body.operations[0])}
-    assert used >= {*RULES, "shape.assuming", "shape.reduce"}
+    assert used >= {*SEMANTICS, "shape.assuming", "shape.reduce"}
 
 
 def test_a_seed_gives_the_same_program_in_another_process():

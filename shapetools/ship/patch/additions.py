@@ -23,20 +23,20 @@ _NAMESPACE_END = "} // namespace\n"
 
 
 class Additions:
-    """The rules for one file. All are connected first, since their order decides on helpers."""
+    """The rules for one file. Connect all before `define`: their order places the helpers."""
 
     def __init__(self, tree: Tree, file: File) -> None:
         self._tree = tree
         self._file = file
         self._rules: list[Translated] = []
         self._helpers: dict[Helper, str] = {}
-        """From each as it was translated, to its name here."""
+        """The name of each translated helper in this file."""
         self._symbols: set[str] = set()
 
     def connect(
         self, rule: Translated, ops: list[Op], successors: Mapping[tuple[str, str], str]
     ) -> str:
-        """Has the ops use the rule, and gives its name in this file."""
+        """Registers the rule with the ops, and gives the rule's name in this file."""
         names: dict[str, str] = {}
 
         def fitted(code: str) -> str:
@@ -99,7 +99,7 @@ class Additions:
         return name
 
     def _place(self, rule: Translated) -> int:
-        """That of the struct which it replaces, if that comes before the first use."""
+        """Above the rule's first use, or where the replaced struct stood if that is earlier."""
         text = self._file.text
         use = mention(rule.symbol).search(code_of(text))
         assert use

@@ -49,7 +49,7 @@ def add_dependencies(op: Op, file: File, rule: Translated) -> None:
 
 
 def add_includes(file: File, headers: Iterable[str]) -> list[str]:
-    """Gives those that are new."""
+    """Gives the headers that the file did not yet include."""
     new = [header for header in headers if not re.search(f'["<]{re.escape(header)}[">]', file.text)]
     for header in new:
         line = f'#include "{header}"' if "/" in header else f"#include <{header.strip('<>')}>"
@@ -68,7 +68,7 @@ def add_includes(file: File, headers: Iterable[str]) -> list[str]:
 
 
 def _starts_with_own_header(file: File, lines: list[str]) -> bool:
-    """That one comes first, whatever its name."""
+    """A source file's own header comes first, out of alphabetical order."""
     if len(lines) > 1 and _include_order(lines[0]) > _include_order(lines[1]):
         return True
     stems = (PurePosixPath(line.split()[1].strip('"<>')).stem for line in lines[:1])
@@ -123,7 +123,7 @@ def _library_of(tree: Tree, source: File) -> _Library | None:
 
 
 def _library_of_header(tree: Tree, header: str) -> _Library | None:
-    """That of the source which is named after it, or which holds the code of its ops."""
+    """The library of the source that is named after the header, or that defines its ops."""
     path = PurePosixPath(header)
     if path.parts[:2] != ("mlir", "Dialect"):
         return None

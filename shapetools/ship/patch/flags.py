@@ -24,7 +24,7 @@ def set_flag(op: Op, flag: str, value: bool) -> None:
 
 
 def add_field(file: File, record: Definition, field: str) -> None:
-    """Beside the `has...` flags if there are any, and otherwise last."""
+    """Adds the field after the record's `has...` flags, or else at the record's end."""
     body = records_code_of(file.text)[record.body : record.end]
     if not file.text[record.body : record.end].strip("{}; \n"):
         file.replace(len(file.text[: record.body].rstrip()), record.end, f" {{\n  {field}\n}}")

@@ -1,4 +1,4 @@
-"""Makes an op's `getCanonicalizationPatterns` and `fold` use our rules."""
+"""Makes an op's `getCanonicalizationPatterns` and `fold` use the new rules."""
 
 import re
 
@@ -11,7 +11,7 @@ from shapetools.ship.patch.syntax import Definition, closing, code_of, comma_sep
 from shapetools.ship.patch.tree import File
 from shapetools.system.clang_format import formatted
 
-_RULE = f"//==={'-' * 70}===//\n"
+_BANNER_LINE = f"//==={'-' * 70}===//\n"
 _HOOK_PARAMETERS = "RewritePatternSet &results, MLIRContext *context"
 
 
@@ -70,7 +70,7 @@ def register_pattern(op: Op, instance: str, before: str | None) -> None:
 
 
 def call_folder(op: Op, instance: str, has_one_result: bool) -> None:
-    """Ours comes first. An empty `fold` is one whose body has been replaced."""
+    """Calls the new folder first. An empty `fold` is one whose old body has been removed."""
     names = ["adaptor"] if has_one_result else ["adaptor", "results"]
     if not written_method(op, "fold", "hasFolder"):
         result = "OpFoldResult" if has_one_result else "LogicalResult"
@@ -101,10 +101,10 @@ def _method_name(op: Op, name: str) -> str:
 
 
 def _define(op: Op, is_folder: bool, code: str) -> None:
-    """After the op's other methods, or else under a banner with its name."""
+    """Inserts a method after the op's other methods, or else under a banner with its name."""
     file = file_for(op, is_folder)
     code = formatted(unqualified(code, op, file) + "\n")
-    banner = f"{_RULE}// {op.root.cpp_class}\n{_RULE}"
+    banner = f"{_BANNER_LINE}// {op.root.cpp_class}\n{_BANNER_LINE}"
     if methods := op.methods_in(file):
         file.insert(methods[-1].end, f"\n\n{code.rstrip()}")
     elif banner in file.text:

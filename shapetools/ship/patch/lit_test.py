@@ -1,4 +1,4 @@
-"""Adds a rule's lit test to its dialect's."""
+"""Adds a rule's test cases to the canonicalization test of its dialect."""
 
 import re
 
@@ -34,7 +34,9 @@ def add_test(op: Op, rule_name: str, test: str) -> None:
         stem = f"canonicalize-{rule_name.replace('_', '-')}" if existing else "canonicalize"
         stem = free_name(stem, lambda name: bool(tree.file(f"{folder}/{name}.mlir").text), "-")
         file = tree.file(f"{folder}/{stem}.mlir")
-        flags = "-split-input-file" + f" {_UNREGISTERED}" * _has_unregistered_ops(test)
+        flags = "-split-input-file"
+        if _has_unregistered_ops(test):
+            flags += f" {_UNREGISTERED}"
         file.insert(
             0, f'// RUN: mlir-opt %s -canonicalize="test-convergence" {flags} | FileCheck %s\n'
         )
@@ -53,7 +55,7 @@ def add_test(op: Op, rule_name: str, test: str) -> None:
 
 
 def _commands(file: File) -> list[str]:
-    """Those that read the lines of the prefix CHECK."""
+    """The RUN commands that use the default prefix, CHECK."""
     script = "\n".join(re.findall(r"RUN:(.*)", file.text)).replace("\\\n", " ")
     return [line for line in script.split("\n") if "FileCheck" in line and "prefix" not in line]
 

@@ -12,7 +12,7 @@ INCLUDES = "mlir/include/"
 
 
 class Op:
-    """A root, in one tree."""
+    """A rule's root op, and its files in one tree."""
 
     def __init__(self, tree: Tree, root: Root) -> None:
         self.tree = tree

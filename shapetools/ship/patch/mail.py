@@ -9,14 +9,14 @@ from shapetools.ship.patch.tree import File, Tree
 from shapetools.system.processes import run_program
 
 _NO_AUTHOR = ("shapetools", "shapetools@example.invalid")
-_NAME_LIMIT = 52
+_MAX_NAME_LENGTH = 52
 # `git am` would end the message, or the mail, at such a line.
 _LOOKS_LIKE_PATCH = re.compile(r"^(?=---|diff -|Index: |From )", re.MULTILINE)
 
 
 def file_name(title: str) -> str:
     words = re.sub(r"\.+", ".", "-".join(re.findall(r"[A-Za-z0-9._]+", title)))
-    return f"0001-{words.strip('.-')[:_NAME_LIMIT]}.patch"
+    return f"0001-{words.strip('.-')[:_MAX_NAME_LENGTH]}.patch"
 
 
 def mail(tree: Tree, title: str, body: str) -> str:
@@ -47,7 +47,7 @@ def _author(tree: Tree) -> str:
 def _configured(tree: Tree, key: str) -> str:
     try:
         done = run_program(["git", "config", key], cwd=tree.root)
-    except OSError:
+    except OSError:  # git is not installed.
         return ""
     return " ".join(done.stdout.decode(errors="replace").split())
 
@@ -58,11 +58,9 @@ def _diff(file: File) -> str:
     lines = difflib.unified_diff(
         old, new, "/dev/null" if is_new else f"a/{file.path}", f"b/{file.path}"
     )
-    return (
-        f"diff --git a/{file.path} b/{file.path}\n"
-        + "new file mode 100644\n" * is_new
-        + "".join(
-            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-            for line in lines
-        )
-    )
+    parts = [f"diff --git a/{file.path} b/{file.path}\n"]
+    if is_new:
+        parts.append("new file mode 100644\n")
+    for line in lines:
+        parts.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
+    return "".join(parts)

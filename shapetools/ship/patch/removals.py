@@ -1,4 +1,4 @@
-"""Takes out what a rule replaces, and all that only it used: upstream builds with -Werror."""
+"""Removes the C++ that a rule replaces, and the helpers left unused: upstream uses -Werror."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -56,7 +56,8 @@ class Remover:
 
     def _op(self, rule: Translated, ops: list[Op], name: str, op_name: str) -> Op:
         own = (op for op in ops if op.root.name == op_name)
-        if found := next(own, None) or next(filter(None, (o.sibling(op_name) for o in ops)), None):
+        siblings = filter(None, (op.sibling(op_name) for op in ops))
+        if found := next(own, None) or next(siblings, None):
             return found
         raise ShapetoolsError(
             f"'{rule.name}' replaces '{name}', but '{op_name}' is no op of the dialect that it"
@@ -76,13 +77,15 @@ class Remover:
         self._remove_unused(file, old)
 
     def _remove_functions(self, rule: Translated, op: Op) -> None:
-        """Patterns that are plain functions have no names, and go together."""
+        """Patterns that are plain functions have no names, so they are all removed together."""
         removed = []
-        while (hook := op.method(HOOK)) and (
-            call := _FUNCTION_REGISTRATION.search(code_of(hook[0].text), hook[1].body, hook[1].end)
-        ):
-            hook[0].remove_lines(*call.span())
-            removed.append((hook[0], call[0]))
+        while method := op.method(HOOK):
+            file, hook = method
+            call = _FUNCTION_REGISTRATION.search(code_of(file.text), hook.body, hook.end)
+            if call is None:
+                break
+            file.remove_lines(*call.span())
+            removed.append((file, call[0]))
         if method := written_method(op, "canonicalize", "hasCanonicalizeMethod"):
             file, function = method
             removed.append((file, file.text[function.start : function.end]))
@@ -141,7 +144,7 @@ class Remover:
         )
 
     def _remove_unused(self, file: File, removed: str, wanted: str = "") -> int | None:
-        """What `removed` named and nothing else does. Gives where `wanted` was defined in C++."""
+        """Removes definitions that only the code `removed` used. Gives where `wanted` stood."""
         tables = self._tree.files(f"{file.folder}/*.td")
         files = [file, *(td for td in tables if _is_included(td, file))]
         names = set(re.findall(r"\w+", without_comments(removed)))

@@ -13,6 +13,7 @@ _CODE_BLOCK = re.compile(rf"\[\{{.*?\}}\]|{_LEXEME.pattern}", re.DOTALL)
 _PREPROCESSOR = re.compile(r"^#(?:[^\n\\]|\\.)*|^[A-Z_]{4,}\([^;{}]*\)$", re.DOTALL | re.MULTILINE)
 _CLOSERS = {"(": ")", "{": "}", "<": ">", "[": "]"}
 _DELIMITER = re.compile(r"[{}(;]")
+_SEMICOLON = re.compile(r"\s*;")
 
 
 class Definition(NamedTuple):
@@ -112,9 +113,7 @@ def definitions(text: str) -> list[Definition]:
             namespaces.append(space[1])
             position = at + 1
         else:
-            if semicolon := re.compile(r"\s*;" if delimiter[0] == "{" else "").match(
-                code, position
-            ):
+            if delimiter[0] == "{" and (semicolon := _SEMICOLON.match(code, position)):
                 position = semicolon.end()
             is_private = "" in namespaces or bool(re.search(r"\b(static|struct|class)\b", head))
             first = at - len(head.lstrip())

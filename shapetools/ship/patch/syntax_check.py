@@ -19,7 +19,7 @@ _GENERATORS = {
 _TABLEGEN_CALL = re.compile(
     r"^(set\(LLVM_TARGET_DEFINITIONS\s|mlir_tablegen\(|add_mlir_dialect\()([^)]*)\)", re.MULTILINE
 )
-_MESSAGE_LINES = 40
+_MAX_MESSAGE_LINES = 40
 
 
 class TreeMismatchError(ShapetoolsError):
@@ -64,7 +64,7 @@ class _Build:
             tree.file(path).text = text
 
     def generate_for(self, source: str) -> str | None:
-        """The rewriters beside a source, and whatever of its dialect is not as installed."""
+        """Runs TableGen on the .td files beside `source`, and on its dialect's changed ones."""
         parts = PurePosixPath(source).parts
         dialect = f"{INCLUDES}mlir/{'/'.join(parts[2:4] if parts[2] == 'Dialect' else parts[2:3])}"
         changed = list(filter(self._differs_from_installed, self._tree.files(f"{dialect}/**/*.td")))
@@ -117,12 +117,12 @@ class _Build:
             return None
         lines = done.stderr.decode(errors="replace").splitlines()
         first = next((index for index, line in enumerate(lines) if "error" in line), 0)
-        message = "\n".join(lines[max(first - 5, 0) :][:_MESSAGE_LINES])
+        message = "\n".join(lines[max(first - 5, 0) :][:_MAX_MESSAGE_LINES])
         return message or f"{command[0]} ended with status {done.returncode}"
 
 
 def _tablegen_calls(cmake: File) -> Iterator[tuple[str, str, list[str]]]:
-    """The input, the output and the flags of each."""
+    """The input, the output and the flags of each TableGen call in a CMake file."""
     td = ""
     for call, text in _TABLEGEN_CALL.findall(cmake.text):
         first, *rest = text.split()

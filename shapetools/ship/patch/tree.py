@@ -31,7 +31,7 @@ class File:
         self.replace(position, position, text)
 
     def remove_lines(self, start: int, end: int) -> int:
-        """Takes the comment above too, and leaves no stray blank line. Gives where they were."""
+        """Also removes the comment above, and stray blank lines. Gives the position of the cut."""
         start = comment_start(self.text, start)
         if rest := re.compile(r"[ ]*(//[^\n]*)?\n").match(self.text, end):
             end = rest.end()
@@ -62,7 +62,7 @@ class Tree:
         )
 
     def file(self, path: str) -> File:
-        """An empty one, if there is none yet."""
+        """The file is empty if the tree does not have it."""
         if path not in self._files:
             self._files[path] = File(path, self._read(self.root / path))
         return self._files[path]
