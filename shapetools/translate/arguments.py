@@ -33,7 +33,7 @@ def bind_arguments(
     bound = dict(zip(names, positional, strict=False))
     for name, value in keywords.items():
         if name not in names or name in bound:
-            hint = "; write `with rewriter.before(op):` around it" * (name == "ip")
+            hint = "; write `with rewriter.before(op):` around it" if name == "ip" else ""
             raise body.refusal(f"the argument '{name}' of {callee} is not translated{hint}", value)
         bound[str(name)] = value
     for name in set(names[:required]).difference(bound):

@@ -120,13 +120,14 @@ class Body:
     def need(self, need: Need) -> str:
         if need not in self.function.needs:
             self.function.needs.add(need)
-            self.unit.is_settled = False
+            self.unit.has_converged = False
         return need
 
     def grow(self, variable: Variable, type: Type) -> None:
         """Raises Incompatible."""
         if (wider := widen(variable.type, storable(type))) != variable.type:
-            variable.type, self.unit.is_settled = wider, False
+            variable.type = wider
+            self.unit.has_converged = False
 
     @property
     def builder(self) -> str:
@@ -153,7 +154,11 @@ class Body:
         self.flow.progress = self.flow.progress.then(progress, self.node)
         self.flow.if_nothing = None
         self.effects += not progress.is_clean
-        spoiled = ["of values"] * bool(progress.change) + ["of ops"] * (not progress.is_clean)
+        spoiled = []
+        if progress.change:
+            spoiled.append("of values")
+        if not progress.is_clean:
+            spoiled.append("of ops")
         for name, binding in self.flow.names.items():
             if binding.view in spoiled and is_seen:
                 self.flow.names[name] = binding._replace(view="stale")
@@ -204,7 +209,8 @@ class Body:
         if value.origin == "iterator":
             raise self.refusal("an iterator is always true, and good for one loop; write list(...)")
         if variable and value.origin and not variable.is_container:
-            variable.is_container, self.unit.is_settled = True, False
+            variable.is_container = True
+            self.unit.has_converged = False
         return value
 
     def static(self, node: ast.expr, what: str) -> Any:
@@ -219,7 +225,8 @@ class Body:
 
     def spill(self, value: Expr, hint: str = "") -> Expr:
         if value.type is NONE:
-            self.lines += [f"{value.code};"] * value.has_effect
+            if value.has_effect:
+                self.lines.append(f"{value.code};")
             return Expr("", NONE)
         name = self.new_name(hint or value.hint or _hint_for(value.type))
         type = storable(value.type) if value.parts is None else owned(value.type)
@@ -235,7 +242,8 @@ class Body:
         name = camel_case(wanted)
         if unique(name, taken) != name and variable is not None:
             name += "Op" if isinstance(present(variable.type), Op) else "Value"
-        self._scopes[-1][name := unique(name, taken)] = variable
+        name = unique(name, taken)
+        self._scopes[-1][name] = variable
         return name
 
     def declare(self, name: str, variable: Variable | None) -> None:

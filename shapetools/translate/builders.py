@@ -181,7 +181,8 @@ def _for_overload(body: Body, op: OdsOp, given: Arguments) -> list[str]:
         values, types = values | dict(zip(results, types.parts, strict=True)), None
     plans = [plan for one in op.builders if (plan := _plan(op, one, values, types)) is not None]
     if not plans:
-        hint = "; give results=[...]" * (not types and not set(results) & set(values))
+        has_results = types or set(results) & set(values)
+        hint = "" if has_results else "; give results=[...]"
         raise body.refusal(f"ODS generates no C++ builder of '{op.name}' for these arguments{hint}")
     best = min(
         plans, key=lambda plan: (len(plan), sum(one.type.endswith("Attr") for one, _, _ in plan))

@@ -112,7 +112,8 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
     if key in kinds.CLASSES and len(node.args) == 1:
         value, cls = unwrap(body, body.operand(node.args[0])), kinds.CLASSES[key]
         cast = coerce(body, value, Handle(cls))
-        return cast._replace(type=Handle(cls), spelling=cast.cpp_type * (cast.cpp_type != cls))
+        spelling = "" if cast.cpp_type == cls else cast.cpp_type
+        return cast._replace(type=Handle(cls), spelling=spelling)
     if isinstance(callee, FunctionType) and is_users(callee):
         return call_helper(body, callee, node)
     advice = _ADVICE.get(getattr(callee, "__name__", ""), "docs/subset.md lists what is")

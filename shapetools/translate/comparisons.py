@@ -103,7 +103,8 @@ def equality(body: Body, left: Expr, right: Expr) -> Expr:
     try:
         common = join(owned(left.type), owned(right.type))
     except Incompatible:
-        hint = "; write enum_value(attribute, Enum)" * (Enum in (type(first), type(second)))
+        has_enum = Enum in (type(first), type(second))
+        hint = "; write enum_value(attribute, Enum)" if has_enum else ""
         raise body.refusal(f"{describe(first)} never equals {describe(second)}{hint}") from None
     if isinstance(common, List):
         return _of_lists(body, left, right, common)

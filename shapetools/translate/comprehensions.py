@@ -145,7 +145,8 @@ def reduced(body: Body, argument: ast.expr, name: str, start: Expr | None) -> Ex
     total = body.function.variables.setdefault((name, node), Variable())
     first = start or (None if is_extremum else integers.literal(int(name == "prod")))
     if first:
-        body.grow(total, integers.bounds(first := integers.number(body, first)))
+        first = integers.number(body, first)
+        body.grow(total, integers.bounds(first))
     type = total.type
     so_far = Expr(body.new_name({"sum": "sum", "prod": "product"}.get(name, f"{name}imum")), type)
 

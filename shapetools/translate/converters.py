@@ -51,8 +51,11 @@ def _forwarding(kind: str, function: Function) -> list[str]:
     own = {"type rule": ["type"], "source materialization": ["type", "values"]}.get(
         kind, ["types", "values"]
     )
-    arguments = ["builder"] * has_builder + ["loc"] * ("loc" in function.needs) + own
-    lines = ["Builder builder(type.getContext());"] * (is_rule and has_builder)
+    arguments = ["builder"] if has_builder else []
+    if "loc" in function.needs:
+        arguments.append("loc")
+    arguments += own
+    lines = ["Builder builder(type.getContext());"] if is_rule and has_builder else []
     lines.append(f"auto made = {function.symbol}({', '.join(arguments)});")
     if isinstance(result, Maybe):
         lines.append(f"if (!made)\nreturn {'std::nullopt' if is_rule else '{}'};")

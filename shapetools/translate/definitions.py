@@ -40,7 +40,8 @@ def prototype(function: Function) -> str:
     own = [_parameter(variable) for variable in function.parameters.values()]
     if function.role == "folder":
         op = own[0].rpartition(" ")[0]
-        own.append(f"{'typename ' * function.is_template}{op}::FoldAdaptor adaptor")
+        typename = "typename " if function.is_template else ""
+        own.append(f"{typename}{op}::FoldAdaptor adaptor")
         has_one = all(kind.has_one_result for kind in function.root_type.kinds or ())
         own += [] if has_one else ["SmallVectorImpl<OpFoldResult> &results"]
         result = "OpFoldResult" if has_one else "LogicalResult"
@@ -51,7 +52,7 @@ def prototype(function: Function) -> str:
             *(_PASSED_ON[one] for one in function.needs & {"typeConverter"}),
         ]
         return f"static LogicalResult {function.symbol}({', '.join(first + own)})"
-    first = ["Builder &builder"] * ("builder" in function.needs)
+    first = ["Builder &builder"] if "builder" in function.needs else []
     if "rewriter" in function.needs:
         first = [f"{function.builds_with} &rewriter"]
     first += [text for need, text in _PASSED_ON.items() if need in function.needs]
@@ -73,10 +74,10 @@ def _parameter(variable: Variable) -> str:
 
 
 def _preamble(function: Function) -> list[str]:
-    return [
-        *comment(function.source.docstring, "///"),
-        *["template <typename OpTy>"] * function.is_template,
-    ]
+    lines = list(comment(function.source.docstring, "///"))
+    if function.is_template:
+        lines.append("template <typename OpTy>")
+    return lines
 
 
 def _body(function: Function) -> list[str]:
@@ -94,7 +95,7 @@ def _body(function: Function) -> list[str]:
         "builder": f"Builder builder({of_root}getContext());",
     }
     if function.is_rule:
-        this = "this->" * function.is_template
+        this = "this->" if function.is_template else ""
         declarations["typeConverter"] = (
             f"const TypeConverter &typeConverter = *{this}getTypeConverter();"
         )

@@ -1,4 +1,4 @@
-"""How a rule returns: declining, replacing, and the removals that wait until then.
+"""Lowers the returns of a rule: declining, replacing, and the removals that wait until then.
 
 Python keeps an op until its pattern has returned, and C++ frees it at once. So a replacement or an
 erasure is written at each `return` that follows it, or listed at run time if the order is in doubt.
@@ -144,7 +144,7 @@ def _lasting(body: Body, value: Expr) -> Expr:
         return value
     return body.spill(
         coerce(body, value, List(VALUE)) if value.type == VALUES else value,
-        "replacement" * (not isinstance(value.type, Op)),
+        "" if isinstance(value.type, Op) else "replacement",
     )
 
 

@@ -229,7 +229,8 @@ def _gives_bools(body: Body, node: ast.BoolOp) -> bool:
                     return False
                 body.flow = entry
                 test = condition(body, operand)
-                if (flow := test.if_false if isinstance(node.op, ast.Or) else test.if_true) is None:
+                flow = test.if_false if isinstance(node.op, ast.Or) else test.if_true
+                if flow is None:
                     break
                 body.flow = flow
         return True

@@ -75,5 +75,5 @@ def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[st
 def _content(cell: Any) -> Any:
     try:
         return cell.cell_contents
-    except ValueError:
+    except ValueError:  # The cell is empty.
         return None

@@ -75,9 +75,8 @@ def call_helper(
         else:
             value = (None if has_effect else given[name].uncopied) or given[name]
             is_default = name not in bound or value.code in ("true", "false")
-            arguments.append(
-                f"/*{variable.name}=*/" * is_default + coerce(body, value, variable.declared).code
-            )
+            label = f"/*{variable.name}=*/" if is_default else ""
+            arguments.append(label + coerce(body, value, variable.declared).code)
     # It may have put one list into another, or given it back.
     nests = any(
         one.is_mutated and "SmallVector" in spell(one.type)[1:].partition("<")[2]
@@ -91,7 +90,8 @@ def call_helper(
         raise NotYetKnown
     # Unqualified, a function of that name beside the class of an argument might be chosen.
     is_taken = function.symbol in body.unit.catalog.taken_names or function.symbol in _OF_STD
-    code, type = f"{'::' * is_taken}{function.symbol}({', '.join(arguments)})", function.result.type
+    symbol = f"::{function.symbol}" if is_taken else function.symbol
+    code, type = f"{symbol}({', '.join(arguments)})", function.result.type
     return Expr(
         code,
         type,

@@ -26,7 +26,7 @@ from shapetools.translate.types import (
     COUNT,
     FLOAT,
     INT64,
-    LARGEST_TALLY,
+    MAX_LOOP_COUNTER,
     Enum,
     Int,
     describe,
@@ -45,15 +45,19 @@ def literal(number: int | float) -> Expr:
     if isinstance(number, bool):
         return truth(number)
     if isinstance(number, float):
-        special = "quiet_NaN" if math.isnan(number) else "infinity" * math.isinf(number)
-        code = f"std::numeric_limits<double>::{special}()" if special else repr(abs(number))
+        if math.isfinite(number):
+            code = repr(abs(number))
+        else:
+            special = "quiet_NaN" if math.isnan(number) else "infinity"
+            code = f"std::numeric_limits<double>::{special}()"
         is_negative = math.copysign(1, number) < 0
-        return Expr("-" * is_negative + code, FLOAT, PREFIX if is_negative else ATOM)
+        return Expr(f"-{code}", FLOAT, PREFIX) if is_negative else Expr(code, FLOAT, ATOM)
     type = Int(number, number)
     if type.is_big:
         return Expr(f'DynamicAPInt(APInt({number.bit_length() + 2}, "{number}", 10))', type)
     code = {INT64.low: "INT64_MIN", INT64.high: "INT64_MAX"}.get(number, str(number))
-    return Expr(code, type, PREFIX if code[0] == "-" else ATOM, "int" * (abs(number) < 2**31))
+    spelling = "int" if abs(number) < 2**31 else ""
+    return Expr(code, type, PREFIX if code[0] == "-" else ATOM, spelling)
 
 
 def known(value: Expr) -> int | None:
@@ -98,7 +102,7 @@ def arithmetic(body: Body, left: Expr, op: ast.operator, right: Expr) -> Expr:
         if result.low == result.high and (bounds(left).is_big or bounds(right).is_big):
             return literal(result.low)
         if symbol != "*" and max(-bounds(right).low, bounds(right).high) <= COUNT.high:
-            result = _as_tally(result, bounds(left))
+            result = _as_loop_counter(result, bounds(left))
         return _apply(
             body, left, right, result, lambda a, b, t: binary(a, symbol, b, t, precedence)
         )
@@ -144,7 +148,7 @@ def extremum(body: Body, name: str, left: Expr, right: Expr) -> Expr:
     pick, first, second = min if name == "min" else max, bounds(left), bounds(right)
 
     def build(a: Expr, b: Expr, type: Int) -> Expr:
-        explicit = "<int64_t>" * ("int" in (a.spelling, b.spelling))
+        explicit = "<int64_t>" if "int" in (a.spelling, b.spelling) else ""
         return Expr(f"std::{name}{explicit}({a.code}, {b.code})", type)
 
     result = Int(pick(first.low, second.low), pick(first.high, second.high))
@@ -177,9 +181,9 @@ def _extremes(function: Callable[[Any, Any], Any], first: Int, second: Int) -> I
     return BIG if any(one != one for one in corners) else Int(min(corners), max(corners))
 
 
-def _as_tally(result: Int, before: Int) -> Int:
-    low = before.low if before.low == -LARGEST_TALLY else result.low
-    return Int(low, before.high if before.high == LARGEST_TALLY else result.high)
+def _as_loop_counter(result: Int, before: Int) -> Int:
+    low = before.low if before.low == -MAX_LOOP_COUNTER else result.low
+    return Int(low, before.high if before.high == MAX_LOOP_COUNTER else result.high)
 
 
 def _divide(body: Body, left: Expr, right: Expr, is_remainder: bool) -> Expr:

@@ -96,11 +96,12 @@ def trait_or_interface(body: Body, kind: Trait | Interface) -> str:
 
 def member_template(body: Body, receiver: Expr) -> str:
     """In a template, a member of what may depend on the op's class must be marked."""
-    return "template " * (
+    is_dependent = (
         body.function.is_template
         and receiver.cpp_type != "Operation *"
         and not (receiver.is_name and receiver.cpp_type == "Value")
     )
+    return "template " if is_dependent else ""
 
 
 def producer(body: Body, value: Expr, node: ast.expr | None) -> Expr:

@@ -135,10 +135,10 @@ def bind_item(body: Body, target: ast.expr, over: Iteration, inside: Sequence[as
         ):
             variable = _item_variable(body, target, item)
             variable.is_reference = over.of_references
-            unused = "[[maybe_unused]] " * (not variable.is_read and not over.steps)
+            unused = "" if variable.is_read or over.steps else "[[maybe_unused]] "
             return unused + _declarator(variable.name, spell(variable.type), over.of_references)
         name = body.new_name("item")
-        code = "&" * over.of_references + name
+        code = f"&{name}" if over.of_references else name
         unpack(
             body,
             target,
@@ -154,7 +154,7 @@ def bind_item(body: Body, target: ast.expr, over: Iteration, inside: Sequence[as
         names = []
         for one, part in zip(targets, item.parts, strict=True):
             variable = _item_variable(body, one, part)
-            variable.spelling = part.spelling or "auto" * (spell(part.type) == "Value")
+            variable.spelling = part.spelling or ("auto" if spell(part.type) == "Value" else "")
             names.append(variable.name)
     else:
         names = [body.new_name("item") for _ in item.parts]
@@ -235,7 +235,8 @@ def for_each(
     body.flow.changed_lists |= outer
 
     if over.steps:
-        lines[:0] = ["keepGoing();"] * body.unit.is_guarded
+        if body.unit.is_guarded:
+            lines.insert(0, "keepGoing();")
         header = _counting(declared.rpartition(" ")[2], end_name, *over.steps)
         body.release(end_name)
     elif over.of_references and body.mutations != mutations:

@@ -1,4 +1,4 @@
-"""`x.name`, for ops by what ODS says of them, and for the rest by the vocabulary."""
+"""`x.name`, for ops by what ODS says of them, and for the rest by the table of intrinsics."""
 
 import ast
 import copy
@@ -122,7 +122,7 @@ def _of_handle(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Exp
         held = owner.spelling.removeprefix("TypedValue<").removesuffix(">")
         if held in _KNOWN and held != owner.spelling:
             return Expr(f"{owner.dot}getType()", Handle(held))
-        return Expr(f"{owner.dot}getType()", TYPE, spelling="auto" * bool(owner.spelling))
+        return Expr(f"{owner.dot}getType()", TYPE, spelling="auto" if owner.spelling else "")
     if name == "value" and owner.type.cls not in _KNOWN and owner.hint == "enum":
         return Expr(f"static_cast<int64_t>({owner.dot}getValue())", INT64)
     # What it has not been tested for, Python takes for granted too.
@@ -222,7 +222,7 @@ def read_field(body: Body, dot: str, field: Field) -> Expr:
         type: Type = Handle(field.cpp_type) if field.cpp_type.endswith("Attr") else ATTRIBUTE
         is_enum = "::" in field.plain_type and field.cpp_type == f"{field.plain_type}Attr"
         type = maybe(type) if field.arity == "optional" else type
-        return Expr(f"{code}Attr()", type, hint="enum" * is_enum)
+        return Expr(f"{code}Attr()", type, hint="enum" if is_enum else "")
     body.function.looks_around |= field.kind in ("region", "successor")
     if field.kind == "region":
         return Expr(f"&{code}()", REGION, PREFIX)
@@ -269,10 +269,19 @@ def _extension(op: OdsOp, node: ast.Attribute) -> ast.expr | None:
     """The bindings add properties to some classes, most of which just return an expression."""
     try:
         module = importlib.import_module(f"mlir.dialects.{op.name.partition('.')[0]}")
-        source = Source(vars(getattr(module, op.cpp_class))[node.attr].fget)
-        *guards, last = copy.deepcopy(source.statements)
-    except (ImportError, AttributeError, KeyError, ValueError, Untranslatable):
+    except ImportError:  # The dialect has no bindings.
         return None
+    op_class = getattr(module, op.cpp_class, None)
+    member = vars(op_class).get(node.attr) if op_class else None
+    if not isinstance(member, property):
+        return None
+    try:
+        source = Source(member.fget)
+    except Untranslatable:
+        return None
+    if not source.statements:
+        return None
+    *guards, last = copy.deepcopy(source.statements)
     if not isinstance(last, ast.Return) or (found := last.value) is None:
         return None
     for guard in reversed(guards):

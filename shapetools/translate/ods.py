@@ -17,7 +17,7 @@ Record = dict[str, Any]
 Kind = Literal["operand", "attribute", "result", "region", "successor"]
 
 
-_DEEPEST = 5
+_MAX_DEPTH = 5
 """How far below one of the user's folders a file is looked for."""
 _LACKING_BUILDERS = {
     "IndexElementsAttr": "$_builder.getIndexTensorAttr($0)",
@@ -180,7 +180,7 @@ class Catalog:
         return sorted(near, key=lambda file: (not file.stem.endswith("Ops"), len(file.stem)))
 
     def _own(self, pattern: str) -> list[Path]:
-        globs = ["*/" * depth + pattern for depth in range(_DEEPEST)]
+        globs = ["*/" * depth + pattern for depth in range(_MAX_DEPTH)]
         return [
             file for root in self._own_folders for one in globs for file in sorted(root.glob(one))
         ]

@@ -39,7 +39,7 @@ def translate(
     unit = Unit(catalog, is_guarded)
     functions = [_function_of(rule, unit) for rule in rules]
     callbacks = converter_functions(converter, unit) if converter else []
-    unit.settle([*functions, *(function for _, function in callbacks)])
+    unit.translate_to_fixed_point([*functions, *(function for _, function in callbacks)])
     translated = [
         _translated(rule, function, unit) for rule, function in zip(rules, functions, strict=True)
     ]
@@ -82,12 +82,11 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
     if roots and all(isinstance(one, str) for one in roots):
         root.type = Op(frozenset(body.ods(str(one)) for one in roots))
         function.is_template = function.root_type.only is None
-        root.spelling = "OpTy" * function.is_template
+        root.spelling = "OpTy" if function.is_template else ""
     elif len(roots) > 1 or role == "folder":
+        choices = "ops" if role == "folder" else "ops, or on one trait or interface"
         raise source.refusal(
-            source.tree,
-            f"this {role} has no one base class in C++; root it on ops"
-            + ", or on one trait or interface" * (role != "folder"),
+            source.tree, f"this {role} has no one base class in C++; root it on {choices}"
         )
     else:
         root.type = OP
@@ -98,7 +97,8 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
 
 def _struct_of(rule: Rule, function: Function, unit: Unit) -> str:
     family = "Conversion" if rule.kind == CONVERSION else "Rewrite"
-    this, members = "this->" * function.is_template, []
+    this = "this->" if function.is_template else ""
+    members = []
     if getattr(rule, "recursive", False):
         members.append(f"void initialize() {{ {this}setHasBoundedRewriteRecursion(); }}")
     first, only = rule.roots[0] if rule.roots else None, function.root_type.only
@@ -116,15 +116,17 @@ def _struct_of(rule: Rule, function: Function, unit: Unit) -> str:
 
 def _for_any_op(rule: Rule, function: Function, unit: Unit, members: list[str]) -> str:
     base = "ConversionPattern" if rule.kind == CONVERSION else "RewritePattern"
-    if rule.roots and not isinstance(kind := rule.roots[0], str):
+    kind = rule.roots[0] if rule.roots else None
+    if kind is not None and not isinstance(kind, str):
         # The conversion driver puts an OpTraitConversionPattern first, whatever the benefits.
         op = function.parameters[function.root].name
         cls = kinds.trait_or_interface(Body(unit, function), kind)
         test = f"{op}->hasTrait<{cls}>()" if isinstance(kind, Trait) else f"isa<{cls}>({op})"
         function.lines.insert(0, f"if (!{test})\nreturn failure();")
-    takes_converter = getattr(rule, "use_converter", False)
-    parameters = "const TypeConverter &converter, " * takes_converter + "MLIRContext *context"
-    arguments = "converter, " * takes_converter + "MatchAnyOpTypeTag(), benefit, context"
+    parameters, arguments = "MLIRContext *context", "MatchAnyOpTypeTag(), benefit, context"
+    if getattr(rule, "use_converter", False):
+        parameters = f"const TypeConverter &converter, {parameters}"
+        arguments = f"converter, {arguments}"
     head = f"{function.symbol}({parameters}, PatternBenefit benefit = 1)"
     return definitions.struct(function, base, [f"{head} : {base}({arguments}) {{}}", *members])
 
@@ -144,7 +146,7 @@ def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
             op.namespace,
             op.record,
             op.td_file,
-            function.symbol + f"<{op.spelled}>" * function.is_template,
+            f"{function.symbol}<{op.spelled}>" if function.is_template else function.symbol,
         )
         for op in ops
     ]

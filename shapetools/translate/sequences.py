@@ -53,7 +53,9 @@ def common_type(body: Body, types: list[Type]) -> Type:
             spell(type)
             common = join(common, owned(type))
         except Incompatible:
-            both = f"{describe(common)} and " * (common is not NEVER) + describe(type)
+            both = describe(type)
+            if common is not NEVER:
+                both = f"{describe(common)} and {both}"
             raise body.refusal(f"no one C++ type holds {both}; keep them apart") from None
     return common
 
@@ -146,7 +148,8 @@ def as_list(body: Body, value: Expr) -> Expr:
     if cls in ("Block *", "Region *"):
         name, item = ("Operations", Op()) if cls == "Block *" else ("Blocks", Handle("Block *"))
         return Expr(f"{value.dot}get{name}()", List(item, "references"))
-    hint = "; test its class with isinstance first" * (cls.endswith(("Attribute", "Attr")))
+    is_attribute = cls.endswith(("Attribute", "Attr"))
+    hint = "; test its class with isinstance first" if is_attribute else ""
     raise body.refusal(f"{describe(value.type)} is no list{hint}")
 
 
@@ -201,7 +204,8 @@ def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
     if whole.parts is not None or (not view and not whole.is_name):
         whole = body.named(whole)  # An item refers into it.
     is_forward, counted = integers.bounds(index).low >= 0, _COUNTED.match(whole.code)
-    spelling = "auto" * (spell(item) in ("Value", "int64_t") and view not in ("", "ArrayRef"))
+    is_deduced = spell(item) in ("Value", "int64_t") and view not in ("", "ArrayRef")
+    spelling = "auto" if is_deduced else ""
     if body.unit.is_guarded and view:
         code = f"elementAt({whole.code}, {index.code})"
     elif counted and is_forward:
@@ -290,7 +294,7 @@ def _change(body: Body, whole: Expr, name: str, given: list[Expr]) -> str:
     if name == "insert":
         index = coerce(body, integers.number(body, given[0]), INT64)
         skipped = f" + sliceOf<{spell(item)}>({whole.code}, 0, {index.code}).size()"
-        place = f"{dot}begin(){skipped * (integers.known(index) != 0)}"
+        place = f"{dot}begin()" if integers.known(index) == 0 else f"{dot}begin(){skipped}"
         return f"{dot}insert({place}, {coerce(body, given[1], item).code})"
     if name == "remove":
         position = f"positionOf({whole.code}, {exact(body, given[0], item).code})"

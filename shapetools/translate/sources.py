@@ -8,6 +8,7 @@ import io
 import linecache
 import os
 import tokenize
+import traceback
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
@@ -22,7 +23,11 @@ class Untranslatable(PlacedError):
 
 
 class SourceUnavailable(Untranslatable):
-    """The fault is in its file and not in the function, which may translate another time."""
+    """The function's file is missing or has changed, so a later translation may succeed."""
+
+
+class TranslatorBug(Untranslatable):
+    """The translator has raised an unexpected exception, which is the `__cause__`."""
 
 
 class Source:
@@ -56,10 +61,21 @@ class Source:
         return self._file if relative.startswith("..") else relative
 
     def refusal(self, node: Any, message: str) -> Untranslatable:
+        return Untranslatable(message, *self._place_and_excerpt(node))
+
+    def bug(self, node: ast.stmt, error: Exception) -> TranslatorBug:
+        message = f"a bug in shapetools: the translator raised {error!r} on this statement"
+        notes = [
+            "note: it was raised here:",
+            *"".join(traceback.format_tb(error.__traceback__)).splitlines(),
+        ]
+        return TranslatorBug(message, *self._place_and_excerpt(node), notes)
+
+    def _place_and_excerpt(self, node: Any) -> tuple[str, str]:
         line = self._lines[node.lineno - 1].rstrip()
         column = len(line.encode()[: node.col_offset].decode(errors="ignore"))
         place = f"{self._shown_file}:{node.lineno}:{column + 1}"
-        return Untranslatable(message, place, f"{line}\n{' ' * column}^")
+        return place, f"{line}\n{' ' * column}^"
 
     def remarks_before(self, statement: ast.stmt) -> list[str | None]:
         """The comments above it and beside it, and None for a blank line."""
@@ -69,15 +85,20 @@ class Source:
             if text and not (text.startswith("#") and number in self._comments):
                 break
             remarks.insert(0, self._comments.get(number))
-        beside = self._comments.get(statement.lineno, "noqa")
-        return remarks + [beside] * (not beside.startswith(("noqa", "type:", "pragma")))
+        beside = self._comments.get(statement.lineno)
+        if beside is not None and not beside.startswith(("noqa", "type:", "pragma")):
+            remarks.append(beside)
+        return remarks
 
     def lookup(self, name: str) -> Any:
         """A name that is not local. Raises KeyError."""
         function = self.function
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         if name in cells:
-            return cells[name].cell_contents
+            try:
+                return cells[name].cell_contents
+            except ValueError:  # The enclosing function has not assigned it.
+                raise KeyError(name) from None
         scope = function.__globals__ if name in function.__globals__ else vars(builtins)
         return scope[name]
 
@@ -102,7 +123,7 @@ def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType
         with warnings.catch_warnings(action="ignore"):  # The user has seen them.
             tree = ast.parse(text)
             codes = _codes_in(compile(tree, "", "exec", dont_inherit=True))
-    except SyntaxError:
+    except SyntaxError:  # The file has changed since it was loaded.
         return {}, {}, {}
     definitions = {
         (node.name, min([node.lineno, *(one.lineno for one in node.decorator_list)])): node

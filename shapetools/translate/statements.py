@@ -1,4 +1,4 @@
-"""Statements. Each translation says whether the next one is reached."""
+"""Statements. Each function gives whether the next statement is reached."""
 
 import ast
 from collections.abc import Sequence
@@ -66,7 +66,10 @@ _ADVICE: dict[type, tuple[str, str]] = {
 def block(body: Body, statements: Sequence[ast.stmt]) -> bool:
     for position, node in enumerate(statements):
         for remark in body.source.remarks_before(node):
-            body.lines += comment(remark) if remark else [""] * bool(body.lines and body.lines[-1])
+            if remark:
+                body.lines += comment(remark)
+            elif body.lines and body.lines[-1]:
+                body.lines.append("")
         following = statements[position + 1] if position + 1 < len(statements) else None
         if not statement(body, node, following):
             return False
@@ -83,6 +86,9 @@ def statement(body: Body, node: ast.stmt, following: ast.stmt | None = None) -> 
     except NotYetKnown:
         body.unknown = body.unknown or node
         return False
+    except Incompatible:
+        problem = "no one C++ type holds the values that meet in this statement; keep them apart"
+        raise body.refusal(problem, node) from None
     except (
         ArithmeticError,
         AssertionError,
@@ -90,10 +96,9 @@ def statement(body: Body, node: ast.stmt, following: ast.stmt | None = None) -> 
         LookupError,
         TypeError,
         ValueError,
-        Incompatible,
     ) as error:
-        problem = f"the translator is at a loss here ({error!r}); write this statement another way"
-        raise body.refusal(problem, node) from None
+        # The JIT can still fall back to Python, and the user learns which statement to avoid.
+        raise body.source.bug(node, error) from error
     finally:
         body.node = outer
 
@@ -122,15 +127,14 @@ def _statement(body: Body, node: ast.stmt, following: ast.stmt | None) -> bool:
         case ast.Assign():
             _assign(body, node.targets, node.value, following)
         case ast.AnnAssign():
-            _assign(body, [node.target] * bool(node.value), node.value, following)
+            _assign(body, [node.target] if node.value else [], node.value, following)
         case ast.AugAssign():
             _update(body, node)
         case ast.Expr() if not isinstance(node.value, ast.Constant):
             value = body.expression(node.value)
-            is_used = value.type is NONE or "::create(" in value.code
-            body.lines += [
-                f"{value.code};" if is_used else f"(void){value.within(PREFIX)};"
-            ] * value.has_effect
+            if value.has_effect:
+                is_used = value.type is NONE or "::create(" in value.code
+                body.lines.append(f"{value.code};" if is_used else f"(void){value.within(PREFIX)};")
         case ast.Assert():
             return _assert(body, node)
         case ast.Delete():
@@ -203,9 +207,9 @@ def _finish_helper(body: Body, value: Expr) -> None:
         spell(body.keep(value, result).type)
         body.grow(result, owned(value.type))
     except Incompatible:
-        both = f"both {describe(result.type)} and " * (result.type is not NEVER) + describe(
-            value.type
-        )
+        both = describe(value.type)
+        if result.type is not NEVER:
+            both = f"both {describe(result.type)} and {both}"
         raise body.refusal(f"the function returns {both}, which no one C++ function can") from None
     is_own = value.is_fresh or (
         value.hint in body.flow.names
@@ -214,7 +218,8 @@ def _finish_helper(body: Body, value: Expr) -> None:
         and value.hint not in function.parameters
     )
     if isinstance(present(value.type), List) and not is_own and not function.result_is_shared:
-        function.result_is_shared, body.unit.is_settled = True, False
+        function.result_is_shared = True
+        body.unit.has_converged = False
     may_be_nothing = may_be_none(value.type) or (value.type is BOOL and value.code != "true")
     body.returns.append((body.flow.progress, may_be_nothing))
     function.moves_the_point |= body.flow.point_has_moved
@@ -313,7 +318,8 @@ def _assert(body: Body, node: ast.Assert) -> bool:
         value = binary(value, "&&", Expr(string_literal(node.msg.value), STRING), BOOL, AND)
     # A macro would take the comma of a template for its own.
     code = f"({value.code})" if "," in value.code else value.code
-    body.lines += [f"assert({code});"] * (test.if_false is not None)
+    if test.if_false is not None:
+        body.lines.append(f"assert({code});")
     body.flow = test.if_true or body.flow
     return True
 

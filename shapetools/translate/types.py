@@ -89,8 +89,8 @@ Type: TypeAlias = Simple | Int | Handle | Op | Enum | Maybe | List | Tuple | Sta
 NEVER, NONE, BOOL, FLOAT, STRING = Simple
 INT64, BIG = Int(-(2**63), 2**63 - 1), Int(-math.inf, math.inf)
 COUNT = Int(0, 2**32)
-LARGEST_TALLY = 2**56
-"""Where a variable that goes up in small steps is taken to end. It would take years."""
+MAX_LOOP_COUNTER = 2**56
+"""The assumed bound of a variable that grows in small steps. Reaching it would take years."""
 VALUE, TYPE, ATTRIBUTE = Handle("Value"), Handle("Type"), Handle("Attribute")
 BLOCK, REGION, USE = Handle("Block *"), Handle("Region *"), Handle("OpOperand *")
 LOCATION, CONTEXT, OP = Handle("Location"), Handle("MLIRContext *"), Op()
@@ -105,7 +105,7 @@ _CHILDREN = {
     "DenseElementsAttr": "DenseIntElementsAttr DenseFPElementsAttr",
 }
 _PARENTS = {child: parent for parent, children in _CHILDREN.items() for child in children.split()}
-_STEPS = (1, 62, 128, COUNT.high, LARGEST_TALLY)
+_STEPS = (1, 62, 128, COUNT.high, MAX_LOOP_COUNTER)
 
 
 class Incompatible(Exception):

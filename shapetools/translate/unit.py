@@ -1,4 +1,4 @@
-"""Functions that are translated together, round after round, until their types have settled."""
+"""Functions that are translated together, round after round, until their types converge."""
 
 import ast
 from types import FunctionType
@@ -13,7 +13,7 @@ from shapetools.translate.sources import Source, stored_names
 from shapetools.translate.support import support_code
 from shapetools.translate.types import TYPE, VALUE, List, Static
 
-_MOST_ROUNDS = 200
+_MAX_ROUNDS = 200
 
 
 class Unit:
@@ -21,7 +21,7 @@ class Unit:
         self.catalog = catalog
         self.is_guarded = is_guarded
         """What would raise in Python is tested for, as the code is to run in this process."""
-        self.is_settled = False
+        self.has_converged = False
         self.symbols = {
             *support_code(),
             "keepGoing",
@@ -77,8 +77,10 @@ class Unit:
             one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
         ]
         symbol = camel_case(source.tree.name, capital=is_struct)
-        symbol += "Pattern" * (is_struct and symbol in self.catalog.taken_names)
-        self.symbols.add(symbol := unique(symbol, self.symbols))
+        if is_struct and symbol in self.catalog.taken_names:
+            symbol += "Pattern"
+        symbol = unique(symbol, self.symbols)
+        self.symbols.add(symbol)
         parameters = {name: Variable() for name in names if name not in statics}
         function = Function(source, symbol, role, parameters, root)
         self._statics[function] = statics
@@ -96,14 +98,14 @@ class Unit:
         )
         if key not in self._helpers:
             self._helpers[key] = self.new_function(Source(callee), role, statics, root)
-            self.is_settled = False
+            self.has_converged = False
         return self._helpers[key]
 
     def constant(self, function: Function, name: str, code: str) -> str:
         if (name, code) not in self._constants:
             self._constants[name, code] = unique(f"k{camel_case(name, capital=True)}", self.symbols)
             self.symbols.add(self._constants[name, code])
-            self.is_settled = False
+            self.has_converged = False
         symbol = self._constants[name, code]
         function.constants[symbol] = f"static constexpr int64_t {symbol} = {code};"
         return symbol
@@ -111,7 +113,7 @@ class Unit:
     def global_value(self, body: Body, name: str) -> Any:
         try:
             return body.source.lookup(name)
-        except (KeyError, ValueError):
+        except KeyError:
             raise body.refusal(f"'{name}' is not defined") from None
 
     def python_locals(self, function: Function) -> set[str]:
@@ -134,15 +136,15 @@ class Unit:
             self._locals[function] = {*names, *function.parameters}, wanted
         return self._locals[function]
 
-    def settle(self, functions: list[Function]) -> None:
-        for _ in range(_MOST_ROUNDS):
-            self.is_settled, self._done = True, {}
+    def translate_to_fixed_point(self, functions: list[Function]) -> None:
+        for _ in range(_MAX_ROUNDS):
+            self.has_converged, self._done = True, {}
             for function in functions:
                 self.translate(function)
-            if self.is_settled:
+            if self.has_converged:
                 break
         for function, node in self._done.items():
-            if node or not self.is_settled:
+            if node or not self.has_converged:
                 message = "the type of this cannot be inferred; is it from a list that stays empty?"
                 raise function.source.refusal(node or function.source.tree, message)
 
@@ -176,8 +178,5 @@ class Unit:
             progress = (progress or one).either(one)._replace(first=None)
         is_clean = all(one.is_clean for one, may_be_nothing in returns if may_be_nothing)
         if (progress, is_clean) != (function.progress, function.is_clean_if_nothing):
-            function.progress, function.is_clean_if_nothing, self.is_settled = (
-                progress,
-                is_clean,
-                False,
-            )
+            function.progress, function.is_clean_if_nothing = progress, is_clean
+            self.has_converged = False

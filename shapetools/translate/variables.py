@@ -31,15 +31,17 @@ def read(body: Body, name: str) -> Expr:
     if not body.is_in_scope(variable):
         if binding.left_at is None:
             raise body.refusal(f"'{name}' is not known here; assign it before the block")
-        if name not in (hoisted := body.function.hoisted.setdefault(binding.left_at, [])):
+        hoisted = body.function.hoisted.setdefault(binding.left_at, [])
+        if name not in hoisted:
             hoisted.append(name)
-            body.unit.is_settled = False
+            body.unit.has_converged = False
     if binding.view == "stale":
         raise body.refusal(
             f"'{name}' follows the IR, which may have changed; copy it with list(...)"
         )
     if not variable.is_read:
-        variable.is_read, body.unit.is_settled = True, False
+        variable.is_read = True
+        body.unit.has_converged = False
     stored = Expr(variable.name, variable.declared, spelling=variable.spelling, hint=name)
     stored = stored._replace(origin="container") if variable.is_container else stored
     if variable.is_reference:
@@ -115,7 +117,7 @@ def bind(body: Body, name: str, variable: Variable, value: Expr) -> None:
     )
     body.keep(value, variable)
     body.flow.names[name] = Binding(
-        variable, storable(value.type), is_shared, bool(value.parts), view * bool(value.origin)
+        variable, storable(value.type), is_shared, bool(value.parts), view if value.origin else ""
     )
 
 
@@ -186,7 +188,8 @@ def mutable_list(body: Body, node: ast.expr, item: Type = NEVER) -> Expr:
         )
     body.flow.changed_lists |= {variable}
     if not variable.is_mutated:
-        variable.is_mutated, body.unit.is_settled = True, False
+        variable.is_mutated = True
+        body.unit.has_converged = False
     _grow(body, variable, name, List(owned(item)))
     body.mutations, body.effects = body.mutations + 1, body.effects + 1
     forget(body, name)
@@ -223,7 +226,7 @@ def _grow(body: Body, variable: Variable, name: str, type: Type) -> None:
         spell(type)
         body.grow(variable, type)
     except Incompatible:
-        held = f"both {describe(variable.type)} and " * (variable.type is not NEVER)
+        held = "" if variable.type is NEVER else f"both {describe(variable.type)} and "
         raise body.refusal(
             f"'{name}' holds {held}{describe(type)}, which no one C++ type can; use two names"
         ) from None

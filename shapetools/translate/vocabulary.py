@@ -164,7 +164,7 @@ _SCALARS = {
 OF_CLASSES: dict[str, Entry] = {
     **{
         f"{cls}Type.get": _make(f"{{builder}}.get{name}Type()", f"{cls}Type")._replace(
-            spelling="FloatType" * (name != "Index")
+            spelling="" if name == "Index" else "FloatType"
         )
         for name, cls in _SCALARS.items()
     },

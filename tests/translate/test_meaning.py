@@ -62,7 +62,7 @@ def test_in_stock_mlir_opt(case, shipped):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_natively(case, python_calls):
+def test_in_the_jit(case, python_calls):
     module = parse(program(case, PAIRS))
     with python_calls("rule") as calls:
         apply_patterns(module, computing.RULES, fold=False, native=True)

@@ -12,7 +12,7 @@ from shapetools.ship.selection import rules_in
 from shapetools.system.installation import own_installation
 from shapetools.translate.ods import Catalog
 from shapetools.translate.rules import translate
-from shapetools.translate.sources import Untranslatable
+from shapetools.translate.sources import TranslatorBug, Untranslatable
 from support.helpers import ROOT
 
 CATALOG = Catalog(own_installation())
@@ -92,6 +92,15 @@ def test_a_refusal_names_the_line_and_the_remedy(body, message, cpp_of):
 def test_a_refusal_in_a_helper_names_its_caller(cpp_of):
     with pytest.raises(Untranslatable, match=r"(?s)mine.py:8:.*mine.py:6:\d+: note: 'f' is called"):
         cpp_of("return f(op)", "def f(op):\n    return {op}")
+
+
+def test_a_bug_in_the_translator_is_not_blamed_on_the_rule(cpp_of, monkeypatch):
+    monkeypatch.setattr("shapetools.translate.statements._assign", lambda *_: None + 1)
+    with pytest.raises(
+        TranslatorBug, match=r"(?s)mine.py:6:.*a bug in shapetools.*statements"
+    ) as c:
+        cpp_of("x = op.lhs")
+    assert isinstance(caught.value.__cause__, TypeError)
 
 
 def test_a_file_that_has_changed_is_not_trusted(tmp_path):
