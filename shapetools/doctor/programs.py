@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 
 from shapetools import toolchain
-from shapetools.doctor.results import Fault, Found, Result
+from shapetools.doctor.results import Found, ProbeResult, Problem
 from shapetools.system.clang_format import find_clang_format
 
 SHIPPING = "ship and --native"
@@ -28,27 +28,29 @@ _TOOLS = {
 _USUAL_PREFIXES = ("/usr/lib*/llvm*22*", "/opt/llvm*", "/usr/local")
 
 
-def tools() -> Iterator[Result]:
+def tools() -> Iterator[ProbeResult]:
     for name, needed_for in _TOOLS.items():
         result = _program(name, toolchain.find_tool(name), needed_for, toolchain.how_to_get_tools())
         if isinstance(result, Found) and not _is_of_our_release(result.details):
             details = f"{result.details}, but MLIR is {toolchain.MLIR_VERSION}"
-            result = Fault(name, needed_for, toolchain.how_to_get_tools(), details, is_broken=True)
+            result = Problem(
+                name, needed_for, toolchain.how_to_get_tools(), details, is_broken=True
+            )
         yield result
     lit = shutil.which("lit", path=os.path.dirname(sys.executable)) or shutil.which("lit")
     yield _program("lit", lit, "lit tests", "pip install lit")
 
 
-def clang_format() -> Result:
+def clang_format() -> ProbeResult:
     return _program("clang-format", find_clang_format(), "ship", "pip install clang-format")
 
 
-def c_compiler() -> Result:
+def c_compiler() -> ProbeResult:
     command = shlex.split(os.environ.get("CC") or "cc")
     return _program("C compiler", shutil.which(command[0]), _LIBRARIES, _installing("gcc", "CC"))
 
 
-def cxx_compiler() -> Result:
+def cxx_compiler() -> ProbeResult:
     name, family = "C++ compiler", toolchain.COMPILER_FAMILY
     remedy = _installing(family.replace("clang++", "clang"), "CXX")
     command = toolchain.find_cxx_compiler()
@@ -57,12 +59,12 @@ def cxx_compiler() -> Result:
         is_clang = "__clang__" in _run(*command, "-dM", "-E", "-xc++", os.devnull).stdout
         if is_clang != (family == "clang++"):
             details = f"{result.details}\nMLIR was compiled by {family}, and names traits its way"
-            return Fault(name, SHIPPING, f"set CXX={family}", details, is_broken=True)
+            return Problem(name, SHIPPING, f"set CXX={family}", details, is_broken=True)
     return result
 
 
-def other_installs() -> Iterator[Result]:
-    """Of MLIR 22, by their mlir-opt."""
+def other_installs() -> Iterator[ProbeResult]:
+    """Other installations of MLIR 22, which are found by their mlir-opt."""
     folders = [*os.get_exec_path()]
     folders += [folder for prefix in _USUAL_PREFIXES for folder in glob.glob(f"{prefix}/bin")]
     if mlir_dir := os.environ.get("MLIR_DIR"):
@@ -76,13 +78,13 @@ def other_installs() -> Iterator[Result]:
             yield Found("other MLIR", f"{version} {assertions} assertions, {path}")
 
 
-def _program(name: str, path: str | None, needed_for: str, remedy: str) -> Result:
+def _program(name: str, path: str | None, needed_for: str, remedy: str) -> ProbeResult:
     if path is None:
-        return Fault(name, needed_for, remedy)
+        return Problem(name, needed_for, remedy)
     done = _run(path, "--version")
     if done.returncode:
         details = f"{path} does not run\n{done.stderr.strip()}"
-        return Fault(name, needed_for, remedy, details, is_broken=True)
+        return Problem(name, needed_for, remedy, details, is_broken=True)
     return Found(name, f"{_version_in(done.stdout)}, {path}")
 
 

@@ -1,4 +1,4 @@
-"""What a probe comes back with."""
+"""The results of a probe."""
 
 from typing import NamedTuple
 
@@ -10,17 +10,17 @@ class Found(NamedTuple):
     details: str
 
 
-class Fault(NamedTuple):
+class Problem(NamedTuple):
     name: str
     needed_for: str
     remedy: str
     details: str = "not found"
     is_broken: bool = False
-    """It is there, but does not work."""
+    """Whether the component is installed, but does not work."""
 
     @property
     def is_fatal(self) -> bool:
         return self.needed_for == EVERYTHING
 
 
-Result = Found | Fault
+ProbeResult = Found | Problem

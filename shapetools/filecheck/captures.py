@@ -14,7 +14,7 @@ _ALIAS = re.compile(rf"([#!]{NAME}) = ")
 
 
 class Captures:
-    """Is given the lines of one chunk of output, in order."""
+    """The variables of one chunk of output. Call `pattern` on the chunk's lines in order."""
 
     def __init__(self, lines: list[str], names: SourceNames, prefixes: Collection[str]) -> None:
         self._source_names = names
@@ -57,7 +57,7 @@ class Captures:
                 # With --enable-var-scope, which upstream sets, only these outlive a label.
                 is_global = name in self._aliases or (is_top_level and is_result)
                 taken = self._taken_globals if is_global else self._taken_locals
-                visible[0][name] = taken.unique("$" * is_global + role)
+                visible[0][name] = taken.unique(f"${role}" if is_global else role)
                 variable = f"{visible[0][name]}:.+"
             pieces += [
                 escaped(line[done : token.start()], self._prefixes),

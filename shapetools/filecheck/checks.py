@@ -10,13 +10,13 @@ from shapetools.filecheck.outline import TopLevelOp, top_level_ops
 from shapetools.filecheck.survivors import SourceNames
 
 _SIGNATURE_WIDTH = 80
-_LONGEST_PATTERN, _PIECE_WIDTH = 1000, 160
+_MAX_PATTERN_LENGTH, _PIECE_WIDTH = 1000, 160
 _MODULE_ENDS = (["}"], ["}) : () -> ()"])
 _CAPTURE = re.compile(r"[%^#!]\[\[")
 _PREDECESSORS = re.compile(r"(?<=:)\s+// (pred: |\d+ preds: |no predecessors).*")
 # FileCheck matches part of a line, so `i1` would accept `i16`, and `%a, %b` a third operand.
-# These endings do not grow.
-_CLOSED_ENDING = re.compile(
+# A line that ends in one of these ways cannot be the prefix of another.
+_UNAMBIGUOUS_END = re.compile(
     r"(.*[{:]|\s*\}|(?>.*?( : |-> )).*([>)]|\bindex|\b(i8|(i|b?f)(16|32|64))|!shape\.\w+))"
 )
 _UNBREAKABLE = re.compile(r"\[\[.*?\]\]|\{\{.*?\}\}|.")
@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
 class Section(NamedTuple):
     key: str
-    """That of its op, or empty for other text."""
+    """The `key` of the section's op, or empty for other text."""
     checks: list[Check]
 
 
@@ -57,7 +57,7 @@ def sections_of(lines: list[str], names: SourceNames, prefixes: Collection[str])
             captures.start_function()
         pattern = captures.pattern(number, line, number not in bodies)
         pattern = pattern[min(margin, _indentation(line)) :]
-        if not _CLOSED_ENDING.fullmatch(line) and line == whole_line:
+        if not _UNAMBIGUOUS_END.fullmatch(line) and line == whole_line:
             pattern += "{{$}}"
 
         if op and op.symbol and (label := _labelled(pattern, op.symbol, since_label)):
@@ -82,7 +82,7 @@ def with_constants_in_any_order(checks: list[Check]) -> list[Check]:
 
 def in_short_pieces(check: Check) -> list[Check]:
     """FileCheck's time for one pattern grows with the square of its length, or worse."""
-    if len(check.pattern) <= _LONGEST_PATTERN or check.suffix in ("-DAG", "-NOT"):
+    if len(check.pattern) <= _MAX_PATTERN_LENGTH or check.suffix in ("-DAG", "-NOT"):
         return [check]
     pieces = [""]
     for unit in _UNBREAKABLE.findall(check.pattern):

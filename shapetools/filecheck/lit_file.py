@@ -12,7 +12,7 @@ _IGNORED_BY_FILECHECK = re.compile(r"(?<![\w-])(RUN|COM):")
 
 
 class LitFile:
-    """`lines` are the file's, less the directives of the given prefixes."""
+    """`lines` has the file's lines, without the directives of the given prefixes."""
 
     def __init__(self, text: str, prefixes: Collection[str]) -> None:
         self._bom = _BOM if text.startswith(_BOM) else ""
@@ -33,7 +33,7 @@ class LitFile:
                 self._origins.append(number)
 
     def place_above(self, line: int) -> int:
-        """Where comments on a line can go without parting it from an `expected-error @below`."""
+        """Where checks can go above `line`, without separating it from its `expected-error`."""
         place = line
         while line > 0 and self.lines[line - 1].lstrip().startswith(self.comment):
             line -= 1
@@ -59,7 +59,7 @@ class LitFile:
         if line.lstrip().startswith(self.comment):
             start = 0
         else:
-            line = STRING_OR_COMMENT.sub(self._disarmed, line)
+            line = STRING_OR_COMMENT.sub(self._with_keywords_escaped, line)
             comments = (m for m in STRING_OR_COMMENT.finditer(line) if m[0].startswith("//"))
             start = next((comment.start() for comment in comments), 0)
         directive = self._directive.search(line, start)
@@ -67,7 +67,7 @@ class LitFile:
             return line
         return line[: directive.start()].rstrip(" \t" + self.comment) or None
 
-    def _disarmed(self, match: re.Match[str]) -> str:
+    def _with_keywords_escaped(self, match: re.Match[str]) -> str:
         """FileCheck and lit look into the IR's strings too. An escape leaves the IR the same."""
         if match[0].startswith("//") or self.comment != "//":
             return match[0]

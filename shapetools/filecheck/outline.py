@@ -1,6 +1,6 @@
 """Finds the top-level ops in IR as text.
 
-MLIR's parser cannot: a test may hold invalid IR, or dialects that only its own tool knows.
+MLIR's parser cannot be used: a test may hold invalid IR, or dialects that only its own tool knows.
 """
 
 import re
@@ -21,7 +21,7 @@ class TopLevelOp(NamedTuple):
 
     line: int
     end: int
-    """The line after it, or after the first line of a module."""
+    """The line after the op, or after the first line of a module."""
     name: str
     symbol: str | None
 
@@ -31,7 +31,7 @@ class TopLevelOp(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What the op is known by both before and after a pass."""
+        """Identifies the op both before and after a pass."""
         return f"@{self.symbol}" if self.symbol else self.name.removeprefix("builtin.")
 
 

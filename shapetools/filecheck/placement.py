@@ -21,19 +21,19 @@ from shapetools.filecheck.outline import chunks_of, top_level_ops
 from shapetools.filecheck.survivors import source_names
 
 
-class Output(NamedTuple):
-    """What one call of FileCheck is given."""
+class ToolOutput(NamedTuple):
+    """The input and the prefixes of one call of FileCheck."""
 
     text: str
     prefixes: tuple[str, ...]
 
 
 def with_check_lines(source: str, output: str, prefix: str = "CHECK") -> str:
-    """The lit file `source`, with lines of this prefix that check `output` in place of its own."""
-    return with_checks_of(source, [Output(output, (prefix,))])
+    """The lit file `source`, with its lines of this prefix replaced by checks for `output`."""
+    return with_checks_of(source, [ToolOutput(output, (prefix,))])
 
 
-def with_checks_of(source: str, outputs: Sequence[Output]) -> str:
+def with_checks_of(source: str, outputs: Sequence[ToolOutput]) -> str:
     prefixes = list(dict.fromkeys(prefix for output in outputs for prefix in output.prefixes))
     for prefix in prefixes:
         if not re.fullmatch(r"[A-Za-z][\w-]*", prefix, re.ASCII) or prefix in ("RUN", "COM"):
@@ -53,7 +53,7 @@ def with_checks_of(source: str, outputs: Sequence[Output]) -> str:
         blocks = [checks.get(line, []) for checks in placed]
         above = file.lines[line] if line < len(file.lines) else ""
         leader = above[: len(above) - len(above.lstrip())] + file.comment
-        for prefix, checks in _shared_out(blocks, outputs, prefixes).items():
+        for prefix, checks in _assign_prefixes(blocks, outputs, prefixes).items():
             insertions[file.place_above(line)] += _aligned(checks, prefix, leader)
             used.add(prefix)
     # FileCheck rejects a prefix that has no line.
@@ -86,7 +86,9 @@ def _checks_in_chunk(
     sections = sections_of(output, source_names(source, output, context), prefixes)
     ops = top_level_ops(source)
     keys = [section.key for section in sections]
-    homes = {section: ops[op].line for section, op in _in_common(keys, [op.key for op in ops])}
+    homes = {
+        section: ops[op].line for section, op in _common_subsequence(keys, [op.key for op in ops])
+    }
     end = max((index + 1 for index, line in enumerate(source) if line.strip()), default=0)
     home = max(homes.values(), default=ops[0].line if ops else end)
 
@@ -103,7 +105,7 @@ def _checks_in_chunk(
     return placed
 
 
-def _in_common(first: list[str], second: list[str]) -> list[tuple[int, int]]:
+def _common_subsequence(first: list[str], second: list[str]) -> list[tuple[int, int]]:
     """Positions of equal keys, rising in both. By patience sorting, as difflib is quadratic."""
     unpaired: dict[str, deque[int]] = defaultdict(deque)
     for position, key in enumerate(second):
@@ -121,10 +123,10 @@ def _in_common(first: list[str], second: list[str]) -> list[tuple[int, int]]:
     return chain[:0:-1]
 
 
-def _shared_out(
-    blocks: list[list[Check]], outputs: Sequence[Output], prefixes: list[str]
+def _assign_prefixes(
+    blocks: list[list[Check]], outputs: Sequence[ToolOutput], prefixes: list[str]
 ) -> dict[str, list[Check]]:
-    """Gives each output its block under exactly one prefix, and as many as can share the same."""
+    """Puts each output's checks under exactly one prefix. Equal checks share a prefix."""
     readers = {
         prefix: {index for index, output in enumerate(outputs) if prefix in output.prefixes}
         for prefix in prefixes

@@ -42,7 +42,7 @@ class Call(NamedTuple):
     """A call of FileCheck that takes its checks from the test itself."""
 
     flags: list[str]
-    """Those that name neither the checks nor the input."""
+    """FileCheck's arguments, without the check file and the input file."""
     input: bytes
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
-from shapetools.filecheck.placement import Output, with_checks_of
+from shapetools.filecheck.placement import ToolOutput, with_checks_of
 from shapetools.filecheck.run_lines import Call, filecheck_calls
 from shapetools.ir.parser import read_file
 from shapetools.system.processes import run_program, scratch_folder
@@ -42,7 +42,7 @@ def _updated(path: Path, content: bytes, is_recoded: bool, scratch: Path) -> byt
     if not calls:
         raise ShapetoolsError(f"no RUN line pipes into `FileCheck %s`, as in\n  {_EXAMPLE}")
 
-    outputs = [Output(_text(call.input), _prefixes(call.flags)) for call in calls]
+    outputs = [ToolOutput(_text(call.input), _prefixes(call.flags)) for call in calls]
     updated = with_checks_of(_text(content), outputs).encode(errors="surrogateescape")
     copy.write_bytes(updated)
     for call in calls:

@@ -1,9 +1,10 @@
-"""Translates and compiles rules for the bridge's `NativeHost`."""
+"""Translates rules, and compiles them with the stub that calls the bridge's JIT runtime."""
 
 import re
 from pathlib import Path
 
 import shapetools.bridge
+from shapetools.jit.records import Export, Record
 from shapetools.rewrite.rules import Rule
 from shapetools.system.cxx import CompileError, build_library
 from shapetools.system.installation import Installation, own_installation
@@ -13,10 +14,7 @@ from shapetools.translate.rules import Translation, translate
 from shapetools.translate.sources import SourceUnavailable, Untranslatable
 from shapetools.translate.translated import Translated, helpers_of, includes
 
-Record = str | tuple[str, bool]
-"""Why a rule stays in Python, or its symbol and whether it is local."""
-
-# Found before the system's, so that an assertion in MLIR's headers hands over to Python too.
+# This assert.h shadows the system's, so an assertion in MLIR's headers falls back to Python too.
 _ASSERT = """#undef assert
 [[noreturn]] void handOver();
 #define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::handOver())
@@ -25,7 +23,7 @@ _GETTER = re.compile(
     r'"(?:\\.|[^"\\])*"|//.*|\b((?:RankedTensor|UnrankedTensor|Vector|MemRef|Complex)Type'
     r"|(?:Integer|Float|DenseElements)Attr)::get\("
 )
-"""Outside strings and comments."""
+"""Group 1 is a class whose `get` may assert. A string or a comment matches without that group."""
 _FLAGS = [
     "-O2",
     "-w",
@@ -39,26 +37,28 @@ _FLAGS = [
 
 
 def build_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
-    """Also says whether the outcome is worth keeping."""
+    """A record for each rule, and whether the records may be cached."""
     installation = own_installation()
     catalog, records = Catalog(installation), dict[Rule, Record]()
     with Progress() as progress:
         progress.show("translating the rules to C++")
         chosen: list[Rule] = []
-        is_lasting = True
+        is_cacheable = True
         for rule in rules:
             try:
                 translate([rule], catalog, is_guarded=True)
                 chosen.append(rule)
             except Untranslatable as error:
                 records[rule] = f"{error.place}: {error.message}".removeprefix(": ")
-                is_lasting &= not isinstance(error, SourceUnavailable)
+                if isinstance(error, SourceUnavailable):
+                    is_cacheable = False
         progress.show("compiling them, once")
         try:
-            records |= _build(installation, chosen, catalog, library) if chosen else {}
+            if chosen:
+                records |= _build(installation, chosen, catalog, library)
         except (CompileError, Untranslatable) as error:
             return [records.get(rule, str(error)) for rule in rules], False
-    return [records[rule] for rule in rules], is_lasting
+    return [records[rule] for rule in rules], is_cacheable
 
 
 def _build(
@@ -70,14 +70,15 @@ def _build(
     library.with_name("assert.h").write_text(_ASSERT)
     build_library(installation, source, library, _FLAGS)
     return {
-        rule: (f"shapetools_rule_{at}", translation.are_local[at]) for at, rule in enumerate(rules)
+        rule: Export(f"shapetools_rule_{at}", translation.are_local[at])
+        for at, rule in enumerate(rules)
     }
 
 
 def _source(translation: Translation) -> str:
     rules = translation.rules
-    host = Path(shapetools.bridge.__file__).with_name("greedy") / "jit_runtime.inc"
-    pieces = [includes(header for rule in rules for header in rule.includes), host.read_text()]
+    runtime = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
+    pieces = [includes(header for rule in rules for header in rule.includes), runtime.read_text()]
     pieces.append(Path(__file__).with_name("stub.inc").read_text())
     for code in (*helpers_of(rules), *(rule.code for rule in rules)):
         pieces.append(

@@ -5,15 +5,14 @@ import copy
 import ctypes
 import functools
 import hashlib
-import json
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError
+from shapetools.jit.records import DamagedEntry, Export, Index, parse_index
 from shapetools.rewrite.rules import CompiledCode, PatternSet, Rule
 from shapetools.system.output import write_file
 from shapetools.translate.fingerprints import parts_of
@@ -34,17 +33,18 @@ def compile_rules(patterns: PatternSet) -> PatternSet:
 
 
 def _load_rules(rules: Sequence[Rule]) -> dict[Rule, CompiledCode]:
-    """One library for each package, so that an edit to yours does not compile the shape library."""
+    """One library for each package, so that a user's edit does not recompile the shape library."""
     groups: dict[str, list[Rule]] = {}
-    for rule in (one for one in rules if not one.pdl):
-        groups.setdefault(
-            (getattr(rule.function, "__module__", "") or "").partition(".")[0], []
-        ).append(rule)
+    for rule in rules:
+        if not rule.pdl:
+            module = getattr(rule.function, "__module__", None) or ""
+            groups.setdefault(module.partition(".")[0], []).append(rule)
     found: dict[Rule, CompiledCode] = {}
     for group in groups.values():
-        if (key := _key_of(group)) not in _loaded:
+        key = _key_of(group)
+        if key not in _loaded:
             _loaded[key] = _load(key, group)
-            _tell_of_the_rest(group, _loaded[key])
+            _note_uncompiled(group, _loaded[key])
         found |= {
             rule: one
             for rule, one in zip(group, _loaded[key], strict=True)
@@ -53,7 +53,7 @@ def _load_rules(rules: Sequence[Rule]) -> dict[Rule, CompiledCode]:
     return found
 
 
-def _tell_of_the_rest(rules: list[Rule], outcomes: list[Outcome]) -> None:
+def _note_uncompiled(rules: list[Rule], outcomes: list[Outcome]) -> None:
     left = {
         rule.name: one for rule, one in zip(rules, outcomes, strict=True) if isinstance(one, str)
     }
@@ -77,47 +77,52 @@ def _stamps() -> list[str]:
     """The bridge stands for the build of MLIR, and the translator's files for its version."""
     package = Path(__file__).parents[1]
     files = [Path(native.__file__), *package.glob("translate/*.*"), *package.glob("jit/*.*")]
+    statuses = {file: file.stat() for file in files}
     return sorted(
-        f"{file} {(status := file.stat()).st_size} {status.st_mtime_ns}" for file in files
+        f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in statuses.items()
     )
 
 
 def _load(key: str, rules: list[Rule]) -> list[Outcome]:
     root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     entry = Path(root, "shapetools", "native", key)
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        if len(outcomes := _open(entry)) == len(rules):
+    with contextlib.suppress(OSError, DamagedEntry):  # Then the rules are compiled again.
+        outcomes = _open(entry)
+        if len(outcomes) == len(rules):
             return outcomes
     from shapetools.jit.build import build_rules
     from shapetools.system.processes import scratch_folder
 
     with scratch_folder() as scratch:
         made = scratch / key
-        records, is_lasting = build_rules(rules, made.with_suffix(".so"))
+        records, is_cacheable = build_rules(rules, made.with_suffix(".so"))
         content = made.with_suffix(".so").read_bytes() if made.with_suffix(".so").exists() else b""
-        made.with_suffix(".json").write_text(
-            json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "rules": records})
-        )
-        if is_lasting:
+        index = Index(hashlib.sha256(content).hexdigest(), records)
+        made.with_suffix(".json").write_text(index.to_json())
+        if is_cacheable:
             _store(made, entry)
         return _open(made)
 
 
 def _open(entry: Path) -> list[Outcome]:
-    described: Any = json.loads(entry.with_suffix(".json").read_bytes())
-    if all(isinstance(one, str) for one in described["rules"]):
-        return list(described["rules"])
+    index = parse_index(entry.with_suffix(".json").read_bytes())
+    reasons: list[Outcome] = [record for record in index.records if isinstance(record, str)]
+    if len(reasons) == len(index.records):  # There is no library.
+        return reasons
     # The loader would crash on a file that is cut short.
-    if hashlib.sha256(entry.with_suffix(".so").read_bytes()).hexdigest() != described["sha256"]:
-        raise ValueError("the library is damaged")
+    if hashlib.sha256(entry.with_suffix(".so").read_bytes()).hexdigest() != index.sha256:
+        raise DamagedEntry
     native.share_mlir_symbols()
     library = ctypes.CDLL(str(entry.with_suffix(".so")))
-    return [
-        one
-        if isinstance(one, str)
-        else CompiledCode(ctypes.cast(library[one[0]], ctypes.c_void_p).value or 0, one[1])
-        for one in described["rules"]
-    ]
+    return [one if isinstance(one, str) else _code_of(library, one) for one in index.records]
+
+
+def _code_of(library: ctypes.CDLL, export: Export) -> CompiledCode:
+    try:
+        function = library[export.symbol]
+    except AttributeError:
+        raise DamagedEntry(f"the library has no {export.symbol}") from None
+    return CompiledCode(ctypes.cast(function, ctypes.c_void_p).value or 0, export.is_local)
 
 
 def _store(made: Path, entry: Path) -> None:

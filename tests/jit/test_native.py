@@ -8,6 +8,7 @@ import pytest
 from shapetools import RewriteError, apply_patterns, parse
 from shapetools.check.examples import chunks_of
 from shapetools.jit.build import build_rules
+from shapetools.jit.records import DamagedEntry, Export, Index, parse_index
 from shapetools.passes.loader import load_all
 from shapetools.patterns import CANONICALIZATIONS
 from support.helpers import ROOT, opt
@@ -64,7 +65,7 @@ def test_constants_are_the_same_without_python(type, results, python_calls):
     assert compiled[0]["makes_constants"][1] == 1
 
 
-def test_python_takes_over_only_where_it_must(python_calls):
+def test_it_falls_back_to_python_only_where_it_must(python_calls):
     text = f"""func.func @f(%x: i128) -> (i128, i128) {{
       %wide = arith.constant {2**100} : i128
       %small = arith.constant 3 : i128
@@ -151,11 +152,24 @@ def test_the_cache(tmp_path):
     assert "no C++ compiler" in run(add, CXX="no-such-compiler").stderr
 
 
+def test_an_index_reads_as_it_was_written():
+    index = Index("0f", [Export("shapetools_rule_0", True), "a dict is not translated"])
+    assert parse_index(index.to_json().encode()) == index
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"\xff", b"[]", b'{"rules": []}', b'{"sha256": "", "rules": [[1]]}']
+)
+def test_a_damaged_index_is_recognized(content):
+    with pytest.raises(DamagedEntry):
+        parse_index(content)
+
+
 def test_a_refusal_is_kept_unless_it_is_the_files_fault(tmp_path):
     (path := tmp_path / "resources.py").write_text(MINE.replace("import numbers_of_mine", ""))
     rules = [rule for rule in loaded(path) if rule.name == "with_a_dict"]
-    (reason,), is_lasting = build_rules(rules, tmp_path / "rules.so")
-    assert "resources.py" in reason and is_lasting
+    (reason,), is_cacheable = build_rules(rules, tmp_path / "rules.so")
+    assert "resources.py" in reason and is_cacheable
     path.write_text("")
-    (reason,), is_lasting = build_rules(rules, tmp_path / "rules.so")
-    assert "was not found" in reason and not is_lasting
+    (reason,), is_cacheable = build_rules(rules, tmp_path / "rules.so")
+    assert "was not found" in reason and not is_cacheable
