@@ -1,7 +1,7 @@
 """`shapetools doctor`."""
 
 from shapetools.cli.parser import Parser
-from shapetools.doctor.examination import run_probes
+from shapetools.doctor.probes import run_probes
 from shapetools.doctor.results import Found, Problem
 
 

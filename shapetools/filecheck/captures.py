@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from shapetools.filecheck.escapes import escaped
 from shapetools.filecheck.outline import NAME, RESULTS, STRING_OR_COMMENT, code_of
-from shapetools.filecheck.survivors import SourceNames
+from shapetools.filecheck.source_names import SourceNames
 
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT.pattern}|(?P<name>[%^]{NAME}|[#!][A-Za-z_][\w$.]*)")
 _HEAD = re.compile(rf'\s*(?P<results>{RESULTS})?"?(?P<op>[\w$.]*)')

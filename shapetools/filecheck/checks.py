@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shapetools.filecheck.captures import Captures
 from shapetools.filecheck.outline import TopLevelOp, top_level_ops
-from shapetools.filecheck.survivors import SourceNames
+from shapetools.filecheck.source_names import SourceNames
 
 _SIGNATURE_WIDTH = 80
 _MAX_PATTERN_LENGTH, _PIECE_WIDTH = 1000, 160

@@ -18,7 +18,7 @@ from shapetools.filecheck.checks import (
 from shapetools.filecheck.escapes import escaped
 from shapetools.filecheck.lit_file import LitFile
 from shapetools.filecheck.outline import chunks_of, top_level_ops
-from shapetools.filecheck.survivors import source_names
+from shapetools.filecheck.source_names import source_names
 
 
 class ToolOutput(NamedTuple):

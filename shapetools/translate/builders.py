@@ -12,6 +12,7 @@ from shapetools.translate.body import Body
 from shapetools.translate.code import CHOICE, Expr
 from shapetools.translate.coercion import coerce, exact, truth_of, unwrap
 from shapetools.translate.flow import BUILT
+from shapetools.translate.intrinsics import SIZES
 from shapetools.translate.ods import Field, OdsOp, Parameter
 from shapetools.translate.types import (
     ATTRIBUTE,
@@ -37,7 +38,6 @@ from shapetools.translate.types import (
     describe,
     present,
 )
-from shapetools.translate.vocabulary import SIZES
 
 _PLAIN_VALUES: dict[str, Type] = {
     "IntegerAttr": INT64,

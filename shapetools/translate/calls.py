@@ -19,6 +19,7 @@ from shapetools.translate.coercion import as_class, coerce, exact, operation, tr
 from shapetools.translate.constants import enum_of
 from shapetools.translate.fingerprints import is_users
 from shapetools.translate.helpers import call_helper
+from shapetools.translate.intrinsics import FUNCTIONS, OF_CLASSES
 from shapetools.translate.sequences import item_of, length, list_of, method, tuple_of
 from shapetools.translate.translated import ONLY_IN_PYTHON
 from shapetools.translate.types import (
@@ -42,7 +43,6 @@ from shapetools.translate.types import (
     describe,
     present,
 )
-from shapetools.translate.vocabulary import FUNCTIONS, OF_CLASSES
 
 _NO_TEXT = "test the type or the attribute itself, with isinstance or `==`"
 _ADVICE = {

@@ -4,7 +4,7 @@ import ast
 import inspect
 from types import FunctionType
 
-from shapetools.translate import builders, endings, rewriting
+from shapetools.translate import builders, return_lowering, rewriting
 from shapetools.translate.arguments import bind_arguments, evaluated
 from shapetools.translate.body import Body, Function, NotYetKnown
 from shapetools.translate.code import Expr
@@ -52,10 +52,10 @@ def call_helper(
     statics = {name: one.type for name, one in given.items() if isinstance(one.type, Static)}
     root = ""
     if is_returned:
-        root = next((name for name, one in given.items() if endings.is_root(body, one)), "")
+        root = next((name for name, one in given.items() if return_lowering.is_root(body, one)), "")
         if not root:
             raise body.refusal(f"'{callee.__name__}' declines, so it must be given the matched op")
-        endings.require_no_change(body, "may decline")
+        return_lowering.require_no_change(body, "may decline")
     try:
         function = body.unit.helper(callee, statics, body.function.role if root else "helper", root)
         _grow_parameters(body, function, given)

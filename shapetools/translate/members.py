@@ -12,6 +12,7 @@ from shapetools.translate.body import ADAPTOR, CONSTANTS, Body
 from shapetools.translate.code import PREFIX, Expr
 from shapetools.translate.coercion import as_class, choice, coerce, only_result, operation, unwrap
 from shapetools.translate.conditions import narrow
+from shapetools.translate.intrinsics import MEMBERS, NEEDS_A_RANK, OF_ANY_OP, Entry
 from shapetools.translate.kinds import CLASSES, member_template
 from shapetools.translate.ods import Field, OdsOp
 from shapetools.translate.sequences import common_type
@@ -36,7 +37,6 @@ from shapetools.translate.types import (
     lineage,
     maybe,
 )
-from shapetools.translate.vocabulary import MEMBERS, NEEDS_A_RANK, OF_ANY_OP, Entry
 
 _KNOWN = {*CLASSES.values(), "TensorType", "BaseMemRefType"}
 _SURROUNDINGS = ("uses", "owner", "parent", "block", "regions", "successors")

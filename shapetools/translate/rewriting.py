@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 
 from shapetools.conversion.rewriter import ConversionRewriter
-from shapetools.translate import builders, endings, integers, kinds
+from shapetools.translate import builders, integers, kinds, return_lowering
 from shapetools.translate.arguments import bind_arguments, evaluated
 from shapetools.translate.body import REWRITER, Body
 from shapetools.translate.code import Expr, compound
@@ -94,14 +94,14 @@ def method(body: Body, name: str, call: ast.Call) -> Expr:
         return _NOTHING
     if name == "replace":
         op = body.named(as_op(body, body.operand(bound["op"])))
-        return _remove(body, op, endings.replacement(body, bound["replacement"]))
+        return _remove(body, op, return_lowering.replacement(body, bound["replacement"]))
     given = {key: one for key, one in evaluated(body, bound).items() if one.type is not NONE}
     return _METHODS[name](body, name, given)
 
 
 def _remove(body: Body, op: Expr, values: Expr | None) -> Expr:
-    endings.remove(body, op, values)
-    changes(body, is_edit=not endings.is_root(body, op), is_seen=False)
+    return_lowering.remove(body, op, values)
+    changes(body, is_edit=not return_lowering.is_root(body, op), is_seen=False)
     return _NOTHING
 
 
@@ -128,7 +128,7 @@ def _move_ops(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     body.lines.append(f"{body.rewriter}.{callee}({', '.join([block, place.code, *rest])});")
     changes(body)
     # Nothing that is put before the root can have held it.
-    body.flow.point_has_moved |= is_merge or not endings.is_root(body, place)
+    body.flow.point_has_moved |= is_merge or not return_lowering.is_root(body, place)
     return _NOTHING
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from types import FunctionType
 
 from shapetools.rewrite.rules import Rule
-from shapetools.translate import endings, helpers, kinds, rewriting, sequences
+from shapetools.translate import helpers, kinds, return_lowering, rewriting, sequences
 from shapetools.translate.body import Body, NotYetKnown
 from shapetools.translate.code import (
     AND,
@@ -172,25 +172,27 @@ def finish(body: Body, node: ast.expr | None) -> None:
             isinstance(one, ast.Starred) for one in node.elts
         )
         if is_listed:
-            endings.finish_fold(body, Expr("", List(NEVER), parts=tuple(body.operands(node.elts))))  # type: ignore[union-attr]
+            return_lowering.finish_fold(
+                body, Expr("", List(NEVER), parts=tuple(body.operands(node.elts)))
+            )  # type: ignore[union-attr]
         else:
-            endings.finish_fold(body, body.operand(node) if node else Expr("", NONE))
+            return_lowering.finish_fold(body, body.operand(node) if node else Expr("", NONE))
     elif (
         isinstance(node, ast.Call)
         and isinstance(node.func, ast.Attribute)
         and node.func.attr == "decline"
         and rewriting.is_rewriter(body, node.func.value)
     ):
-        endings.decline(body, node)
+        return_lowering.decline(body, node)
     elif isinstance(node, ast.Call) and (callee := _declining_helper(body, node)):
         body.lines.append(
             f"return {helpers.call_helper(body, callee, node, is_returned=True).code};"
         )
     else:
-        value = endings.replacement(body, node) if node else Expr("", NONE)
+        value = return_lowering.replacement(body, node) if node else Expr("", NONE)
         if body.flow.if_nothing and body.flow.if_nothing[0] != ast.unparse(node or ast.Pass()):
             body.flow.if_nothing = None
-        endings.finish_pattern(body, value)
+        return_lowering.finish_pattern(body, value)
 
 
 def _declining_helper(body: Body, call: ast.Call) -> FunctionType | None:
