@@ -3,6 +3,7 @@
 import os
 import time
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -16,7 +17,7 @@ from shapetools.check.corpus import Corpus
 from shapetools.check.examples import Chunks, read_example
 from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test
 from shapetools.check.report import write_report
-from shapetools.check.sandbox import abandon
+from shapetools.check.sandbox import WorkerBug, abandon
 from shapetools.check.seeds import seed_programs
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.dialects import open_dialects
@@ -39,6 +40,10 @@ DEFAULT_SECONDS = 6.0
 _BATCH, _BATCHES_PER_ROUND = 16, 16
 _CALLS = 12
 _SECONDS_TO_REDUCE = 2.0
+
+
+class InternalErrorWarning(RuntimeWarning):
+    """A bug in shapetools has kept some programs from being checked."""
 
 
 def check_rewrites(
@@ -194,6 +199,7 @@ class _Campaign:
         self._found: dict[Identity, Finding] = {}
         self._reducing: dict[Identity, Future[Finding]] = {}
         self._pending: Sequence[Future[Any]] = []
+        self._bugs: list[WorkerBug] = []
         self.result = CheckResult()
         self.on_result: Callable[[tasks.TaskResult], None] = lambda result: None
 
@@ -223,17 +229,29 @@ class _Campaign:
                 if as_is or time.monotonic() > deadline or self._has_reached(limits):
                     break
                 upcoming = corpus.next_tasks(_BATCH * _BATCHES_PER_ROUND)
-            for identity, future in self._reducing.items():
-                self._found[identity] = future.result()
+            for identity in self._reducing:
+                self._take_reduced(identity)
         except KeyboardInterrupt:
             self.result.was_interrupted = True
             for future in [*self._pending, *self._reducing.values()]:
                 future.cancel()
             for identity, future in self._reducing.items():
                 if future.done() and not future.cancelled():
-                    self._found[identity] = future.result()
+                    self._take_reduced(identity)
             abandon(worker)
+        if self._bugs:
+            message = (
+                f"{len(self._bugs)} program(s) were skipped because of a bug in shapetools, not in"
+                f" the rules under test. The first was:\n{self._bugs[0]}"
+            )
+            warnings.warn(message, InternalErrorWarning, stacklevel=3)
         self._finish(set(rules))
+
+    def _take_reduced(self, identity: Identity) -> None:
+        try:
+            self._found[identity] = self._reducing[identity].result()
+        except WorkerBug as bug:  # The finding stays as it was found.
+            self._bugs.append(bug)
 
     def _map(
         self,
@@ -284,6 +302,9 @@ class _Campaign:
         for result in self._map(tasks.try_programs, upcoming, calls, end):
             if self._has_reached(limits):
                 break
+            if isinstance(result, WorkerBug):
+                self._bugs.append(result)
+                continue
             self.result.programs += 1
             self.on_result(result)
             corpus.learn(result)

@@ -85,7 +85,7 @@ def _is_unedited(
         return False
     task = tasks.Task(chunk.programs[0])
     (replayed,) = tasks.try_programs(configuration, [task], THOROUGH_CALLS, math.inf)
-    if not replayed.finding:
+    if not isinstance(replayed, tasks.TaskResult) or not replayed.finding:
         return False
     again = tasks.reduce(configuration, replayed.finding, _SECONDS_TO_REDUCE)
     return lit_test(again, configuration.flags()) == text

@@ -170,6 +170,5 @@ def _describe_bug(request: _Request) -> WorkerBug:
     """For the exception that is being handled."""
     arguments = "\n".join(map(str, request.arguments))
     return WorkerBug(
-        f"this is a bug in shapetools, and not in the rules under test:\n{traceback.format_exc()}"
-        f"The arguments of {request.method.__qualname__} were:\n{arguments}"
+        f"{traceback.format_exc()}The arguments of {request.method.__qualname__} were:\n{arguments}"
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shapetools.check.blame import TIMEOUT, Blamer, run_once
 from shapetools.check.configuration import Configuration
 from shapetools.check.findings import Finding
-from shapetools.check.sandbox import Crash, Sandbox
+from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
 from shapetools.check.worker import Worker
 from shapetools.errors import ParseError
 
@@ -97,25 +97,30 @@ def _read_chunk(sandbox: Sandbox[Worker], chunk: str) -> ChunkResult:
 
 def try_programs(
     configuration: Configuration, tasks: Sequence[Task], calls: int, end: float
-) -> list[TaskResult]:
+) -> list[TaskResult | WorkerBug]:
     """Stops at the wall-clock time `end`. A task whose mutation fails gives no result."""
-    results = []
+    results: list[TaskResult | WorkerBug] = []
     with _sandbox_for(configuration) as sandbox:
         for task in tasks:
             if time.time() > end:
                 break
-            text = _program_of(sandbox, task)
-            if text is None:
-                continue
-            run = run_once(sandbox, text, calls)
-            finding = Blamer(sandbox, configuration.pipeline).blame(text) if run.fault else None
-            fired = frozenset(run.applied)
-            if finding:
-                fired |= {finding.pattern}
-            reasons = {**dict.fromkeys(fired, ""), **run.reasons}
-            is_faulty = run.fault is not None
-            results.append(TaskResult(text, fired, reasons, run.was_executed, is_faulty, finding))
+            try:
+                text = _program_of(sandbox, task)
+                if text is not None:
+                    results.append(_try_program(sandbox, configuration.pipeline, text, calls))
+            except WorkerBug as bug:  # The campaign reports it, and keeps its other results.
+                results.append(bug)
     return results
+
+
+def _try_program(sandbox: Sandbox[Worker], pipeline: str, text: str, calls: int) -> TaskResult:
+    run = run_once(sandbox, text, calls)
+    finding = Blamer(sandbox, pipeline).blame(text) if run.fault else None
+    fired = frozenset(run.applied)
+    if finding:
+        fired |= {finding.pattern}
+    reasons = {**dict.fromkeys(fired, ""), **run.reasons}
+    return TaskResult(text, fired, reasons, run.was_executed, run.fault is not None, finding)
 
 
 def _program_of(sandbox: Sandbox[Worker], task: Task) -> str | None:

@@ -91,9 +91,14 @@ def const_witness(op: ir.Operation) -> Any:
     return op.attributes["passing"].value
 
 
-@propagating(
-    "debug_print", "from_extent_tensor", "index_to_size", "size_to_index", "to_extent_tensor"
-)
+@propagating("debug_print")
+def debug_print(op: ir.Operation, value: Any) -> Any:
+    if op.operands[0].type != op.result.type:  # The verifier allows that.
+        raise NotImplementedError("no meaning is defined for a debug_print that changes the type")
+    return value
+
+
+@propagating("from_extent_tensor", "index_to_size", "size_to_index", "to_extent_tensor")
 def convert(op: ir.Operation, value: Any) -> Any:
     return value
 

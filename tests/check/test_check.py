@@ -21,13 +21,15 @@ from shapetools import (
     pattern,
 )
 from shapetools.check.blame import _looping_rule
+from shapetools.check.campaign import InternalErrorWarning
 from shapetools.check.findings import Coverage
-from shapetools.check.sandbox import WorkerBug
 from shapetools.check.seeds import seed_programs
 from shapetools.check.worker import RunResult
 from shapetools.semantics.interpreter import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
+
+pytestmark = pytest.mark.filterwarnings("error::shapetools.check.campaign.InternalErrorWarning")
 
 UPSTREAM = SHARED / "upstream-tests"
 ADD = """func.func @f(%x: i32, %y: i32) -> i32 {
@@ -265,14 +267,16 @@ def test_a_python_rule_that_fights_upstream_is_blamed_whatever_its_name():
 
 def test_a_bug_in_the_interpreter_is_not_hidden(monkeypatch):
     monkeypatch.setitem(SEMANTICS, "arith.ori", lambda op, lhs, rhs: lhs + None)
-    with pytest.raises(WorkerBug, match=r"(?s)a bug in shapetools.*TypeError.*arith\.addi"):
-        check_rewrites(ADD, takes_or, as_is=True)
+    with pytest.warns(InternalErrorWarning, match=r"(?s)bug in shapetools.*TypeError.*arith\.addi"):
+        result = check_rewrites(ADD, takes_or, as_is=True)
+    assert (result.findings, result.unchecked) == ([], ["takes_or"])
 
 
 def test_a_bug_in_a_mutation_is_not_hidden(monkeypatch):
     monkeypatch.setattr("shapetools.check.mutation._EDITS", [lambda program, rng: [][0]])
-    with pytest.raises(WorkerBug, match="IndexError"):
-        check_rewrites(ADD, takes_or, programs=50)
+    with pytest.warns(InternalErrorWarning, match="IndexError"):
+        (finding,) = check_rewrites(ADD, takes_or, programs=5).findings
+    assert finding.pattern == "takes_or"
 
 
 def test_attributes_that_the_bindings_cannot_read_stop_no_mutation_or_reduction():

@@ -148,13 +148,14 @@ def test_an_integer_beyond_a_double_rounds_to_an_infinity():
     [
         "%r = arith.constant dense<(1.0, 2.0)> : tensor<2xcomplex<f32>>",
         "%x = ub.poison : f128\n%r = math.isnormal %x : f128",
+        '%s = shape.const_size 1\n%r = "shape.debug_print"(%s) : (!shape.size) -> !shape.shape',
         "%r = arith.fptosi %float : f64 to i0",
         "%r = arith.trunci %wide overflow<nsw> : i2048 to i0",
         "%r = math.fpowi %float, %wide : f64, i2048",
         "cf.switch %wide : i2048, [default: ^end, 1: ^end]\n^end:",
     ],
 )
-def test_a_rare_type_has_no_meaning_and_raises_nothing_else(body):
+def test_a_rare_op_or_type_has_no_meaning_and_raises_nothing_else(body):
     module = shapetools.parse(f"func.func @main(%float: f64, %wide: i2048) {{ {body}\nreturn }}")
     with pytest.raises(NotImplementedError):
         execute(module, "main", [1.0, 2**2000])
