@@ -172,9 +172,8 @@ def finish(body: Body, node: ast.expr | None) -> None:
             isinstance(one, ast.Starred) for one in node.elts
         )
         if is_listed:
-            return_lowering.finish_fold(
-                body, Expr("", List(NEVER), parts=tuple(body.operands(node.elts)))
-            )  # type: ignore[union-attr]
+            parts = tuple(body.operands(node.elts))  # type: ignore[union-attr]
+            return_lowering.finish_fold(body, Expr("", List(NEVER), parts=parts))
         else:
             return_lowering.finish_fold(body, body.operand(node) if node else Expr("", NONE))
     elif (
