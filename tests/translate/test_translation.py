@@ -96,9 +96,8 @@ def test_a_refusal_in_a_helper_names_its_caller(cpp_of):
 
 def test_a_bug_in_the_translator_is_not_blamed_on_the_rule(cpp_of, monkeypatch):
     monkeypatch.setattr("shapetools.translate.statements._assign", lambda *_: None + 1)
-    with pytest.raises(
-        TranslatorBug, match=r"(?s)mine.py:6:.*a bug in shapetools.*statements"
-    ) as c:
+    message = r"(?s)mine.py:6:.*a bug in shapetools.*statements\.py"
+    with pytest.raises(TranslatorBug, match=message) as caught:
         cpp_of("x = op.lhs")
     assert isinstance(caught.value.__cause__, TypeError)
 
@@ -152,7 +151,7 @@ def test_a_guard_makes_the_arithmetic_plain(cpp_of):
 
 
 def test_the_docs_list_the_rules_of_the_library_that_do_not_translate():
-    rules, refused = [rule for rule in CANONICALIZATIONS if not rule.specification], {}
+    rules, refused = [rule for rule in CANONICALIZATIONS if not rule.pdl], {}
     for rule in rules:
         try:
             translate([rule], CATALOG)
