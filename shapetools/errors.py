@@ -16,6 +16,14 @@ class OutOfRange(UsageError, IndexError):
     """An index that the official bindings would not have checked."""
 
 
+class FoldTypeMismatch(UsageError):
+    """The bridge refuses a folder's result for its type."""
+
+
+class RecursionTooDeep(UsageError):
+    """The bridge stops conversion patterns that are applied to their own results for ever."""
+
+
 class ParseError(ShapetoolsError):
     """The input cannot be read, or is not valid IR."""
 

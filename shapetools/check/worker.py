@@ -60,7 +60,7 @@ class Worker:
     def __init__(self, configuration: Configuration) -> None:
         if not set(configuration.extensions).issubset(requests):  # As on another machine.
             for request in configuration.extensions:
-                request.carry_out()
+                request.load()
         load_plugins()
         for dialect in configuration.dialects:
             load_on_demand(dialect)

@@ -80,16 +80,15 @@ def explain(failure: "_Failure", rules: Sequence[Culprit], caught: Caught | None
 
 
 def _headline(illegal: LegalizationFailure) -> str:
-    (name, _, operands, results), legality, _ = illegal
+    name, _, operands, results = illegal.op
     types = "" if operands == results == "()" else f" : {operands} -> {results}"
-    return f"'{name}'{types} {legality}"
+    return f"'{name}'{types} {illegal.legality}"
 
 
 def _attempts(illegal: LegalizationFailure, rules: Sequence[Culprit], indent: str) -> Iterator[str]:
-    (name, *_), _, attempts = illegal
-    if not attempts:
-        yield f"note: {indent}there is no pattern for '{name}'"
-    for number, reason, cause in attempts:
+    if not illegal.attempts:
+        yield f"note: {indent}there is no pattern for '{illegal.op.name}'"
+    for number, reason, cause in illegal.attempts:
         rule = rules[number]
         if cause is None:
             yield _note(rule, f"{indent}{title_of(rule)} declined: {reason or 'no reason given'}")

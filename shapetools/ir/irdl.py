@@ -10,7 +10,7 @@ from shapetools.ir.contexts import new_context
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.ir.dialects import available_dialects, clash_with, note_dialects
 from shapetools.ir.parser import parse
-from shapetools.system.fork import rehearse
+from shapetools.system.fork import dry_run
 
 _definitions: dict[str, bytes] = {}
 
@@ -24,7 +24,7 @@ def load_irdl(source: str | os.PathLike[str]) -> None:
     for dialect in definitions:
         if dialect in available_dialects():
             raise UsageError(f"cannot load '{name}': {clash_with(dialect)}")
-    rehearse(lambda: _define(module), name)
+    dry_run(lambda: _define(module), name)
     native.register_irdl(ir.get_dialect_registry(), list(definitions), _text_of(module.operation))
     _definitions.update(definitions)
     note_dialects(definitions, name)

@@ -16,8 +16,8 @@ from shapetools.translate.translated import Translated, helpers_of, includes
 
 # This assert.h shadows the system's, so an assertion in MLIR's headers falls back to Python too.
 _ASSERT = """#undef assert
-[[noreturn]] void handOver();
-#define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::handOver())
+[[noreturn]] void fallBack();
+#define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::fallBack())
 """
 _GETTER = re.compile(
     r'"(?:\\.|[^"\\])*"|//.*|\b((?:RankedTensor|UnrankedTensor|Vector|MemRef|Complex)Type'
@@ -77,7 +77,7 @@ def _build(
 
 def _source(translation: Translation) -> str:
     rules = translation.rules
-    runtime = Path(shapetools.bridge.__file__).with_name("core") / "native_host.inc"
+    runtime = Path(shapetools.bridge.__file__).with_name("greedy") / "jit_runtime.inc"
     pieces = [includes(header for rule in rules for header in rule.includes), runtime.read_text()]
     pieces.append(Path(__file__).with_name("stub.inc").read_text())
     for code in (*helpers_of(rules), *(rule.code for rule in rules)):
@@ -90,9 +90,9 @@ def _source(translation: Translation) -> str:
 def _entry(number: int, rule: Translated) -> str:
     run = "runFolder" if rule.kind == "folder" else "runPattern"
     ops = [f"::{root.namespace}::{root.cpp_class}" for root in rule.roots]
-    calls = [f"return {run}(op, host, folded, &{root.instance});" for root in rule.roots]
+    calls = [f"return {run}(op, runtime, folded, &{root.instance});" for root in rule.roots]
     lines = [f"if (isa<{op}>(op)) {call}" for op, call in zip(ops[:-1], calls, strict=False)]
-    lines.append(calls[-1] if calls else f"return {run}(op, host, folded, &{rule.symbol});")
-    head = f'extern "C" NativeHost::Outcome shapetools_rule_{number}'
-    parameters = "Operation *op, NativeHost &host, SmallVectorImpl<OpFoldResult> &folded"
+    lines.append(calls[-1] if calls else f"return {run}(op, runtime, folded, &{rule.symbol});")
+    head = f'extern "C" JitRuntime::Outcome shapetools_rule_{number}'
+    parameters = "Operation *op, JitRuntime &runtime, SmallVectorImpl<OpFoldResult> &folded"
     return "\n".join([f"{head}({parameters}) {{", *lines, "}"])

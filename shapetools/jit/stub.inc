@@ -5,19 +5,19 @@
 #include "llvm/ADT/DynamicAPInt.h"
 
 using namespace mlir;
-using shapetools::NativeHost;
+using shapetools::JitRuntime;
 
 namespace {
-struct HandOver {};
+struct FallBack {};
 } // namespace
 
-void handOver() { throw HandOver(); }
+void fallBack() { throw FallBack(); }
 
 #define SHAPETOOLS_REQUIRE assert
 
 namespace {
 
-thread_local NativeHost *currentHost;
+thread_local JitRuntime *currentHost;
 thread_local Operation *currentRoot;
 
 template <typename T> T present(T &&value) {
@@ -120,43 +120,43 @@ void keepGoing() {
 
 class NativeRewriter : public OpBuilder {
 public:
-  NativeRewriter(Operation *root, NativeHost &host)
-      : OpBuilder(root), host(host) {}
+  NativeRewriter(Operation *root, JitRuntime &runtime)
+      : OpBuilder(root), runtime(runtime) {}
 
   LogicalResult notifyMatchFailure(Operation *, const Twine &reason) {
-    if (host.reason)
-      *host.reason = reason.str();
+    if (runtime.reason)
+      *runtime.reason = reason.str();
     return failure();
   }
   LogicalResult notifyMatchFailure(Operation *op,
                                    function_ref<void(Diagnostic &)> explain) {
-    if (host.reason) {
+    if (runtime.reason) {
       Diagnostic diagnostic(op->getLoc(), DiagnosticSeverity::Remark);
       explain(diagnostic);
-      *host.reason = diagnostic.str();
+      *runtime.reason = diagnostic.str();
     }
     return failure();
   }
 
   void replaceOp(Operation *op, ValueRange values) {
     assert(llvm::all_of(values, [](Value value) { return bool(value); }));
-    host.replace(op, values);
+    runtime.replace(op, values);
   }
   void replaceOp(Operation *op, Operation *other) {
-    host.replace(op, other->getResults());
+    runtime.replace(op, other->getResults());
   }
-  void eraseOp(Operation *op) { host.erase(op); }
-  void eraseBlock(Block *block) { host.eraseBlock(block); }
+  void eraseOp(Operation *op) { runtime.erase(op); }
+  void eraseBlock(Block *block) { runtime.eraseBlock(block); }
   template <typename Edit> void modifyOpInPlace(Operation *op, Edit edit) {
-    host.modify(op);
+    runtime.modify(op);
     edit();
   }
   void replaceAllUsesWith(Value from, Value to) {
-    host.replaceUses(from, to, [](OpOperand &) { return true; });
+    runtime.replaceUses(from, to, [](OpOperand &) { return true; });
   }
   void replaceUsesWithIf(Value from, Value to,
                          function_ref<bool(OpOperand &)> where) {
-    host.replaceUses(from, to, where);
+    runtime.replaceUses(from, to, where);
   }
 
   void setInsertionPoint(Operation *op) { placeAt(op->getBlock(), op); }
@@ -167,37 +167,38 @@ public:
     placeAt(block, block->empty() ? nullptr : &block->front());
   }
   void setInsertionPointToEnd(Block *block) {
-    placeAt(block, host.erasedTerminator(block));
+    placeAt(block, runtime.erasedTerminator(block));
   }
   Operation *clone(Operation &op) {
     Block *block = getInsertionBlock();
-    return host.clone(&op, block, anchorOf(block, getInsertionPoint()));
+    return runtime.clone(&op, block, anchorOf(block, getInsertionPoint()));
   }
   template <typename OpTy, typename... Arguments>
   Value createOrFold(Location loc, Arguments &&...arguments) {
-    return host.foldNew(
+    return runtime.foldNew(
         OpTy::create(*this, loc, std::forward<Arguments>(arguments)...));
   }
 
   void moveOpBefore(Operation *op, Operation *other) {
-    host.moveOp(op, other->getBlock(), other);
+    runtime.moveOp(op, other->getBlock(), other);
   }
   void moveOpAfter(Operation *op, Operation *other) {
-    host.moveOp(op, other->getBlock(), other->getNextNode());
+    runtime.moveOp(op, other->getBlock(), other->getNextNode());
   }
   void moveOpBefore(Operation *op, Block *block, Block::iterator position) {
     Operation *anchor = anchorOf(block, position);
-    host.moveOp(op, block, anchor ? anchor : host.erasedTerminator(block));
+    runtime.moveOp(op, block,
+                   anchor ? anchor : runtime.erasedTerminator(block));
   }
   void inlineBlockBefore(Block *source, Operation *op, ValueRange values = {}) {
-    host.inlineBlock(source, op->getBlock(), op, values);
+    runtime.inlineBlock(source, op->getBlock(), op, values);
   }
   void mergeBlocks(Block *source, Block *block, ValueRange values = {}) {
-    host.inlineBlock(source, block, nullptr, values);
+    runtime.inlineBlock(source, block, nullptr, values);
   }
   void moveBlockBefore(Block *block, Region *region,
                        Region::iterator position) {
-    host.moveBlock(block, region, anchorOf(region, position));
+    runtime.moveBlock(block, region, anchorOf(region, position));
   }
   void inlineRegionBefore(Region &source, Region &region,
                           Region::iterator position) {
@@ -205,10 +206,10 @@ public:
       moveBlockBefore(block, &region, position);
   }
   Block *newBlock(Region *region, TypeRange types, Block *before = nullptr) {
-    return host.createBlock(region, before, types);
+    return runtime.createBlock(region, before, types);
   }
   Block *splitBlock(Block *, Block::iterator position) {
-    return host.splitBlock(&*position);
+    return runtime.splitBlock(&*position);
   }
 
 private:
@@ -220,24 +221,24 @@ private:
 
   void placeAt(Block *block, Operation *anchor) {
     assert(block);
-    host.watch(block, anchor);
+    runtime.watch(block, anchor);
     OpBuilder::setInsertionPoint(block,
                                  anchor ? anchor->getIterator() : block->end());
   }
 
-  NativeHost &host;
+  JitRuntime &runtime;
 };
 
 #define PatternRewriter NativeRewriter
 
 template <typename Call>
-NativeHost::Outcome guarded(Operation *op, NativeHost &host, Call call) {
+JitRuntime::Outcome guarded(Operation *op, JitRuntime &runtime, Call call) {
   currentRoot = op;
-  currentHost = &host;
+  currentHost = &runtime;
   try {
-    return call() ? NativeHost::Returned : NativeHost::Declined;
-  } catch (const HandOver &) {
-    return NativeHost::HandsOver;
+    return call() ? JitRuntime::Returned : JitRuntime::Declined;
+  } catch (const FallBack &) {
+    return JitRuntime::FallsBack;
   }
 }
 
@@ -249,23 +250,23 @@ template <typename OpTy> OpTy asRoot(Operation *op) {
 }
 
 template <typename OpTy>
-NativeHost::Outcome runPattern(Operation *op, NativeHost &host,
+JitRuntime::Outcome runPattern(Operation *op, JitRuntime &runtime,
                                SmallVectorImpl<OpFoldResult> &,
                                LogicalResult (*rule)(NativeRewriter &, OpTy)) {
-  NativeRewriter rewriter(op, host);
-  return guarded(op, host,
+  NativeRewriter rewriter(op, runtime);
+  return guarded(op, runtime,
                  [&] { return succeeded(rule(rewriter, asRoot<OpTy>(op))); });
 }
 
 template <typename Result, typename OpTy, typename Adaptor, typename... Rest>
-NativeHost::Outcome runFolder(Operation *op, NativeHost &host,
+JitRuntime::Outcome runFolder(Operation *op, JitRuntime &runtime,
                               SmallVectorImpl<OpFoldResult> &folded,
                               Result (*rule)(OpTy, Adaptor, Rest...)) {
   SmallVector<Attribute> constants(op->getNumOperands());
   for (auto [operand, constant] : llvm::zip(op->getOperands(), constants))
     (void)matchPattern(operand, m_Constant(&constant));
   Adaptor adaptor(constants, OpTy(op));
-  return guarded(op, host, [&] {
+  return guarded(op, runtime, [&] {
     if constexpr (sizeof...(Rest)) {
       return succeeded(rule(OpTy(op), adaptor, folded));
     } else {

@@ -13,7 +13,7 @@ from shapetools.errors import UsageError
 from shapetools.ir.contexts import new_context
 from shapetools.ir.dialects import available_dialects, clash_with, note_dialects
 from shapetools.passes.registry import is_flag_of_opt
-from shapetools.system.fork import rehearse
+from shapetools.system.fork import dry_run
 from shapetools.toolchain import runner_library
 
 _ELF_MAGIC = b"\x7fELF"
@@ -92,7 +92,7 @@ def _load(path: str, register: _Register) -> None:
     if (file, register) in _loaded:
         return
     _register_trait_ids()
-    rehearse(lambda: _examine(path, register), path)
+    dry_run(lambda: _examine(path, register), path)
     known = available_dialects()
     name, dialects = _open(file, register)
     note_loaded(path)

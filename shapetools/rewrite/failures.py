@@ -1,21 +1,24 @@
 """Builds the error for a failed rewrite: which rule, on which op, and where in the Python."""
 
-import re
 from collections.abc import Sequence
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.errors import FailureKind, NoConvergence, RewriteError, UsageError
+from shapetools.errors import (
+    FailureKind,
+    FoldTypeMismatch,
+    NoConvergence,
+    RecursionTooDeep,
+    RewriteError,
+    UsageError,
+)
 from shapetools.ir.diagnostics import release_handles, source_excerpt, summary_of, users_line
 from shapetools.rewrite.callbacks import Callback
 from shapetools.rewrite.rules import Rule
 
 Culprit = Callback | str
 """A Python function, or the name of one of upstream's C++ rules."""
-
-# The bridge reports every invalid fold as a UsageError, so only its message tells these apart.
-_FOLD_TYPE_MISMATCH = re.compile("folded|changes result|no constant")
 
 
 class Caught:
@@ -57,7 +60,7 @@ def rule_failed(
         place,
         source_excerpt(place) or op_text,
         notes,
-        kind=_kind_of(caught, culprit),
+        kind=_kind_of(caught),
         rule=name_of(culprit),
         rule_kind=rule_kind_of(culprit),
     )
@@ -65,11 +68,13 @@ def rule_failed(
     return error
 
 
-def _kind_of(caught: Caught, culprit: Culprit) -> FailureKind:
+def _kind_of(caught: Caught) -> FailureKind:
     if not caught.is_mistake:
         return FailureKind.RAISED
-    if rule_kind_of(culprit) == "folder" and _FOLD_TYPE_MISMATCH.search(caught.message):
+    if isinstance(caught.error, FoldTypeMismatch):
         return FailureKind.FOLD_TYPE
+    if isinstance(caught.error, RecursionTooDeep):
+        return FailureKind.DOES_NOT_CONVERGE
     return FailureKind.INVALID_EDIT
 
 

@@ -10,7 +10,7 @@ from mlir import ir
 from shapetools.errors import UsageError
 from shapetools.ir.edits import refusal, symbol_of, top_level
 from shapetools.passes.libraries import check_library_file, note_loaded
-from shapetools.system.fork import rehearse
+from shapetools.system.fork import dry_run
 from shapetools.toolchain import runner_library
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
@@ -31,7 +31,7 @@ def load_libraries(paths: Paths) -> Libraries:
         check_library_file(names[-1])
     if not names:
         return {}
-    rehearse(lambda: _open_all(names), ",".join(names))  # The loader crashes on a truncated file.
+    dry_run(lambda: _open_all(names), ",".join(names))  # The loader crashes on a truncated file.
     libraries = _open_all(names)
     for name in names:
         note_loaded(name)

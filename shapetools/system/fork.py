@@ -21,7 +21,7 @@ class Crash(Exception):
         self.words = words
 
 
-def rehearse(action: Callable[[], object], name: str) -> None:
+def dry_run(action: Callable[[], object], name: str) -> None:
     """Raises what `action` would raise, or an error if it would die. `name` is what it loads."""
 
     def without_result() -> None:

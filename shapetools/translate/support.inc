@@ -1,6 +1,6 @@
 // What Python and shapetools have, and MLIR lacks. Each paragraph is copied
 // into the output that uses the name which it defines first. A line of
-// SHAPETOOLS_REQUIRE is kept only for `native`, where it hands over to Python.
+// SHAPETOOLS_REQUIRE is kept only for `native`, where it falls back on Python.
 
 /// Returns the attribute behind `value`, if a constant defines it.
 static Attribute getConstantAttr(Value value) {

@@ -34,7 +34,7 @@ class Unit:
             "numeric",
             "validWidth",
             "guarded",
-            "handOver",
+            "fallBack",
             "asRoot",
             "runFolder",
             "runPattern",

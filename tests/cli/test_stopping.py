@@ -152,6 +152,7 @@ def test_a_closed_pipe_leaves_nothing():
         "--version >&-",
         "check --help >/dev/full",
         "opt --list-patterns >/dev/full",
+        "opt halve.mlir >/dev/full",
         "compile halve.mlir >/dev/full",
         f"{CHECK} >/dev/full",
     ],

@@ -32,7 +32,8 @@ LogicalResult RuleApplier::attempt(size_t rule, Operation *op,
     if (isRecursing && log.depth() > maxPatternDepth)
       throw UsageError("it does not converge: patterns have been applied to "
                        "each other's work ",
-                       maxPatternDepth, " times over");
+                       maxPatternDepth, " times over")
+          .as("RecursionTooDeep");
     undoLog.keepOperandsAlive(op);
     if (isRecursing && !recursive)
       attempt.reason =

@@ -10,12 +10,12 @@
 namespace shapetools {
 
 struct CompiledRule {
-  NativeHost::Rule function;
+  JitRuntime::Function function;
   /// It reads no more than what the root was computed from, and edits nothing.
   bool isLocal;
 };
 
-class CompiledCall final : public NativeHost {
+class CompiledCall final : public JitRuntime {
 public:
   CompiledCall(Operation *root, function_ref<GreedyTransaction &()> start,
                const std::function<void()> &onPoll)

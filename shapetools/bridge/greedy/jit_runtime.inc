@@ -4,11 +4,12 @@
 
 namespace shapetools {
 
-struct NativeHost {
-  enum Outcome { Declined, Returned, HandsOver };
+struct JitRuntime {
+  enum Outcome { Declined, Returned, FallsBack };
   /// A folder puts its results in `folded`.
-  using Rule = Outcome (*)(mlir::Operation *, NativeHost &,
-                           llvm::SmallVectorImpl<mlir::OpFoldResult> &folded);
+  using Function =
+      Outcome (*)(mlir::Operation *, JitRuntime &,
+                  llvm::SmallVectorImpl<mlir::OpFoldResult> &folded);
 
   // Each is the Editor's method of that name. A null anchor is a block's end.
   virtual void replace(mlir::Operation *, mlir::ValueRange) = 0;
@@ -38,7 +39,7 @@ struct NativeHost {
   std::string *reason = nullptr;
 
 protected:
-  ~NativeHost() = default;
+  ~JitRuntime() = default;
 };
 
 } // namespace shapetools

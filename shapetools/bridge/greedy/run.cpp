@@ -26,19 +26,19 @@ GreedyRun::applyCompiled(const PythonRule &rule, Operation *op,
   if (rule.isFolder && !rule.compiled->isLocal)
     call.transaction();
   SmallVector<OpFoldResult, 2> folded;
-  NativeHost::Outcome outcome;
+  JitRuntime::Outcome outcome;
   try {
     outcome = rule.compiled->function(op, call, folded);
   } catch (...) {
     call.adoptWithoutReplacing();
     throw;
   }
-  if (outcome != NativeHost::Returned) {
-    if (outcome == NativeHost::HandsOver && call.hasDoneAnything()) {
+  if (outcome != JitRuntime::Returned) {
+    if (outcome == JitRuntime::FallsBack && call.hasDoneAnything()) {
       call.adoptWithoutReplacing();
       call.transaction().rollBack();
     }
-    return outcome == NativeHost::Declined ? Outcome::Declined
+    return outcome == JitRuntime::Declined ? Outcome::Declined
                                            : Outcome::FallsBack;
   }
   if (!rule.isFolder && rule.compiled->isLocal &&

@@ -26,7 +26,8 @@ public:
 
   void reportEdits(Tracker &tracker) override;
 
-  // Ending the call (transaction_commit.cpp). After a UsageError, call rollBack.
+  // Ending the call (transaction_commit.cpp). After a UsageError, call
+  // rollBack.
   /// Whether the pattern did anything. `values` is what it returned.
   bool finishPattern(std::optional<Values> values);
   /// Empty `results` is a fold in place.

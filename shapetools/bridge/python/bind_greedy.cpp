@@ -43,7 +43,7 @@ struct PythonDriver {
            field<int>(rule, "benefit"), isFolder,
            pdlSourceOf(patterns.back())});
       if (nb::object code = rule.attr("compiled"); !code.is_none())
-        specs.back().compiled = {reinterpret_cast<NativeHost::Rule>(
+        specs.back().compiled = {reinterpret_cast<JitRuntime::Function>(
                                      field<uintptr_t>(code, "address")),
                                  field<bool>(code, "is_local")};
       if (nb::object onlyIf = rule.attr("only_if"); !onlyIf.is_none())

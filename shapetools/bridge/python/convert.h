@@ -216,9 +216,9 @@ nb::object makeRecord(const char *type, Fields &&...fields) {
       .attr(type)(std::forward<Fields>(fields)...);
 }
 
-inline nb::object usageErrorOf(const std::exception &error) {
+inline nb::object usageErrorOf(const UsageError &error) {
   nb::object type =
-      nb::module_::import_("shapetools.errors").attr("UsageError");
+      nb::module_::import_("shapetools.errors").attr(error.pythonClass);
   return type(toPython(std::string(error.what())));
 }
 

@@ -125,8 +125,10 @@ static nb::object exceptionObjectOf(std::exception_ptr thrown) {
     Py_XDECREF(type);
     Py_XDECREF(traceback);
     return nb::steal(value);
-  } catch (const std::exception &error) {
+  } catch (const UsageError &error) {
     return usageErrorOf(error);
+  } catch (const std::exception &error) {
+    return usageErrorOf(UsageError(error.what()));
   }
 }
 

@@ -291,6 +291,8 @@ Fold CheckedRewriter::foldOf(std::optional<std::vector<OpFoldResult>> results) {
         "changed nothing; return None to decline");
 
   Fold fold = checkFold(root, *results, rootBefore);
+  if (fold.hasWrongType)
+    throw UsageError(fold.problem).as("FoldTypeMismatch");
   if (!fold.problem.empty())
     throw UsageError(fold.problem);
   return fold;

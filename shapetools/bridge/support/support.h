@@ -22,6 +22,12 @@ struct UsageError : std::runtime_error {
   template <typename... Parts>
   explicit UsageError(const Parts &...parts)
       : runtime_error(concat(parts...)) {}
+  /// Makes it this subclass, of those in errors.py.
+  UsageError as(const char *subclass) && {
+    pythonClass = subclass;
+    return std::move(*this);
+  }
+  const char *pythonClass = "UsageError";
 };
 
 /// "file:line:column", as far as `location` knows it.

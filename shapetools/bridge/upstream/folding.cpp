@@ -39,6 +39,7 @@ std::string materialize(Attribute value, OpResult result, Fold &fold) {
         return {};
     }
   }
+  fold.hasWrongType = true;
   if (auto typed = dyn_cast<TypedAttr>(value); typed && typed.getType() != type)
     return typeMismatch("folded attribute", typed.getType(), result);
   return concat("the dialect of '", op->getName(), "' has no constant op for ",
@@ -70,8 +71,10 @@ std::string collectValues(Operation *op, ArrayRef<OpFoldResult> results,
       continue;
     }
     Value value = cast<Value>(folded);
-    if (value.getType() != result.getType())
+    if (value.getType() != result.getType()) {
+      fold.hasWrongType = true;
       return typeMismatch("folded value", value.getType(), result);
+    }
     if (value.getDefiningOp() == op)
       return "the op is replaced with itself";
     fold.values.push_back(value);
@@ -106,8 +109,9 @@ Fold checkFold(Operation *op, ArrayRef<OpFoldResult> results, OpCopy &before) {
     return fold;
   for (Operation *constant : fold.constants)
     constant->erase();
+  bool hasWrongType = fold.hasWrongType || before.typesDiffer();
   before.restore();
-  return {Fold::Nothing, {}, {}, std::move(problem)};
+  return {Fold::Nothing, {}, {}, std::move(problem), nullptr, hasWrongType};
 }
 
 bool fitsResults(ArrayRef<OpFoldResult> results, Operation *op) {

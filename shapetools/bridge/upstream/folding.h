@@ -25,6 +25,8 @@ struct Fold {
   std::string problem;
   /// The guard that kept the folder from running.
   const Guard *objection = nullptr;
+  /// Whether the `problem` is the type of a result.
+  bool hasWrongType = false;
 };
 
 /// Turns a folder's `results` into values; none means a fold in place.
