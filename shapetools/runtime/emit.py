@@ -9,9 +9,9 @@ from shapetools.rewrite.rules import Patterns
 from shapetools.runtime.externals import Paths, load_libraries, resolve
 from shapetools.runtime.gpu.ptx import ptx_in
 from shapetools.runtime.library import write_library
+from shapetools.runtime.linking import check_linked
 from shapetools.runtime.llvm_ir import llvm_ir_of
 from shapetools.runtime.lowering import Source, lower
-from shapetools.runtime.passes.linking import check_linked
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.stages import Target, check_options, default_pipeline
 from shapetools.system.output import Output, check_writable, write_file

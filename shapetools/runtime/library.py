@@ -10,7 +10,7 @@ from pathlib import Path
 
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.runtime.header import header_of, prototype
-from shapetools.runtime.passes.linking import PACKED_ENTRY
+from shapetools.runtime.linking import PACKED_ENTRY
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.system.output import Output, check_writable, is_stream, write_files
 from shapetools.system.processes import scratch_folder

@@ -18,9 +18,9 @@ from shapetools.rewrite.rules import Patterns
 from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
 from shapetools.runtime.externals import Libraries, Paths, load_libraries, resolve
 from shapetools.runtime.gpu.chips import chip_to_run_on
+from shapetools.runtime.linking import PACKED_ENTRY, check_linked
 from shapetools.runtime.llvm_ir import llvm_ir_of
 from shapetools.runtime.lowering import Lowered, Source, lower
-from shapetools.runtime.passes.linking import PACKED_ENTRY, check_linked
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.runtime.stages import Target, check_options, default_pipeline

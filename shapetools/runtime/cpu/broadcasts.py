@@ -7,8 +7,8 @@ from mlir.dialects import arith, scf
 
 from shapetools.ir.edits import before, is_inside, ops_in, replace
 from shapetools.rewrite.queries import constant_int, producer
+from shapetools.runtime.extents import any_of, value_of
 from shapetools.runtime.generics import static_lengths
-from shapetools.runtime.passes.extents import any_of, value_of
 
 _MOST_TESTS = 2
 """Each doubles the code."""

@@ -6,6 +6,7 @@ from mlir import ir
 from mlir.dialects import linalg, tensor
 
 from shapetools.ir.edits import before, body_of, ops_in
+from shapetools.runtime.extents import extent
 from shapetools.runtime.generics import (
     is_on_tensors,
     maps_of,
@@ -14,7 +15,6 @@ from shapetools.runtime.generics import (
     set_maps,
     static_lengths,
 )
-from shapetools.runtime.passes.extents import extent
 
 _FEWEST_COLUMNS = 4
 

@@ -10,11 +10,11 @@ from mlir.dialects import func
 
 from shapetools.ir.edits import before, body_of, ops_in, replace
 from shapetools.rewrite.queries import implements, is_pure, producer
+from shapetools.runtime.cpu.outlining import KERNEL, copy_as_function
 from shapetools.runtime.cpu.schedules import schedule
 from shapetools.runtime.cpu.threads import call_with_threads, restrict, shared_loops
+from shapetools.runtime.extents import is_memref
 from shapetools.runtime.generics import loop_sources, maps_of, static_lengths
-from shapetools.runtime.passes.extents import is_memref
-from shapetools.runtime.passes.outlining import KERNEL, copy_as_function
 
 _ALLOCATIONS = ("memref.alloc", "memref.alloca")
 _READS = ("memref.load", "memref.dim")

@@ -11,6 +11,7 @@ from shapetools.runtime.builders import run_script
 from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
 from shapetools.runtime.cpu.contractions import Contraction, contraction_of
 from shapetools.runtime.cpu.threads import view_of
+from shapetools.runtime.extents import extent
 from shapetools.runtime.generics import (
     loops_in,
     maps_of,
@@ -19,7 +20,6 @@ from shapetools.runtime.generics import (
     static_lengths,
     yield_of,
 )
-from shapetools.runtime.passes.extents import extent
 
 _ANY, _FOR = "!transform.any_op", '!transform.op<"scf.for">'
 _TILE_BYTES = 64

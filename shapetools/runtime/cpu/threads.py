@@ -8,6 +8,7 @@ from mlir.dialects import arith, func, memref
 
 from shapetools.ir.edits import add_symbols, before, body_of, ops_in, symbol_of, top_level
 from shapetools.runtime.cpu.contractions import contraction_of
+from shapetools.runtime.extents import extent, value_of
 from shapetools.runtime.generics import (
     cost_of,
     loop_sources,
@@ -17,7 +18,6 @@ from shapetools.runtime.generics import (
     reductions_of,
     static_lengths,
 )
-from shapetools.runtime.passes.extents import extent, value_of
 
 _LOOPS = "shapetools.loops"
 """On a stub: how many loops of its kernel can be shared."""

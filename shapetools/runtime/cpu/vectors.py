@@ -10,7 +10,7 @@ from mlir.dialects import arith, math
 from shapetools.bridge import native
 from shapetools.ir.edits import before, ops_in, replace, symbol_of, top_level
 from shapetools.rewrite.queries import constant_float, constant_int
-from shapetools.runtime.passes.outlining import KERNEL
+from shapetools.runtime.cpu.outlining import KERNEL
 
 _SMALLEST_NORMAL = 2.0**-126
 _SHORTEST_VECTOR_LOOP = 8

@@ -11,6 +11,7 @@ from shapetools.rewrite.decorators import pattern
 from shapetools.rewrite.queries import is_pure, producer
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.rules import PatternSet
+from shapetools.runtime.extents import value_of
 from shapetools.runtime.generics import (
     EXPENSIVE,
     cost_of,
@@ -21,7 +22,6 @@ from shapetools.runtime.generics import (
     reductions_of,
     set_maps,
 )
-from shapetools.runtime.passes.extents import value_of
 
 _RESHAPES = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape")
 

@@ -5,9 +5,9 @@ from mlir.dialects import func, memref
 
 from shapetools.ir.edits import before, body_of, ops_in, refusal, replace, symbol_of, top_level
 from shapetools.runtime.builders import support_function
+from shapetools.runtime.extents import is_memref, value_of
 from shapetools.runtime.gpu.kernels import kernels_in
 from shapetools.runtime.gpu.libdevice import check_libdevice_calls
-from shapetools.runtime.passes.extents import is_memref, value_of
 
 EMULATED_IDS = ["gpu.block_id", "gpu.thread_id", "gpu.grid_dim", "gpu.block_dim"]
 

@@ -8,7 +8,7 @@ from mlir.dialects import arith, llvm, memref
 from shapetools.ir.edits import before, is_inside, ops_in, top_level
 from shapetools.rewrite.queries import is_pure
 from shapetools.runtime.builders import support_function
-from shapetools.runtime.passes.extents import is_memref, value_of
+from shapetools.runtime.extents import is_memref, value_of
 
 _LOOPS = ("scf.for", "scf.parallel", "scf.while")
 _NO_ACCESS = {"memref.dealloc", "memref.dim", "memref.rank", "func.return"}

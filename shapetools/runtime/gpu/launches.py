@@ -7,7 +7,7 @@ from shapetools.runtime.builders import add_string
 from shapetools.runtime.gpu.emulation import thread_function
 from shapetools.runtime.gpu.kernels import USES
 from shapetools.runtime.gpu.ptx import PTX
-from shapetools.runtime.passes.linking import unpacking
+from shapetools.runtime.linking import unpacking
 
 _LAUNCH = "(!llvm.ptr, !llvm.ptr, i64, i64, !llvm.ptr, !llvm.ptr)"
 

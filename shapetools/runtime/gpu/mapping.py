@@ -10,9 +10,7 @@ from mlir.dialects import arith, gpu, memref, scf
 
 from shapetools.errors import ShapetoolsError
 from shapetools.ir.edits import before, body_of, is_inside, ops_in, refusal, replace
-from shapetools.runtime.gpu.limits import MOST_PARAMETER_BYTES, obstacle_in, parameter_bytes
-from shapetools.runtime.passes.buffers import to_linalg_copy
-from shapetools.runtime.passes.extents import (
+from shapetools.runtime.extents import (
     Index,
     add,
     at_least,
@@ -24,6 +22,8 @@ from shapetools.runtime.passes.extents import (
     subtract,
     value_of,
 )
+from shapetools.runtime.gpu.limits import MOST_PARAMETER_BYTES, obstacle_in, parameter_bytes
+from shapetools.runtime.passes.buffers import to_linalg_copy
 
 _DEVICE_DIALECTS = {"arith", "complex", "index", "math", "scf", "ub"}
 _DEVICE_OPS = {

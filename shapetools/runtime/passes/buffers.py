@@ -7,7 +7,7 @@ from shapetools.errors import PassError
 from shapetools.ir.edits import before, body_of, ops_in, replace, top_level
 from shapetools.passes.pipelines import run_pipeline
 from shapetools.rewrite.queries import producer
-from shapetools.runtime.passes.extents import value_of
+from shapetools.runtime.extents import value_of
 
 # The simplification reads freed memory unless all that can be folded has been.
 _DEALLOCATION = (

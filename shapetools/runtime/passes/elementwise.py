@@ -5,7 +5,7 @@ from mlir.dialects import arith, scf, tensor
 
 from shapetools.ir.edits import before, ops_in, replace
 from shapetools.rewrite.queries import has_trait
-from shapetools.runtime.passes.extents import is_tensor
+from shapetools.runtime.extents import is_tensor
 
 
 def prepare_elementwise(module: ir.Operation) -> None:

@@ -6,7 +6,7 @@ from mlir.dialects import func, memref, shape, tensor
 from shapetools.ir.edits import before, body_of, ops_in, refusal, replace, top_level
 from shapetools.rewrite.shape_types import ShapeType, SizeType, extent_tensor_type
 from shapetools.runtime.builders import ENTRY
-from shapetools.runtime.passes.extents import is_tensor
+from shapetools.runtime.extents import is_tensor
 from shapetools.runtime.passes.lanes import from_lanes, holds_vectors, lanes_type, to_lanes
 
 

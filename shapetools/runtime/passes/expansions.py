@@ -4,7 +4,7 @@ from mlir import ir
 from mlir.dialects import arith, memref, scf
 
 from shapetools.ir.edits import before, ops_in, replace
-from shapetools.runtime.passes.extents import Index, extent, mixed, multiply, value_of
+from shapetools.runtime.extents import Index, extent, mixed, multiply, value_of
 
 
 def lower_expansions(module: ir.Operation) -> None:

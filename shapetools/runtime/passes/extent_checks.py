@@ -11,7 +11,7 @@ from mlir.dialects import arith, memref, scf, shape, tensor
 
 from shapetools.ir.edits import before, ops_in
 from shapetools.rewrite.queries import constant_int, constant_ints, has_trait, implements, producer
-from shapetools.runtime.passes.extents import (
+from shapetools.runtime.extents import (
     Index,
     add,
     all_of,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from mlir import ir
 from mlir.dialects import arith, scf, tensor, ub, vector
 
-from shapetools.runtime.passes.extents import Index, add, extent, multiply, value_of
+from shapetools.runtime.extents import Index, add, extent, multiply, value_of
 
 
 def holds_vectors(type: ir.Type) -> bool:

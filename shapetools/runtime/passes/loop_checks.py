@@ -10,7 +10,7 @@ from mlir.dialects import arith, linalg
 
 from shapetools.ir.edits import body_of, is_inside
 from shapetools.rewrite.queries import constant_int, producer
-from shapetools.runtime.passes.extents import (
+from shapetools.runtime.extents import (
     Index,
     Truth,
     add,

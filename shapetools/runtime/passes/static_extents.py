@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.ir.edits import ops_in, refusal
-from shapetools.runtime.passes.extents import Index
+from shapetools.runtime.extents import Index
 
 MOST_ELEMENTS = 2**55
 _TOO_MANY = "whose extents no memory can hold: they make over 2^55 elements"

@@ -10,7 +10,7 @@ from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.shape_types import extent_tensor_type
 from shapetools.runtime.builders import run_script, with_signedness
-from shapetools.runtime.passes.extents import extent, extents_of, is_tensor
+from shapetools.runtime.extents import extent, extents_of, is_tensor
 
 _DECOMPOSITIONS = """
     %softmax = transform.structured.match ops{["linalg.softmax"]} in %root

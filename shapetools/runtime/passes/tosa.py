@@ -7,9 +7,9 @@ from mlir.dialects import arith, scf, tensor
 
 from shapetools.ir.edits import before, ops_in, replace
 from shapetools.passes.pipelines import run_pipeline
+from shapetools.runtime.extents import equal, extent, is_within, require, value_of
 from shapetools.runtime.passes.aborts import run_or_refuse
 from shapetools.runtime.passes.extent_checks import check_concat
-from shapetools.runtime.passes.extents import equal, extent, is_within, require, value_of
 from shapetools.runtime.passes.extrema import starting_from_infinity
 from shapetools.runtime.passes.static_extents import check_static_extents
 

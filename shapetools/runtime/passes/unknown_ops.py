@@ -4,7 +4,7 @@ from mlir import ir
 
 from shapetools.ir.dialects import open_dialects
 from shapetools.ir.edits import ops_in, refusal
-from shapetools.runtime.passes.extents import is_tensor
+from shapetools.runtime.extents import is_tensor
 
 
 def check_unknown_regions(module: ir.Operation) -> None:

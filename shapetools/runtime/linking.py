@@ -7,9 +7,9 @@ from mlir import ir
 from shapetools.errors import UsageError
 from shapetools.ir.edits import add_symbols, ops_in, refusal, symbol_of, top_level
 from shapetools.runtime.builders import ENTRY
+from shapetools.runtime.cpu.outlining import OUTLINED
 from shapetools.runtime.cpu.threads import define_stubs
 from shapetools.runtime.passes.layout import HOST, set_data_layout
-from shapetools.runtime.passes.outlining import OUTLINED
 
 PACKED_ENTRY = "_mlir_shapetools_run"
 """The one symbol that compiled code exports. ExecutionEngine finds only those with this prefix."""
