@@ -11,6 +11,21 @@ ENTRY = "shapetools_entry"
 """The copy of the user's entry that is compiled."""
 
 
+def signless(type: ir.Type) -> ir.Type:
+    return ir.IntegerType.get_signless(type.width) if isinstance(type, ir.IntegerType) else type
+
+
+def with_element_type(type: ir.Type, element: ir.Type) -> ir.Type:
+    """A memref or vector type with other elements. A scalar type gives `element` itself."""
+    if isinstance(type, ir.UnrankedMemRefType):
+        return ir.UnrankedMemRefType.get(element, type.memory_space)
+    if isinstance(type, ir.MemRefType):
+        return ir.MemRefType.get(type.shape, element, type.layout, type.memory_space)
+    if isinstance(type, ir.VectorType):
+        return ir.VectorType.get(type.shape, element, scalable=type.scalable_dims)
+    return element
+
+
 def with_signedness(value: ir.Value, type: ir.Type) -> ir.Value:
     """The cast goes with the lowering, as the LLVM dialect has no signedness."""
     return value if value.type == type else builtin.unrealized_conversion_cast([type], [value])

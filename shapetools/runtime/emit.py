@@ -46,8 +46,8 @@ def emit(
         raise UsageError(f"there is no format {format!r}{suggestion(format, get_args(Format))}")
     if format == "ptx" and target != "gpu":
         raise UsageError(f"PTX needs the target 'gpu', not '{target}'")
-    if format == "library" and (output is None or os.fspath(output).endswith(".h")):
-        raise UsageError("a library needs an output file, such as libmodel.so")
+    if format == "library":
+        _check_library_name(output)
     if output is not None:
         check_writable([Output(os.fspath(output), b"", is_named=True)])
     if pipeline is None:
@@ -75,3 +75,13 @@ def emit(
         return text
     write_file(os.fspath(output), text.encode())
     return None
+
+
+def _check_library_name(output: str | os.PathLike[str] | None) -> None:
+    if output is None:
+        raise UsageError("a library needs an output file, such as libmodel.so")
+    if os.fspath(output).endswith(".h"):
+        raise UsageError(
+            f"a library cannot be named '{os.fspath(output)}', since its header gets that name;"
+            " use a name such as libmodel.so"
+        )

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from mlir import ir
+from mlir.dialects import llvm
 
 from shapetools.errors import UsageError
-from shapetools.ir.edits import add_symbols, ops_in, refusal, symbol_of, top_level
+from shapetools.ir.edits import add_symbols, before, ops_in, refusal, symbol_of, top_level
 from shapetools.runtime.builders import ENTRY
 from shapetools.runtime.cpu.outlining import OUTLINED
 from shapetools.runtime.cpu.threads import define_stubs
@@ -22,7 +23,9 @@ _SUPPORT = {
 
 
 def link(module: ir.Operation) -> None:
-    _check_lowered(module)
+    ops = ops_in(module)[1:]
+    _check_lowered(ops)
+    _pin_masked_loads(ops)
     set_data_layout(module, HOST)
     define_stubs(module)
     internal = ir.Attribute.parse("#llvm.linkage<internal>")
@@ -48,15 +51,29 @@ def check_linked(module: ir.Operation, target: str) -> None:
     table = ir.SymbolTable(module)
     if PACKED_ENTRY not in table:
         raise UsageError("the pipeline stops short of machine code, which needs 'runtime-link'")
-    _check_lowered(module)
+    _check_lowered(ops_in(module)[1:])
     if "shapetools_launch" in table:
         made_for = "gpu" if "shapetools_ptx" in table else "gpu-emulated"
         if target != made_for:
             raise UsageError(f"the pipeline is for the target '{made_for}', not '{target}'")
 
 
-def _check_lowered(module: ir.Operation) -> None:
-    left = [op for op in ops_in(module)[1:] if not op.operation.name.startswith("llvm.")]
+def _pin_masked_loads(ops: list[ir.OpView]) -> None:
+    """LLVM 22 merges a masked load into a later `select` on the same mask, even past a store.
+
+    An empty `asm` hides from LLVM that the two masks are the same.
+    """
+    for op in ops:
+        if isinstance(op, llvm.MaskedLoadOp):
+            with before(op):
+                i1 = ir.IntegerType.get_signless(1)
+                true = llvm.ConstantOp(i1, ir.BoolAttr.get(True))
+                hidden = llvm.InlineAsmOp(i1, [true], "", "=r,0").res
+                op.operands[1] = llvm.select(hidden, op.mask, llvm.ZeroOp(op.mask.type))
+
+
+def _check_lowered(ops: list[ir.OpView]) -> None:
+    left = [op for op in ops if not op.operation.name.startswith("llvm.")]
     if left:
         # A cast is only the trace of another op that was not lowered.
         op = min(left, key=lambda op: op.operation.name.startswith("builtin."))

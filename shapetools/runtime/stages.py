@@ -46,7 +46,6 @@ _TO_SCALARS = [
     "lower-affine",
     "convert-complex-to-standard",
     "runtime-expand-float-tests",
-    "math-expand-ops{ops=clampf}",
     "arith-expand{include-bf16}",
     "runtime-widen-integers",
 ]
@@ -60,9 +59,10 @@ _OUTLINE = [
 ]
 _TO_LLVM = [
     "runtime-report-failures",
+    "runtime-call-libm",
     "convert-math-to-funcs",
     "convert-scf-to-cf",
-    "convert-vector-to-llvm",
+    "convert-vector-to-llvm{force-32bit-vector-indices=false}",
     "convert-math-to-llvm{approximate-log1p=false}",
     "convert-math-to-libm",  # For what LLVM has no intrinsic.
     "convert-to-llvm",
@@ -104,7 +104,9 @@ def default_pipeline(
         ),
         "bufferize": [
             "runtime-check-unknown-tensor-ops",
-            "lower-affine",
+            "runtime-lower-affine",
+            "runtime-widen-loops",
+            "runtime-lower-vector-ops",
             *_TO_LINALG,
             "runtime-keep-destinations",
             "runtime-copy-for-partial-transfers",

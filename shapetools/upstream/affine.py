@@ -7,7 +7,7 @@ from mlir import ir
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasConstantOperand, HasProducer, HasRepeatedOperand
-from shapetools.upstream.queries import integer, producer
+from shapetools.upstream.queries import difference_overflows, integer, producer
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 _MAPS = ("map", "lowerBoundMap", "upperBoundMap", "lowerBoundsMap", "upperBoundsMap")
@@ -131,3 +131,22 @@ def sum_is_taken_for_mod(op: Any) -> bool:
 def basis_cannot_be_static(op: Any) -> bool:
     """Takes poison for an integer, or -2^63 for the mark of a dynamic size."""
     return has_unusable_size(op)
+
+
+def _constant_bound(map: ir.AffineMap, operands: list[ir.Value]) -> int | None:
+    if len(map.results) != 1:
+        return None
+    bound = _Composition().read(map.results[0], operands[: map.n_dims], operands[map.n_dims :])
+    return bound.constant if bound.is_constant else None
+
+
+@guard("fold<affine.for>")
+def affine_trip_count_overflows(op: Any) -> bool:
+    """Miscounts the iterations of a loop for which `ub - lb` overflows 64 bits."""
+    if not len(op.results):
+        return False
+    lower, upper = _maps_of(op)
+    operands = list(op.operands)
+    return difference_overflows(
+        _constant_bound(lower, operands), _constant_bound(upper, operands[lower.n_inputs :])
+    )

@@ -15,10 +15,9 @@ from shapetools.upstream.prefilters import (
     HasRepeatedOperand,
     HasType,
 )
-from shapetools.upstream.queries import bits_of, flags_of, integer, producer
+from shapetools.upstream.queries import MAX_WIDTH, bits_of, flags_of, integer, producer
 
 _OPERATORS = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
-_MAX_WIDTH = 2**24
 _FALSE, _TRUE = 0, 15
 """Of the predicates of `cmpf`."""
 
@@ -176,7 +175,7 @@ def unsigned_shift_keeps_nsw(op: Any) -> bool:
     "IndexCastOfIndexCast<arith.index_cast>",
     "IndexCastUIOfIndexCastUI<arith.index_castui>",
     only_if=HasProducer("arith.index_cast", "arith.index_castui")
-    & (HasBitWidth(0, 63, position=0) | HasBitWidth(65, _MAX_WIDTH)),
+    & (HasBitWidth(0, 63, position=0) | HasBitWidth(65, MAX_WIDTH)),
 )
 def index_cast_cuts_bits_off(op: Any) -> bool:
     """Drops a cast to a narrower type and back, which cuts bits off."""

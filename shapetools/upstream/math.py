@@ -4,6 +4,7 @@ from typing import Any
 
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import HasBitWidth, HasConstantOperand
+from shapetools.upstream.queries import floating
 
 
 @guard(
@@ -12,3 +13,10 @@ from shapetools.upstream.prefilters import HasBitWidth, HasConstantOperand
 def power_has_under_two_bits(op: Any) -> bool:
     """Aborts when it builds a signed 1 of `i1` or `i0`."""
     return True
+
+
+@guard("fold<math.atan2>", only_if=HasConstantOperand(0) & HasConstantOperand(1))
+def both_coordinates_are_zero(op: Any) -> bool:
+    """Gives NaN for `atan2(0, 0)`, which is 0 or pi with the sign of the first operand."""
+    # A constant that is no splat gives None, and may have a zero in it.
+    return all(floating(operand) in (0, None) for operand in op.operands)

@@ -9,6 +9,8 @@ from shapetools.bridge import native
 
 DYNAMIC = -(2**63)
 """The mark of a dynamic extent, offset or stride."""
+MAX_WIDTH = 2**24
+"""No integer type has more bits."""
 NEGATIVE = range(-(2**63), 0)
 
 
@@ -20,12 +22,23 @@ def integer(value: ir.Value) -> int | None:
     return native.constant_int(value)
 
 
+def floating(value: ir.Value) -> float | None:
+    return native.constant_float(value)
+
+
 def is_constant(value: ir.Value) -> bool:
     return native.constant_attribute(value) is not None
 
 
 def is_poison(value: ir.Value) -> bool:
     return producer(value, "ub.poison") is not None
+
+
+def difference_overflows(lower: int | None, upper: int | None, bits: int = 64) -> bool:
+    """Whether both bounds are constant, and `upper - lower` does not fit in a signed integer."""
+    if lower is None or upper is None:
+        return False
+    return not -(1 << bits - 1) <= upper - lower < 1 << bits - 1
 
 
 def bits_of(value: ir.Value) -> int:

@@ -6,8 +6,23 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.upstream.guards import guard
-from shapetools.upstream.prefilters import HasProducer
-from shapetools.upstream.queries import leaves_bounds, producer
+from shapetools.upstream.prefilters import (
+    HasBitWidth,
+    HasConstantOperand,
+    HasOverflowFlags,
+    HasProducer,
+)
+from shapetools.upstream.queries import (
+    MAX_WIDTH,
+    NEGATIVE,
+    bits_of,
+    difference_overflows,
+    flags_of,
+    integer,
+    leaves_bounds,
+    mixed,
+    producer,
+)
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 
@@ -37,6 +52,47 @@ def loop_may_change_extents(op: Any) -> bool:
             if last != carried and not (back and back.source.type == cast.source.type):
                 return True
     return False
+
+
+@guard(
+    "SimplifyTrivialLoops<scf.for>",
+    "MakeRegionBranchOpSuccessorInputsDead<scf.for>",
+    "RemoveDeadRegionBranchOpSuccessorInputs<scf.for>",
+    "RemoveDuplicateSuccessorInputUses<scf.for>",
+    only_if=HasConstantOperand(0, value=NEGATIVE)
+    | HasConstantOperand(2, value=NEGATIVE)
+    | HasProducer("arith.addi", position=1, where=HasOverflowFlags)
+    | HasBitWidth(1, position=0)
+    | HasBitWidth(65, MAX_WIDTH, position=0),
+)
+def trip_count_overflows(op: Any) -> bool:
+    """Takes a loop to never run if `ub - lb`, or an unsigned step, has its top bit set."""
+    bits = bits_of(op.step)
+    if "unsignedCmp" not in op.attributes:
+        lower, upper = integer(op.lowerBound), integer(op.upperBound)
+        return difference_overflows(lower, upper, bits) and (lower or 0) < (upper or 0)
+    distances = [op.step]
+    addition = producer(op.upperBound, "arith.addi")
+    if addition and addition.lhs == op.lowerBound and "nuw" in flags_of(addition, "overflowFlags"):
+        distances.append(addition.rhs)
+    return any((integer(distance) or 0) >> (bits - 1) for distance in distances)
+
+
+@guard(
+    "ParallelOpSingleOrZeroIterationDimsFolder<scf.parallel>",
+    only_if=HasConstantOperand(value=NEGATIVE),
+)
+def parallel_trip_count_overflows(op: Any) -> bool:
+    """Erases a loop for which `ub - lb` overflows 64 bits."""
+    return any(map(difference_overflows, map(integer, op.lowerBound), map(integer, op.upperBound)))
+
+
+@guard("ForallOpSingleOrZeroIterationDimsFolder<scf.forall>")
+def forall_trip_count_overflows(op: Any) -> bool:
+    """Erases a loop for which `ub - lb` overflows 64 bits."""
+    lower = mixed(op.staticLowerBound, op.dynamicLowerBound)
+    upper = mixed(op.staticUpperBound, op.dynamicUpperBound)
+    return any(map(difference_overflows, lower, upper))
 
 
 @guard("WhileMoveIfDown<scf.while>")

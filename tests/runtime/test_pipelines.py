@@ -84,6 +84,7 @@ def test_a_module_is_left_as_it_was():
         ),
         (lambda: emit(SUM, "ptx"), "needs the target 'gpu'"),
         (lambda: emit(SUM, "library"), "needs an output file"),
+        (lambda: emit(SUM, "library", "sum.h"), "'sum.h', since its header gets that name"),
     ],
 )
 def test_wrong_usage(mistake, complaint):

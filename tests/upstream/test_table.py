@@ -15,7 +15,7 @@ from shapetools.upstream import names
 from shapetools.upstream.guards import guarding_stock_passes
 from shapetools.upstream.prefilters import ops_named_in
 from support.guard_table import PAGE, updated_page
-from support.values import calls_in, evaluate, is_right
+from support.values import calls_in, evaluate, is_right, run_compiled
 
 CONTEXT = new_context()
 GUARDS = [guard for guard in shapetools.list_guards() if guard._is_built_in]
@@ -93,6 +93,24 @@ def test_a_guard(guard):
         theirs = stock(guard, text)
         assert not has_objected and str(module) == theirs, text
         assert ops_of(module) != ops_of(parse(text)), text
+
+
+@pytest.mark.parametrize("level", [0, 2])
+@pytest.mark.parametrize(
+    "guard",
+    [
+        guard
+        for guard in GUARDS
+        if guard.function.__module__.endswith((".tosa", ".vector")) or "trip_count" in guard.name
+    ],
+    ids=lambda guard: guard.name,
+)
+def test_a_reproducer_compiles_to_the_right_value(guard, level):
+    """These ops are folded in their lowerings too, and the interpreter shares some of those."""
+    for text in chunks_of(guard, near=False):
+        for arguments, expected in calls_in(text):
+            program = shapetools.compile(text, opt_level=level)
+            assert is_right(expected, run_compiled(program, arguments)), text
 
 
 def ops_of(module):

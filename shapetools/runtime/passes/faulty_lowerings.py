@@ -1,5 +1,7 @@
 """Rewrites the ops that upstream lowers wrongly, or not at all, into ops that it lowers well."""
 
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +9,13 @@ from mlir import ir
 from mlir.dialects import arith, llvm, ub, vector
 
 from shapetools.ir.edits import before, ops_in, replace
-from shapetools.rewrite.queries import constant_int
+from shapetools.rewrite.constants import constant
+from shapetools.rewrite.queries import constant_float, constant_int
+from shapetools.runtime.builders import with_element_type
 
 _DYNAMIC = -(2**63)
 _HUGE_STRIDE = 2**31
+_MAX_SMALL_CASE = 2**30
 
 
 def _divide_with_arith(op: Any) -> None:
@@ -20,7 +25,7 @@ def _divide_with_arith(op: Any) -> None:
 
 
 def _access_by_transfer(op: Any) -> None:
-    """Only a vector of one dimension is lowered."""
+    """Upstream lowers only the loads and stores of vectors of rank 1."""
     is_load = op.operation.name == "vector.load"
     type, memory = (op.result if is_load else op.valueToStore).type, op.base.type
     if type.rank < 2 or isinstance(memory.element_type, ir.VectorType):
@@ -32,6 +37,26 @@ def _access_by_transfer(op: Any) -> None:
     else:
         vector.transfer_write(None, op.valueToStore, op.base, op.indices, axes, in_bounds)
         replace(op)
+
+
+def _access_row_by_row(op: Any) -> None:
+    """Upstream lowers only the masked loads and stores of vectors of rank 1."""
+    is_load = op.operation.name == "vector.maskedload"
+    whole = op.pass_thru if is_load else op.valueToStore
+    rank = whole.type.rank
+    if rank < 2 or rank > op.base.type.rank or any(whole.type.scalable_dims[:-1]):
+        return
+    for position in itertools.product(*map(range, whole.type.shape[:-1])):
+        indices = list(op.indices)
+        for axis, offset in enumerate(position, start=-rank):
+            indices[axis] = arith.addi(indices[axis], constant(indices[axis], offset))
+        mask, row = vector.extract(op.mask, [], position), vector.extract(whole, [], position)
+        if is_load:
+            row = vector.maskedload(row.type, op.base, indices, mask, row)
+            whole = vector.insert(row, whole, [], position)
+        else:
+            vector.maskedstore(op.base, indices, mask, row)
+    replace(op, [whole] if is_load else [])
 
 
 def _hide_least_strides(op: Any) -> None:
@@ -61,12 +86,67 @@ def _is_mark(stride: int, factor: int) -> bool:
     return stride == _DYNAMIC or (stride * factor - _DYNAMIC) % 2**64 == 0
 
 
+def _narrow_switch(op: Any) -> None:
+    """The lowering truncates the selector and the cases to 32 bits."""
+    index, limit = op.arg.type, _MAX_SMALL_CASE
+    # `limit` stands for the default, and the numbers after it for the cases that are not small.
+    is_small = arith.cmpi(
+        arith.CmpIPredicate.ult,
+        arith.addi(op.arg, constant(index, limit)),
+        constant(index, 2 * limit),
+    )
+    selector = arith.select(is_small, op.arg, constant(index, limit))
+    cases = list(op.cases)
+    for position, case in enumerate(cases):
+        if not -limit <= case < limit:
+            cases[position] = limit + 1 + position
+            matches = arith.cmpi(arith.CmpIPredicate.eq, op.arg, constant(index, case))
+            selector = arith.select(matches, constant(index, cases[position]), selector)
+    op.operands[0] = selector
+    op.attributes["cases"] = ir.DenseI64ArrayAttr.get(cases)
+
+
+def _clamp_with_extrema(op: Any) -> None:
+    """math-expand-ops swaps the two bounds."""
+    below = _extremum(arith.MinimumFOp(op.value, op.max, fastmath=op.fastmath))
+    replace(op, [_extremum(arith.MaximumFOp(below, op.min, fastmath=op.fastmath))])
+
+
+def _extremum(op: Any) -> ir.Value:
+    """The result of a `maximumf` or `minimumf`, with -0.0 ordered below +0.0.
+
+    If the operands compare equal, arith-expand gives the second one.
+    """
+    is_maximum = isinstance(op, arith.MaximumFOp)
+    lhs, rhs = constant_float(op.lhs), constant_float(op.rhs)
+    second_wins = rhs is not None and (math.copysign(1, rhs) > 0) == is_maximum
+    if lhs or rhs or second_wins or any(flag in str(op.fastmath) for flag in ("nsz", "<fast>")):
+        return op.result
+    type = op.result.type
+    width = getattr(type, "element_type", type).width
+    bits = with_element_type(type, ir.IntegerType.get_signless(width))
+    combine = arith.andi if is_maximum else arith.ori
+    merged = combine(arith.bitcast(bits, op.lhs), arith.bitcast(bits, op.rhs))
+    are_equal = arith.cmpf(arith.CmpFPredicate.OEQ, op.lhs, op.rhs)
+    return arith.select(are_equal, arith.bitcast(type, merged), op.result)
+
+
+def _order_zeros(op: Any) -> None:
+    replace(op, [_extremum(op.clone())])
+
+
 _REWRITES: dict[str, Callable[[Any], None]] = {
+    "arith.maximumf": _order_zeros,
+    "arith.minimumf": _order_zeros,
     "index.ceildivs": _divide_with_arith,
     "index.floordivs": _divide_with_arith,
+    "math.clampf": _clamp_with_extrema,
     "memref.reinterpret_cast": _hide_least_strides,
     "memref.subview": _hide_least_strides,
+    "scf.index_switch": _narrow_switch,
     "vector.load": _access_by_transfer,
+    "vector.maskedload": _access_row_by_row,
+    "vector.maskedstore": _access_row_by_row,
     "vector.store": _access_by_transfer,
 }
 

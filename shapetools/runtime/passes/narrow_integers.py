@@ -12,7 +12,7 @@ from mlir.dialects import arith, memref
 
 from shapetools.ir.edits import before, ops_in, refusal, retype, top_level
 from shapetools.rewrite.queries import constant_int, constant_ints
-from shapetools.runtime.builders import with_signedness
+from shapetools.runtime.builders import with_element_type, with_signedness
 from shapetools.runtime.signature import bytes_of_integer
 
 # The positions of the memref, and of the operands that are elements for it.
@@ -39,7 +39,11 @@ def widen_integers(module: ir.Operation) -> None:
         if width is None or (width >= 8 and width not in in_vectors):
             return None
         stored = 8 * bytes_of_integer(width)
-        return None if stored == width else _with_element(type, ir.IntegerType.get_signless(stored))
+        return (
+            None
+            if stored == width
+            else with_element_type(type, ir.IntegerType.get_signless(stored))
+        )
 
     for op in ops_in(module, {"memref.atomic_rmw", "memref.generic_atomic_rmw"}):
         if widened(op.memref.type):
@@ -65,16 +69,6 @@ def _width_of(type: ir.Type) -> int | None:
     return None
 
 
-def _with_element(type: ir.Type, element: ir.Type) -> ir.Type:
-    if isinstance(type, ir.UnrankedMemRefType):
-        return ir.UnrankedMemRefType.get(element, type.memory_space)
-    if isinstance(type, ir.MemRefType):
-        return ir.MemRefType.get(type.shape, element, type.layout, type.memory_space)
-    if isinstance(type, ir.VectorType):
-        return ir.VectorType.get(type.shape, element, scalable=type.scalable_dims)
-    return element
-
-
 def _widen_access(op: ir.OpView, wide: ir.Type) -> None:
     name, buffer = op.operation.name, _buffer_of(op)
     signless = ir.IntegerType.get_signless(buffer.type.element_type.width)
@@ -82,12 +76,12 @@ def _widen_access(op: ir.OpView, wide: ir.Type) -> None:
     with before(op):
         for position in elements:
             value = op.operands[position]
-            value = with_signedness(value, _with_element(value.type, signless))
-            op.operands[position] = arith.extui(_with_element(value.type, wide), value)
+            value = with_signedness(value, with_element_type(value.type, signless))
+            op.operands[position] = arith.extui(with_element_type(value.type, wide), value)
         if op.results:
             narrow, loaded = op.result.type, op.clone().result
-            loaded.set_type(_with_element(narrow, wide))
-            loaded = arith.trunci(_with_element(narrow, signless), loaded)
+            loaded.set_type(with_element_type(narrow, wide))
+            loaded = arith.trunci(with_element_type(narrow, signless), loaded)
             op.result.replace_all_uses_with(with_signedness(loaded, narrow))
             op.erase()
 

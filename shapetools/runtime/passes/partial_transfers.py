@@ -15,7 +15,8 @@ from shapetools.ir.edits import before, ops_in
 def copy_for_partial_transfers(module: ir.Operation) -> None:
     op: Any
     for op in ops_in(module, {"vector.transfer_write"}):
-        # Upstream does see a `vector.mask`, whose region has no room for another op.
+        # A pipeline may have kept the `vector.mask`. Upstream sees that one, and its region has no
+        # room for another op.
         if len(op.results) and op.operation.parent.name != "vector.mask" and _is_misjudged(op):
             with before(op):
                 sizes = {"operandSegmentSizes": ir.DenseI32ArrayAttr.get([0, 1, 0])}

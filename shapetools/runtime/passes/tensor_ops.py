@@ -9,7 +9,7 @@ from shapetools.rewrite.decorators import pattern
 from shapetools.rewrite.rewriter import Replacement, Rewriter
 from shapetools.rewrite.roots import Trait
 from shapetools.rewrite.shape_types import extent_tensor_type
-from shapetools.runtime.builders import run_script, with_signedness
+from shapetools.runtime.builders import run_script, signless, with_signedness
 from shapetools.runtime.extents import extent, extents_of, is_tensor
 
 _DECOMPOSITIONS = """
@@ -117,7 +117,7 @@ def cast_each_element(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     types = [value.type for value in (*op.operands, *op.results)]
     if len(types) != 2 or not all(isinstance(type, ir.RankedTensorType) for type in types):
         return rewriter.decline("it is not from one ranked tensor to another")
-    if not isinstance(op, tensor.BitcastOp) and len({_signless(t.element_type) for t in types}) > 1:
+    if not isinstance(op, tensor.BitcastOp) and len({signless(t.element_type) for t in types}) > 1:
         return rewriter.decline("it changes more than the signedness")
     source, type = op.operands[0], types[1]
     sizes = [extent(source, axis) for axis in range(type.rank)]
@@ -125,11 +125,7 @@ def cast_each_element(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     mapping = linalg.MapOp([empty.type], [source], empty)
     body = rewriter.create_block(mapping.mapper, [source.type.element_type, type.element_type])
     with rewriter.at_end(body):
-        bits = with_signedness(body.arguments[0], _signless(source.type.element_type))
-        bits = arith.bitcast(_signless(type.element_type), bits)
+        bits = with_signedness(body.arguments[0], signless(source.type.element_type))
+        bits = arith.bitcast(signless(type.element_type), bits)
         linalg.YieldOp([with_signedness(bits, type.element_type)])
     return tensor.cast(type, mapping.results[0])
-
-
-def _signless(type: ir.Type) -> ir.Type:
-    return ir.IntegerType.get_signless(type.width) if isinstance(type, ir.IntegerType) else type

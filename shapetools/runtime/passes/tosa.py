@@ -12,6 +12,7 @@ from shapetools.runtime.passes.aborts import run_or_refuse
 from shapetools.runtime.passes.extent_checks import check_concat
 from shapetools.runtime.passes.extrema import starting_from_infinity
 from shapetools.runtime.passes.static_extents import check_static_extents
+from shapetools.runtime.passes.tosa_unsigned import lower_unsigned_ops
 
 _INFERENCE = "func.func(tosa-infer-shapes)"
 _DECOMPOSITIONS = "func.func(tosa-optional-decompositions)"
@@ -40,17 +41,23 @@ def lower_tosa(module: ir.Operation) -> None:
         run_pipeline(module, "shape-lower")
     for op in ops_in(module, {"arith.maxui"}):
         op.attributes[_USERS_OWN] = ir.UnitAttr.get()
+    _run(module, _INFERENCE)
     # Of the other convolutions, upstream's direct lowering is the better one.
-    decomposes = bool(ops_in(module, {"tosa.transpose_conv2d"}))
-    for passes in (_INFERENCE, *[_DECOMPOSITIONS] * decomposes, _PASSES):
-        with starting_from_infinity(module):
-            run_or_refuse(module, passes, "tosa")
-        check_static_extents(module)
+    if ops_in(module, {"tosa.transpose_conv2d"}):
+        _run(module, _DECOMPOSITIONS)
+    lower_unsigned_ops(module)
+    _run(module, _PASSES)
     for op in ops_in(module, {"arith.maxui"}):
         if _USERS_OWN in op.attributes:
             del op.attributes[_USERS_OWN]
         elif isinstance(op.result.type, ir.IndexType):
             _broadcast_properly(op)
+
+
+def _run(module: ir.Operation, passes: str) -> None:
+    with starting_from_infinity(module):
+        run_or_refuse(module, passes, "tosa")
+    check_static_extents(module)
 
 
 def _check(op: ir.OpView) -> None:
