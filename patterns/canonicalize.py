@@ -60,6 +60,7 @@ def shape_canonicalize(
     test_convergence: bool = False,
     disable_patterns: Sequence[str] = (),
     warn: bool = True,
+    costly_patterns: bool = True,
 ) -> None:
     """Canonicalize with the shape library, upstream's rules and the loaded patterns.
 
@@ -70,7 +71,11 @@ def shape_canonicalize(
     test_convergence: Fail if a limit is reached
     disable_patterns: Patterns and folders to turn off
     warn: Warn of each constraint that always fails
+    costly_patterns: Also run the patterns that are slow on IR with many duplicate ops
     """
+    if not costly_patterns:
+        costly = redundant_checks.decide_test, equal_extents.share_sizes
+        disable_patterns = [*disable_patterns, *(rule.name for rule in costly)]
     if not top_down:
         # From the bottom, the driver would drop an unused region before it saw the witness.
         apply_patterns(op, assuming.keep_known_failure, fold=False, walk=True)

@@ -1,4 +1,4 @@
-"""Between what Python passes or gets, and the contiguous arrays of compiled code."""
+"""Converts arguments and results between Python values and the arrays of compiled code."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -10,25 +10,26 @@ from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.runtime.signature import Slot
 
 Array: TypeAlias = NDArray[Any]
-_KINDS_WITHIN = {"b": "b", "i": "iu", "u": "iu", "V": "iu", "f": "iuf", "c": "iufc"}
+_ACCEPTED_KINDS = {"b": "b", "i": "iu", "u": "iu", "V": "iu", "f": "iuf", "c": "iufc"}
+"""For the NumPy kind of a slot, the kinds of number that convert to it."""
 
 
 def dtype_of(slot: Slot) -> np.dtype[Any]:
     if slot.dtype == "bfloat16":
         try:
-            import ml_dtypes  # noqa: F401  It teaches NumPy that name.
+            import ml_dtypes  # noqa: F401  Importing it registers the dtype.
         except ImportError:
             raise ShapetoolsError(f"{slot} needs the package ml_dtypes: pip install it") from None
     return np.dtype(slot.dtype)
 
 
 def kind_of(dtype: np.dtype[Any]) -> str:
-    """To NumPy, a bfloat16 is raw bytes."""
+    """Like `dtype.kind`, except that bfloat16 counts as a float, not as raw bytes."""
     return "f" if dtype.name == "bfloat16" else dtype.kind
 
 
 def sender(slot: Slot) -> Callable[[object], Array]:
-    """Gives a function that checks an argument, and copies it only if it must."""
+    """Returns a function that checks an argument, and copies it only if its layout needs that."""
     dtype, rank, is_wide = dtype_of(slot), slot.rank, slot.is_wide
     static = [(axis, size) for axis, size in enumerate(slot.shape or ()) if size is not None]
     has_limits = slot.bits not in (0, 8 * slot.item_size) or slot.kind in ("shape", "size")
@@ -56,13 +57,14 @@ def sender(slot: Slot) -> Callable[[object], Array]:
 
 
 def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
+    """Returns a function that wraps the memory of a result in an array or a scalar."""
     dtype, is_scalar = dtype_of(slot), slot.kind in ("scalar", "size")
     is_odd = slot.bits not in (0, 8, 16, 32, 64)
 
     def receive(memory: Any, shape: list[int]) -> Any:
         try:
             array = np.ndarray(shape, dtype, memory)
-        except ValueError:  # An empty array can have any extents beside its 0.
+        except ValueError:  # The other extents of an empty array can be of any size.
             raise ShapetoolsError(f"{slot} has the shape {shape}, too large for NumPy") from None
         if is_odd:
             array = extended(array, slot)
@@ -72,7 +74,7 @@ def receiver(slot: Slot) -> Callable[[Any, list[int]], Any]:
 
 
 def extended(array: Array, slot: Slot) -> Array:
-    """Compiled code leaves anything in the bits above an integer's width."""
+    """Sign- or zero-extends each element, since the bits above its width are undefined."""
     if slot.is_wide:
         numbers = [int.from_bytes(item.tobytes(), "little") for item in array.flat]
         return _objects([_wrapped(number, slot) for number in numbers], array.shape)
@@ -96,14 +98,15 @@ def _check_range(array: Array, slot: Slot) -> None:
     """A signless integer may be given as signed or as unsigned."""
     is_natural = slot.signedness == "unsigned" or slot.kind in ("shape", "size")
     low = 0 if is_natural else -(1 << slot.bits - 1)
-    high = (1 << slot.bits - (slot.signedness == "signed")) - 1
+    value_bits = slot.bits - 1 if slot.signedness == "signed" else slot.bits
+    high = (1 << value_bits) - 1
     for number in (int(array.min()), int(array.max())):
         if not low <= number <= high:
             raise UsageError(f"{slot} takes numbers from {low} to {high}, but got {number}")
 
 
 def _convert(value: Any, slot: Slot) -> Array:
-    """An array must have the right dtype. Numbers and lists of them have none."""
+    """An array must already have the right dtype. Numbers and lists are converted to it."""
     dtype = dtype_of(slot)
     if slot.kind == "memref" and not isinstance(value, np.ndarray):
         raise UsageError(f"{slot} needs a NumPy array, but got {type(value).__name__}")
@@ -117,8 +120,8 @@ def _convert(value: Any, slot: Slot) -> Array:
     if slot.is_wide and array.dtype == object:
         return from_numbers(array, slot)
     # PyTorch exports uint8 as i8.
-    is_twin = slot.signedness == "signless" and array.dtype.name == f"uint{slot.bits}"
-    if array.dtype.newbyteorder("=") != dtype and not is_twin:
+    is_unsigned_alias = slot.signedness == "signless" and array.dtype.name == f"uint{slot.bits}"
+    if array.dtype.newbyteorder("=") != dtype and not is_unsigned_alias:
         wanted = "object, holding Python's integers" if slot.is_wide else dtype
         raise UsageError(f"{slot} needs the dtype {wanted}, but got {array.dtype}")
     return array.astype(array.dtype.newbyteorder("="), copy=False).view(dtype)
@@ -134,12 +137,12 @@ def from_numbers(value: Any, slot: Slot) -> Array:
         raise UsageError(f"{slot} got lists that make no array: {error}") from None
     kind = kind_of(dtype)
     for item in items.flat:
-        if _kind_of_number(item) not in _KINDS_WITHIN[kind]:
+        if _kind_of_number(item) not in _ACCEPTED_KINDS[kind]:
             wanted = {"b": "bools", "f": "real numbers", "c": "numbers"}.get(kind, "integers")
             raise UsageError(f"{slot} needs {wanted}, but got {item!r}")
     if not slot.bits or not items.size:
         try:
-            if slot.dtype == "bfloat16":  # It takes no Python integer of over 64 bits.
+            if slot.dtype == "bfloat16":  # ml_dtypes takes no integer of over 64 bits.
                 items = items.astype(np.float64)
             return items.astype(dtype) if items.size else np.empty(items.shape, dtype)
         except OverflowError as error:

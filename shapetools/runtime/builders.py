@@ -27,12 +27,12 @@ def with_element_type(type: ir.Type, element: ir.Type) -> ir.Type:
 
 
 def with_signedness(value: ir.Value, type: ir.Type) -> ir.Value:
-    """The cast goes with the lowering, as the LLVM dialect has no signedness."""
+    """Changes the signedness. The cast cancels in the LLVM dialect, which has no signedness."""
     return value if value.type == type else builtin.unrealized_conversion_cast([type], [value])
 
 
 def add_string(module: ir.Operation, name: str, content: bytes) -> None:
-    """An LLVM global that ends in a zero."""
+    """Adds a null-terminated string as an LLVM global."""
     with ir.InsertionPoint(body_of(module)):
         llvm.GlobalOp(
             ir.Type.parse(f"!llvm.array<{len(content) + 1} x i8>"),
@@ -44,14 +44,14 @@ def add_string(module: ir.Operation, name: str, content: bytes) -> None:
 
 
 def support_function(module: ir.Operation, name: str, type: str) -> Callable[..., ir.OpView]:
-    """Declares a function of runtime/support, and gives a builder of calls to it."""
+    """Declares a function of runtime/support, and returns a builder of calls to it."""
     add_symbols(module, f"func.func private @{name}{type}")
     results = ir.SymbolTable(module)[name].type.results
     return lambda *operands: func.CallOp(results, name, operands)
 
 
 def run_script(target: ir.Operation | ir.OpView, body: str) -> None:
-    """Runs ops of the transform dialect, which know `target` as `%root`."""
+    """Runs the transform ops in `body`, in which `%root` is the handle of `target`."""
     from mlir.dialects.transform.interpreter import apply_named_sequence
 
     if not body:

@@ -19,7 +19,7 @@ from shapetools.system.progress import Progress
 
 Format = Literal["mlir", "llvm", "ptx", "library"]
 
-# So that a program without kernels still gives something that ptxas and the driver take.
+# A program without kernels still gives PTX that ptxas and the driver accept.
 _EMPTY_PTX = b"// The program has no kernels.\n.version 7.0\n.target sm_75\n.address_size 64\n"
 
 
@@ -36,10 +36,10 @@ def emit(
     patterns: Patterns | None = None,
     shared_libs: Paths = (),
 ) -> str | None:
-    """Gives the IR after the pipeline, LLVM IR or PTX as text, or writes it to `output`.
+    """Returns the IR after the pipeline, LLVM IR or PTX as text, or writes it to `output`.
 
-    A "library" needs an `output`, and gets a C header beside it. It alone is linked against
-    `shared_libs`. The rest is as for `compile`.
+    A "library" needs an `output`, and gets a C header beside it. Only a library is linked against
+    `shared_libs`. The other arguments are as for `compile`.
     """
     check_options(target, opt_level, threads)
     if format not in get_args(Format):
@@ -66,7 +66,8 @@ def emit(
                 text = llvm_ir_of(module)
         if format == "library" and output is not None:
             progress.show("machine code")
-            resolve(module.operation, libraries, native.support_symbols())  # It names what lacks.
+            # This reports an undefined symbol at its declaration, which the linker would not.
+            resolve(module.operation, libraries, native.support_symbols())
             write_library(
                 text, signature, target, opt_level, threads or 0, os.fspath(output), libraries
             )

@@ -1,5 +1,6 @@
 """Arguments and results as JSON and as .npz files."""
 
+import contextlib
 import io
 import json
 import math
@@ -35,15 +36,14 @@ def from_json(values: list[Any], signature: Signature) -> list[Array]:
 
 def _array_of(value: Any, slot: Slot) -> Array:
     if isinstance(value, dict):
-        try:
-            (shape,) = value.values()
-            if "shape" in value and isinstance(shape, list):
-                return np.zeros(shape, dtype_of(slot))
-        except (ValueError, TypeError, MemoryError):
-            pass
+        dtype = dtype_of(slot)
+        if list(value) == ["shape"] and isinstance(value["shape"], list):
+            # NumPy refuses extents that are negative, no integers, or too large.
+            with contextlib.suppress(ValueError, TypeError, MemoryError):
+                return np.zeros(value["shape"], dtype)
         raise UsageError(f'{slot} got {json.dumps(value)}; zeros are {{"shape": [2, 3]}}')
     array = from_numbers(_with_complex(value) if "complex" in slot.dtype else value, slot)
-    # An empty list cannot show the extents below it.
+    # An empty list does not show its inner extents.
     if array.size == 0 and slot.shape is not None and array.ndim < slot.rank:
         return array.reshape(*array.shape, *(size or 0 for size in slot.shape[array.ndim :]))
     return array
@@ -72,7 +72,7 @@ def _complex_text(number: complex) -> str:
 
 
 def read_npz(path: str) -> list[Array]:
-    """`in0`, `in1` and so on. Other keys, such as expected outputs, are passed over."""
+    """Reads `in0`, `in1` and so on. Other keys, such as expected outputs, are skipped."""
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(read_file(path))) as file:
             count = sum(key[:2] == "in" and key[2:].isdecimal() for key in file.files)
@@ -84,7 +84,7 @@ def read_npz(path: str) -> list[Array]:
 
 
 def from_npz(arrays: list[Array], signature: Signature) -> list[Array]:
-    """The format has no bfloat16, so a file holds its bits."""
+    """The .npz format has no bfloat16, so a file holds the bits of such an argument."""
     if len(arrays) != len(signature.arguments):
         raise wrong_count(signature.entry, signature.arguments, len(arrays))
     return [_from_bits(one, slot) for one, slot in zip(arrays, signature.arguments, strict=True)]

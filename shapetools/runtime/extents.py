@@ -1,4 +1,4 @@
-"""Index arithmetic for checks. Python's integers and truths stand for what is known already."""
+"""Builds index arithmetic and conditions. A Python int or bool is a value known at compile time."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
@@ -11,15 +11,16 @@ from shapetools.rewrite.queries import constant_int
 from shapetools.rewrite.shape_types import extent_tensor_type
 
 Index: TypeAlias = int | ir.Value
-Truth: TypeAlias = bool | ir.Value
+Condition: TypeAlias = bool | ir.Value
 
 
 def known(value: ir.Value) -> Index:
+    """The number if `value` is a constant, or else `value` itself."""
     number = constant_int(value)
     return value if number is None else number
 
 
-def value_of(scalar: Index | Truth) -> ir.Value:
+def value_of(scalar: Index | Condition) -> ir.Value:
     if isinstance(scalar, bool):
         return arith.constant(ir.IntegerType.get_signless(1), int(scalar))
     if isinstance(scalar, int):
@@ -39,7 +40,7 @@ def extents_of(value: ir.Value) -> ir.Value:
 
 
 def mixed(static: ir.DenseI64ArrayAttr, dynamic: Sequence[ir.Value]) -> list[Index]:
-    """The entries of a list that an op keeps partly in an attribute."""
+    """Merges the static and dynamic entries of a list of offsets, sizes or strides."""
     values, placeholder = iter(dynamic), ir.ShapedType.get_dynamic_size()
     return [known(next(values)) if number == placeholder else number for number in static]
 
@@ -65,7 +66,7 @@ def _binary(
 
 def _comparison(
     fold: Callable[[int, int], bool], predicate: arith.CmpIPredicate
-) -> Callable[[Index, Index], Truth]:
+) -> Callable[[Index, Index], Condition]:
     return _binary(fold, lambda lhs, rhs: arith.cmpi(predicate, lhs, rhs))
 
 
@@ -87,24 +88,24 @@ def product(factors: Iterable[Index]) -> Index:
     return result
 
 
-def all_of(truths: Iterable[Truth]) -> Truth:
-    return _join(list(truths), False, arith.andi)
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(list(conditions), False, arith.andi)
 
 
-def any_of(truths: Iterable[Truth]) -> Truth:
-    return _join(list(truths), True, arith.ori)
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(list(conditions), True, arith.ori)
 
 
-def _join(truths: list[Truth], decisive: bool, build: Callable[..., ir.Value]) -> Truth:
-    if any(truth is decisive for truth in truths):
+def _join(conditions: list[Condition], decisive: bool, build: Callable[..., ir.Value]) -> Condition:
+    if any(condition is decisive for condition in conditions):
         return decisive
-    result: Truth = not decisive
-    for truth in truths:
-        if not isinstance(truth, bool):
-            result = truth if isinstance(result, bool) else build(result, truth)
+    result: Condition = not decisive
+    for condition in conditions:
+        if not isinstance(condition, bool):
+            result = condition if isinstance(result, bool) else build(result, condition)
     return result
 
 
-def require(op: ir.OpView, truth: Truth, complaint: str) -> None:
-    if truth is not True:
-        cf.AssertOp(value_of(truth), f"'{op.operation.name}': {complaint}")
+def require(op: ir.OpView, condition: Condition, message: str) -> None:
+    if condition is not True:
+        cf.AssertOp(value_of(condition), f"'{op.operation.name}': {message}")

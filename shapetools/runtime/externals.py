@@ -15,7 +15,7 @@ from shapetools.toolchain import runner_library
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
 Libraries: TypeAlias = dict[str, ctypes.CDLL]
-"""By their absolute paths, in the order in which they are searched."""
+"""Loaded libraries by absolute path, in the order in which they are searched."""
 
 _C_INTERFACE = "_mlir_ciface_"
 
@@ -39,9 +39,10 @@ def load_libraries(paths: Paths) -> Libraries:
 
 
 def _open_all(names: list[str]) -> Libraries:
-    """Their symbols stay out of the process, where a later program would take them for its own.
+    """Opens the libraries with RTLD_LOCAL, so that a later program does not see their symbols.
 
-    That is, unless one library counts on another without naming it, which mlir-runner allows.
+    If that fails, it retries with RTLD_GLOBAL: one library may use the symbols of another without
+    being linked against it, which mlir-runner allows.
     """
     opened: Libraries = {}
     for attempt in range(len(names) + 1):
@@ -59,7 +60,7 @@ def _open_all(names: list[str]) -> Libraries:
 
 
 def resolve(module: ir.Operation, libraries: Libraries, known: Container[str]) -> dict[str, int]:
-    """The address of each external symbol that is not `known`. One that nothing has is an error."""
+    """The address of each external symbol that is not `known`. An undefined one is an error."""
     addresses = {}
     for op in _declarations(module):
         name = symbol_of(op)
@@ -71,11 +72,10 @@ def resolve(module: ir.Operation, libraries: Libraries, known: Container[str]) -
 
 
 def _declarations(module: ir.Operation) -> Iterator[ir.OpView]:
+    external = ir.Attribute.parse("#llvm.linkage<external>", module.context)
     for op in [*top_level(module, "llvm.func"), *top_level(module, "llvm.mlir.global")]:
         is_defined = op.regions[0].blocks or "value" in op.attributes
-        if not is_defined and op.attributes["linkage"] == ir.Attribute.parse(
-            "#llvm.linkage<external>", module.context
-        ):
+        if not is_defined and op.attributes["linkage"] == external:
             yield op
 
 
@@ -96,18 +96,18 @@ def _address_of(name: str, libraries: Libraries) -> int | None:
 
 def _why_missing(name: str, libraries: Libraries) -> str:
     plain = name.removeprefix(_C_INTERFACE)
-    complaint = f"'{plain}' has no body, and no library here defines it"
+    message = f"'{plain}' has no body, and no library here defines it"
     if plain != name:
-        complaint += f" as '{name}', which llvm.emit_c_interface asks for"
+        message += f" as '{name}', which llvm.emit_c_interface asks for"
         if _address_of(plain, libraries):
-            return f"{complaint}; without that attribute, '{plain}' would be found"
+            return f"{message}; without that attribute, '{plain}' would be found"
     elif _address_of(_C_INTERFACE + name, libraries):
-        return f"{complaint}; with llvm.emit_c_interface, '{_C_INTERFACE}{name}' would be found"
+        return f"{message}; with llvm.emit_c_interface, '{_C_INTERFACE}{name}' would be found"
     if libraries:
-        return f"{complaint}; the libraries given are {', '.join(libraries)}"
-    return f"{complaint}; name one with --shared-libs or shared_libs"
+        return f"{message}; the libraries given are {', '.join(libraries)}"
+    return f"{message}; name one with --shared-libs or shared_libs"
 
 
 def flush_output() -> None:
-    """What a library has printed waits in C's buffer, and would come after what Python prints."""
+    """Flushes C's streams, so that a library's output comes before what Python prints next."""
     ctypes.CDLL(None).fflush(None)

@@ -10,7 +10,7 @@ from shapetools.ir.edits import body_of, ops_in
 
 _FREE = {"arith.constant", "linalg.index", "linalg.yield", "scf.yield"}
 EXPENSIVE = 10
-"""What a division or a function of `math` costs, where an addition costs 1."""
+"""The cost of a division or of a `math` function. An addition costs 1."""
 
 
 def maps_of(op: Any) -> list[ir.AffineMap]:
@@ -35,7 +35,7 @@ def reductions_of(op: Any) -> set[int]:
 
 
 def loop_sources(op: Any) -> dict[int, tuple[ir.Value, int]]:
-    """An operand and an axis that give each loop its length: a static one if there is any."""
+    """For each loop, an operand and an axis that give its length. Static axes are preferred."""
     sources: dict[int, tuple[ir.Value, int]] = {}
     for operand, indexing in zip(op.operands, maps_of(op), strict=True):
         for axis, loop in enumerate(plain_loops(indexing)):
@@ -45,25 +45,30 @@ def loop_sources(op: Any) -> dict[int, tuple[ir.Value, int]]:
 
 
 def static_lengths(op: Any) -> list[int]:
-    """Of its loops. They are negative where dynamic."""
+    """The length of each loop of `op`. A dynamic length is negative."""
     sources = loop_sources(op)
     return [operand.type.shape[axis] for _, (operand, axis) in sorted(sources.items())]
 
 
 def cost_of(op: Any) -> int:
-    """Of one iteration."""
-    names = (inner.operation.name for inner in ops_in(op)[1:])
-    return sum(EXPENSIVE if _is_expensive(name) else name not in _FREE for name in names)
+    """The estimated cost of one iteration of `op`."""
+    names = [inner.operation.name for inner in ops_in(op)[1:]]
+    return sum(map(_cost_of_op, names))
+
+
+def _cost_of_op(name: str) -> int:
+    if _is_expensive(name):
+        return EXPENSIVE
+    return 0 if name in _FREE else 1
 
 
 def _is_expensive(name: str) -> bool:
     dialect, _, mnemonic = name.partition(".")
     if dialect == "arith":
         return "div" in mnemonic or "rem" in mnemonic
-    return dialect not in ("affine", "tensor", "memref", "linalg") and mnemonic not in (
-        "absf",
-        "if",
-    )
+    if dialect in ("affine", "tensor", "memref", "linalg"):
+        return False
+    return mnemonic not in ("absf", "if")
 
 
 def yield_of(op: Any) -> Any:
@@ -76,7 +81,7 @@ def is_unused(value: ir.Value) -> bool:
 
 
 def is_on_tensors(op: Any) -> bool:
-    """Sparse ones, and others with an encoding, are left alone."""
+    """Whether `op` works on ranked tensors without an encoding, so not on sparse ones."""
     types = [value.type for value in op.operands if isinstance(value.type, ir.ShapedType)]
     return bool(len(op.results)) and all(
         isinstance(type, ir.RankedTensorType) and type.encoding is None for type in types

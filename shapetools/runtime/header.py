@@ -21,7 +21,7 @@ extern "C"
 {prototype};
 """
 _UNSTAMPED_TYPES = "d5b609f298eefe0241467e07bcaac783922a04a9b8bdebb7db715b26c4872e79"
-"""The SHA-256 of types.h, as it stands in headers without a checksum."""
+"""The SHA-256 of types.h, as it is in the headers of the release that wrote no checksum."""
 _LISTED = re.compile(
     r" \* (in|out)(\d+): (bool|(u?int|b?float|complex)\d+|\d+-byte integers)"
     r" (of any rank|\[((\?|\d+)(, (\?|\d+))*)?\])"
@@ -30,10 +30,10 @@ _LISTED = re.compile(
 
 
 def header_of(library: Path, name: str, signature: Signature) -> Output:
-    lines = [
-        f"in{at}: {_described(slot)}{', which may be written' * (slot.kind == 'memref')}"
-        for at, slot in enumerate(signature.arguments)
-    ]
+    lines = []
+    for at, slot in enumerate(signature.arguments):
+        note = ", which may be written" if slot.kind == "memref" else ""
+        lines.append(f"in{at}: {_described(slot)}{note}")
     lines += [f"out{at}: {_described(slot)}" for at, slot in enumerate(signature.results)]
     declaration = _DECLARATION.format(
         listed="".join(f" * {line}\n" for line in lines),
@@ -54,18 +54,20 @@ def prototype(name: str, inputs: int, outputs: int) -> str:
 
 
 def _described(slot: Slot) -> str:
-    """From the parts of the type, as its text could close a comment."""
+    """Does not quote the MLIR type, whose text could close the C comment."""
     extents = ", ".join("?" if size is None else str(size) for size in slot.shape or ())
     shape = "of any rank" if slot.shape is None else f"[{extents}]"
     elements = f"{slot.item_size}-byte integers" if slot.is_wide else slot.dtype
-    bits = f", of which the low {slot.bits} bits count" * (slot.bits not in (0, 8 * slot.item_size))
+    bits = ""
     if slot.dtype == "bfloat16":
         bits = ", each a uint16_t with the high half of a float"
+    elif slot.bits not in (0, 8 * slot.item_size):
+        bits = f", of which the low {slot.bits} bits count"
     return f"{elements} {shape}{bits}"
 
 
 def _is_generated(text: str, name: str, library: Path) -> bool:
-    """Whether it is exactly the header of some signature, for this function or the library's."""
+    """Whether `text` is an unedited header for `name`, or for a function of `library`."""
     found = re.search(r"^shapetools_status (\w+)\($", text, re.MULTILINE)
     if not found or not (found[1] == name or _exports(library, found[1])):
         return False

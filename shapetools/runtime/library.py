@@ -51,7 +51,7 @@ def write_library(
         sources = ["entry.c", "code.o", *sorted(map(str, _SUPPORT.glob("*.c")))]
         linking = "-Wl,--version-script=exports,--no-undefined,--gc-sections"
         flags = ["-O2", "-shared", "-fPIC", "-ffunction-sections", "-fdata-sections", linking]
-        flags += ["-Xlinker", f"-soname={path.name}"]  # -Wl would split it at a comma.
+        flags += ["-Xlinker", f"-soname={path.name}"]  # -Wl would split the name at a comma.
         libraries = [*_linked_against(shared_libs), "-lm", "-ldl", "-pthread"]
         run(
             *compiler,
@@ -68,7 +68,7 @@ def write_library(
 
 
 def _linked_against(paths: Iterable[str]) -> list[str]:
-    """Each is looked for where it is now, and is kept even if only another one needs it."""
+    """Linker flags that keep each library, even an unused one, and add its folder to the rpath."""
     flags = []
     for path in paths:
         flags += ["-Wl,--push-state,--no-as-needed", path, "-Wl,--pop-state"]

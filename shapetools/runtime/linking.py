@@ -38,7 +38,7 @@ def link(module: ir.Operation) -> None:
         elif name in _SUPPORT:
             ir.SymbolTable.replace_all_symbol_uses(name, _SUPPORT[name], module)
             ir.SymbolTable.set_symbol_name(function, _SUPPORT[name])
-            if name == "malloc":  # LLVM knows this much of it only by its name.
+            if name == "malloc":  # LLVM infers noalias only from the name.
                 function.attributes["res_attrs"] = ir.Attribute.parse("[{llvm.noalias}]")
 
     interface = ir.SymbolTable(module)[f"_mlir_ciface_{ENTRY}"]
@@ -47,7 +47,7 @@ def link(module: ir.Operation) -> None:
 
 
 def check_linked(module: ir.Operation, target: str) -> None:
-    """For a pipeline that a user has changed, before its output becomes machine code."""
+    """Refuses the output of a user's pipeline if it is incomplete, or for another target."""
     table = ir.SymbolTable(module)
     if PACKED_ENTRY not in table:
         raise UsageError("the pipeline stops short of machine code, which needs 'runtime-link'")
@@ -75,21 +75,26 @@ def _pin_masked_loads(ops: list[ir.OpView]) -> None:
 def _check_lowered(ops: list[ir.OpView]) -> None:
     left = [op for op in ops if not op.operation.name.startswith("llvm.")]
     if left:
-        # A cast is only the trace of another op that was not lowered.
+        # An unrealized cast is only the symptom of another op that was not lowered.
         op = min(left, key=lambda op: op.operation.name.startswith("builtin."))
         raise refusal(op, f"no pass of the pipeline lowers '{op.operation.name}'")
 
 
 def unpacking(name: str, callee: str, types: Sequence[str], *, by_address: bool) -> str:
-    """The text of a function that calls `callee` with the items of an array of pointers."""
+    """The text of a function that calls `callee` with the items of an array of pointers.
+
+    With `by_address`, each item points to its argument. Otherwise the item is the argument.
+    """
     lines = []
     for at, type in enumerate(types):
         lines += [
             f"%slot{at} = llvm.getelementptr %all[{at}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr",
             f"%item{at} = llvm.load %slot{at} : !llvm.ptr -> !llvm.ptr",
-            f"%value{at} = llvm.load %item{at} : !llvm.ptr -> {type}" if by_address else "",
         ]
-    values = ", ".join(f"%{'value' if by_address else 'item'}{at}" for at in range(len(types)))
+        if by_address:
+            lines.append(f"%value{at} = llvm.load %item{at} : !llvm.ptr -> {type}")
+    prefix = "%value" if by_address else "%item"
+    values = ", ".join(f"{prefix}{at}" for at in range(len(types)))
     return f"""
         llvm.func @{callee}({", ".join(types)})
         llvm.func @{name}(%all: !llvm.ptr) {{

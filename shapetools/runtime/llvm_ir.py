@@ -10,7 +10,7 @@ from shapetools.system.tools import output_of, tool
 
 
 def llvm_ir_of(module: ir.Module) -> str:
-    """Not by the bindings, which crash on a module that cannot be translated."""
+    """Runs mlir-translate, since the bindings crash on a module that cannot be translated."""
     text = module.operation.get_asm(enable_debug_info=True)
     try:
         return output_of(tool("mlir-translate"), "--mlir-to-llvmir", input=text)

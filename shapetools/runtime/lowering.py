@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from mlir import ir
 
-import shapetools.runtime.registration  # noqa: F401  It registers them.
+import shapetools.runtime.registration  # noqa: F401  Registers the `runtime-*` passes.
 from shapetools.bridge import native
 from shapetools.errors import PlacedError, UsageError
 from shapetools.ir.contexts import new_context
@@ -49,7 +49,7 @@ def lower(
                 parse_pipeline(text, module.operation)
         for stage, passes in pipeline.stages.items():
             with guarding_stock_passes():
-                native.hook_guards(module.context)  # The last stage may have loaded a dialect.
+                native.hook_guards(module.context)  # An earlier stage may have loaded a dialect.
                 _run_stage(module, stage, passes, rules, progress)
     return Lowered(module, signature)
 
@@ -61,8 +61,10 @@ def _own_copy(source: Source) -> ir.Module:
         except ir.MLIRError as error:
             raise refusal(source.operation, f"the IR does not verify: {error}") from None
         generic = GENERIC.apply_to(source.operation)
-        tolerates = source.context.allow_unregistered_dialects
-        return parse_generic(generic, "<text>", new_context(), allow_unregistered=tolerates)
+        allow_unregistered = source.context.allow_unregistered_dialects
+        return parse_generic(
+            generic, "<text>", new_context(), allow_unregistered=allow_unregistered
+        )
     return parse(source, context=new_context())
 
 
@@ -81,7 +83,7 @@ def _run_stage(
 
 
 def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: PatternSet) -> str:
-    """In upstream's format. Gives a note on how to replay it."""
+    """Writes a reproducer in upstream's format, and returns a note on how to replay it."""
     pipeline = ir.StringAttr.get(f"builtin.module({','.join(passes)})")
     options = f"pipeline: {pipeline}, disable_threading: true, verify_each: true"
     text = module.get_asm(enable_debug_info=True, print_generic_op_form=True)
@@ -103,7 +105,7 @@ def _write_reproducer(module: ir.Operation, passes: tuple[str, ...], rules: Patt
 
 
 def _users_files(pipeline: str, rules: PatternSet) -> list[str]:
-    """Where the patterns and the passes are defined, but for those that plug-ins bring."""
+    """The files that define the user's patterns, guards and passes. Plug-ins are left out."""
     origins = [rule.origin for rule in rules if isinstance(rule, Rule)]
     origins += [guard.origin for guard in list_guards() if not guard._is_built_in]
     origins += [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from shapetools.errors import UsageError, suggestion
 
@@ -18,15 +18,15 @@ class Pipeline:
         )
 
     def replace(self, stage: str, passes: Passes) -> "Pipeline":
-        """With other passes in `stage`."""
+        """A copy in which `stage` runs `passes` instead."""
         return Pipeline({**self.stages, self._known(stage): passes})
 
     def extend(self, stage: str, passes: Passes) -> "Pipeline":
-        """With more passes at the end of `stage`."""
+        """A copy that runs `passes` at the end of `stage`."""
         return self.replace(stage, self.stages[self._known(stage)] + _as_tuple(passes))
 
     def stop_after(self, stage: str) -> "Pipeline":
-        """Without the stages that follow `stage`."""
+        """A copy without the stages that follow `stage`."""
         count = list(self.stages).index(self._known(stage)) + 1
         return Pipeline(dict(list(self.stages.items())[:count]))
 
@@ -53,9 +53,8 @@ class Pipeline:
 
 
 def _as_tuple(passes: Passes) -> tuple[str, ...]:
-    texts = (
-        tuple(passes) if isinstance(passes, Iterable) and not isinstance(passes, str) else (passes,)
-    )
+    is_single = isinstance(passes, str) or not isinstance(passes, Iterable)
+    texts: tuple[Any, ...] = (passes,) if is_single else tuple(passes)
     for text in texts:
         if not isinstance(text, str):
             raise UsageError(

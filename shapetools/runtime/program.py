@@ -44,10 +44,10 @@ def compile(
 
     Args:
         source: A module, its text, or the path of a file.
-        opt_level: 0 simplifies nothing, and so can serve as a reference.
-        threads: At most so many threads serve one call. By default, one for each CPU.
-        pipeline: In place of `default_pipeline(target, opt_level=opt_level)` for the GPU's chip.
-        patterns: What the passes find in `loaded_patterns()`, such as the stage "simplify".
+        opt_level: 0 runs no optimizing pass, and so can serve as a reference.
+        threads: The largest number of threads for one call. By default, one for each CPU.
+        pipeline: Replaces `default_pipeline`. It must have been made for the same `target`.
+        patterns: The patterns that passes get from `loaded_patterns()`, as in the stage "simplify".
         shared_libs: Libraries that define the functions without a body. The first one wins.
 
     Raises:
@@ -65,10 +65,10 @@ def compile(
 
 
 class Program:
-    """Call it with NumPy arrays and numbers. `compile` makes one.
+    """A compiled function of NumPy arrays and numbers, as `compile` returns it.
 
-    It gives None, one result or a tuple, and raises `ConstraintError` if a check fails. Several
-    threads may call it at once.
+    A call returns None, one result or a tuple, and raises `ConstraintError` if a check fails.
+    Several threads may call one program at once.
     """
 
     def __init__(
@@ -88,7 +88,7 @@ class Program:
         address = engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_"))
         if not address:
             raise ShapetoolsError("the machine code needs a symbol that no library here defines")
-        # In this order, so that the entry is released before its code.
+        # Attributes are released in order, and the entry must go before the engine.
         self._entry = native.CompiledEntry(
             address,
             _layouts(signature.arguments),
@@ -133,7 +133,7 @@ class Program:
             final = extended(arrays[position], slot)
             if final is given:
                 continue
-            final = final.astype(given.dtype, copy=False)  # It may be the unsigned twin.
+            final = final.astype(given.dtype, copy=False)  # `given` may be unsigned.
             if given.flags.writeable:
                 given[...] = final
             elif not np.array_equal(given, final, equal_nan=kind_of(final.dtype) in "fc"):
@@ -141,7 +141,7 @@ class Program:
 
 
 def check_arguments(signature: Signature, arguments: Sequence[Any]) -> None:
-    """Raises what a call would, before there is a program to call."""
+    """Raises the errors that a call would raise for these arguments, without compiling."""
     if len(arguments) != len(signature.arguments):
         raise wrong_count(signature.entry, signature.arguments, len(arguments))
     for slot, argument in zip(signature.arguments, arguments, strict=True):
@@ -168,7 +168,7 @@ def _failure(status: int, message: bytes, place: bytes, arrays: list[Array]) -> 
 
 
 def _machine_code(module: ir.Module, opt_level: int, libraries: Libraries) -> ExecutionEngine:
-    # LLVM's code calls it for what the CPU lacks, such as a division of 128 bits.
+    # Machine code calls libgcc for what the CPU lacks, such as a division of 128 bits.
     with contextlib.suppress(OSError):
         ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
     support = native.support_symbols()
@@ -176,7 +176,7 @@ def _machine_code(module: ir.Module, opt_level: int, libraries: Libraries) -> Ex
     try:
         engine = ExecutionEngine(module, opt_level=opt_level)
     except RuntimeError:
-        llvm_ir_of(module)  # It fails too, and says why.
+        llvm_ir_of(module)  # This fails too, but says why.
         raise ShapetoolsError("LLVM could not make machine code of the program") from None
     for name, address in symbols.items():
         engine.raw_register_runtime(name, ctypes.c_void_p(address))

@@ -1,6 +1,7 @@
 """Registers the pipelines' own passes, so that `shapetools opt` can replay any stage.
 
-Each is imported when it first runs, as every start of `opt` with plug-ins pays for this file.
+Every start of `opt` imports this file, so a pass's own module is imported only when the pass runs.
+The pass `runtime-a-b` is the function `a_b` of the module that its entry names.
 """
 
 import importlib
@@ -10,6 +11,7 @@ from mlir import ir
 
 from shapetools.passes.registry import register_pass
 
+_WITH_OPTIONS = {"legalize-stablehlo": "passes.stablehlo", "map-to-gpu": "gpu.mapping"}
 _WITHOUT_OPTIONS = {
     "check-static-extents": ("passes.static_extents", "Refuse types that are too large to exist"),
     "expose-entry": ("passes.entry", "Give the entry only tensors and memrefs"),
@@ -20,21 +22,24 @@ _WITHOUT_OPTIONS = {
     "check-extents": ("passes.extent_checks", "Assert what each op needs of its extents"),
     "expand-tensor-ops": ("passes.tensor_ops", "Rewrite the ops that bufferization cannot take"),
     "decompose-ops": ("passes.tensor_ops", "Write softmax, pack and unpack as simpler ops"),
-    "prepare-elementwise": ("passes.elementwise", "Rewrite what upstream would map wrongly"),
+    "prepare-elementwise": (
+        "passes.elementwise",
+        "Rewrite elementwise ops that upstream gets wrong",
+    ),
     "canonicalize": ("passes.cleanup", "Canonicalize without upstream's known faults"),
-    "merge-checks": ("passes.cleanup", "Remove the assertions that an earlier one has made"),
+    "merge-checks": ("passes.cleanup", "Remove assertions that repeat an earlier one"),
     "keep-destinations": ("passes.partial_writes", "Mark the outs that are written only in part"),
-    "release-destinations": ("passes.partial_writes", "Remove those marks"),
-    "copy-for-partial-transfers": ("passes.partial_transfers", "Keep what a vector does not cover"),
+    "release-destinations": ("passes.partial_writes", "Remove the marks of keep-destinations"),
+    "copy-for-partial-transfers": ("passes.partial_transfers", "Copy partly written tensors"),
     "avoid-faulty-lowerings": ("passes.faulty_lowerings", "Rewrite what upstream lowers wrongly"),
     "lower-affine": ("passes.affine", "Run lower-affine, and repair its ceildiv"),
     "widen-loops": ("passes.loops", "Widen the induction variables that could overflow"),
     "lower-vector-ops": ("passes.vector_ops", "Lower vector.mask and vector.multi_reduction"),
     "call-libm": ("passes.libm", "Call libm for the math that upstream approximates badly"),
     "fuse": ("fusion.elementwise", "Fuse elementwise ops into the ops that use them"),
-    "reuse-buffers": ("fusion.reuse", "Let elementwise ops write over inputs that are done with"),
-    "transpose-operands": ("cpu.contractions", "Put the columns of matrix products side by side"),
-    "make-kernels": ("cpu.kernels", "Outline, tile and vectorize linalg ops, and share them out"),
+    "reuse-buffers": ("fusion.reuse", "Let elementwise ops reuse the buffers of dead inputs"),
+    "transpose-operands": ("cpu.contractions", "Make the columns of matrix products contiguous"),
+    "make-kernels": ("cpu.kernels", "Outline, tile, vectorize and parallelize linalg ops"),
     "inline-math": ("cpu.vectors", "Replace exp, log, tanh and erf in kernels with polynomials"),
     "annotate-loops": ("cpu.vectors", "Keep LLVM from unrolling what it should vectorize"),
     "free-buffers": ("passes.buffers", "Free buffers early, where upstream can work out when"),
@@ -42,15 +47,15 @@ _WITHOUT_OPTIONS = {
     "lower-expansions": ("passes.expansions", "Rewrite the reshapes that upstream aborts on"),
     "expand-float-tests": ("passes.float_tests", "Write isinf and isnormal as comparisons"),
     "outline-loops": ("cpu.outlining", "Split up a function of very many loop nests"),
-    "break-casts": ("passes.buffers", "Replace casts that lead from one static extent to another"),
+    "break-casts": ("passes.buffers", "Replace chains of casts between conflicting shapes"),
     "widen-integers": ("passes.narrow_integers", "Store integers of odd widths in whole bytes"),
     "report-failures": ("passes.failures", "Make a failed cf.assert end the call with a status"),
     "link": ("linking", "Bind the LLVM dialect to the run-time support"),
     "copy-on-device": ("gpu.mapping", "Make copies and stack buffers fit for the device"),
     "drop-memory-spaces": ("gpu.memory_spaces", "Put all memrefs in the default memory space"),
     "prepare-libdevice-calls": ("gpu.libdevice", "Rewrite the math that libdevice would get wrong"),
-    "merge-kernels": ("gpu.kernels", "Put all kernels in one module, equal ones once"),
-    "track-host-accesses": ("gpu.host_accesses", "Announce where the host uses a buffer"),
+    "merge-kernels": ("gpu.kernels", "Put all kernels in one module, without duplicates"),
+    "track-host-accesses": ("gpu.host_accesses", "Tell the runtime where the host uses a buffer"),
     "call-kernels": ("gpu.kernels", "Turn launches into calls of stubs"),
     "emulate-kernels": ("gpu.emulation", "Turn kernels into functions for the CPU"),
     "compile-kernels": ("gpu.ptx", "Link libdevice into the kernels, and make PTX of them"),
@@ -58,21 +63,23 @@ _WITHOUT_OPTIONS = {
 }
 
 
-def _imported(file: str, name: str) -> Callable[..., None]:
+def implementation_of(name: str) -> Callable[..., None]:
+    """Imports the function behind the pass `runtime-<name>`."""
+    file = _WITH_OPTIONS.get(name) or _WITHOUT_OPTIONS[name][0]
     module = importlib.import_module(f"shapetools.runtime.{file}")
     function: Callable[..., None] = getattr(module, name.replace("-", "_"))
     return function
 
 
-def _register(name: str, file: str, description: str) -> None:
+def _register(name: str, description: str) -> None:
     def run(module: ir.Operation) -> None:
-        _imported(file, name)(module)
+        implementation_of(name)(module)
 
     register_pass(f"runtime-{name}", run, on="builtin.module", description=description)
 
 
-for _name, (_file, _description) in _WITHOUT_OPTIONS.items():
-    _register(_name, _file, _description)
+for _name, (_, _description) in _WITHOUT_OPTIONS.items():
+    _register(_name, _description)
 
 
 @register_pass("runtime-legalize-stablehlo", on="builtin.module")
@@ -81,7 +88,7 @@ def _legalize_stablehlo(module: ir.Operation, *, simplify: bool = True) -> None:
 
     simplify: Run shape-canonicalize, with the loaded patterns, on the StableHLO first
     """
-    _imported("passes.stablehlo", "legalize-stablehlo")(module, simplify)
+    implementation_of("legalize-stablehlo")(module, simplify)
 
 
 @register_pass("runtime-map-to-gpu", on="builtin.module")
@@ -91,4 +98,4 @@ def _map_to_gpu(module: ir.Operation, *, threads: int = 256, max_blocks: int = 2
     threads: The threads of a block
     max_blocks: The largest grid; beyond it, each thread takes several iterations
     """
-    _imported("gpu.mapping", "map-to-gpu")(module, threads, max_blocks)
+    implementation_of("map-to-gpu")(module, threads, max_blocks)

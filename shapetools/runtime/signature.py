@@ -1,5 +1,6 @@
 """The arguments and results of an entry, as arrays."""
 
+import math
 from typing import Literal, NamedTuple
 
 from mlir import ir
@@ -16,18 +17,20 @@ _FLOATS = {
     "complex<f32>": ("complex64", 8),
     "complex<f64>": ("complex128", 16),
 }
-_MOST_AXES = 64
+_MAX_AXES = 64
 
 
 class Slot(NamedTuple):
+    """One argument or result of the entry."""
+
     name: str
     """For messages, such as "argument 0"."""
     type: str
     kind: Literal["scalar", "tensor", "memref", "shape", "size"]
     shape: tuple[int | None, ...] | None
-    """None for an unranked type, and within it for a dynamic extent. A vector's axes come last."""
+    """None if unranked. A dynamic extent is None too. A vector's axes come last."""
     dtype: str
-    """NumPy's name for the elements as they are stored. Beyond 64 bits, "V" and their size."""
+    """The NumPy dtype in memory. An integer of over 64 bits is raw bytes, such as "V16"."""
     item_size: int
     bits: int = 0
     """The width of an integer other than a bool."""
@@ -42,7 +45,7 @@ class Slot(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        """Whether Python's integers stand for the elements."""
+        """Whether the elements have over 64 bits, and so are passed as Python integers."""
         return self.bits > 64
 
 
@@ -88,8 +91,8 @@ def _slot(name: str, type: ir.Type, function: ir.OpView) -> Slot:
         element = type.element_type
     if isinstance(element, ir.VectorType):
         slot, element = _with_lanes(slot, element, function), element.element_type
-    if slot.rank > _MOST_AXES:
-        raise refusal(function, f"{slot} of the entry has more than NumPy's {_MOST_AXES} axes")
+    if slot.rank > _MAX_AXES:
+        raise refusal(function, f"{slot} of the entry has more than NumPy's {_MAX_AXES} axes")
     if str(element) in _FLOATS:
         dtype, size = _FLOATS[str(element)]
         return slot._replace(dtype=dtype, item_size=size)
@@ -115,17 +118,23 @@ def _with_lanes(slot: Slot, type: ir.VectorType, function: ir.OpView) -> Slot:
 
 
 def bytes_of_integer(width: int) -> int:
-    """As LLVM lays them out: in a power of two of bytes, and beyond 16 in a multiple of that."""
-    return next((size for size in (1, 2, 4, 8) if width <= 8 * size), -width // 128 * -16)
+    """The size that LLVM gives an integer: 1, 2, 4 or 8 bytes, or else a multiple of 16."""
+    for size in (1, 2, 4, 8):
+        if width <= 8 * size:
+            return size
+    return 16 * math.ceil(width / 128)
 
 
 def _integer(slot: Slot, type: ir.IntegerType) -> Slot:
     if type.width == 1 and not type.is_signed:
         return slot._replace(dtype="bool", item_size=1)
     size = bytes_of_integer(type.width)
-    return slot._replace(
-        dtype=f"V{size}" if size > 8 else f"{'u' * type.is_unsigned}int{8 * size}",
-        item_size=size,
-        bits=type.width,
-        signedness="unsigned" if type.is_unsigned else "signed" if type.is_signed else "signless",
-    )
+    if type.is_unsigned:
+        slot = slot._replace(dtype=f"uint{8 * size}", signedness="unsigned")
+    else:
+        slot = slot._replace(
+            dtype=f"int{8 * size}", signedness="signed" if type.is_signed else "signless"
+        )
+    if size > 8:
+        slot = slot._replace(dtype=f"V{size}")
+    return slot._replace(item_size=size, bits=type.width)

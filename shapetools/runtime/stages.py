@@ -22,12 +22,12 @@ _PREPARE = [
     "runtime-check-extents",
     "runtime-expand-tensor-ops",
 ]
-# Most checks are repeats, which go more cheaply than they are proved. Likewise two rules wait until
-# `cse` has merged most of what they would look at.
+# Most checks are duplicates, and merging them costs less than proving them. For the same reason,
+# the costly patterns wait until `cse` has merged most of the ops that they would analyze.
 _SIMPLIFY = [
     "cse",
     "runtime-merge-checks",
-    "shape-canonicalize{warn=false disable-patterns=decide_test,share_sizes}",
+    "shape-canonicalize{warn=false costly-patterns=false}",
     "cse",
     "shape-canonicalize",
 ]
@@ -64,7 +64,7 @@ _TO_LLVM = [
     "convert-scf-to-cf",
     "convert-vector-to-llvm{force-32bit-vector-indices=false}",
     "convert-math-to-llvm{approximate-log1p=false}",
-    "convert-math-to-libm",  # For what LLVM has no intrinsic.
+    "convert-math-to-libm",  # For the functions that have no LLVM intrinsic.
     "convert-to-llvm",
     "reconcile-unrealized-casts",
 ]
@@ -73,7 +73,7 @@ _TO_LLVM = [
 def default_pipeline(
     target: Target = "cpu", *, opt_level: int = 2, chip: str = DEFAULT_CHIP
 ) -> Pipeline:
-    """The stages that `compile` runs. At level 0, none of their passes simplifies."""
+    """The stages that `compile` runs. Level 0 leaves out the optimizing passes."""
     check_options(target, opt_level)
 
     def optimizing(*passes: str) -> list[str]:
@@ -86,7 +86,9 @@ def default_pipeline(
     stages = {
         "prepare": [
             *_EXPOSE,
-            "runtime-legalize-stablehlo" + ("" if opt_level else "{simplify=false}"),
+            "runtime-legalize-stablehlo"
+            if opt_level
+            else "runtime-legalize-stablehlo{simplify=false}",
             *_PREPARE,
         ],
         "simplify": optimizing(*_SIMPLIFY),

@@ -1,1 +1,1 @@
-"""Upstream's rules by name, and the guards on its faulty ones, in one file for each dialect."""
+"""Upstream's rules by name, and the guards on the faulty rules, in one file for each dialect."""

@@ -14,14 +14,14 @@ _MAPS = ("map", "lowerBoundMap", "upperBoundMap", "lowerBoundsMap", "upperBounds
 
 
 class _Sum(NamedTuple):
-    """What matters here of an affine expression."""
+    """A summary of an affine expression, as a sum of terms."""
 
     constant: int = 0
     is_constant: bool = False
     has_quotient: bool = False
     """One of its terms is a `floordiv`."""
     has_multiple: bool = False
-    """One of its terms is the product of a `floordiv`."""
+    """One of its terms is a multiple of a `floordiv`."""
 
     @property
     def looks_negated(self) -> bool:
@@ -55,14 +55,15 @@ class _Composition:
             return _Sum(constant, is_constant, has_quotient, has_quotient or has_multiple)
         if is_constant and rhs.constant > 0:
             quotient, rest = divmod(lhs.constant, rhs.constant)
-            rounds_up = isinstance(expression, ir.AffineCeilDivExpr) and rest > 0
-            return _Sum(
-                rest if isinstance(expression, ir.AffineModExpr) else quotient + rounds_up, True
-            )
+            if isinstance(expression, ir.AffineModExpr):
+                return _Sum(rest, is_constant=True)
+            if isinstance(expression, ir.AffineCeilDivExpr) and rest > 0:
+                quotient += 1
+            return _Sum(quotient, is_constant=True)
         return _Sum(has_quotient=isinstance(expression, ir.AffineFloorDivExpr))
 
     def _value(self, value: ir.Value) -> _Sum:
-        # Not by recursion, since a chain of ops can be longer than Python's stack is deep.
+        # Iterative, since a chain of ops can be longer than Python's stack is deep.
         pending = [value]
         while pending:
             last = pending[-1]
@@ -92,7 +93,7 @@ def _maps_of(op: Any) -> list[ir.AffineMap]:
 
 
 def _expressions_of(op: Any) -> list[tuple[ir.AffineExpr, int, list[ir.Value]]]:
-    """Each with its number of dimensions, and its operands."""
+    """Each result of the op's maps, with its map's number of dimensions and operands."""
     operands = [value for value in op.operands if isinstance(value.type, ir.IndexType)]
     if op.operation.name.endswith("store"):
         operands = list(op.operands)[2:]
@@ -110,7 +111,7 @@ def _expressions_of(op: Any) -> list[tuple[ir.AffineExpr, int, list[ir.Value]]]:
     only_if=HasProducer("affine.apply") | HasConstantOperand() | HasRepeatedOperand,
 )
 def sum_is_taken_for_mod(op: Any) -> bool:
-    """Takes `x + ((x floordiv q) * q - 1)` for `x - (x floordiv q) * q`, and makes it `x mod q`."""
+    """Rewrites `x + ((x floordiv q) * q - 1)` to `x mod q`."""
     composition = _Composition()
     for expression, dims, operands in _expressions_of(op):
         composition.read(expression, operands[:dims], operands[dims:])
@@ -129,7 +130,7 @@ def sum_is_taken_for_mod(op: Any) -> bool:
     only_if=MAY_HAVE_UNUSABLE_SIZE,
 )
 def basis_cannot_be_static(op: Any) -> bool:
-    """Takes poison for an integer, or -2^63 for the mark of a dynamic size."""
+    """Reads poison as an integer, or makes a size of -2^63 static, where it means dynamic."""
     return has_unusable_size(op)
 
 

@@ -19,10 +19,10 @@ from shapetools.upstream.queries import MAX_WIDTH, bits_of, flags_of, integer, p
 
 _OPERATORS = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
 _FALSE, _TRUE = 0, 15
-"""Of the predicates of `cmpf`."""
+"""The numbers of the predicates `false` and `true` of `cmpf`."""
 
 
-class _Step(NamedTuple):
+class _UnaryForm(NamedTuple):
     """An op with one constant operand, as a function of the other."""
 
     compute: Callable[[int, int], int]
@@ -45,30 +45,31 @@ class _Step(NamedTuple):
         return False
 
 
-def _steps_of(op: Any) -> Iterator[tuple[_Step, Any]]:
+def _unary_forms_of(op: Any) -> Iterator[tuple[_UnaryForm, Any]]:
     for position in (0, 1):
         if (constant := integer(op.operands[position])) is not None:
             flags = flags_of(op, "overflowFlags")
-            step = _Step(_OPERATORS[op.operation.name], int(constant), position == 0, flags)
-            yield step, op.operands[1 - position]
+            form = _UnaryForm(_OPERATORS[op.operation.name], int(constant), position == 0, flags)
+            yield form, op.operands[1 - position]
 
 
-def _merged(inner: _Step, outer: _Step) -> _Step:
-    """What the rules make of the two."""
+def _merged(inner: _UnaryForm, outer: _UnaryForm) -> _UnaryForm:
+    """The single op that the rules build for `outer(inner(x))`."""
     flags, offset = inner.flags & outer.flags, outer(inner(0))
     slope = outer(inner(1)) - offset
     if outer.compute is operator.mul:
-        return _Step(operator.mul, slope, False, flags)
+        return _UnaryForm(operator.mul, slope, False, flags)
     if slope < 0:
-        return _Step(operator.sub, offset, True, flags)
+        return _UnaryForm(operator.sub, offset, True, flags)
     if inner.compute is outer.compute is operator.sub and not inner.is_constant_first:
-        return _Step(operator.sub, -offset, False, flags)
-    return _Step(operator.add, offset, False, flags)
+        return _UnaryForm(operator.sub, -offset, False, flags)
+    return _UnaryForm(operator.add, offset, False, flags)
 
 
-def _telling_inputs(inner: _Step, outer: _Step, bits: int) -> list[int]:
-    """A sum starts or ceases to overflow only where it, or its operand, is at the end of a range.
+def _boundary_inputs(inner: _UnaryForm, outer: _UnaryForm, bits: int) -> list[int]:
+    """The inputs that decide whether the merged op gives poison where the two ops did not.
 
+    A sum starts or stops overflowing only where the sum, or its operand, is at the end of a range.
     A product whose merged constant has wrapped is defined for no input but 0 and -1.
     """
     ends = [0, -1, 2 ** (bits - 1), 2 ** (bits - 1) - 1]
@@ -97,14 +98,14 @@ def merged_constant_wraps(op: Any) -> bool:
     """Keeps `nsw` or `nuw` though the merged constant has wrapped, and so gives poison."""
     bits, name = bits_of(op.result), op.operation.name
     kinds = (name,) if name == "arith.muli" else ("arith.addi", "arith.subi")
-    for outer, operand in _steps_of(op):
+    for outer, operand in _unary_forms_of(op):
         source = producer(operand, *kinds)
-        for inner, _ in _steps_of(source) if source else ():
+        for inner, _ in _unary_forms_of(source) if source else ():
             merged = _merged(inner, outer)
             if any(
                 merged.gives_poison(x, bits)
                 and not (inner.gives_poison(x, bits) or outer.gives_poison(inner(x), bits))
-                for x in _telling_inputs(inner, outer, bits)
+                for x in _boundary_inputs(inner, outer, bits)
             ):
                 return True
     return False
@@ -140,7 +141,7 @@ def carry_has_no_constant(op: Any) -> bool:
     "fold<arith.ceildivsi>", only_if=HasBitWidth(1) & HasConstantOperand(0) & HasConstantOperand(1)
 )
 def ceildivsi_has_one_bit(op: Any) -> bool:
-    """Aborts on constants of `i1` that are no splat."""
+    """Aborts on `i1` constants that are not splats."""
     return integer(op.rhs) is None
 
 
@@ -158,7 +159,7 @@ def truncates_to_no_bits(op: Any) -> bool:
 
 @guard("fold<arith.trunci>", only_if=HasOverflowFlags & HasProducer("arith.trunci"))
 def joined_truncation_promises_more(op: Any) -> bool:
-    """Joins two truncations under a flag that does not hold of the bits that the first cuts off."""
+    """Merges two truncations, and keeps a flag that is false for the bits the first one drops."""
     inner = flags_of(producer(op.operands[0], "arith.trunci"), "overflowFlags")
     return "nsw" not in inner and "nuw" not in inner & flags_of(op, "overflowFlags")
 
@@ -207,5 +208,5 @@ def high_half_is_index(op: Any) -> bool:
     & HasType("!shape.witness"),
 )
 def selects_constant_witness(op: Any) -> bool:
-    """Gives an `i1` for a witness, whose constants are booleans too."""
+    """Replaces a select of constant witnesses with an `i1`."""
     return True

@@ -23,19 +23,19 @@ from shapetools.system.scopes import assigned
 from shapetools.upstream import names
 from shapetools.upstream.prefilters import Prefilter, checked, ops_named_in
 
-# Each has a file here, which is imported when a driver first meets one of its ops.
+# Each dialect has a file here, which is imported when a driver first meets an op of that dialect.
 _DIALECTS = (
     *("affine", "arith", "complex", "index", "linalg", "math"),
     *("memref", "scf", "shape", "tensor", "tosa", "vector"),
 )
 _added: dict[tuple[str, str], "Guard"] = {}
-"""The user's, by module and name, so that a cell that runs again replaces its guard."""
+"""The user's guards, by module and name, so that a cell that runs again replaces its guard."""
 lifted_guards: ContextVar[frozenset[str]] = ContextVar("lifted_guards", default=frozenset())
 _in_stock_passes: ContextVar[bool] = ContextVar("in_stock_passes", default=False)
 
 
 class Guard:
-    """Keeps some of upstream's `rules` off the ops that they get wrong. It can be called."""
+    """Skips upstream's `rules` on the ops that they get wrong. `guard(op)` tests one op."""
 
     def __init__(
         self,
@@ -69,11 +69,13 @@ class Guard:
             line = users_line(error.__traceback__) or self.origin
             release_handles(error)
             message = f"guard '{self.name}' raised {summary_of(error)} at {line}"
+            if self._is_built_in:
+                message += f"; this is a bug in shapetools, and --lift-guard={self.name} avoids it"
         raise _GuardFailed(message, native.place_of(op.location))
 
     @property
     def _names(self) -> set[str]:
-        """By which it can be lifted."""
+        """The names that `lift_guards` accepts for this guard."""
         bases = (rule.partition("<")[0] for rule in self.rules if not names.folded_op(rule))
         return {self.name, *self.rules, *bases}
 
@@ -90,14 +92,14 @@ def guard(
     reproducer: str | None = None,
     in_pass: str | None = None,
 ) -> Callable[[Callable[[Any], object]], Guard]:
-    """Has upstream's `rules` skipped, from now on, on each op for which `function(op)` is true.
+    """From now on, skips upstream's `rules` on each op for which `function(op)` is true.
 
-    The function only reads the IR. Its docstring is the reason that `--why` gives.
+    The function must not change the IR. Its docstring is the reason that `--why` gives.
 
     Args:
         rules: Patterns and folders, as `shapetools opt --list-patterns` names them.
-        only_if: It is tested in C++, and the function is called only where it holds.
-        reproducer: A file that shows the fault, relative to the one that defines the guard.
+        only_if: A prefilter, tested in C++. The function is called only on ops that pass it.
+        reproducer: A file that shows the fault, relative to the file that defines the guard.
         in_pass: The stock pass that the patterns belong to, if they are no canonicalizations.
     """
     if not rules or not all(isinstance(rule, str) for rule in rules):
@@ -107,7 +109,7 @@ def guard(
 
     def decorate(function: Callable[[Any], object]) -> Guard:
         made = Guard(function, rules, only_if, reproducer, in_pass)
-        # The tests check those of this package, since listing upstream's names takes 20 ms.
+        # Built-in guards are checked by the tests instead: listing upstream's names takes 20 ms.
         if not made._is_built_in:
             _check(made)
             _added[getattr(function, "__module__", ""), made.name] = made
@@ -146,7 +148,7 @@ def _built_in(dialect: str) -> list[Guard]:
 
 
 def list_guards() -> list[Guard]:
-    """Those in force: shapetools' own, by dialect, and then those that `@guard` has added."""
+    """The guards in force: the built-in ones by dialect, and then those added with `@guard`."""
     return [one for one in _all_guards() if lifted_guards.get().isdisjoint(one._names)]
 
 
@@ -156,10 +158,11 @@ def _all_guards() -> list[Guard]:
 
 @contextmanager
 def lift_guards(*guards: str | Guard) -> Iterator[None]:
-    """Turns guards off inside it. The name of a rule stands for every guard that is on it."""
+    """Turns guards off inside the `with` block. A rule's name lifts every guard on that rule."""
     lifted = {one.name if isinstance(one, Guard) else one for one in guards}
     known = {name for one in _all_guards() for name in one._names} if lifted else set()
-    for name in sorted(lifted - known, key=str):
+    if unknown := lifted - known:
+        name = min(unknown, key=str)
         raise UsageError(f"there is no guard '{name}', or on it{suggestion(str(name), known)}")
     with assigned(lifted_guards, lifted_guards.get() | lifted):
         yield
@@ -180,7 +183,7 @@ class OpGuards(NamedTuple):
 
 
 def guard_table() -> native.GuardTable:
-    """Of the guards that are in force now."""
+    """The bridge's table of the guards that are in force now."""
     return _table(tuple(_added.values()), lifted_guards.get())
 
 
@@ -205,14 +208,15 @@ def are_stock_passes_guarded() -> bool:
 
 @contextmanager
 def guarding_stock_passes() -> Iterator[None]:
-    """Guards hold inside stock passes, on each context that is given to `native.hook_guards`."""
+    """Makes guards hold in stock passes, on each context given to `native.hook_guards`."""
     failures: list[BaseException] = []
     try:
         with native.Enforcement(guard_table(), failures.append), assigned(_in_stock_passes, True):
             yield
     finally:
-        # Nothing can be raised through a stock pass.
-        for failure in failures[:1]:
+        # An exception cannot pass through a stock pass, so the first one is raised here.
+        if failures:
+            failure = failures[0]
             if isinstance(failure, _GuardFailed):
                 raise RewriteError(str(failure), failure.place, source_excerpt(failure.place))
             raise failure

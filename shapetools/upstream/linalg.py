@@ -12,7 +12,7 @@ from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 @guard("FoldTensorCastProducerOp", only_if=HasProducer("tensor.cast"))
 def casts_hide_a_disagreement(op: Any) -> bool:
-    """Uncovers that two operands give one loop different lengths, which does not verify."""
+    """Folds casts, after which two operands give a loop different lengths and do not verify."""
     from mlir.dialects import linalg
 
     lengths: dict[int, int] = {}
@@ -52,5 +52,5 @@ def nested_op_yields_the_argument(op: Any) -> bool:
     only_if=MAY_HAVE_UNUSABLE_SIZE,
 )
 def tile_cannot_be_static(op: Any) -> bool:
-    """Takes poison for an integer, or -2^63 for the mark of a dynamic size."""
+    """Reads poison as an integer, or makes a size of -2^63 static, where it means dynamic."""
     return has_unusable_size(op)

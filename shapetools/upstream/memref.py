@@ -25,5 +25,5 @@ def axis_is_negative(op: Any) -> bool:
     only_if=MAY_HAVE_UNUSABLE_SIZE,
 )
 def view_cannot_be_static(op: Any) -> bool:
-    """Takes poison for an integer, or -2^63 for the mark of a dynamic size."""
+    """Reads poison as an integer, or makes a size of -2^63 static, where it means dynamic."""
     return has_unusable_size(op)

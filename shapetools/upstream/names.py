@@ -16,7 +16,7 @@ class UpstreamRule(NamedTuple):
     """One of upstream's C++ patterns or folders, as a member of a `PatternSet`."""
 
     name: str
-    """The name that traces and listings show. It is one of the next two."""
+    """The name that traces and listings show. It equals `base` or `qualified`."""
     base: str
     """The class, without namespaces or template arguments."""
     qualified: str
@@ -24,7 +24,7 @@ class UpstreamRule(NamedTuple):
 
 
 class UpstreamConversion(UpstreamRule):
-    """One that is written for a dialect conversion."""
+    """An upstream pattern that is written for a dialect conversion."""
 
 
 def folder_name(op_name: str) -> str:
@@ -32,7 +32,7 @@ def folder_name(op_name: str) -> str:
 
 
 def folded_op(name: str) -> str | None:
-    """The op whose folder has this name, if it is that of a folder."""
+    """The op in a name of the form `fold<op>`, or None for any other name."""
     return name[5:-1] if name.startswith("fold<") and name.endswith(">") else None
 
 
@@ -47,7 +47,7 @@ def folders(context: ir.Context) -> list[UpstreamRule]:
 
 @functools.cache
 def conversions() -> dict[str, list[UpstreamConversion]]:
-    """By the pass that runs them. The structural patterns are under the empty name."""
+    """The conversion patterns of each pass. The structural patterns are under the empty name."""
     sets: dict[str, list[UpstreamConversion]] = {}
     for set_name, *names in native.list_conversions(reference_context()):
         sets.setdefault(set_name, []).append(UpstreamConversion(*names))
@@ -62,7 +62,7 @@ def all_names() -> frozenset[str]:
 
 
 def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
-    """Upstream itself ignores a name that matches nothing."""
+    """Raises for a name that is neither a rule nor in `others`. Upstream would ignore it."""
     for name in sorted(set(names).difference(others)):
         if name not in all_names():
             hint = suggestion(name, all_names().union(others))

@@ -1,4 +1,4 @@
-"""Tests of an op that the bridge makes itself, so that only the ops that pass enter Python."""
+"""Predicates on an op that the bridge tests in C++, so that only matching ops enter Python."""
 
 import enum
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ _Kind = enum.IntEnum(
     " OVERFLOW_FLAGS POISON_OPERAND PRODUCER REPEATED_OPERAND NAMED_TYPE",
     start=0,
 )
-_LEAST, _MOST = -(2**63), 2**63 - 1
+_MIN_INT64, _MAX_INT64 = -(2**63), 2**63 - 1
 _BUILTIN_TYPES = ("bf16", "complex", "f16", "f32", "f64", "index", "integer", "vector")
 _SHAPED_TYPES = ("memref", "tensor")
 
 
 class Prefilter:
-    """What `only_if` takes. Prefilters combine with `&`, `|` and `~`."""
+    """The argument of `only_if`. Prefilters combine with `&`, `|` and `~`."""
 
     def __init__(
         self,
@@ -77,8 +77,8 @@ def _check_number(what: str, number: object, least: int, most: int) -> None:
 
 
 def _between(what: str, least: int, most: int | None) -> tuple[int, int]:
-    _check_number(what, least, 0, _MOST)
-    _check_number(what, least if most is None else most, least, _MOST)
+    _check_number(what, least, 0, _MAX_INT64)
+    _check_number(what, least if most is None else most, least, _MAX_INT64)
     return least, least if most is None else most
 
 
@@ -87,9 +87,9 @@ HasDynamicResult = Prefilter(_Kind.DYNAMIC_RESULT, "HasDynamicResult")
 HasEncoding = Prefilter(_Kind.ENCODING, "HasEncoding")
 """An operand or a result is a tensor with an encoding."""
 HasOpaqueConstant = Prefilter(_Kind.OPAQUE_CONSTANT, "HasOpaqueConstant")
-"""An operand is a constant with no list of numbers: poison, a resource, sparse, a huge splat."""
+"""An operand is a constant that cannot be listed: poison, a resource, sparse, or a huge splat."""
 HasOverflowFlags = Prefilter(_Kind.OVERFLOW_FLAGS, "HasOverflowFlags")
-"""It is an op of arith with `nsw` or `nuw`."""
+"""The op is an arith op with `nsw` or `nuw`."""
 HasPoisonOperand = Prefilter(_Kind.POISON_OPERAND, "HasPoisonOperand")
 """An operand is `ub.poison`."""
 HasRepeatedOperand = Prefilter(_Kind.REPEATED_OPERAND, "HasRepeatedOperand")
@@ -97,7 +97,10 @@ HasRepeatedOperand = Prefilter(_Kind.REPEATED_OPERAND, "HasRepeatedOperand")
 
 
 class HasBitWidth(Prefilter):
-    """A result or an operand, or that at `position`, has integers of `least` (to `most`) bits."""
+    """A result or an operand has integers of `least` bits, or of `least` to `most` bits.
+
+    With `position`, only that operand is tested.
+    """
 
     def __init__(self, least: int, most: int | None = None, *, position: int | None = None) -> None:
         bits = _between("a width", least, most)
@@ -106,22 +109,27 @@ class HasBitWidth(Prefilter):
 
 
 class HasConstantOperand(Prefilter):
-    """An operand, or that at `position`, is a constant: any, or an integer or splat in `value`."""
+    """An operand is a constant. With `position`, only that operand is tested.
+
+    With `value`, the constant must be an integer or a splat that equals it, or is in that range.
+    """
 
     def __init__(self, position: int | None = None, *, value: int | range | None = None) -> None:
         values: Any = None
         if value is not None:
-            is_range = isinstance(value, range) and value.step == 1 and value.start < value.stop
-            values = (value[0], value[-1]) if is_range else (value, value)  # type: ignore[index]
+            if isinstance(value, range) and value.step == 1 and value.start < value.stop:
+                values = value[0], value[-1]
+            else:
+                values = value, value
             for end in values:
-                _check_number("the value of a constant", end, _LEAST, _MOST)
+                _check_number("the value of a constant", end, _MIN_INT64, _MAX_INT64)
             values = tuple(map(int, values))
         text = f"HasConstantOperand({position}, value={value})"
         super().__init__(_Kind.CONSTANT_OPERAND, text, position=position, range=values)
 
 
 class HasOperandCount(Prefilter):
-    """It has so many operands, or `least` to `most`."""
+    """The op has `least` operands, or `least` to `most` of them."""
 
     def __init__(self, least: int, most: int | None = None) -> None:
         counts = _between("a number of operands", least, most)
@@ -129,7 +137,10 @@ class HasOperandCount(Prefilter):
 
 
 class HasProducer(Prefilter):
-    """An operand, or that at `position`, comes from one of `ops`, of which `where` holds."""
+    """An operand is defined by one of `ops`, and that op passes the prefilter `where`.
+
+    With `position`, only that operand is tested.
+    """
 
     def __init__(
         self, *ops: str | type, position: int | None = None, where: Prefilter | None = None

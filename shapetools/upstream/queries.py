@@ -1,4 +1,4 @@
-"""What guards read of the IR. They import no dialect's module, which would slow each start."""
+"""Queries on the IR for guards. They import no dialect's module, which would slow each start."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from mlir import ir
 from shapetools.bridge import native
 
 DYNAMIC = -(2**63)
-"""The mark of a dynamic extent, offset or stride."""
+"""`ShapedType::kDynamic`: marks a dynamic extent, offset or stride."""
 MAX_WIDTH = 2**24
 """No integer type has more bits."""
 NEGATIVE = range(-(2**63), 0)
@@ -55,13 +55,13 @@ def flags_of(op: ir.OpView, attribute: str) -> set[str]:
 
 
 def mixed(static: Iterable[int], dynamic: Iterable[ir.Value]) -> list[int | None]:
-    """The entries of a list that an op keeps partly in an attribute; None where not constant."""
+    """Merges the static and dynamic entries of a list. An entry that is not constant is None."""
     values = iter(dynamic)
     return [integer(next(values)) if number == DYNAMIC else number for number in static]
 
 
 def known_shape(value: ir.Value) -> list[int]:
-    """What a `tensor.cast` has hidden is taken up again."""
+    """The shape of `value`, looking through one `tensor.cast` from a ranked tensor."""
     cast = producer(value, "tensor.cast")
     return list((cast.source if cast and cast.source.type.has_rank else value).type.shape)
 
@@ -75,7 +75,7 @@ def shapes_conflict(first: ir.ShapedType, second: ir.ShapedType) -> bool:
 
 
 def leaves_bounds(slice: Any, shape: Sequence[int], sizes: Sequence[int]) -> bool:
-    """Whether the verifier would refuse the static offsets and strides of `slice` with these."""
+    """Whether the verifier would refuse `slice`, given this source `shape` and these `sizes`."""
     for extent, offset, size, stride in zip(
         shape, slice.static_offsets, sizes, slice.static_strides, strict=True
     ):

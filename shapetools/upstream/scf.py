@@ -27,7 +27,7 @@ from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
 
 def _terminator(op: Any) -> Any:
-    """Of its first region."""
+    """The terminator of the op's first region."""
     return op.regions[0].blocks[0].operations[-1]
 
 
@@ -41,7 +41,7 @@ def _before_updates(value: ir.Value) -> ir.Value:
 
 @guard("ForOpTensorCastFolder<scf.for>", only_if=HasProducer("tensor.cast"))
 def loop_may_change_extents(op: Any) -> bool:
-    """Takes a loop to keep the static extents of its initial value."""
+    """Assumes that a loop keeps the static extents of its initial value."""
     arguments = list(op.regions[0].blocks[0].arguments)[1:]
     for initial, carried, yielded in zip(
         op.initArgs, arguments, _terminator(op).operands, strict=True
@@ -66,7 +66,7 @@ def loop_may_change_extents(op: Any) -> bool:
     | HasBitWidth(65, MAX_WIDTH, position=0),
 )
 def trip_count_overflows(op: Any) -> bool:
-    """Takes a loop to never run if `ub - lb`, or an unsigned step, has its top bit set."""
+    """Assumes that a loop never runs if `ub - lb`, or an unsigned step, has its top bit set."""
     bits = bits_of(op.step)
     if "unsignedCmp" not in op.attributes:
         lower, upper = integer(op.lowerBound), integer(op.upperBound)
@@ -97,7 +97,7 @@ def forall_trip_count_overflows(op: Any) -> bool:
 
 @guard("WhileMoveIfDown<scf.while>")
 def result_is_forwarded_twice(op: Any) -> bool:
-    """Gives the body the else value for the second copy of a result of the `scf.if`."""
+    """Passes the else value to the body if a result of the `scf.if` is forwarded a second time."""
     condition, *forwarded = _terminator(op).operands
     results = [
         value
@@ -120,7 +120,7 @@ def _insertions(op: Any) -> list[tuple[Any, int]]:
 
 @guard("FoldTensorCastOfOutputIntoForallOp<scf.forall>", only_if=HasProducer("tensor.cast"))
 def cast_hides_slice_out_of_bounds(op: Any) -> bool:
-    """Uncovers that an inserted slice is out of bounds, which does not verify."""
+    """Makes an inserted slice statically out of bounds, which does not verify."""
     for insert, number in _insertions(op):
         cast = producer(op.outputs[number], "tensor.cast")
         if cast and not cast.source.type.has_rank:
@@ -132,7 +132,7 @@ def cast_hides_slice_out_of_bounds(op: Any) -> bool:
 
 @guard("FoldTensorCastOfOutputIntoForallOp<scf.forall>", only_if=HasProducer("tensor.cast"))
 def insertions_are_out_of_order(op: Any) -> bool:
-    """Sends the first inserted slice to the first output, and so on, whichever they went to."""
+    """Redirects the n-th inserted slice to the n-th output, whatever its destination was."""
     return any(number != position for position, (_, number) in enumerate(_insertions(op)))
 
 
@@ -145,5 +145,5 @@ def insertions_are_out_of_order(op: Any) -> bool:
     only_if=MAY_HAVE_UNUSABLE_SIZE,
 )
 def bound_cannot_be_static(op: Any) -> bool:
-    """Takes poison for an integer, or -2^63 for the mark of a dynamic bound."""
+    """Reads poison as an integer, or makes a bound of -2^63 static, where it means dynamic."""
     return has_unusable_size(op, above=0)

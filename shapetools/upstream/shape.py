@@ -81,7 +81,7 @@ def any_drops_an_error(op: Any) -> bool:
     only_if=_MAY_BE_ERROR,
 )
 def error_is_taken_to_broadcast(op: Any) -> bool:
-    """Takes a shape that may be an error to be broadcastable, or aborts on a value shape's."""
+    """Assumes that a shape broadcasts though it may be an error, or aborts on a `value_shape`."""
     return any(map(_may_be_error, op.operands))
 
 
@@ -92,7 +92,7 @@ def error_is_taken_to_broadcast(op: Any) -> bool:
     only_if=HasType("vector") | HasProducer("shape.shape_of", where=HasType("vector")),
 )
 def vector_is_scalable(op: Any) -> bool:
-    """Takes `vector<[4]xf32>` to have 4 elements, though it has a multiple of 4."""
+    """Assumes that `vector<[4]xf32>` has 4 elements, though it has a multiple of 4."""
     sources = [producer(operand, "shape.shape_of") for operand in op.operands]
     values = [*op.operands, *(source.arg for source in sources if source)]
     return any(_is_scalable(value.type) for value in values)
@@ -139,7 +139,7 @@ def constraint_is_in_another_block(op: Any) -> bool:
     only_if=HasOperandCount(1) & HasType("tensor"),
 )
 def lengths_differ(op: Any) -> bool:
-    """Casts between two static lengths."""
+    """Builds a cast between two different static lengths."""
     types = op.operands[0].type, op.result.type
     return all(isinstance(type, ir.ShapedType) for type in types) and shapes_conflict(*types)
 
@@ -163,7 +163,7 @@ def one_distinct_operand_is_left(op: Any) -> bool:
 
 @guard("RemoveEmptyShapeOperandsPattern<shape.cstr_broadcastable>")
 def under_two_operands_are_left(op: Any) -> bool:
-    """Leaves a constraint with one operand, or gives a shape for its witness."""
+    """Leaves a constraint with one operand, or replaces the witness with a shape."""
     return sum(not _is_empty(operand) for operand in op.operands) < 2
 
 
@@ -197,5 +197,5 @@ def shape_needs_two_casts(op: Any) -> bool:
     only_if=HasProducer("shape.size_to_index", where=~HasType("!shape.size")),
 )
 def round_trip_starts_from_index(op: Any) -> bool:
-    """Gives an index for a size."""
+    """Replaces a `!shape.size` with an `index`."""
     return True

@@ -10,7 +10,7 @@ _MIXING = (
     *("memref.reinterpret_cast", "memref.subview", "scf.forall", "tensor.extract_slice"),
     *("tensor.insert_slice", "tensor.pad", "tensor.parallel_insert_slice"),
 )
-"""The ops that keep a list partly in an attribute, and partly in operands."""
+"""The ops with mixed static and dynamic offsets, sizes or strides."""
 
 _OWN = HasPoisonOperand | HasConstantOperand(value=DYNAMIC)
 MAY_HAVE_UNUSABLE_SIZE = _OWN | HasProducer(
@@ -19,13 +19,13 @@ MAY_HAVE_UNUSABLE_SIZE = _OWN | HasProducer(
 
 
 def has_unusable_size(op: ir.OpView, above: int = 2) -> bool:
-    """A rule reads the sizes of up to two such ops above its root, too."""
+    """Also looks at producers, to the depth `above`, since some rules read their sizes too."""
     for operand in op.operands:
         if isinstance(operand.type, ir.IndexType) and (
             is_poison(operand) or integer(operand) == DYNAMIC
         ):
             return True
-        source = above and producer(operand, *_MIXING)
+        source = producer(operand, *_MIXING) if above else None
         if source and has_unusable_size(source, above - 1):
             return True
     return False

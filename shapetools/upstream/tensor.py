@@ -30,7 +30,7 @@ _INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
 
 
 def _count(type: ir.ShapedType) -> int | None:
-    """Of its elements, if that is static and fits."""
+    """The number of elements, if it is static and fits in 64 bits."""
     count = math.prod(type.shape) if type.has_static_shape else _TOO_LARGE
     return count if count < _TOO_LARGE else None
 
@@ -41,7 +41,7 @@ def _amounts(pad: Any) -> list[tuple[int | None, int | None]]:
 
 
 def _kept_axes(slice: Any, type: ir.RankedTensorType) -> list[int]:
-    """Those of the slice that its rank-reduced `type` has, as upstream matches them."""
+    """The axes of the slice that its rank-reduced `type` keeps, as upstream matches them."""
     kept: list[int] = []
     for axis, size in enumerate(slice.static_sizes):
         if len(kept) < type.rank and size == type.shape[len(kept)]:
@@ -80,13 +80,13 @@ def shape_is_of_no_tensor(op: Any) -> bool:
     only_if=HasEncoding & HasProducer("tensor.empty", "shape.const_shape"),
 )
 def result_has_an_encoding(op: Any) -> bool:
-    """Drops the encoding of an empty tensor, or gives a `const_shape` one."""
+    """Drops the encoding of an empty tensor, or gives a `const_shape` an encoding."""
     return getattr(op.dest.type, "encoding", None) is not None
 
 
 @guard("fold<tensor.from_elements>", only_if=HasPoisonOperand)
 def element_is_poison(op: Any) -> bool:
-    """Aborts when it takes poison for a number."""
+    """Aborts when it reads poison as a number."""
     return all(map(is_constant, op.operands))
 
 
@@ -120,7 +120,7 @@ def expands_no_elements(op: Any) -> bool:
     only_if=HasProducer("tensor.cast", position=0),
 )
 def output_shape_does_not_fit(op: Any) -> bool:
-    """Crashes where the type is less static than the sizes, or these cannot be right."""
+    """Crashes where the type is less static than the sizes, or the sizes do not fit the source."""
     if op.result.type.shape.count(DYNAMIC) != len(op.output_shape):
         return True
     sizes = mixed(op.static_output_shape, op.output_shape)
@@ -250,5 +250,5 @@ def cast_puts_slice_out_of_bounds(op: Any) -> bool:
     only_if=MAY_HAVE_UNUSABLE_SIZE,
 )
 def slice_cannot_be_static(op: Any) -> bool:
-    """Takes poison for an integer, or -2^63 for the mark of a dynamic size."""
+    """Reads poison as an integer, or makes a size of -2^63 static, where it means dynamic."""
     return has_unusable_size(op)

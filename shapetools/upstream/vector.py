@@ -26,13 +26,13 @@ def _is_masked(transfer: Any) -> bool:
 
 @guard("fold<vector.insert>", only_if=HasPoisonOperand & HasConstantOperand(1))
 def inserts_poison_into_constant(op: Any) -> bool:
-    """Aborts when it takes poison for a number."""
+    """Aborts when it reads poison as a number."""
     return is_poison(op.operands[0]) and not is_poison(op.dest)
 
 
 @guard("fold<vector.transfer_write>", only_if=HasProducer("vector.transfer_read", position=0))
 def copy_is_masked(op: Any) -> bool:
-    """Takes a masked copy of a whole tensor for the tensor."""
+    """Replaces a masked copy of a whole tensor with the source tensor."""
     read = producer(op.operands[0], "vector.transfer_read")
     if not isinstance(op.base.type, ir.RankedTensorType) or read.base.type != op.base.type:
         return False

@@ -39,7 +39,7 @@ def test_each_way_to_broadcast(x, z):
     np.testing.assert_allclose(compiled(BROADCAST3)(a, b, c), np.tanh(a * b + c) - b, atol=1e-6)
 
 
-def test_an_elementwise_op_writes_over_an_input_that_is_done_with():
+def test_an_elementwise_op_writes_over_an_input_that_is_dead():
     text = MATMUL.replace("return %r", "%e = math.exp %r : tensor<?x?xf32>\n  return %e")
     assert after("bufferize", text).count("memref.alloc(") == 1
 
@@ -141,7 +141,7 @@ def test_overlapping_memrefs_keep_their_order():
     assert (x == np.arange(1, len(x) + 1)).all()
 
 
-def most_threads_during(call):
+def max_threads_during(call):
     counts, done = [], threading.Event()
 
     def count():
@@ -160,7 +160,7 @@ def most_threads_during(call):
 def test_a_large_loop_is_shared_among_at_most_so_many_threads(threads):
     program = shapetools.compile(BROADCAST3, threads=threads)
     a, b, c = floats(1, 1, 4099), floats(2051, 1), floats(4099)
-    most, result = most_threads_during(lambda: program(a, b, c))
+    most, result = max_threads_during(lambda: program(a, b, c))
     np.testing.assert_allclose(result, np.tanh(a * b + c) - b, atol=1e-5)
     # One that has been joined can still be listed for a moment.
     assert most == 1 if threads == 1 else most > 1

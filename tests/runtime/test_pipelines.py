@@ -13,6 +13,8 @@ from mlir.dialects import arith
 
 import shapetools
 from shapetools import PassError, Pipeline, UsageError, default_pipeline, emit
+from shapetools.passes.registry import registered
+from shapetools.runtime.registration import implementation_of
 from support.helpers import SHAPETOOLS, run
 from support.running import MATMUL, at_both_levels, compiled, function, on_each_target
 
@@ -25,6 +27,13 @@ def add_becomes_multiply(op, rewriter):
 
 
 shapetools.register_pass("add-becomes-multiply", add_becomes_multiply)
+
+
+def test_each_runtime_pass_has_its_function():
+    names = [name for name in registered if name.startswith("runtime-")]
+    assert len(names) > 40
+    for name in names:
+        assert callable(implementation_of(name.removeprefix("runtime-"))), name
 
 
 def test_the_stages():

@@ -107,7 +107,7 @@ def test_guards_hold_in_a_stock_pass_that_is_added_to_a_stage(passes):
         assert shapetools.compile(WHILE, pipeline=with_stage(passes))(3) == 300
 
 
-def test_a_stock_pass_of_a_stage_passes_over_a_fold_of_the_wrong_type():
+def test_a_stock_pass_of_a_stage_skips_a_fold_of_the_wrong_type():
     text = """func.func @main(%n: index) -> (!shape.size, tensor<?xindex>) {
       %zero = shape.const_size 0
       %sum = shape.add %n, %zero : index, !shape.size -> !shape.size
@@ -128,7 +128,7 @@ def test_why_gives_the_reason_inside_a_stock_pass_of_a_stage():
     why = io.StringIO()
     with shapetools.debug_rewrites(why="WhileMoveIfDown", file=why):
         assert shapetools.compile(WHILE, pipeline=with_stage("canonicalize"))(3) == 6
-    assert "declined: guard 'result_is_forwarded_twice': Gives the body" in why.getvalue()
+    assert "declined: guard 'result_is_forwarded_twice': Passes the else value" in why.getvalue()
 
 
 def test_a_stock_pass_that_is_asked_for_stays_as_it_is():

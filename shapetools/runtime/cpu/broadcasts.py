@@ -1,4 +1,4 @@
-"""Where a broadcast may or may not expand the innermost axis, chooses once and not each time."""
+"""Unswitches a linalg op on whether a dynamic broadcast expands its innermost axis."""
 
 from typing import Any
 
@@ -10,54 +10,54 @@ from shapetools.rewrite.queries import constant_int, producer
 from shapetools.runtime.extents import any_of, value_of
 from shapetools.runtime.generics import static_lengths
 
-_MOST_TESTS = 2
-"""Each doubles the code."""
+_MAX_CONDITIONS = 2
+"""Each condition that is unswitched doubles the code."""
 
 
 def counter_of(index: ir.Value) -> int | None:
-    """The loop that an index goes along, unless a broadcast holds it at 0."""
+    """The loop that `index` follows whenever a broadcast does not hold it at 0."""
     while source := producer(index, (arith.SelectOp, arith.AddIOp)):
         index = source.false_value if isinstance(source, arith.SelectOp) else source.lhs
     counter = producer(index, "linalg.index")
     return None if counter is None else int(counter.dim.value)
 
 
-def choose_outside(op: Any) -> None:
-    tests = list(dict.fromkeys(choice.condition for choice in _choices_in(op)))
-    if not tests:
+def unswitch_broadcasts(op: Any) -> None:
+    conditions = list(dict.fromkeys(select.condition for select in _selects_in(op)))
+    if not conditions:
         return
-    is_few = len(tests) <= _MOST_TESTS
+    is_few = len(conditions) <= _MAX_CONDITIONS
     with before(op):
-        branch = scf.IfOp(tests[0] if is_few else any_of(tests), has_else=True)
+        branch = scf.IfOp(conditions[0] if is_few else any_of(conditions), has_else=True)
     for outcome, region in zip((True, False), branch.regions, strict=True):
         with ir.InsertionPoint(region.blocks[0]), op.location:
             copy = op.clone()
             scf.YieldOp([])
-        for choice in _choices_in(copy):
-            if is_few and choice.condition != tests[0]:
+        for select in _selects_in(copy):
+            if is_few and select.condition != conditions[0]:
                 continue
             if not outcome:
-                replace(choice, [choice.false_value])
+                replace(select, [select.false_value])
             else:
-                replace(choice, [choice.true_value if is_few else _by_stride(choice, copy)])
-        choose_outside(copy)
+                replace(select, [select.true_value if is_few else _by_stride(select, copy)])
+        unswitch_broadcasts(copy)
     replace(op)
 
 
-def _choices_in(op: Any) -> list[Any]:
+def _selects_in(op: Any) -> list[Any]:
     innermost = max((at for at, length in enumerate(static_lengths(op)) if length != 1), default=-1)
     return [
-        choice
-        for choice in ops_in(op, {"arith.select"})
-        if isinstance(choice.result.type, ir.IndexType)
-        and constant_int(choice.true_value) == 0
-        and not is_inside(choice.condition, op)
-        and counter_of(choice.false_value) == innermost
+        select
+        for select in ops_in(op, {"arith.select"})
+        if isinstance(select.result.type, ir.IndexType)
+        and constant_int(select.true_value) == 0
+        and not is_inside(select.condition, op)
+        and counter_of(select.false_value) == innermost
     ]
 
 
-def _by_stride(choice: Any, op: Any) -> ir.Value:
+def _by_stride(select: Any, op: Any) -> ir.Value:
     with before(op):
-        stride = arith.select(choice.condition, value_of(0), value_of(1))
-    with before(choice):
-        return arith.muli(choice.false_value, stride)
+        stride = arith.select(select.condition, value_of(0), value_of(1))
+    with before(select):
+        return arith.muli(select.false_value, stride)

@@ -16,7 +16,7 @@ from shapetools.runtime.generics import (
     static_lengths,
 )
 
-_FEWEST_COLUMNS = 4
+_MIN_COLUMNS = 4
 
 
 class Contraction(NamedTuple):
@@ -28,23 +28,22 @@ class Contraction(NamedTuple):
 
 
 def contraction_of(op: Any) -> Contraction | None:
-    """If it is `c += a * b` on floats, with elements of each input used many times."""
+    """Matches `c += a * b` on floats, where the elements of both inputs are used many times."""
     if not _multiplies_and_adds(op) or not reductions_of(op):
         return None
     axes = [plain_loops(indexing) for indexing in maps_of(op)]
     if any(None in loops or len(set(loops)) < len(loops) for loops in axes) or not axes[2]:
         return None
     first, second, result = map(set, axes)
-    if (first | second) - result != reductions_of(op) or first ^ second != result - (
-        first & second
-    ):
+    batch, free = first & second, first ^ second
+    if (first | second) - result != reductions_of(op) or free != result - batch:
         return None
     column: Any = axes[2][-1]
-    if not result <= first | second or column in first & second:
+    if not result <= first | second or column in batch:
         return None
     left, right = (second, first) if column in first else (first, second)
     rows: Any = [loop for loop in axes[2] if loop in left - right]
-    if not rows or 0 <= static_lengths(op)[column] < _FEWEST_COLUMNS or 0 in static_lengths(op):
+    if not rows or 0 <= static_lengths(op)[column] < _MIN_COLUMNS or 0 in static_lengths(op):
         return None
     return Contraction(rows[-1], column, int(column in second))
 
@@ -64,7 +63,7 @@ def _multiplies_and_adds(op: Any) -> bool:
 
 
 def transpose_operands(module: ir.Operation) -> None:
-    """So that the columns of each product lie side by side in its input, as in its result."""
+    """Makes the column loop of each matrix product contiguous in its input, as in its result."""
     op: Any
     for op in ops_in(module, {"linalg.generic"}):
         found = contraction_of(op) if is_on_tensors(op) else None

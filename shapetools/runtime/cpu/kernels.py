@@ -1,6 +1,6 @@
-"""Gives each linalg op a function of its own, and equal ones the same.
+"""Outlines each linalg op into a function, called a kernel. Equal ops share one kernel.
 
-There its buffers can be declared distinct, it can be tuned alone, and threads can call it.
+In a kernel the buffers can be marked `noalias`, the op can be tuned alone, and threads can call it.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from shapetools.ir.edits import before, body_of, ops_in, replace
 from shapetools.rewrite.queries import implements, is_pure, producer
 from shapetools.runtime.cpu.outlining import KERNEL, copy_as_function
 from shapetools.runtime.cpu.schedules import schedule
-from shapetools.runtime.cpu.threads import call_with_threads, restrict, shared_loops
+from shapetools.runtime.cpu.threads import add_bounds, call_with_threads, shared_loops
 from shapetools.runtime.extents import is_memref
 from shapetools.runtime.generics import loop_sources, maps_of, static_lengths
 
@@ -25,7 +25,7 @@ def make_kernels(module: ir.Operation) -> None:
     for op in [op for op in ops_in(module, {"linalg.generic"}) if _suits_a_kernel(op)]:
         kernel, arguments = copy_as_function(op)
         distinct = _distinct_among(arguments)
-        is_free = _may_be_reordered(op, distinct)
+        may_reorder = _may_be_reordered(op, distinct)
         noalias = {"llvm.noalias": ir.UnitAttr.get()}
         kernel.arg_attrs = [
             ir.DictAttr.get(noalias if one in distinct else {}) for one in arguments
@@ -34,16 +34,17 @@ def make_kernels(module: ir.Operation) -> None:
         if text not in by_text:
             ir.SymbolTable.set_symbol_name(kernel, f"{KERNEL}{len(by_text)}")
             body_of(module).append(kernel)
-            by_text[text] = kernel, shared_loops(op) if is_free else []
-            restrict(*by_text[text])
-            schedule(kernel, may_reorder=is_free)
+            loops = shared_loops(op) if may_reorder else []
+            by_text[text] = kernel, loops
+            add_bounds(kernel, loops)
+            schedule(kernel, may_reorder=may_reorder)
         with before(op):
             call_with_threads(module, *by_text[text], op, arguments)
         replace(op)
 
 
 def _suits_a_kernel(op: Any) -> bool:
-    """Its body neither fails nor allocates, and it has a loop that is worth the call."""
+    """Whether the body of `op` neither fails nor allocates, and some loop is longer than 1."""
     if len(op.results) or len(loop_sources(op)) != len(op.iterator_types):
         return False
     inner = (one for one in ops_in(op)[1:] if not one.regions)
@@ -90,7 +91,7 @@ def _may_overlap_itself(buffer: ir.Value) -> bool:
 
 
 def _may_be_reordered(op: Any, distinct: set[ir.Value]) -> bool:
-    """Whether no iteration can read what one at another place of the result writes."""
+    """Whether no iteration can read an element that is written for another result position."""
     pairs = list(zip(op.operands, maps_of(op), strict=True))
     return all(
         written in distinct

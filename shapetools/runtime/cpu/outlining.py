@@ -1,4 +1,4 @@
-"""Moves the loop nests of a large function into functions of their own, equal ones into one.
+"""Outlines the loop nests of a large function. Equal nests share one function.
 
 LLVM's time grows faster than a function's size, and a model repeats its layers.
 """
@@ -12,14 +12,16 @@ from shapetools.rewrite.queries import producer
 OUTLINED = "shapetools_loops_"
 KERNEL = f"{OUTLINED}kernel_"
 _MANY_NESTS = 64
-"""Below this, it is better that LLVM sees which buffers are distinct."""
+"""With fewer nests, they stay inline, where LLVM can see which buffers are distinct."""
 
 
 def outline_loops(module: ir.Operation) -> None:
     by_text: dict[str, func.FuncOp] = {}
     for function in top_level(module, "func.func"):
         nests = _nests_in(function)
-        for nest in nests if len(nests) >= _MANY_NESTS else ():
+        if len(nests) < _MANY_NESTS:
+            continue
+        for nest in nests:
             outlined, arguments = copy_as_function(nest)
             text = outlined.operation.get_asm(use_local_scope=True, assume_verified=True)
             if by_text.setdefault(text, outlined) is outlined:
@@ -30,7 +32,7 @@ def outline_loops(module: ir.Operation) -> None:
 
 
 def _nests_in(function: func.FuncOp) -> list[ir.OpView]:
-    """An assertion has a place of its own, which equal text does not show."""
+    """Skips nests with an assertion, whose location would be lost if equal nests were merged."""
     nests = []
 
     def visit(op: ir.Operation) -> ir.WalkResult:
@@ -44,10 +46,12 @@ def _nests_in(function: func.FuncOp) -> list[ir.OpView]:
 
 
 def copy_as_function(nest: ir.OpView) -> tuple[func.FuncOp, list[ir.Value]]:
+    """A detached function that holds a copy of `nest`, and the arguments to call it with."""
     copy = nest.operation.clone(ip=False)
     ops = ops_in(copy)
     own = {value for op in ops for value in op.results}
-    own |= {one for op in ops for region in op.regions for b in region for one in b.arguments}
+    blocks = [block for op in ops for region in op.regions for block in region]
+    own |= {argument for block in blocks for argument in block.arguments}
     used = dict.fromkeys(value for op in ops for value in op.operands if value not in own)
     arguments = [value for value in used if not producer(value, arith.ConstantOp)]
 

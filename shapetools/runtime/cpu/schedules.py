@@ -8,7 +8,7 @@ from mlir.dialects import arith, llvm
 from shapetools.ir.edits import before, body_of, is_inside, ops_in, replace, symbol_of
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.builders import run_script
-from shapetools.runtime.cpu.broadcasts import choose_outside, counter_of
+from shapetools.runtime.cpu.broadcasts import counter_of, unswitch_broadcasts
 from shapetools.runtime.cpu.contractions import Contraction, contraction_of
 from shapetools.runtime.cpu.threads import view_of
 from shapetools.runtime.extents import extent
@@ -36,17 +36,16 @@ def schedule(kernel: ir.OpView, may_reorder: bool) -> None:
         found = contraction_of(op)
         if found and _has_adjacent_columns(op, found):
             _make_static(op)
-            run_script(
-                kernel, _in_registers(op, found, symbol_of(kernel).replace("loops_kernel", "tile"))
-            )
+            tile_name = symbol_of(kernel).replace("loops_kernel", "tile")
+            run_script(kernel, _in_registers(op, found, tile_name))
             return
         last = _best_innermost(op)
         run_script(kernel, _moving_last("%root", last, len(op.iterator_types)))
-    choose_outside(ops_in(kernel, {"linalg.generic"})[0])
+    unswitch_broadcasts(ops_in(kernel, {"linalg.generic"})[0])
 
 
 def _keep_extrema(op: Any) -> None:
-    """arith-expand would make selects of them, in which LLVM sees no reduction."""
+    """Uses LLVM's intrinsics, since LLVM sees no reduction in the selects of arith-expand."""
     for result in yield_of(op).operands if reductions_of(op) else ():
         step = producer(result, (arith.MaximumFOp, arith.MinimumFOp))
         if step and is_inside(result, op) and isinstance(result.type, ir.F32Type | ir.F64Type):
@@ -56,7 +55,7 @@ def _keep_extrema(op: Any) -> None:
 
 
 def _allow_reassociation(op: Any) -> None:
-    """Only the step of a sum or a product, and a multiplication that an FMA can take in."""
+    """Sets fast-math flags on the op that accumulates, and on a product that can join an FMA."""
     totals = list(body_of(op).arguments)[len(op.inputs) :]
     for total, result in zip(totals, yield_of(op).operands, strict=True):
         step = producer(result, (arith.AddFOp, arith.MulFOp))
@@ -70,7 +69,7 @@ def _allow_reassociation(op: Any) -> None:
 
 
 def _best_innermost(op: Any) -> int:
-    """The loop along which most memory is read and written in order."""
+    """The loop with the most contiguous reads and writes."""
     lengths, maps = static_lengths(op), maps_of(op)
     # For each access, the loops that move each of its axes.
     accesses = [[loops_in(one) for one in indexing.results] for indexing in maps]
@@ -81,7 +80,9 @@ def _best_innermost(op: Any) -> int:
 
     def contiguity(loop: int, access: list[set[int]]) -> int:
         *outer, last = [loops for loops in access if loops - units] or [set()]
-        return -1 if any(loop in loops for loops in outer) else loop in last
+        if any(loop in loops for loops in outer):
+            return -1
+        return 1 if loop in last else 0
 
     def score(loop: int) -> tuple[bool, bool, int, int]:
         total = sum(contiguity(loop, access) for access in accesses)
@@ -101,9 +102,9 @@ def _has_adjacent_columns(op: Any, found: Contraction) -> bool:
 
 
 def _make_static(op: Any) -> None:
-    """Tiling takes the length of a loop from the first operand, even if another knows it.
+    """Gives every operand the static lengths that any operand has, since tiling asks the first.
 
-    A cast would not do, as it folds into the op where that is one tile.
+    It uses subviews. A cast would fold back into the op if the op is a single tile.
     """
     lengths = static_lengths(op)
     for position, indexing in enumerate(maps_of(op)):
@@ -132,8 +133,8 @@ def _moving_last(parent: str, loop: int, count: int, type: str = _ANY) -> str:
 
 
 def _tiling(source: str, name: str, sizes: list[int]) -> str:
-    """Defines the tiled op, and `<name>_loops`."""
-    count = sum(map(bool, sizes))
+    """Script text that defines `name` as the tiled op, and `<name>_loops` as its loops."""
+    count = len(sizes) - sizes.count(0)
     return (
         f"{name}, {name}_loops:{count} = transform.structured.tile_using_for {source}"
         f" tile_sizes {sizes} : ({_ANY}) -> ({', '.join([_ANY] + [_FOR] * count)})\n"
@@ -141,7 +142,7 @@ def _tiling(source: str, name: str, sizes: list[int]) -> str:
 
 
 def _in_registers(op: Any, found: Contraction, tile_name: str) -> str:
-    """A tile of the result stays in vector registers while the sum runs. The edges use loops."""
+    """A script that accumulates each full tile in vector registers. Partial tiles use loops."""
     lengths, sums = static_lengths(op), reductions_of(op)
     loops, item = range(len(lengths)), op.operands[2].type.element_type.width // 8
     columns = _TILE_BYTES // item
@@ -155,14 +156,15 @@ def _in_registers(op: Any, found: Contraction, tile_name: str) -> str:
     if any(outer):
         script, current = script + _tiling(current, "%matrix", outer), "%matrix"
     for name, loop, size in (("%rows", found.row, rows), ("%columns", found.column, columns)):
-        script += _tiling(current, name, [size * (other == loop) for other in loops])
+        script += _tiling(current, name, [size if other == loop else 0 for other in loops])
         current = name
         if lengths[loop] < 0 or lengths[loop] % size:
+            current = f"{name}_tile"
             script += (
                 f"{name}_full, {name}_edge = transform.loop.peel {name}_loops"
                 f" : ({_FOR}) -> ({_FOR}, {_FOR})\n"
                 + _moving_last(f"{name}_edge", found.column, len(loops), _FOR)
-                + _generic_in(current := f"{name}_tile", f"{name}_full", _FOR)
+                + _generic_in(current, f"{name}_full", _FOR)
             )
     script += f"transform.apply_patterns to %root {{ {_CANONICALIZE} }} : {_ANY}\n"
     script += _tiling(current, "%step", [int(loop in sums) for loop in loops])

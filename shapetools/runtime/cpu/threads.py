@@ -20,49 +20,50 @@ from shapetools.runtime.generics import (
 )
 
 _LOOPS = "shapetools.loops"
-"""On a stub: how many loops of its kernel can be shared."""
+"""An attribute of a stub: how many of its kernel's loops can be split among threads."""
 _SUFFIX = "_spread"
-_LEAST_WORK = 1e6
+_MIN_CYCLES = 1e6
 _LONG = 64
 
 
 def shared_loops(op: Any) -> list[int]:
-    """Those that can be cut anywhere. A short static one is worth more as it is."""
+    """The loops that can be split among threads. Short static loops are kept whole for LLVM."""
     lengths, maps = static_lengths(op), maps_of(op)
-    if min(lengths) >= 0 and math.prod(lengths) * _cycles_of(op) < _LEAST_WORK:
+    if min(lengths) >= 0 and math.prod(lengths) * _cycles_of(op) < _MIN_CYCLES:
         return []
     written = [plain_loops(indexing) for indexing in maps[len(op.inputs) :]]
     results = (one for indexing in maps for one in indexing.results)
-    tangled = {
+    in_expressions = {
         loop for one in results if not isinstance(one, ir.AffineDimExpr) for loop in loops_in(one)
     }
     free = [
         loop
         for loop in written[0]
         if loop is not None
-        and loop not in tangled | reductions_of(op)
+        and loop not in in_expressions | reductions_of(op)
         and all(loop in loops for loops in written)
         and not 0 <= lengths[loop] < _LONG
     ]
     last = written[0][-1] if written[0] else None
-    return list(
-        dict.fromkeys(one for one in free if one != last or lengths[one] < 0 or free == [one])
-    )
+    if last is not None and last in free and lengths[last] >= 0 and len(free) > 1:
+        # The innermost loop is vectorized best if it keeps its static length.
+        free = [loop for loop in free if loop != last]
+    return list(dict.fromkeys(free))
 
 
 def _cycles_of(op: Any) -> float:
-    """Of one iteration, roughly, once it is vectorized."""
+    """The estimated cycles of one iteration, after vectorization."""
     return 1 / 8 if contraction_of(op) else (cost_of(op) + 2 * len(op.operands)) / 8
 
 
-def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
-    """Gives it a start and an end for each of these loops, as its last arguments."""
+def add_bounds(kernel: func.FuncOp, loops: list[int]) -> None:
+    """Appends a start and an end for each of `loops` to the kernel's arguments."""
     if not loops:
         return
     op: Any = ops_in(kernel, {"linalg.generic"})[0]
     block, index = kernel.entry_block, ir.IndexType.get()
     attributes = [*kernel.arg_attrs, *[ir.DictAttr.get({})] * (2 * len(loops))]
-    bounds = {loop: [block.add_argument(index, op.location) for _ in "se"] for loop in loops}
+    bounds = {loop: [block.add_argument(index, op.location) for _ in range(2)] for loop in loops}
     type = ir.FunctionType.get(list(block.arguments.types), [])
     kernel.attributes["function_type"] = ir.TypeAttr.get(type)
     kernel.arg_attrs = attributes
@@ -74,7 +75,10 @@ def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
             operand, axes = key[0], plain_loops(key[1])
             if key not in views and not set(axes).isdisjoint(loops):
                 offsets = [bounds[loop][0] if loop in bounds else 0 for loop in axes]
-                sizes = [counts.get(loop) or extent(operand, at) for at, loop in enumerate(axes)]  # type: ignore[arg-type]
+                sizes = [
+                    counts[loop] if loop in counts else extent(operand, axis)
+                    for axis, loop in enumerate(axes)
+                ]
                 views[key] = view_of(operand, offsets, sizes)
             op.operands[position] = views.get(key, operand)
     for counter in ops_in(op, {"linalg.index"}):
@@ -85,7 +89,7 @@ def restrict(kernel: func.FuncOp, loops: list[int]) -> None:
 
 
 def view_of(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
-    """Each offset is 0 or a value."""
+    """A subview with unit strides. Each offset is 0 or a value."""
     type, unknown = buffer.type, ir.ShapedType.get_dynamic_size()
     strides, start = type.get_strides_and_offset()
     is_moved = any(isinstance(offset, ir.Value) for offset in offsets)
@@ -98,7 +102,11 @@ def view_of(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
 def call_with_threads(
     module: ir.Operation, kernel: func.FuncOp, loops: list[int], op: Any, arguments: list[ir.Value]
 ) -> None:
-    """In place of `op`. A stub takes the kernel's own arguments, the lengths, and the work."""
+    """Builds the call that replaces `op`.
+
+    If there are `loops` to split, it calls a stub with the kernel's arguments, the lengths of those
+    loops, and the estimated cycles.
+    """
     if not loops:
         func.CallOp(kernel, arguments)
         return
@@ -117,7 +125,7 @@ def call_with_threads(
 
 
 def define_stubs(module: ir.Operation) -> None:
-    """Once memrefs have been taken apart into scalars."""
+    """Gives the stubs their bodies. It runs after memrefs have been lowered to scalars."""
     table, texts = ir.SymbolTable(module), []
     for stub in top_level(module, "llvm.func"):
         if _LOOPS in stub.attributes:
@@ -131,11 +139,9 @@ def define_stubs(module: ir.Operation) -> None:
 
 
 def _stub(name: str, types: list[str], loops: int) -> str:
-    """It packs its arguments, and a second function unpacks them for each piece."""
-    packed, all_types = (
-        f"!llvm.struct<({', '.join(types)})>",
-        ", ".join(types + ["i64"] * 2 * loops),
-    )
+    """The text of a stub that packs its arguments, and of the function that each thread runs."""
+    packed = f"!llvm.struct<({', '.join(types)})>"
+    all_types = ", ".join(types + ["i64"] * 2 * loops)
     fields = [
         (f"%field{at} = llvm.getelementptr %values[0, {at}] : (!llvm.ptr) -> !llvm.ptr, {packed}")
         for at in range(len(types))

@@ -22,16 +22,19 @@ def _kernels_in(module: ir.Operation) -> list[ir.OpView]:
 
 
 def inline_math(module: ir.Operation) -> None:
-    """A call of libm keeps a loop scalar. Upstream's polynomials flush subnormal numbers."""
+    """Replaces calls of libm, which keep a loop scalar, with upstream's polynomials.
+
+    The polynomials flush subnormal numbers and lose the sign of zero, so each is wrapped.
+    """
     for kernel in _kernels_in(module):
         for op in ops_in(kernel, {"math.powf"}):
             _multiply_out(op)
         exact = set(ops_in(kernel, {"math.fma"}))
         inner = []
-        for op in ops_in(kernel, _GUARDS):
+        for op in ops_in(kernel, _WRAPPERS):
             if isinstance(op.result.type, ir.F32Type):
                 with before(op):
-                    result, core = _GUARDS[op.operation.name](op.operand)
+                    result, core = _WRAPPERS[op.operation.name](op.operand)
                 replace(op, [result])
                 inner.append(core)
         native.approximate_math(inner)
@@ -40,15 +43,20 @@ def inline_math(module: ir.Operation) -> None:
 
 
 def _multiply_out(op: Any) -> None:
-    if (exponent := constant_float(op.rhs)) in (2, 3, 4):
-        with before(op):
-            square = arith.mulf(op.lhs, op.lhs)
-            rest = {2: None, 3: op.lhs, 4: square}[int(exponent or 0)]
-            replace(op, [square if rest is None else arith.mulf(square, rest)])
+    exponent = constant_float(op.rhs)
+    if exponent not in (2, 3, 4):
+        return
+    with before(op):
+        power = arith.mulf(op.lhs, op.lhs)
+        if exponent == 3:
+            power = arith.mulf(power, op.lhs)
+        elif exponent == 4:
+            power = arith.mulf(power, power)
+    replace(op, [power])
 
 
 def _fuse_if_cheap(op: Any) -> None:
-    """On a CPU without the instruction, an exact FMA is a slow call."""
+    """Makes the FMA optional, since it is a slow call on a CPU without the instruction."""
     flags = ir.Attribute.parse("#arith.fastmath<contract>")
     with before(op):
         replace(op, [arith.addf(arith.mulf(op.a, op.b, fastmath=flags), op.c, fastmath=flags)])
@@ -74,10 +82,15 @@ def _log(x: ir.Value) -> tuple[ir.Value, ir.Value]:
 
 
 def _odd(build: Callable[[ir.Value], ir.Value]) -> Callable[..., tuple[ir.Value, ir.Value]]:
-    return lambda x: (math.copysign(core := build(x), x), core)
+    def with_sign_of_operand(x: ir.Value) -> tuple[ir.Value, ir.Value]:
+        core = build(x)
+        return math.copysign(core, x), core
+
+    return with_sign_of_operand
 
 
-_GUARDS = {
+# Each builder returns the result, and the op inside it that is to become a polynomial.
+_WRAPPERS = {
     "math.exp": _exp,
     "math.log": _log,
     "math.tanh": _odd(math.tanh),
@@ -86,9 +99,9 @@ _GUARDS = {
 
 
 def annotate_loops(module: ir.Operation) -> None:
-    """LLVM would unroll a short loop in full before it vectorizes, and then go across the rows.
+    """Keeps LLVM from fully unrolling a short inner loop, and then vectorizing the outer one.
 
-    Only a long reduction gains from several vectors at a time. Elsewhere they cost compile time.
+    Only a long reduction gains from interleaving. Elsewhere it just costs compile time.
     """
     once = ir.Attribute.parse("#llvm.loop_annotation<unroll = <disable = true>>")
     interleaved = ir.Attribute.parse("#llvm.loop_annotation<unroll = <runtimeDisable = true>>")

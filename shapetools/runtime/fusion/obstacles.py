@@ -1,4 +1,4 @@
-"""Removes what stands between a producer and its consumer."""
+"""Patterns that remove the ops which keep a producer from being fused into its consumer."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ _RESHAPES = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape")
 def trace_dim(op: tensor.DimOp, rewriter: Rewriter) -> Replacement:
     """dim(generic(%x))  ->  dim(%x), so that the generic has one use less"""
     value = shapes_at(op).representative(op.result)
-    return rewriter.decline("it is the one value for its extent") if value == op.result else value
+    return rewriter.decline("it already represents its extent") if value == op.result else value
 
 
 @pattern("linalg.generic")
@@ -53,7 +53,10 @@ def read_past_unit_axes(op: Any, rewriter: Rewriter) -> Replacement:
 
 
 def _matching_axes(value: ir.Value, at: Any) -> list[int | None] | None:
-    """For each axis of a reshape's source, that of its result, or None for an extent of 1."""
+    """Maps each axis of a reshape's source to an axis of its result, or to None if it is 1.
+
+    Returns None unless `value` is a reshape that only adds or drops extents of 1.
+    """
     reshape = producer(value, _RESHAPES)
     if reshape is None or not reshape.operands[0].type.has_rank:
         return None

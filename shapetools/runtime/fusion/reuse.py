@@ -1,6 +1,6 @@
 """Lets an elementwise op write over an input that nothing needs afterwards.
 
-This only names the destination. Bufferization still makes a copy wherever that would be wrong.
+The pass only sets the `outs` operand. Bufferization still copies wherever reuse would be wrong.
 """
 
 from typing import Any
@@ -17,7 +17,7 @@ _VIEWS = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape", "ten
 def reuse_buffers(module: ir.Operation) -> None:
     op: Any
     for op in ops_in(module, {"linalg.generic"}):
-        _fill_again(op)
+        _duplicate_fills(op)
         if not is_on_tensors(op) or len(op.results) != 1 or reductions_of(op):
             continue
         *maps, writing = maps_of(op)
@@ -26,13 +26,13 @@ def reuse_buffers(module: ir.Operation) -> None:
         for value in op.inputs:
             readings = [one for one, other in zip(maps, op.inputs, strict=True) if other == value]
             is_alike = value.type == op.results[0].type and all(one == writing for one in readings)
-            if is_alike and _ends_at(value, op):
+            if is_alike and _is_dead_after(value, op):
                 op.operands[len(maps)] = value
                 break
 
 
-def _fill_again(op: Any) -> None:
-    """`cse` has merged equal fills, and to fill is quicker than to copy."""
+def _duplicate_fills(op: Any) -> None:
+    """Gives `op` a fill of its own: `cse` has merged equal fills, and a copy would be slower."""
     for position, value in enumerate(op.operands):
         fill: Any = producer(value, "linalg.generic") if position >= len(op.inputs) else None
         if fill is None or len(fill.operands) > 1 or cost_of(fill):
@@ -43,7 +43,7 @@ def _fill_again(op: Any) -> None:
             fill.erase()
 
 
-def _ends_at(value: ir.Value, op: Any) -> bool:
+def _is_dead_after(value: ir.Value, op: Any) -> bool:
     source = producer(value)
     if source is None or source.operation.block != op.operation.block:
         return False
@@ -53,5 +53,5 @@ def _ends_at(value: ir.Value, op: Any) -> bool:
     if any(value in list(user.outputs) for user in users):
         return False
     if source.operation.name in _VIEWS:
-        return _ends_at(source.operands[0], source)
+        return _is_dead_after(source.operands[0], source)
     return bool(source.operation.name == "linalg.generic")

@@ -22,7 +22,7 @@ def ptx_version_for(chip: str) -> int:
 
 
 def chip_to_run_on(target: str) -> str:
-    """The newest that is known and that the GPU can run. Without a GPU, the default."""
+    """The newest known chip whose PTX the GPU can run. Without a GPU, the default chip."""
     present = _present_chip() if target == "gpu" else 0
     if not present:
         return DEFAULT_CHIP
@@ -31,7 +31,7 @@ def chip_to_run_on(target: str) -> str:
 
 
 def _present_chip() -> int:
-    """A fork is asked first: once this process has started the driver, its forks cannot use it."""
+    """Asks in a fork first: once this process starts the driver, its forks cannot use the GPU."""
     return _chip_in_a_fork() or native.cuda_chip()
 
 

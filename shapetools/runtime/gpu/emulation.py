@@ -38,8 +38,8 @@ def emulate_kernels(module: ir.Operation) -> None:
                 elif name in EMULATED_IDS and str(op.dimension) == "#gpu<dim x>":
                     replace(op, emulated_id(value_of(EMULATED_IDS.index(name))).results)
                 elif name in EMULATED_IDS:
-                    replace(op, [value_of(int(name.endswith("_dim")))])
+                    replace(op, [value_of(1 if name.endswith("_dim") else 0)])
                 elif name.startswith("gpu."):
                     raise refusal(op, f"'{name}' cannot be emulated")
-    for home in top_level(module, "gpu.module"):
-        home.erase()
+    for gpu_module in top_level(module, "gpu.module"):
+        gpu_module.erase()

@@ -11,6 +11,7 @@ from shapetools.runtime.builders import support_function
 from shapetools.runtime.extents import is_memref, value_of
 
 _LOOPS = ("scf.for", "scf.parallel", "scf.while")
+_MAY_LAUNCH = {"gpu.launch_func", "func.call", "func.call_indirect"}
 _NO_ACCESS = {"memref.dealloc", "memref.dim", "memref.rank", "func.return"}
 
 
@@ -22,11 +23,11 @@ def track_host_accesses(module: ir.Operation) -> None:
     use_global = support_function(module, "shapetools_use_global", "(index, index, index)")
     symbols = ir.SymbolTable(module)
     stays_on_host: dict[ir.Operation, bool] = {}
-    # What has been announced, in the block of the last announcement, since a kernel could run.
+    # The accesses that were announced since a kernel could last have run, each with its block.
     announced: set[tuple[ir.Block, ir.Value, bool]] = set()
 
     def earliest_place(op: ir.Operation, buffer: ir.Value) -> ir.Operation:
-        """Before the outermost loop around `op` in which no kernel can run."""
+        """The outermost loop around `op` in which no kernel can run, or else `op` itself."""
         place = around = op
         while (around := around.parent).name.startswith("scf.") and not is_inside(buffer, around):
             if around not in stays_on_host:
@@ -52,9 +53,6 @@ def track_host_accesses(module: ir.Operation) -> None:
             announced.clear()
 
 
-_MAY_LAUNCH = {"gpu.launch_func", "func.call", "func.call_indirect"}
-
-
 def _accesses_of(op: ir.OpView, symbols: ir.SymbolTable) -> list[tuple[ir.Value, bool]]:
     """Each buffer whose elements `op` itself uses, and whether it may write them."""
     name = op.operation.name
@@ -73,13 +71,9 @@ def _accesses_of(op: ir.OpView, symbols: ir.SymbolTable) -> list[tuple[ir.Value,
 
 
 def _size_in_bytes(type: ir.MemRefType) -> ir.Value:
-    """The address of the element past the last, in an array at address zero."""
-    element, pointer, i64 = (
-        type.element_type,
-        llvm.PointerType.get(),
-        ir.IntegerType.get_signless(64),
-    )
-    count = math.prod(type.shape)
+    """Lets LLVM compute the size, as the end of such an array at address zero."""
+    pointer, i64 = llvm.PointerType.get(), ir.IntegerType.get_signless(64)
+    element, count = type.element_type, math.prod(type.shape)
     if isinstance(element, ir.ComplexType):
         element, count = element.element_type, 2 * count
     if isinstance(element, ir.IndexType | ir.IntegerType):

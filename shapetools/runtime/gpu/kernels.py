@@ -8,22 +8,24 @@ from shapetools.runtime.gpu.limits import check_kernel
 
 KERNELS = "shapetools_kernels"
 USES = "shapetools.uses"
-"""On a stub: for each memref, "r" if the kernel only reads it, or else "w"."""
+"""An attribute of a stub: for each memref, "r" if the kernel only reads it, or else "w"."""
 
 
 def kernels_in(module: ir.Operation) -> list[ir.OpView]:
     return [
-        kernel for home in top_level(module, "gpu.module") for kernel in ops_in(home, {"gpu.func"})
+        kernel
+        for gpu_module in top_level(module, "gpu.module")
+        for kernel in ops_in(gpu_module, {"gpu.func"})
     ]
 
 
 def merge_kernels(module: ir.Operation) -> None:
-    """A model repeats its layers, so most of its kernels are equal."""
-    homes = top_level(module, "gpu.module")
+    """Moves all kernels into one `gpu.module`, and drops the duplicates from repeated layers."""
+    gpu_modules = top_level(module, "gpu.module")
     by_text: dict[str, str] = {}
     names = {}
-    for home in homes:
-        (kernel,) = ops_in(home, {"gpu.func"})
+    for gpu_module in gpu_modules:
+        (kernel,) = ops_in(gpu_module, {"gpu.func"})
         ir.SymbolTable.set_symbol_name(kernel, "kernel")
         if "known_grid_size" in kernel.attributes:
             del kernel.attributes["known_grid_size"]
@@ -31,20 +33,20 @@ def merge_kernels(module: ir.Operation) -> None:
         if text not in by_text:
             by_text[text] = f"shapetools_kernel_{len(by_text)}"
             ir.SymbolTable.set_symbol_name(kernel, by_text[text])
-            if home != homes[0]:
-                body_of(homes[0]).append(kernel.detach_from_parent())
-        names[symbol_of(home)] = by_text[text]
+            if gpu_module != gpu_modules[0]:
+                body_of(gpu_modules[0]).append(kernel.detach_from_parent())
+        names[symbol_of(gpu_module)] = by_text[text]
     for launch in ops_in(module, {"gpu.launch_func"}):
         name = names[launch.attributes["kernel"].value[0]]
         launch.attributes["kernel"] = ir.SymbolRefAttr.get([KERNELS, name])
-    for home in homes[1:]:
-        home.erase()
-    if homes:
-        ir.SymbolTable.set_symbol_name(homes[0], KERNELS)
+    for gpu_module in gpu_modules[1:]:
+        gpu_module.erase()
+    if gpu_modules:
+        ir.SymbolTable.set_symbol_name(gpu_modules[0], KERNELS)
 
 
 def call_kernels(module: ir.Operation) -> None:
-    """A stub takes the numbers of blocks and threads, and then the kernel's arguments."""
+    """Replaces each launch with a call of a stub: (blocks, threads, kernel arguments...)."""
     index = ir.IndexType.get()
     for kernel in kernels_in(module):
         check_kernel(kernel)

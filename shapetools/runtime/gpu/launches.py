@@ -1,4 +1,4 @@
-"""Gives each kernel's stub its body, now that memrefs have been taken apart into scalars."""
+"""Gives each kernel's stub its body, once memrefs have been lowered to scalars."""
 
 from mlir import ir
 
@@ -35,7 +35,7 @@ def define_launches(module: ir.Operation) -> None:
 
 
 def _parameter_types(function: ir.OpView) -> list[str]:
-    """The bindings cannot look into an LLVM function type."""
+    """Parses the text of the type, since the bindings cannot look into an LLVM function type."""
     listed = str(function.attributes["function_type"].value).partition("(")[2].rpartition(")")[0]
     types = ir.TupleType.parse(
         f"tuple<{listed.replace('ptr', '!llvm.ptr').replace('struct', '!llvm.struct')}>"

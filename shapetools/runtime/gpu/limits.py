@@ -1,4 +1,4 @@
-"""What a kernel cannot do. Such a loop stays on the host, and the emulator refuses the kernel."""
+"""The limits of a kernel. A loop beyond them stays on the host, and such a kernel is refused."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from mlir import ir
 
 from shapetools.ir.edits import ops_in, refusal
 
-MOST_PARAMETER_BYTES = 4096
+MAX_PARAMETER_BYTES = 4096
 """CUDA's limit for every chip and driver."""
 
 
@@ -23,22 +23,19 @@ def obstacle_in(op: ir.OpView) -> str | None:
 
 
 def parameter_bytes(types: Iterable[ir.Type]) -> int:
-    """Each scalar takes 8 bytes. A memref is two pointers, an offset, sizes and strides."""
-    words = (
-        3 + 2 * type.rank
-        if isinstance(type, ir.MemRefType)
-        else 1 + isinstance(type, ir.ComplexType)
-        for type in types
-    )
-    return 8 * sum(words)
+    return 8 * sum(map(_words_of, types))
+
+
+def _words_of(type: ir.Type) -> int:
+    if isinstance(type, ir.MemRefType):
+        return int(3 + 2 * type.rank)  # Two pointers, an offset, the sizes and the strides.
+    return 2 if isinstance(type, ir.ComplexType) else 1
 
 
 def check_kernel(kernel: ir.OpView) -> None:
     size = parameter_bytes(kernel.regions[0].blocks[0].arguments.types)
-    if size > MOST_PARAMETER_BYTES:
-        message = (
-            f"the kernel has {size} bytes of parameters, and CUDA takes {MOST_PARAMETER_BYTES}"
-        )
+    if size > MAX_PARAMETER_BYTES:
+        message = f"the kernel has {size} bytes of parameters, and CUDA takes {MAX_PARAMETER_BYTES}"
         raise refusal(kernel, message)
     for op in ops_in(kernel):
         if obstacle := obstacle_in(op):
@@ -54,5 +51,5 @@ def _element_of(type: ir.Type) -> ir.Type:
 def _exists_on_device(type: ir.Type) -> bool:
     element = _element_of(type)
     if isinstance(element, ir.IntegerType):
-        return bool(element.width <= 128)  # It lays wider ones out in another way than the host.
+        return bool(element.width <= 128)  # Wider integers have another layout there.
     return str(element) not in ("f80", "f128")  # The bindings have no class for these.

@@ -1,6 +1,6 @@
 """Chooses the loops that become kernels, and spreads each over a flat grid.
 
-Upstream's mapping gives each loop an axis of the grid, of which two hold only 65,535 blocks.
+Upstream's mapping gives each loop an axis of the grid, but the y and z axes end at 65,535 blocks.
 """
 
 import math
@@ -22,7 +22,7 @@ from shapetools.runtime.extents import (
     subtract,
     value_of,
 )
-from shapetools.runtime.gpu.limits import MOST_PARAMETER_BYTES, obstacle_in, parameter_bytes
+from shapetools.runtime.gpu.limits import MAX_PARAMETER_BYTES, obstacle_in, parameter_bytes
 from shapetools.runtime.passes.buffers import to_linalg_copy
 
 _DEVICE_DIALECTS = {"arith", "complex", "index", "math", "scf", "ub"}
@@ -31,7 +31,7 @@ _DEVICE_OPS = {
     for name in ("cast", "dim", "extract_strided_metadata", "load", "reinterpret_cast", "store")
 }
 _SHAPE_SIZED = 8
-"""A buffer of at most so many integers holds a shape, by all appearances."""
+"""A buffer of at most this many integers is taken to hold a shape."""
 
 
 def copy_on_device(module: ir.Operation) -> None:
@@ -41,7 +41,7 @@ def copy_on_device(module: ir.Operation) -> None:
         if isinstance(op, memref.CopyOp):
             to_linalg_copy(op)
         elif isinstance(op, memref.AllocaOp):
-            # The runtime knows the size only of what it has allocated.
+            # The runtime can copy only the buffers that it has allocated itself.
             with before(op):
                 replace(op, [memref.alloc(op.result.type, op.dynamicSizes, op.symbolOperands)])
 
@@ -77,7 +77,7 @@ def _suits_the_device(loop: scf.ParallelOp) -> bool:
     types = [value.type for value in passed]
     # The launch adds the count of each loop, and their product.
     size = parameter_bytes([*types, *[ir.IndexType.get()] * (len(loop.step) + 1)])
-    if size > MOST_PARAMETER_BYTES or not all(map(_can_be_passed, types)):
+    if size > MAX_PARAMETER_BYTES or not all(map(_can_be_passed, types)):
         return False
     return not loop.results and not all(map(_holds_a_shape, written))
 
@@ -111,8 +111,8 @@ def _launch(loop: scf.ParallelOp, threads: int, max_blocks: int) -> None:
     ]
     total = product(counts)
     # CUDA refuses an empty grid.
-    guard = scf.IfOp(value_of(at_least(total, 1)))
-    with ir.InsertionPoint(guard.then_block):
+    if_any = scf.IfOp(value_of(at_least(total, 1)))
+    with ir.InsertionPoint(if_any.then_block):
         one, blocks = value_of(1), value_of(minimum(_divide_up(total, threads), max_blocks))
         launch = gpu.LaunchOp((blocks, one, one), (value_of(threads), one, one))
         scf.YieldOp([])
@@ -120,12 +120,12 @@ def _launch(loop: scf.ParallelOp, threads: int, max_blocks: int) -> None:
     with ir.InsertionPoint(body_of(launch)):
         block, _, _, thread, _, _, blocks, _, _, block_size, _, _ = body_of(launch).arguments
         first = arith.addi(arith.muli(block, block_size), thread)
-        share = scf.ForOp(first, value_of(total), arith.muli(blocks, block_size))
+        strided_loop = scf.ForOp(first, value_of(total), arith.muli(blocks, block_size))
         gpu.TerminatorOp()
 
-    with ir.InsertionPoint(share.body):
+    with ir.InsertionPoint(strided_loop.body):
         # Neighbouring threads take neighbouring elements.
-        rest = share.induction_variable
+        rest = strided_loop.induction_variable
         for axis in reversed(range(len(counts))):
             index, count = rest, value_of(counts[axis])
             if axis:

@@ -1,4 +1,4 @@
-"""Drops the memory spaces of memrefs: the runtime has only host buffers and their global twins."""
+"""Drops the memory spaces of memrefs: the runtime has only host buffers and their device copies."""
 
 from mlir import ir
 

@@ -13,11 +13,11 @@ PTX = "shapetools_ptx"
 
 
 def compile_kernels(module: ir.Operation) -> None:
-    for home in top_level(module, "gpu.module"):
-        set_data_layout(home, DEVICE)
-        for function in ops_in(home, {"llvm.func"}):
+    for gpu_module in top_level(module, "gpu.module"):
+        set_data_layout(gpu_module, DEVICE)
+        for function in ops_in(gpu_module, {"llvm.func"}):
             if not function.regions[0].blocks:
-                _link_libdevice(home, function)
+                _link_libdevice(gpu_module, function)
                 break
     run_pipeline(module, "gpu-module-to-binary{format=isa}")
     for binary in top_level(module, "gpu.binary"):
@@ -30,8 +30,8 @@ def ptx_in(module: ir.Operation) -> bytes | None:
     return table[PTX].attributes["value"].value_bytes[:-1] if PTX in table else None
 
 
-def _link_libdevice(home: ir.OpView, needed: ir.OpView) -> None:
-    """Not by an option of nvvm-attach-target, so that no pipeline holds a path of one machine."""
+def _link_libdevice(gpu_module: ir.OpView, needed: ir.OpView) -> None:
+    """Edits the target attribute. An option of nvvm-attach-target would put a path in pipelines."""
     path = find_libdevice()
     if path is None:
         raise refusal(
@@ -39,6 +39,6 @@ def _link_libdevice(home: ir.OpView, needed: ir.OpView) -> None:
             f"a kernel needs '{symbol_of(needed)}' from libdevice, which was not found;"
             " install nvidia-cuda-nvcc-cu12, or set CUDA_HOME",
         )
-    options = str(home.targets[0]).removeprefix("#nvvm.target").strip("<>")
+    options = str(gpu_module.targets[0]).removeprefix("#nvvm.target").strip("<>")
     options = ", ".join(filter(None, [options, f"link = [{ir.StringAttr.get(path)}]"]))
-    home.attributes["targets"] = ir.Attribute.parse(f"[#nvvm.target<{options}>]")
+    gpu_module.attributes["targets"] = ir.Attribute.parse(f"[#nvvm.target<{options}>]")

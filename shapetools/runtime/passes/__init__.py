@@ -1,1 +1,1 @@
-"""The passes that every target runs, one to a file."""
+"""The passes that every target runs."""

@@ -15,16 +15,16 @@ from shapetools.system.fork import Crash, in_a_fork
 
 
 def run_or_refuse(module: ir.Operation, passes: str, dialect: str) -> None:
-    """A copy of the process goes first. If it dies, each op of `dialect` is tried alone."""
+    """Does a dry run in a fork first. If the fork crashes, each op of `dialect` is tried alone."""
     ops = [op for op in ops_in(module) if op.operation.name.startswith(f"{dialect}.")]
-    if (said := _dying_words(module, passes)) is not None:
+    if (output := _crash_output(module, passes)) is not None:
         _refuse_the_fatal_op(ops, passes)
-        raise refusal(module, f"upstream would crash in {passes}{_assertion_in(said)}")
+        raise refusal(module, f"upstream would crash in {passes}{_assertion_in(output)}")
     names = {native.place_of(op.location): op.operation.name for op in ops}
     try:
         run_pipeline(module, passes)
     except PassError as error:
-        # The verifier complains of the ops that the lowering has built.
+        # The verifier names an op that the lowering has built, not the user's op.
         if error.place in names and f"'{names[error.place]}'" not in error.message:
             error.message = f"upstream cannot lower this '{names[error.place]}': {error.message}"
         raise
@@ -37,25 +37,26 @@ def _refuse_the_fatal_op(ops: list[ir.OpView], passes: str) -> None:
             continue
         alone = _alone(op)
         text = str(alone)
-        if text not in tried and (said := _dying_words(alone.operation, passes)) is not None:
+        if text not in tried and (output := _crash_output(alone.operation, passes)) is not None:
             types = ", ".join(str(value.type) for value in op.operands)
-            complaint = f"upstream would crash on '{op.operation.name}' of {types}"
-            raise refusal(op, complaint + _assertion_in(said))
+            message = f"upstream would crash on '{op.operation.name}' of {types}"
+            raise refusal(op, message + _assertion_in(output))
         tried.add(text)
 
 
-def _dying_words(module: ir.Operation, passes: str) -> str | None:
+def _crash_output(module: ir.Operation, passes: str) -> str | None:
+    """What a dry run prints if it crashes, or else None."""
     try:
         in_a_fork(functools.partial(run_pipeline, module, passes))
     except Crash as crash:
         return crash.words
     except ShapetoolsError:
-        pass  # The real run gives that error, with its cause.
+        pass  # The real run raises the same error.
     return None
 
 
-def _assertion_in(words: str) -> str:
-    found = re.search(r"Assertion .* failed|LLVM ERROR: .*", words)
+def _assertion_in(output: str) -> str:
+    found = re.search(r"Assertion .* failed|LLVM ERROR: .*", output)
     return f": {found[0]}" if found else ""
 
 

@@ -9,7 +9,7 @@ from shapetools.passes.pipelines import run_pipeline
 from shapetools.rewrite.queries import producer
 from shapetools.runtime.extents import value_of
 
-# The simplification reads freed memory unless all that can be folded has been.
+# buffer-deallocation-simplification reads freed memory unless the IR was canonicalized first.
 _DEALLOCATION = (
     "ownership-based-buffer-deallocation,runtime-canonicalize,buffer-deallocation-simplification,"
     "bufferization-lower-deallocations,func.func(optimize-allocation-liveness)"
@@ -17,21 +17,20 @@ _DEALLOCATION = (
 
 
 def free_buffers(module: ir.Operation) -> None:
-    """Whatever is not freed here is freed when the call ends, so this only lowers the peak.
+    """Lowers the peak memory. The runtime frees all other buffers when the call ends.
 
-    Upstream's pass refuses loops of branches, a program's own `memref.dealloc` and ops of unknown
-    effects, and by then has changed the IR. So it works on a copy.
+    Upstream's pass fails on unstructured loops, on a program's own `memref.dealloc` and on ops of
+    unknown effects, after it has changed the IR. So the passes run on a copy of the module.
     """
-    if any(
-        _is_unranked(result) for op in ops_in(module, _MAY_RETURN_NEW) for result in op.operands
-    ):
-        return
-    if _gets_foreign_memory(module):
+    forwarded = [value for op in ops_in(module, _FORWARDING_OPS) for value in op.operands]
+    if any(map(_is_unranked, forwarded)) or _gets_foreign_memory(module):
         return
     copy = module.clone(ip=False)
     try:
         run_pipeline(copy, _DEALLOCATION)
-    except PassError:
+    except PassError as error:
+        if error.__cause__ is not None:  # An exception in our own Python pass, not a refusal.
+            raise
         return
     for op in reversed(list(body_of(module).operations)):
         op.erase()
@@ -40,7 +39,7 @@ def free_buffers(module: ir.Operation) -> None:
 
 
 # Upstream would clone an unranked buffer that passes through one of these, and cannot lower that.
-_MAY_RETURN_NEW = {
+_FORWARDING_OPS = {
     "func.return",
     "scf.yield",
     "scf.condition",
@@ -65,7 +64,10 @@ def _is_unranked(value: ir.Value) -> bool:
 
 
 def break_casts(module: ir.Operation) -> None:
-    """Such a cast has failed its check or is undefined, but upstream would fold it to bad IR."""
+    """Replaces each chain of casts between conflicting shapes, which would fold to invalid IR.
+
+    Such a chain has failed its check or is undefined, so any buffer will do.
+    """
     for op in ops_in(module, {"memref.cast"}):
         type, source = op.result.type, op
         while type.has_rank and (source := producer(source.source, memref.CastOp)):

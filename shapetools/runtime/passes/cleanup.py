@@ -15,7 +15,7 @@ def canonicalize(module: ir.Operation) -> None:
 
 
 def merge_checks(module: ir.Operation) -> None:
-    """Of two assertions of one value, the later cannot fail."""
+    """Erases an assertion that is dominated by another assertion of the same value."""
     kept: dict[ir.Value, cf.AssertOp] = {}
     for op in ops_in(module, {"cf.assert"}):
         if op.arg in kept and dominates(kept[op.arg], op):

@@ -19,7 +19,7 @@ def prepare_elementwise(module: ir.Operation) -> None:
 
 
 def _drop_encodings(op: ir.OpView) -> None:
-    """The pass would give the result none."""
+    """The conversion would build a result without the encoding."""
 
     def plain(type: ir.RankedTensorType) -> ir.Type:
         return ir.RankedTensorType.get(type.shape, type.element_type)
@@ -35,7 +35,7 @@ def _drop_encodings(op: ir.OpView) -> None:
 
 
 def _branch(op: arith.SelectOp) -> None:
-    """The pass would choose element by element, though the extents may differ."""
+    """The conversion would select element by element, though the two shapes may differ."""
     with before(op):
         branch = scf.IfOp(op.condition, [op.result.type], has_else=True)
         for region, value in zip(branch.regions, (op.true_value, op.false_value), strict=True):

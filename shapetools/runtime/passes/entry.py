@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import func, memref, shape, tensor
 
-from shapetools.ir.edits import before, body_of, ops_in, refusal, replace, top_level
+from shapetools.ir.edits import before, body_of, ops_in, refusal, replace, symbol_of, top_level
 from shapetools.rewrite.shape_types import ShapeType, SizeType, extent_tensor_type
 from shapetools.runtime.builders import ENTRY
 from shapetools.runtime.extents import is_tensor
@@ -11,11 +11,9 @@ from shapetools.runtime.passes.lanes import from_lanes, holds_vectors, lanes_typ
 
 
 def select_entry(module: ir.Operation, original: ir.OpView) -> None:
-    """A copy, since the program may call its entry too."""
+    """Copies `original` to `ENTRY`, since the program may also call the original."""
     for op in body_of(module).operations:
-        if "sym_name" in op.attributes and op.attributes["sym_name"].value.startswith(
-            "shapetools_"
-        ):
+        if "sym_name" in op.attributes and symbol_of(op).startswith("shapetools_"):
             raise refusal(op, "names that begin with 'shapetools_' are kept for the runtime")
     for function in [*top_level(module, "func.func"), *top_level(module, "shape.func")]:
         function.attributes["sym_visibility"] = ir.StringAttr.get("private")

@@ -1,7 +1,7 @@
-"""An error-valued shape or size in a result fails the call, at the op where it arose.
+"""Fails the call if a returned shape or size is an error, at the op where the error arose.
 
-A lowered error is a flag without text. But an op that is given an error returns one, so the
-values that a result is computed from can be checked one by one, each with its own message.
+After lowering, an error is a flag without a message. But errors propagate from operands to results,
+so each value that a result is computed from gets its own assertion, with its own message.
 """
 
 from mlir import ir
@@ -12,7 +12,7 @@ from shapetools.rewrite.queries import producer
 from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType
 from shapetools.runtime.builders import ENTRY
 
-_COMPLAINTS = {
+_MESSAGES = {
     "shape.broadcast": "the shapes cannot be broadcast",
     "shape.meet": "the operands of 'shape.meet' differ",
     "shape.with_shape": "the value does not have the shape that it is paired with",
@@ -30,7 +30,7 @@ def _may_be_error(value: ir.Value) -> bool:
 
 
 def _check(returned: list[ir.Value], terminator: ir.OpView) -> None:
-    """Operands come first, so the first check to fail is that of the error's source."""
+    """Checks operands before results, so that the source of an error fails first."""
     seen, pending = set(), [(value, False) for value in reversed(returned)]
     while pending:
         value, is_ready = pending.pop()
@@ -61,7 +61,7 @@ def _assert_no_error(value: ir.Value, op: ir.OpView | None, terminator: ir.OpVie
     elif "error" in op.attributes:
         message = op.attributes["error"]
     else:
-        message = _COMPLAINTS.get(op.operation.name, f"'{op.operation.name}' gives an error")
+        message = _MESSAGES.get(op.operation.name, f"'{op.operation.name}' gives an error")
     with ir.InsertionPoint(terminator), value.location:
         if isinstance(value.type, SizeType):
             value = shape.from_extents([value])

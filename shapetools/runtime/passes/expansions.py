@@ -37,14 +37,14 @@ def _by_indices(op: memref.ReshapeOp) -> ir.Value:
 
 
 def _with_rank(op: memref.ReshapeOp) -> ir.Value:
-    """memref-expand takes a shape of static length to give a ranked result."""
+    """memref-expand assumes that a shape of static length gives a ranked result."""
     type, sizes = op.result.type, [ir.ShapedType.get_dynamic_size()] * op.shape.type.shape[0]
     ranked = ir.MemRefType.get(sizes, type.element_type, memory_space=type.memory_space)
     return memref.cast(type, memref.reshape(ranked, op.source, op.shape))
 
 
 def _as_view(op: memref.ExpandShapeOp) -> ir.Value:
-    """expand-strided-metadata finds a dynamic extent by division: not two, and not beside a 0."""
+    """expand-strided-metadata divides to find a dynamic extent, so it fails on two, or on a 0."""
     metadata = memref.ExtractStridedMetadataOp(op.src)
     sizes = mixed(op.static_output_shape, op.output_shape)
     strides: list[Index] = [0] * len(sizes)

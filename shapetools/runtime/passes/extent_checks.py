@@ -1,4 +1,4 @@
-"""Asserts, before each op, what it takes for granted about its extents.
+"""Asserts, before each op, what the op assumes about its extents.
 
 Upstream's generate-runtime-verification would check each element's access as well, and lets
 operands of a linalg op differ as long as none is read out of bounds.
@@ -32,11 +32,11 @@ from shapetools.runtime.extents import (
     value_of,
 )
 from shapetools.runtime.passes.loop_checks import check_structured
-from shapetools.runtime.passes.static_extents import MOST_ELEMENTS, check_countable, constant_count
+from shapetools.runtime.passes.static_extents import MAX_ELEMENTS, check_countable, constant_count
 
 Check = Callable[[ir.OpView], None]
 _SMALL_FACTOR = 2**24
-"""Times the extents of an array that exists, it still gives a size that does not wrap."""
+"""The size of an existing array, times a factor up to this, cannot overflow."""
 _RUN_ONCE = {"scf.execute_region", "scf.if", "scf.index_switch", "shape.assuming"}
 
 
@@ -47,7 +47,7 @@ def check_extents(module: ir.Operation) -> None:
         if name not in checks:
             checks[name] = _check_by_kind(op)
         if check := checks[name]:
-            # Only inserts may stand in the terminator of a parallel loop.
+            # The terminator of a parallel loop may hold only insertions.
             is_parallel = name == "tensor.parallel_insert_slice"
             with before(op.operation.parent if is_parallel else op), op.location:
                 check(op)
@@ -85,21 +85,21 @@ def _check_same_shapes(op: ir.OpView) -> None:
         if isinstance(value.type, ir.ShapedType) and not isinstance(value.type, ir.VectorType)
     ]
     if isinstance(op, arith.SelectOp) and len(arrays) < len(op.operands):
-        return  # It takes one operand whole.
+        return  # A scalar condition selects a whole operand.
     for position, value in arrays[1:]:
         first_position, first = arrays[0]
-        complaint = f"operands {first_position} and {position} differ in"
+        message = f"operands {first_position} and {position} differ in"
         if value == first:
             continue
         if value.type.has_rank and first.type.has_rank:
             for axis in range(value.type.rank):
                 same = equal(extent(first, axis), extent(value, axis))
-                require(op, same, f"{complaint} extent {axis}")
+                require(op, same, f"{message} extent {axis}")
         else:
-            require(
-                op, shape.shape_eq([extents_of(first), extents_of(value)]), f"{complaint} shape"
-            )
-    for result in op.results if arrays else ():
+            require(op, shape.shape_eq([extents_of(first), extents_of(value)]), f"{message} shape")
+    if not arrays:
+        return
+    for result in op.results:
         _check_fits(op, arrays[0][1], result.type)
 
 
@@ -120,13 +120,13 @@ def _check_allocation(op: ir.OpView) -> None:
 
 
 def _check_count(op: ir.OpView, static: int, sizes: Sequence[Index]) -> None:
-    """In floating point, where the product cannot wrap."""
+    """Multiplies the sizes in floating point, where the product cannot wrap."""
     f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
     count = arith.constant(f64, float(static))
     for size in sizes:
         at_least_one = arith.index_cast(i64, value_of(maximum(size, 1)))
         count = arith.mulf(count, arith.sitofp(f64, at_least_one))
-    most = arith.constant(f64, float(MOST_ELEMENTS))
+    most = arith.constant(f64, float(MAX_ELEMENTS))
     require(op, arith.cmpf(arith.CmpFPredicate.OLE, count, most), "there are too many elements")
 
 
@@ -143,7 +143,7 @@ def _check_axis(op: ir.OpView) -> None:
 
 
 def _check_access(op: ir.OpView) -> None:
-    """In a loop, that would be a check for each element."""
+    """Only outside loops: inside one, the check would run for each element."""
     indices = list(op.indices)
     if indices and not _is_repeated(op):
         array = op.operands[len(op.operands) - len(indices) - 1]
@@ -199,8 +199,8 @@ def _check_expansion(op: ir.OpView) -> None:
     check_countable(op, sizes)
     for axis, group in enumerate(op.reassociation):
         whole = product(sizes[part.value] for part in group)
-        complaint = f"extent {axis} is not the product of those that it expands to"
-        require(op, equal(extent(op.src, axis), whole), complaint)
+        message = f"extent {axis} is not the product of those that it expands to"
+        require(op, equal(extent(op.src, axis), whole), message)
 
 
 def check_concat(op: ir.OpView, along: int) -> None:
@@ -212,15 +212,16 @@ def check_concat(op: ir.OpView, along: int) -> None:
             if axis == along:
                 total = add(total, extent(other, axis))
             else:
-                complaint = f"operands 0 and {position} differ in extent {axis}"
-                require(op, equal(total, extent(other, axis)), complaint)
+                message = f"operands 0 and {position} differ in extent {axis}"
+                require(op, equal(total, extent(other, axis)), message)
         if not type.is_dynamic_dim(axis):
             require(op, equal(total, type.shape[axis]), f"extent {axis} is not that of {type}")
 
 
 def _check_slice(op: ir.OpView) -> None:
     inserts = op.operation.name.endswith("insert_slice")
-    whole, sizes = op.dest if inserts else op.source, mixed(op.static_sizes, op.sizes)
+    whole = op.dest if inserts else op.source
+    sizes = mixed(op.static_sizes, op.sizes)
     _check_not_negative(op, sizes)
     offsets, strides = mixed(op.static_offsets, op.offsets), mixed(op.static_strides, op.strides)
     for axis, (offset, size, stride) in enumerate(zip(offsets, sizes, strides, strict=True)):
@@ -230,16 +231,13 @@ def _check_slice(op: ir.OpView) -> None:
     if inserts:
         dynamic = [axis for axis, size in enumerate(op.source.type.shape) if size < 0]
         for axis, size in zip(dynamic, op.sizes, strict=False):
-            complaint = f"extent {axis} of the source is not that of the slice"
-            require(op, equal(extent(op.source, axis), size), complaint)
+            message = f"extent {axis} of the source is not that of the slice"
+            require(op, equal(extent(op.source, axis), size), message)
 
 
 def _check_pad(op: ir.OpView) -> None:
-    lows, highs, type = (
-        mixed(op.static_low, op.low),
-        mixed(op.static_high, op.high),
-        op.result.type,
-    )
+    lows, highs = mixed(op.static_low, op.low), mixed(op.static_high, op.high)
+    type = op.result.type
     _check_not_negative(op, [*lows, *highs])
     if constant_count([*lows, *highs]) > _SMALL_FACTOR:
         sizes = [add(extent(op.source, at), add(lows[at], highs[at])) for at in range(type.rank)]
@@ -252,7 +250,7 @@ def _check_pad(op: ir.OpView) -> None:
 
 
 def _check_witness(op: ir.OpView) -> None:
-    """If its results are unused, the region is dead code, and would take its failure along."""
+    """A region with unused results is erased as dead code, which would lose the failure."""
     require(op, constant_int(op.witness) != 0, "the witness is false")
 
 

@@ -1,6 +1,6 @@
 """Starts TOSA's maxima and minima of floats from an infinity.
 
-Upstream starts from the greatest finite number, which then is the maximum of minus infinities.
+Upstream starts from a finite number, so that the maximum of [-inf, -inf] comes out finite.
 """
 
 import math
@@ -24,12 +24,14 @@ _GREATEST = {
 
 @contextmanager
 def starting_from_infinity(module: ir.Operation) -> Iterator[None]:
-    """For the lowering, whose constants are known by the location that they get from the op."""
+    """Wraps the lowering. The start values are found by the location that they get from the op."""
     extrema = ops_in(module, _EXTREMA)
     for op in extrema:
         op.operation.location = ir.Location.name(_MARK, op.location)
     yield
-    for op in ops_in(module) if extrema else ():
+    if not extrema:
+        return
+    for op in ops_in(module):
         if not (op.location.is_a_name() and op.location.name_str == _MARK):
             continue
         op.operation.location = op.location.child_loc

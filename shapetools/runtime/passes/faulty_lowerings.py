@@ -60,7 +60,7 @@ def _access_row_by_row(op: Any) -> None:
 
 
 def _hide_least_strides(op: Any) -> None:
-    """The lowering makes each constant stride static, where -2^63 is the mark of a dynamic one."""
+    """The lowering makes each constant stride static, but a static -2^63 means dynamic."""
     static, dynamic = list(op.static_strides), iter(op.strides)
     strides = [next(dynamic) if number == _DYNAMIC else number for number in static]
     factors = [1] * len(static)
@@ -69,7 +69,7 @@ def _hide_least_strides(op: Any) -> None:
     operands = []
     for axis, (stride, factor) in enumerate(zip(strides, factors, strict=True)):
         number = stride if isinstance(stride, int) else constant_int(stride)
-        if number is not None and _is_mark(number, factor):
+        if number is not None and _may_be_dynamic_marker(number, factor):
             hidden = llvm.freeze(arith.constant(ir.IntegerType.get_signless(64), number))
             static[axis], stride = _DYNAMIC, arith.index_cast(ir.IndexType.get(), hidden)
         if not isinstance(stride, int):
@@ -79,8 +79,8 @@ def _hide_least_strides(op: Any) -> None:
         replace(op, type(op)(op.result.type, op.source, *lists).results)
 
 
-def _is_mark(stride: int, factor: int) -> bool:
-    """A factor that is dynamic here may yet be found to be any power of two."""
+def _may_be_dynamic_marker(stride: int, factor: int) -> bool:
+    """Whether `stride * factor` may be -2^63. A dynamic factor may still fold to a power of 2."""
     if factor == _DYNAMIC:
         return abs(stride) >= _HUGE_STRIDE
     return stride == _DYNAMIC or (stride * factor - _DYNAMIC) % 2**64 == 0

@@ -1,9 +1,10 @@
-"""Rewrites the tests of a float for which upstream has no lowering to the CPU."""
+"""Expands `math.isinf` and `math.isnormal`, for which upstream has no lowering to the CPU."""
 
 from mlir import ir
 from mlir.dialects import arith, math
 
 from shapetools.ir.edits import before, ops_in, replace
+from shapetools.rewrite.constants import constant
 
 _SMALLEST_NORMAL = {"f16": 2.0**-14, "bf16": 2.0**-126, "f32": 2.0**-126, "f64": 2.0**-1022}
 
@@ -23,8 +24,4 @@ def expand_float_tests(module: ir.Operation) -> None:
 
 
 def _compare(predicate: str, value: ir.Value, number: float) -> ir.Value:
-    type = value.type
-    bound: ir.Attribute = ir.FloatAttr.get(getattr(type, "element_type", type), number)
-    if isinstance(type, ir.ShapedType):
-        bound = ir.DenseElementsAttr.get_splat(type, bound)
-    return arith.cmpf(arith.CmpFPredicate[predicate], value, arith.constant(type, bound))
+    return arith.cmpf(arith.CmpFPredicate[predicate], value, constant(value, number))

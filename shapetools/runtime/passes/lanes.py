@@ -1,7 +1,7 @@
-"""Between vectors, or tensors of them, and tensors of their lanes.
+"""Converts vectors, and tensors of vectors, to and from tensors of their lanes.
 
-Lanes are moved one by one, since LLVM packs the bits of narrow ones and pads the whole, and NumPy
-does neither.
+Lanes are moved one by one, since LLVM packs narrow lanes and pads the vector, and NumPy does
+neither.
 """
 
 import math

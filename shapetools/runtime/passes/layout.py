@@ -15,7 +15,7 @@ DEVICE = "nvptx64-nvidia-cuda"
 
 
 def set_data_layout(module: ir.Operation | ir.OpView, triple: str) -> None:
-    """It takes the place of a layout that came with the IR."""
+    """Replaces any data layout that came with the IR."""
     probe = ir.Module.parse(
         f'module attributes {{llvm.target = #llvm.target<triple = "{triple}", chip = "">}} {{}}'
     )

@@ -11,8 +11,8 @@ from mlir.dialects import arith, linalg
 from shapetools.ir.edits import body_of, is_inside
 from shapetools.rewrite.queries import constant_int, producer
 from shapetools.runtime.extents import (
+    Condition,
     Index,
-    Truth,
     add,
     all_of,
     any_of,
@@ -49,29 +49,31 @@ def check_structured(op: ir.OpView) -> None:
                 continue
             first, first_axis = sources.setdefault(index.position, (position, axis))
             if (op.operands[first], first_axis) != (operand, axis):
-                complaint = (
+                message = (
                     f"extent {axis} of operand {position} differs from"
                     f" extent {first_axis} of operand {first}"
                 )
-                require(op, equal(length(index.position), extent(operand, axis)), complaint)
+                require(op, equal(length(index.position), extent(operand, axis)), message)
 
     def last(loop: int) -> Index:
         return subtract(length(loop), 1)
 
-    def require_unless_empty(truths: list[Truth], complaint: str) -> None:
-        fits = all_of(truths)
+    def require_unless_empty(conditions: list[Condition], message: str) -> None:
+        fits = all_of(conditions)
         if fits is not True:
-            require(op, any_of([*(equal(length(loop), 0) for loop in sources), fits]), complaint)
+            require(op, any_of([*(equal(length(loop), 0) for loop in sources), fits]), message)
 
     for position, axis, index in computed:
-        # With a loop twice in it, the ends of its parts need not be reached together.
+        # If a loop occurs twice in the index, interval arithmetic would give too wide a range.
         loops = re.findall(r"d\d+", str(index))
         if len(set(loops)) == len(loops) and (ends := _range_of_affine(index, last)):
             fits = _are_within(ends, extent(op.operands[position], axis))
             require_unless_empty(fits, f"extent {axis} of operand {position} is too small")
 
     # Exporters write a broadcast as a read in the body, at indices that come from the loops.
-    for read in body_of(op).operations if isinstance(op, linalg.GenericOp) else ():
+    if not isinstance(op, linalg.GenericOp):
+        return
+    for read in body_of(op).operations:
         if read.operation.name in ("tensor.extract", "memref.load"):
             array, *indices = read.operands
             fits = []
@@ -81,7 +83,7 @@ def check_structured(op: ir.OpView) -> None:
             require_unless_empty(fits, f"its loops run past the {array.type} that it reads")
 
 
-def _are_within(ends: Range, size: Index) -> list[Truth]:
+def _are_within(ends: Range, size: Index) -> list[Condition]:
     low, high = ends
     return [is_within(high, size)] + ([] if low in (0, high) else [is_within(low, size)])
 
@@ -117,7 +119,7 @@ def _scaled(ends: Range, factor: int) -> Range:
 
 
 def _range_of_value(index: ir.Value, op: ir.OpView, last: Callable[[int], Index]) -> Range | None:
-    """None for an index that comes from data, or whose ends may not be reached."""
+    """The exact range of `index`, or None if it depends on data or is not known exactly."""
     loops = set()
 
     def range_of(value: ir.Value) -> Range | None:
@@ -136,9 +138,8 @@ def _range_of_value(index: ir.Value, op: ir.OpView, last: Callable[[int], Index]
         if lhs is None or rhs is None:
             return None
         if is_choice:
-            return _either(source.condition, lhs[0], rhs[0]), _either(
-                source.condition, lhs[1], rhs[1]
-            )
+            low = _either(source.condition, lhs[0], rhs[0])
+            return low, _either(source.condition, lhs[1], rhs[1])
         if isinstance(source, arith.AddIOp):
             return add(lhs[0], rhs[0]), add(lhs[1], rhs[1])
         if isinstance(source, arith.SubIOp):

@@ -1,4 +1,4 @@
-"""Gives an integer in memory all the bytes that it takes up in an array, as NumPy does.
+"""Stores integers of odd widths in whole bytes, as NumPy does.
 
 This build of MLIR packs `i4`, and aborts on a load or a store of any integer under 8 bits. LLVM
 packs the lanes of a vector, so a `vector<4xi24>` does not match four elements of a memref.
@@ -15,7 +15,7 @@ from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.runtime.builders import with_element_type, with_signedness
 from shapetools.runtime.signature import bytes_of_integer
 
-# The positions of the memref, and of the operands that are elements for it.
+# For each op: the position of the memref, and of the operands that hold its element type.
 _VECTOR_ACCESSES = {
     "vector.load": (0, ()),
     "vector.store": (1, (0,)),
@@ -62,7 +62,7 @@ def _buffer_of(access: ir.OpView) -> ir.Value:
 
 
 def _width_of(type: ir.Type) -> int | None:
-    """Of the elements, if it is a memref of integers."""
+    """The width of the elements, if `type` is a memref of integers."""
     is_memref = isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
     if is_memref and isinstance(type.element_type, ir.IntegerType):
         return int(type.element_type.width)
@@ -97,7 +97,7 @@ def _widen_initial_value(op: memref.GlobalOp, wide: ir.MemRefType) -> None:
 
 
 def _elements_of(values: ir.Attribute, op: memref.GlobalOp) -> list[int]:
-    """The bindings can read neither every width, nor a resource."""
+    """Reads through a constant op, since the bindings can read neither odd widths nor resources."""
     constant = ir.Operation.create("arith.constant", [values.type], [], {"value": values}, ip=False)
     if (numbers := constant_ints(constant.result)) is not None:
         return numbers

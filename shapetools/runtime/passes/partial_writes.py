@@ -1,7 +1,7 @@
-"""Keeps what a linalg op does not write: a diagonal's other elements, or all if a loop is empty.
+"""Keeps the elements of `outs` that a linalg op does not write, such as those off a diagonal.
 
-Upstream's fusion and bufferization take a destination that the body does not read to be
-overwritten in full. So for their time, the body is made to seem to read it.
+Upstream's fusion and bufferization assume that a destination is overwritten in full if the body
+does not read it. So while those passes run, a marked cast in the body reads the destination.
 """
 
 from typing import Any

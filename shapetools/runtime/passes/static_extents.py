@@ -9,12 +9,12 @@ from mlir import ir
 from shapetools.ir.edits import ops_in, refusal
 from shapetools.runtime.extents import Index
 
-MOST_ELEMENTS = 2**55
+MAX_ELEMENTS = 2**55
 _TOO_MANY = "whose extents no memory can hold: they make over 2^55 elements"
-_MOST_BUILT_IN = 2**32
+_MAX_BUILT_IN = 2**32
 _BUILT_IN = {"arith.constant", "memref.alloca", "memref.global", "tensor.splat", "tosa.const"}
-"""Their elements are part of the machine code, or of its stack."""
-_MOST_LANES = 2**15
+"""The elements of these ops are stored in the machine code, or on the stack."""
+_MAX_LANES = 2**15
 """LLVM's code generator counts the operands of a node in 16 bits."""
 _SIZED_BY_OPERANDS = {
     *(f"memref.{name}" for name in ("alloc", "alloca", "expand_shape", "subview")),
@@ -36,7 +36,7 @@ def check_folded_extents(module: ir.Operation) -> None:
 
 
 def check_countable(op: ir.OpView, sizes: Sequence[Index]) -> None:
-    """Constants that upstream can still multiply are left to the op's check at run time."""
+    """Refuses constant sizes whose product overflows. Smaller ones are checked at run time."""
     if constant_count(sizes) >= 2**63:
         shown = "x".join(
             str(size) if isinstance(size, int) and size >= 0 else "?" for size in sizes
@@ -56,7 +56,7 @@ def _types_made_by(op: ir.OpView) -> list[ir.Type]:
 
 
 def constant_count(sizes: Sequence[Index]) -> int:
-    """An extent of 0 does not excuse the others, since strides are made of them."""
+    """The product of the positive static sizes. A 0 is left out, since strides still multiply."""
     return math.prod(size for size in sizes if isinstance(size, int) and size > 0)
 
 
@@ -64,12 +64,12 @@ def _excess_of(type: ir.Type, is_built_in: bool) -> str | None:
     if not isinstance(type, ir.ShapedType):
         return None
     count = constant_count(type.shape) if type.has_rank else 1
-    if count > MOST_ELEMENTS and 2**63 - 1 in type.shape:
+    if count > MAX_ELEMENTS and 2**63 - 1 in type.shape:
         return "whose extent of 2^63 - 1 no memory can hold; the exporter may have meant '?'"
-    if count > MOST_ELEMENTS:
+    if count > MAX_ELEMENTS:
         return _TOO_MANY
-    if count > _MOST_LANES and isinstance(type, ir.VectorType):
+    if count > _MAX_LANES and isinstance(type, ir.VectorType):
         return "but LLVM cannot compile a vector of over 2^15 elements"
-    if count > _MOST_BUILT_IN and is_built_in:
+    if count > _MAX_BUILT_IN and is_built_in:
         return "but a constant, a global or a stack buffer cannot have over 2^32 elements"
     return _excess_of(type.element_type, is_built_in)

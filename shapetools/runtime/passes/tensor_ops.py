@@ -1,4 +1,4 @@
-"""Rewrites the tensor ops that upstream's bufferization has no way for."""
+"""Rewrites the tensor ops that upstream cannot bufferize."""
 
 from mlir import ir
 from mlir.dialects import arith, bufferization, linalg, shape, tensor, ub
@@ -30,7 +30,7 @@ _DECOMPOSITIONS = """
 
 
 def expand_tensor_ops(module: ir.Operation) -> None:
-    """It also removes dead ops, such as the shapes that TOSA's lowering leaves."""
+    """The driver also removes dead ops, such as the shapes that TOSA's lowering leaves."""
     for loop in ops_in(module, {"scf.for", "scf.while"}):
         for position, value in enumerate(loop.operands):
             if isinstance(value.type, ir.UnrankedTensorType):
@@ -41,7 +41,7 @@ def expand_tensor_ops(module: ir.Operation) -> None:
 
 
 def decompose_ops(module: ir.Operation) -> None:
-    """Upstream offers this through the transform dialect alone."""
+    """Upstream offers these decompositions only in the transform dialect."""
     if found := ops_in(module, {"linalg.softmax", "linalg.pack", "linalg.unpack"}):
         for op in found:
             if op.operation.name != "linalg.softmax" and not _is_static(op):
@@ -94,7 +94,7 @@ def restrict_to_tensor(op: bufferization.ToTensorOp, rewriter: Rewriter) -> Repl
     """to_tensor(%m)  ->  to_tensor(%m) restrict, read-only, so that no alias can do harm"""
     if op.restrict:
         return rewriter.decline("bufferization can take it")
-    # Not a copy: torch-mlir's passes write the buffer after this op.
+    # A copy would be wrong: torch-mlir's passes write the buffer after this op.
     with rewriter.modify(op):
         op.restrict, op.writable = True, False
     return None

@@ -29,7 +29,6 @@ _EQUAL_EXTENTS = {
 
 
 def lower_tosa(module: ir.Operation) -> None:
-    """Those passes fold every op that they meet, and the shape dialect's folders can abort."""
     dialects = {op.operation.name.partition(".")[0] for op in ops_in(module)}
     if "tosa" not in dialects:
         return
@@ -37,12 +36,13 @@ def lower_tosa(module: ir.Operation) -> None:
         if all(value.type.has_rank for value in (*op.operands, *op.results)):
             with before(op):
                 _check(op)
+    # TOSA's passes fold every op that they meet, and the shape dialect's folders can abort.
     if "shape" in dialects:
         run_pipeline(module, "shape-lower")
     for op in ops_in(module, {"arith.maxui"}):
         op.attributes[_USERS_OWN] = ir.UnitAttr.get()
     _run(module, _INFERENCE)
-    # Of the other convolutions, upstream's direct lowering is the better one.
+    # Only when needed: for the other convolutions, the direct lowering is better.
     if ops_in(module, {"tosa.transpose_conv2d"}):
         _run(module, _DECOMPOSITIONS)
     lower_unsigned_ops(module)
@@ -65,14 +65,14 @@ def _check(op: ir.OpView) -> None:
         check_concat(op, op.axis.value)
     for (first, axis), (second, other) in _EQUAL_EXTENTS.get(op.operation.name, ()):
         same = equal(extent(op.operands[first], axis), extent(op.operands[second], other))
-        complaint = f"extent {other} of operand {second} differs from extent {axis}"
-        require(op, same, f"{complaint} of operand {first}")
+        message = f"extent {other} of operand {second} differs from extent {axis}"
+        require(op, same, f"{message} of operand {first}")
     if op.operation.name in ("tosa.gather", "tosa.scatter"):
         _check_indices(op, *op.operands[:2])
 
 
 def _check_indices(op: ir.OpView, values: ir.Value, indices: ir.Value) -> None:
-    """They are a model's input, such as its tokens, and the lowering trusts them."""
+    """The indices are often a model's input, such as tokens, and the lowering trusts them."""
     limit, at = extent(values, 1), []
     with ExitStack() as nest:
         for size in [extent(indices, axis) for axis in range(2)]:
@@ -84,6 +84,6 @@ def _check_indices(op: ir.OpView, values: ir.Value, indices: ir.Value) -> None:
 
 
 def _broadcast_properly(op: arith.MaxUIOp) -> None:
-    """Upstream broadcasts two extents to the greater, but 0 with 1 is 0."""
+    """Upstream broadcasts two extents to their maximum, but broadcasting 0 with 1 gives 0."""
     with before(op):
         replace(op, [arith.select(value_of(equal(op.lhs, 1)), op.rhs, op.lhs)])

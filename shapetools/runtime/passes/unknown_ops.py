@@ -8,14 +8,14 @@ from shapetools.runtime.extents import is_tensor
 
 
 def check_unknown_regions(module: ir.Operation) -> None:
-    """The inliner aborts on one, since the op might be a symbol table."""
+    """The inliner aborts on an unregistered op with regions, which might be a symbol table."""
     for op in ops_in(module):
         if op.regions and not op.context.is_registered_operation(op.operation.name):
             raise refusal(op, f"no pass of the pipeline lowers '{op.operation.name}'")
 
 
 def check_unknown_tensor_ops(module: ir.Operation) -> None:
-    """Until here, a pass of the user's own may have lowered them."""
+    """Runs just before bufferization, so that a user's pass in an earlier stage can lower them."""
     for op in ops_in(module):
         name = op.operation.name
         is_known = op.context.is_registered_operation(name)

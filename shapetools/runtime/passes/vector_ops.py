@@ -25,7 +25,9 @@ def lower_vector_ops(module: ir.Operation) -> None:
     """Runs before bufferization, which cannot copy a tensor inside a `vector.mask`."""
     names = {op.operation.name for op in ops_in(module, _REWRITES)}
     for name, rewrite in _REWRITES.items():
-        for op in ops_in(module, {name}) if name in names else ():
+        if name not in names:
+            continue
+        for op in ops_in(module, {name}):
             with before(op):
                 rewrite(op)
     if "vector.mask" in names:
