@@ -38,7 +38,7 @@ static size_t descriptorSize(int64_t rank) {
   return sizeof(Descriptor) + 2 * rank * sizeof(int64_t);
 }
 
-/// Gives the number of elements.
+/// Returns the number of elements.
 static int64_t describe(Descriptor *descriptor, const shapetools_array *array) {
   descriptor->allocated = descriptor->aligned = array->data;
   descriptor->offset = 0;
@@ -76,7 +76,7 @@ static void *pass(const shapetools_array *array, const Slot *slot) {
   return slot->rank < 0 ? (void *)whole : whole->descriptor;
 }
 
-/// Hands a result's buffer over. One that is shared or has gaps is copied.
+/// Gives a result to the caller. A shared or strided buffer is copied.
 static void receive(Unranked result, const Slot *slot,
                     shapetools_array *array) {
   if (result.rank > SHAPETOOLS_MAX_RANK)
@@ -137,7 +137,7 @@ static void run(Call *call, const shapetools_array *arguments,
   }
 }
 
-/// Apart from its caller, whose variables a jump would leave indeterminate.
+/// A function of its own, since longjmp leaves local variables indeterminate.
 __attribute__((noinline)) static void
 runGuarded(Call *call, const shapetools_array *arguments,
            shapetools_array *results) {

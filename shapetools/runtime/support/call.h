@@ -7,13 +7,13 @@
 #include <setjmp.h>
 #include <stddef.h>
 
-/// Host memory, and its twin on the device once a kernel has needed it.
+/// Host memory, and its device copy once a kernel has needed the buffer.
 typedef struct Buffer {
   struct Buffer *previous, *next;
   char *host;
   size_t size;
   void *device;
-  /// Where its latest contents are. A new buffer has none anywhere.
+  /// Where the latest contents are. A new buffer has no contents.
   enum { NOWHERE, ON_HOST, ON_DEVICE, ON_BOTH } contents;
   enum { ALLOCATED, RETURNED, READ_ONLY, WRITABLE, CONSTANT } role;
 } Buffer;
@@ -46,7 +46,7 @@ _Noreturn void shapetools_stop(shapetools_status, const char *message,
 // memory.c
 void *shapetools_allocate(size_t size);
 void shapetools_release(void *memory);
-/// Lists memory that belongs to someone else.
+/// Registers memory that the call does not own.
 Buffer *shapetools_borrow(void *memory, size_t size, int role);
 Buffer *shapetools_buffer_at(const void *address);
 void shapetools_copy(int64_t itemSize, Unranked *from, Unranked *to);
@@ -61,7 +61,7 @@ void shapetools_launch(const void *code, const char *name, int64_t blocks,
 // threads.c
 /// Runs a nest of loops between `bounds`, a start and an end for each.
 typedef void Kernel(const int64_t *bounds, const void *values);
-/// Shares the iterations out if `work`, in rough cycles, is worth it.
+/// Splits the iterations among threads if `work`, in cycles, is large enough.
 void shapetools_spread(Kernel *, int64_t loops, const int64_t *extents,
                        double work, const void *values);
 
@@ -74,14 +74,14 @@ int64_t shapetools_emulated_id(int64_t which);
 /// Stops the call unless a kernel could use `address`.
 void shapetools_emulated_buffer(const void *address);
 
-/// Each function that can fail gives its complaint, or null.
+/// Each function that can fail returns an error message, or null.
 typedef struct Device {
   const char *(*enter)(void);
   /// Waits for the kernels.
   const char *(*leave)(void);
   const char *(*allocate)(void **memory, size_t size);
   void (*release)(void *memory);
-  /// Both have ended when they return.
+  /// Both copies are synchronous.
   const char *(*upload)(void *to, const void *from, size_t size);
   const char *(*download)(void *to, const void *from, size_t size);
   const char *(*launch)(Program *, const void *code, const char *name,

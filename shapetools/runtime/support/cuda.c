@@ -38,7 +38,7 @@ typedef struct PoolProperties {
   F(cuLaunchKernel, void *, unsigned, unsigned, unsigned, unsigned, unsigned,  \
     unsigned, unsigned, void *, void **, void **)
 
-/// A program can run without these.
+/// These functions of the driver are optional.
 #define OPTIONAL_FUNCTIONS(F)                                                  \
   F(cuDeviceGetAttribute, int *, int, int)                                     \
   F(cuMemPoolDestroy, void *)                                                  \
@@ -102,7 +102,7 @@ static const char *failureToOpen(int result) {
 
 static int isForked(void) { return driver.owner && driver.owner != getpid(); }
 
-/// Takes no memory on the GPU.
+/// This takes no memory on the GPU.
 static const char *findDevice(void) {
   if (driver.owner)
     return NULL;
@@ -132,7 +132,7 @@ static const char *findDevice(void) {
 static int createPool(void) {
   PoolProperties properties = {
       POOL_PINNED, 0, POOL_ON_DEVICE, driver.device, {0}};
-  // By default it would give all its memory back at the end of each call.
+  // By default the pool would free all its memory at the end of each call.
   uint64_t kept = 1ull << 30;
   void *pool;
   int result = driver.cuMemPoolCreate(&pool, &properties);

@@ -1,4 +1,4 @@
-// Keeps a buffer and its twin on the device in step. Compiled code sees host
+// Keeps a buffer and its device copy consistent. Compiled code sees host
 // addresses only, and data moves when the other side is about to use it.
 #include "call.h"
 
@@ -10,8 +10,8 @@ static void require(const char *complaint) {
     shapetools_stop(SHAPETOOLS_DEVICE_FAILED, complaint, "");
 }
 
-/// It has the alignment of the host's, up to the 64 bytes that MLIR asks for.
-static char *twinOf(const Buffer *buffer) {
+/// Aligned like the host buffer, up to the 64 bytes that MLIR asks for.
+static char *deviceCopyOf(const Buffer *buffer) {
   size_t skew = buffer->role == CONSTANT ? 0 : (uintptr_t)buffer->host % 64;
   return (char *)buffer->device + skew;
 }
@@ -20,7 +20,7 @@ static Buffer *fetch(const void *address) {
   const Device *device = shapetools_current->program->device;
   Buffer *buffer = device ? shapetools_buffer_at(address) : NULL;
   if (buffer && buffer->contents == ON_DEVICE) {
-    require(device->download(buffer->host, twinOf(buffer), buffer->size));
+    require(device->download(buffer->host, deviceCopyOf(buffer), buffer->size));
     buffer->contents = ON_BOTH;
   }
   return buffer;
@@ -81,18 +81,18 @@ static void *onDevice(char *address, int isWritten) {
     sendConstant(program, buffer);
   if (!buffer->device)
     require(program->device->allocate(&buffer->device, buffer->size + 64));
-  char *twin = twinOf(buffer);
+  char *deviceCopy = deviceCopyOf(buffer);
   if (buffer->contents == ON_HOST) {
-    require(program->device->upload(twin, buffer->host, buffer->size));
+    require(program->device->upload(deviceCopy, buffer->host, buffer->size));
     buffer->contents = ON_BOTH;
   }
   if (isWritten && buffer->role != READ_ONLY && buffer->role != CONSTANT)
     buffer->contents = ON_DEVICE;
-  return twin + (address - buffer->host);
+  return deviceCopy + (address - buffer->host);
 }
 
 /// `values` has 16 bytes for each letter of `uses`: 'r' for an address that the
-/// kernel reads at, 'w' for one that it may write at, and '.' for all else.
+/// kernel reads, 'w' for one that it may write, and '.' for any other value.
 void shapetools_launch(const void *code, const char *name, int64_t blocks,
                        int64_t threads, const char *uses, void *values) {
   size_t count = strlen(uses);

@@ -1,5 +1,6 @@
-// A GPU on the CPU. Its memory is apart from the host's and starts as NaNs, and
-// it refuses the launches that CUDA would, so a missing copy or guard shows.
+// A GPU on the CPU. Its memory is separate from the host's and starts as NaNs,
+// and it refuses the launches that CUDA would, so a missing copy or bounds
+// check shows.
 #include "call.h"
 
 #include <stdatomic.h>

@@ -28,10 +28,10 @@ typedef struct Program {
   const Slot *slots;
   /// Null on the CPU.
   const struct Device *device;
-  /// The most that serve one call. With 0, one for each usable CPU.
+  /// The maximum for one call. 0 means one for each usable CPU.
   int64_t threads;
 
-  /// Guards what the calls share, below.
+  /// Protects the fields below, which all calls share.
   pthread_mutex_t lock;
   void *kernels;
   struct Buffer *constants;
@@ -40,12 +40,12 @@ typedef struct Program {
 shapetools_status shapetools_call(Program *, const shapetools_array *arguments,
                                   shapetools_array *results,
                                   shapetools_error *);
-/// Gives back what the program keeps on its device.
+/// Frees what the program keeps on its device.
 void shapetools_unload(Program *);
-/// The same, and then the device itself, when a library is unloaded.
+/// Also closes the device. It is called when a library is unloaded.
 void shapetools_close(Program *);
 
-/// Those that the process may run on, but no more than its quota.
+/// The number of CPUs that the process may run on, within its quota.
 int64_t shapetools_usable_cpus(void);
 /// In whole CPUs, or INT64_MAX. `root` is put before /proc and /sys.
 int64_t shapetools_cpu_quota(const char *root);

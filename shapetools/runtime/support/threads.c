@@ -1,4 +1,4 @@
-// Shares a large nest of loops among threads, which last as long as it does.
+// Splits a large loop nest among threads, which end when the nest does.
 // Without a pool, nothing is left to go wrong at a fork or when a library is
 // unloaded, and calls from several threads need no lock.
 #include "call.h"
@@ -30,7 +30,7 @@ static void *takePieces(void *shared) {
   return NULL;
 }
 
-/// They start one after another, so the best number grows as a square root.
+/// Threads start one after another, so the best number grows as a square root.
 static int64_t threadsFor(double work) {
   int64_t limit = shapetools_current->program->threads, count = 1;
   while (count != limit && count < mostThreads &&
@@ -60,7 +60,7 @@ void shapetools_spread(Kernel *kernel, int64_t loops, const int64_t *extents,
              bounds, 0};
   pthread_t helpers[mostThreads];
   int64_t started = 0;
-  // If the system grants fewer, each takes more pieces.
+  // If the system grants fewer threads, each one takes more pieces.
   while (started + 1 < threads && started + 1 < extents[axis] &&
          !pthread_create(&helpers[started], NULL, takePieces, &job))
     ++started;
