@@ -14,11 +14,11 @@ T = TypeVar("T")
 
 
 class Crash(Exception):
-    """The fork died, having printed `words`."""
+    """The fork died, having printed `output`."""
 
-    def __init__(self, words: str) -> None:
-        super().__init__("".join(f"\n  {line}" for line in words.splitlines()[-4:]))
-        self.words = words
+    def __init__(self, output: str) -> None:
+        super().__init__("".join(f"\n  {line}" for line in output.splitlines()[-4:]))
+        self.output = output
 
 
 def dry_run(action: Callable[[], object], name: str) -> None:

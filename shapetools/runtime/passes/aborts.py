@@ -49,7 +49,7 @@ def _crash_output(module: ir.Operation, passes: str) -> str | None:
     try:
         in_a_fork(functools.partial(run_pipeline, module, passes))
     except Crash as crash:
-        return crash.words
+        return crash.output
     except ShapetoolsError:
         pass  # The real run raises the same error.
     return None
