@@ -1,0 +1,1 @@
+../../../examples/models/broadcast3.mlir
