@@ -1,19 +1,26 @@
-# Sourced by the scripts beside it: makes or refreshes .venv, and sets $root and $venv.
+# Sourced by the scripts beside it. It sets $root and $venv, and defines `set_up`.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 venv=$root/.venv
 stamp=$venv/built-for
 
-is_fresh() {
+is_built() {
   # An environment stops working when its checkout is moved or copied.
   [[ -f $stamp && -x $venv/bin/python && $(<"$stamp") == "$root" ]] || return 1
   local input
   for input in "$root"/{pyproject.toml,CMakeLists.txt,cmake/*.{cmake,py}} \
-    "$root"/shapetools/bridge/*/*.{cpp,h} "$root"/shapetools/runtime/support/*.[ch] \
+    "$root"/shapetools/bridge/{*,*/*}/*.{cpp,h,inc} "$root"/shapetools/runtime/support/*.[ch] \
     "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
     [[ $input -nt $stamp ]] && return 1
   done
   return 0
+}
+
+has_extras() {
+  local extra
+  for extra; do
+    [[ $venv/installed/$extra -nt $root/pyproject.toml ]] || return 1
+  done
 }
 
 give_up() {
@@ -40,10 +47,17 @@ has_compiler() {
   return 1
 }
 
-if ! is_fresh; then
-  has_compiler ||
-    give_up "no C++ compiler${CXX:+ named '$CXX'} was found; install g++, or set CXX"
+# set_up [EXTRA...]: makes or refreshes .venv, with these extras of pyproject.toml.
+set_up() {
+  local python flags=()
+  if ! is_built; then
+    has_compiler ||
+      give_up "no C++ compiler${CXX:+ named '$CXX'} was found; install g++, or set CXX"
+    flags=(--build)
+  elif has_extras "$@"; then
+    return
+  fi
   python=$(find_python) || give_up "no Python 3.11 or newer was found; install one, or set PYTHON"
   # Standard input and output belong to the command that the user asked for.
-  "$python" "$root/ci/set_up.py" </dev/null >&2 || exit 1
-fi
+  "$python" "$root/ci/set_up.py" "${flags[@]}" "$@" </dev/null >&2 || exit 1
+}
