@@ -1,10 +1,14 @@
 import contextlib
+import fcntl
+import os
 import signal
 import sys
 
 import pytest
 
 from support.plugins import build_toy
+
+pytest_plugins = ["support.skips"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,7 +30,13 @@ def ctrl_c_is_heard():
 @pytest.fixture(scope="session")
 def toy_plugin(tmp_path_factory):
     """The ODS dialect in support/toy, built: see `support.plugins.ToyPlugin`."""
-    return build_toy(tmp_path_factory.mktemp("toy"))
+    base = tmp_path_factory.getbasetemp()
+    # The folders of xdist's workers share a parent, so that one of them can build it for all.
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "toy"
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return build_toy(folder)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import shapetools
 
 shapetools.configure_lit(config)  # noqa: F821
-config.excludes.update(["cases", "exports", "reports"])  # noqa: F821  # pytest reads those.
+# pytest reads these.
+config.excludes.update(["cases", "exports", "models", "reports"])  # noqa: F821

@@ -6,7 +6,7 @@ import pytest
 
 import shapetools
 from shapetools import UsageError, annotate_shapes, parse, shapes_at
-from support.helpers import SHARED, needs_shared, ops_in
+from support.helpers import MODELS, ops_in
 
 PRELUDE = """!matrix = tensor<?x?xf32>
 #scalar = {indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = []}
@@ -251,13 +251,12 @@ def test_mistakes():
         shapes.shape_of(x)
 
 
-@needs_shared
 @pytest.mark.parametrize(
     ("model", "checks"),
     [("gpt2", 0), ("bert", 1), ("layernorm", 0), ("broadcast3", 1), ("embedding", 1)],
 )
 def test_only_the_checks_that_can_fail_are_left(model, checks):
-    module = parse(SHARED / "models" / model / "model.mlir")
+    module = parse(MODELS / model / "model.mlir")
     assert annotate_shapes(module).count("// can fail") == checks
     shapetools.run_pipeline(module, "shape-canonicalize")
     names = [op.operation.name for op in ops_in(module)]

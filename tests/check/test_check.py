@@ -27,11 +27,8 @@ from shapetools.check.seeds import seed_programs
 from shapetools.check.worker import RunResult
 from shapetools.semantics.interpreter import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
-from support.helpers import ROOT, SHAPETOOLS, SHARED, needs_shared, run
+from support.helpers import ROOT, SHAPETOOLS, UPSTREAM_TESTS, needs_upstream_tests, run
 
-pytestmark = pytest.mark.filterwarnings("error::shapetools.check.campaign.InternalErrorWarning")
-
-UPSTREAM = SHARED / "upstream-tests"
 ADD = """func.func @f(%x: i32, %y: i32) -> i32 {
   %r = arith.addi %x, %y : i32
   return %r : i32
@@ -297,7 +294,8 @@ def test_the_programs_do_not_depend_on_the_jobs():
 
 
 def test_on_a_dask_cluster():
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     options = {"load": ROOT / "examples" / "reshape.py", "programs": 100}
     with distributed.Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         remote = check_rewrites(executor=client.get_executor(), **options)
@@ -403,9 +401,11 @@ def test_wrong_usage(flags, status, message):
     assert done.returncode == status and message in done.stderr
 
 
-@needs_shared
+@needs_upstream_tests
 def test_the_tests_of_upstreams_repair_lead_to_what_it_missed():
-    chunks = (UPSTREAM / "Dialect" / "Shape" / "canonicalize.mlir").read_text().split("// -----")
+    chunks = (
+        (UPSTREAM_TESTS / "Dialect" / "Shape" / "canonicalize.mlir").read_text().split("// -----")
+    )
     cases = ("int_to_index", "dynamic_to_static", "identical_types")
     examples = [one for one in chunks if any(f"from_reshape_{case}(" in one for case in cases)]
     assert len(examples) == 3

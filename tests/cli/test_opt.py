@@ -7,10 +7,9 @@ import sys
 import pytest
 
 from shapetools.toolchain import tool_directories
-from support.helpers import ADD, ROOT, SHAPETOOLS, SHARED, needs_shared, opt, run
+from support.helpers import ADD, ROOT, SHAPETOOLS, UPSTREAM_TESTS, needs_upstream_tests, opt, run
 
 FAULTY = ROOT / "tests" / "cli" / "Inputs" / "faulty.py"
-UPSTREAM = SHARED / "upstream-tests"
 
 
 @pytest.mark.parametrize(
@@ -136,17 +135,17 @@ def test_a_users_own_lit_suite(tmp_path):
 
 
 def upstream_run_lines():
-    listing = UPSTREAM / "stock-passes.txt"
+    listing = UPSTREAM_TESTS / "stock-passes.txt"
     for name in listing.read_text().split() if listing.exists() else []:
-        for line in re.findall(r"RUN: (.*mlir-opt.*)", (UPSTREAM / name).read_text()):
+        for line in re.findall(r"RUN: (.*mlir-opt.*)", (UPSTREAM_TESTS / name).read_text()):
             yield name, line
 
 
-@needs_shared
+@needs_upstream_tests
 @pytest.mark.parametrize(("name", "line"), list(upstream_run_lines()))
 def test_upstreams_run_lines(name, line, tmp_path):
     command = line.replace("mlir-opt", f"{shlex.quote(str(SHAPETOOLS))} opt")
-    command = command.replace("%s", shlex.quote(str(UPSTREAM / name)))
+    command = command.replace("%s", shlex.quote(str(UPSTREAM_TESTS / name)))
     command = command.replace("%t", shlex.quote(str(tmp_path / "scratch")))
     path = os.pathsep.join([*tool_directories(), os.environ["PATH"]])
     result = run("bash", "-o", "pipefail", "-c", command, env={**os.environ, "PATH": path})

@@ -68,10 +68,9 @@ def test_bindings_that_differ_in_assertions(complaint):
     assert "one with assertions and one without" in complaint(checks=not toolchain.HAS_ASSERTIONS)
 
 
+@pytest.mark.debian
 def test_a_compiler_of_the_other_family(complaint):
     [other] = {"g++", "clang++"} - {toolchain.COMPILER_FAMILY}
-    if not shutil.which(other):
-        pytest.skip(f"{other} is absent")
     assert f"Set CXX={toolchain.COMPILER_FAMILY}." in complaint(CXX=other)
 
 
@@ -91,7 +90,6 @@ def test_bindings_with_another_abi_of_nanobind(complaint, tmp_path):
     ],
 )
 def test_only_the_default_takes_the_wheels(tmp_path, variables, settings, takes_wheels):
-    pytest.importorskip("scikit_build_core")
     hooks = f"""
 import backend
 print(backend.get_requires_for_build_wheel({settings}))

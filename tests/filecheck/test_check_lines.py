@@ -9,7 +9,7 @@ from shapetools.cli.check_lines import run
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.toolchain import find_tool
-from support.helpers import SHARED, needs_shared
+from support.helpers import UPSTREAM_TESTS, needs_upstream_tests
 
 SCALE = """\
 // Adding zero does nothing.
@@ -287,10 +287,10 @@ def test_command_needs_a_file():
         run(["-"])
 
 
-@needs_shared
+@needs_upstream_tests
 def test_upstream_canonicalizations(tmp_path, accepts):
     result = tmp_path / "result.mlir"
-    run([str(SHARED / "upstream-tests/Dialect/Shape/canonicalize.mlir"), "-o", str(result)])
+    run([str(UPSTREAM_TESTS / "Dialect/Shape/canonicalize.mlir"), "-o", str(result)])
     test = result.read_text()
     assert accepts(test, opt(test, "--canonicalize"))
     assert not accepts(test, opt(test))

@@ -13,7 +13,7 @@ from semantics.interpreter import agrees, call
 from semantics.programs import generate
 from shapetools import debug_rewrites, parse, run_pipeline
 from shapetools.patterns import CANONICALIZATIONS
-from support.helpers import ROOT, SHARED, names_in, needs_shared, ops_in
+from support.helpers import MODELS, ROOT, UPSTREAM_TESTS, names_in, needs_upstream_tests, ops_in
 
 DIRECTIONS = ["shape-canonicalize", "shape-canonicalize{top-down=false}"]
 
@@ -84,9 +84,8 @@ def test_each_rule_fires_in_the_lit_file_of_its_topic(context):
         assert applied[topic][rule.name].applied, rule
 
 
-@needs_shared
 @pytest.mark.parametrize(
-    "model", sorted(SHARED.glob("models/*/model.mlir")), ids=lambda path: path.parent.name
+    "model", sorted(MODELS.glob("*/model.mlir")), ids=lambda path: path.parent.name
 )
 def test_a_model_reaches_a_fixed_point_no_larger_than_stocks(model):
     ours, stock = parse(model), parse(model)
@@ -105,9 +104,9 @@ def work_in(module):
     return len(ops), sum(len(set(op.operands)) for op in ops)
 
 
-@needs_shared
+@needs_upstream_tests
 def test_upstreams_file_ends_no_less_simplified_than_with_stock(context):
-    text = (SHARED / "upstream-tests" / "Dialect" / "Shape" / "canonicalize.mlir").read_text()
+    text = (UPSTREAM_TESTS / "Dialect" / "Shape" / "canonicalize.mlir").read_text()
     kept = Counter()
     for chunk in text.split("// -----"):
         ours, stock = parse(chunk, context=context), parse(chunk, context=context)

@@ -1,6 +1,5 @@
 import gc
 import sys
-from pathlib import Path
 
 import pytest
 from mlir import ir
@@ -22,7 +21,7 @@ from shapetools import (
     upstream_folders,
     upstream_patterns,
 )
-from support.helpers import ADD, SHARED, names_in, needs_shared, ops_in
+from support.helpers import ADD, MODELS, names_in, ops_in
 
 RESHAPE = """func.func @f(%x: tensor<*xf32>, %s: tensor<?xindex>) -> tensor<?xindex> {
   %r = tensor.reshape %x(%s) : (tensor<*xf32>, tensor<?xindex>) -> tensor<*xf32>
@@ -308,16 +307,14 @@ def test_inside_a_pass_of_the_official_bindings():
     assert names_in(module) == ["arith.ori", "func.return"]
 
 
-@needs_shared
 @pytest.mark.parametrize("model", ["gpt2", "jax_attention", "tosa_softmax"])
 def test_upstreams_rules_alone_give_what_stock_gives(model):
-    ours, stock = (parse(Path(SHARED, "models", model, "model.mlir")) for _ in range(2))
+    ours, stock = (parse(MODELS / model / "model.mlir") for _ in range(2))
     apply_patterns(ours, canonicalize=True)
     run_pipeline(stock, "canonicalize")
     assert str(ours) == str(stock)
 
 
-@needs_shared
 def test_a_users_pattern_joins_upstreams_on_gpt2():
     @pattern(shape.ShapeOfOp, replaces="ShapeOfFromReshape")
     def shape_of_reshape(op, rewriter):
@@ -330,7 +327,7 @@ def test_a_users_pattern_joins_upstreams_on_gpt2():
             extents = arith.index_cast(indices, extents)
         return rewriter.create_or_fold(tensor.cast, op.result.type, extents)
 
-    module = parse(SHARED / "models" / "gpt2" / "model.mlir")
+    module = parse(MODELS / "gpt2" / "model.mlir")
     statistics = apply_patterns(module, shape_of_reshape, canonicalize=True)
     assert statistics.converged
     assert statistics["shape_of_reshape"].applied > 0

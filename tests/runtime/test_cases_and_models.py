@@ -1,22 +1,16 @@
 """Compiled code against the `// call:` lines of the cases, and the frameworks' outputs."""
 
-import shutil
-
 import numpy as np
 import pytest
 
 import shapetools
-from support.helpers import ROOT, SHARED, needs_shared, run
-from support.running import at_both_levels, on_each_target, wrong_calls
+from support.helpers import MODELS, ROOT, run
+from support.running import at_both_levels, on_each_target, ptxas, wrong_calls
 
-CASES = {
-    path.stem: path
-    for folder in (ROOT / "tests" / "cases", SHARED / "cases")
-    for path in sorted(folder.glob("*.mlir"))
-}
+CASES = {path.stem: path for path in sorted((ROOT / "tests" / "cases").glob("*.mlir"))}
 each_model = pytest.mark.parametrize(
     "folder",
-    sorted(path.parent for path in SHARED.glob("models/*/model.mlir")),
+    sorted(path.parent for path in MODELS.glob("*/model.mlir")),
     ids=lambda p: p.name,
 )
 
@@ -42,30 +36,25 @@ def assert_matches(program, folder):
             np.testing.assert_allclose(result, wanted, rtol=1e-3, atol=1e-4, strict=True)
 
 
-@needs_shared
 @on_each_target
 @each_model
 def test_a_model_matches_its_framework(folder, target):
     assert_matches(shapetools.compile(folder / "model.mlir", target), folder)
 
 
-@needs_shared
 @each_model
 def test_a_model_matches_without_simplification(folder):
     assert_matches(shapetools.compile(folder / "model.mlir", opt_level=0), folder)
 
 
-@needs_shared
-@pytest.mark.skipif(not shutil.which("ptxas"), reason="there is no ptxas")
 @each_model
 def test_ptxas_accepts_a_model(folder, tmp_path):
     shapetools.emit(folder / "model.mlir", "ptx", tmp_path / "model.ptx", target="gpu")
     assert ".entry" in (tmp_path / "model.ptx").read_text()
-    result = run("ptxas", "-arch=sm_80", "model.ptx", cwd=tmp_path)
+    result = run(ptxas(), "-arch=sm_80", "model.ptx", cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
 
 
-@needs_shared
 @at_both_levels
 @pytest.mark.parametrize(
     ("model", "shapes", "dtypes"),
@@ -77,6 +66,6 @@ def test_ptxas_accepts_a_model(folder, tmp_path):
     ],
 )
 def test_a_model_refuses_extents_that_disagree(model, shapes, dtypes, level):
-    program = shapetools.compile(SHARED / "models" / model / "model.mlir", opt_level=level)
+    program = shapetools.compile(MODELS / model / "model.mlir", opt_level=level)
     with pytest.raises(shapetools.ConstraintError, match=r"model\.mlir:\d+:\d+: error: "):
         program(*map(np.zeros, shapes, dtypes))

@@ -1,12 +1,14 @@
 """Kernels, launches and what crosses to the device."""
 
+import sys
+
 import numpy as np
 import pytest
 
 import shapetools
-from shapetools import ShapetoolsError, default_pipeline, emit
+from shapetools import default_pipeline, emit
 from shapetools.bridge import native
-from support.helpers import ROOT, SHAPETOOLS, run
+from support.helpers import ROOT, SHAPETOOLS, run, succeeds
 from support.running import MATMUL, compiled, floats, function, on_each_target
 
 PADDING = 64  # What upstream adds to an allocation, to align it.
@@ -92,9 +94,11 @@ def test_ptx_for_a_chip(chip):
     assert f".target {chip}\n" in ptx
 
 
-@pytest.mark.skipif(native.cuda_problem() is None, reason="there is a GPU")
-def test_without_a_driver():
-    with pytest.raises(ShapetoolsError, match="there is no GPU to run on"):
-        compiled(CHAIN, "gpu")(floats(1, 1))
+def test_without_a_gpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")  # It hides any GPU from a new process.
+    script = f"""import pytest, shapetools
+with pytest.raises(shapetools.ShapetoolsError, match="there is no GPU to run on"):
+    shapetools.compile({CHAIN!r}, "gpu")([[1.0]])"""
+    succeeds(run(sys.executable, "-c", script))
     result = run(SHAPETOOLS, "run", "-", "--target=gpu", "--args=[[[1]]]", stdin=CHAIN)
     assert result.returncode == 1 and result.stderr.count("\n") == 1 and "no GPU" in result.stderr

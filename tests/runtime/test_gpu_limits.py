@@ -1,26 +1,21 @@
 """Where a GPU differs from the CPU that emulates it."""
 
 import re
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import shapetools
 from shapetools import PassError, ShapetoolsError, default_pipeline, emit
-from shapetools.toolchain import find_libdevice
 from support.helpers import run
-from support.running import compiled, floats, function
+from support.running import compiled, floats, function, ptxas
 
 
 def ptx_of(text, folder):
-    """With `ptxas`'s approval, if that is present."""
+    """With `ptxas`'s approval."""
     ptx = emit(text, "ptx", target="gpu")
-    beside_libdevice = Path(find_libdevice()).parents[2] / "bin"
-    if ptxas := shutil.which("ptxas") or shutil.which("ptxas", path=beside_libdevice):
-        result = run(ptxas, "-arch=sm_80", "-", stdin=ptx, cwd=folder)
-        assert result.returncode == 0, result.stderr
+    result = run(ptxas(), "-arch=sm_80", "-", stdin=ptx, cwd=folder)
+    assert result.returncode == 0, result.stderr
     return ptx
 
 

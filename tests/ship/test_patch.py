@@ -351,7 +351,6 @@ def test_another_folder_is_refused(tree):
         patched(tree / "mlir", rule("New", "neg"))
 
 
-@pytest.mark.skipif(not header_directories(), reason="MLIR's headers are absent")
 def test_it_compiles(tree):
     inner = Helper("inner", "static bool inner() { return true; }")
     outer = Helper("outer", "static bool outer() { return inner(); }")

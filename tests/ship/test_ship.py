@@ -88,7 +88,7 @@ def sum_of_equals(op, rewriter):
     assert "toy.scale %arg0 by 3" in in_stock_opt(build, text, "", dialect)
 
 
-@pytest.mark.skipif(not (DEBIAN / "include" / "mlir").is_dir(), reason="Debian's MLIR is absent")
+@pytest.mark.debian
 def test_against_another_installation(tmp_path):
     flags = ["--example", INPUTS / "editing.mlir", "--mlir", DEBIAN, "-o", tmp_path]
     assert f"{DEBIAN}/bin/mlir-opt" in ship(INPUTS / "editing.py", *flags)

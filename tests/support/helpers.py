@@ -5,11 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from support.skips import NO_UPSTREAM_TESTS
+
 ROOT = Path(__file__).resolve().parents[2]
-SHARED = ROOT.parent / "shared"
+MODELS = ROOT / "tests" / "models"
 SHAPETOOLS = Path(sys.executable).with_name("shapetools")
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+# Upstream's own lit files are not part of the project. The folder is laid out as mlir/test is, and
+# its stock-passes.txt lists the files whose RUN lines need none of upstream's test passes.
+_upstream_tests = os.environ.get("SHAPETOOLS_UPSTREAM_TESTS")
+UPSTREAM_TESTS = Path(_upstream_tests or os.devnull).absolute()
+needs_upstream_tests = pytest.mark.skipif(not _upstream_tests, reason=NO_UPSTREAM_TESTS)
 
 ADD = """func.func @f(%a: i32, %b: i32) -> i32 {
   %product = arith.muli %a, %b : i32

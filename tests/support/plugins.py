@@ -36,12 +36,16 @@ def compile_library(source, library, *flags):
 
 
 def build_toy(folder):
-    ods = TOY_SOURCES / "Toy.td"
+    """A folder that already has the library is taken as it is."""
+    ods, library = TOY_SOURCES / "Toy.td", folder / "toy.so"
+    plugin = ToyPlugin(library, ods, [TOY_SOURCES, folder], folder)
+    if library.exists():
+        return plugin
     tblgen = [find_tool("mlir-tblgen"), ods, *(f"-I{path}" for path in header_directories())]
     for name, flags in _GENERATED.items():
         subprocess.run([*tblgen, *flags, "-o", folder / name], check=True)
     # The classes are written to live in the package mlir.dialects.
     classes = folder / "toy_ops.py"
     classes.write_text(classes.read_text().replace("from ._ods", "from mlir.dialects._ods"))
-    library = compile_library(TOY_SOURCES / "Toy.cpp", folder / "toy.so", f"-I{folder}")
-    return ToyPlugin(library, ods, [TOY_SOURCES, folder], folder)
+    compile_library(TOY_SOURCES / "Toy.cpp", library, f"-I{folder}")
+    return plugin

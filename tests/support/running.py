@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ import pytest
 import shapetools
 from shapetools.bridge import native
 from shapetools.runtime.exchange import from_json
+from shapetools.toolchain import find_libdevice
+from support.skips import NO_GPU
 
-needs_gpu = pytest.mark.skipif(native.cuda_problem() is not None, reason="there is no GPU")
+needs_gpu = pytest.mark.skipif(native.cuda_problem() is not None, reason=NO_GPU)
 on_each_target = pytest.mark.parametrize(
     "target", ["cpu", "gpu-emulated", pytest.param("gpu", marks=needs_gpu)]
 )
@@ -28,6 +31,11 @@ MATMUL = """func.func @main(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<
                      outs(%zeros : tensor<?x?xf32>) -> tensor<?x?xf32>
   return %r : tensor<?x?xf32>
 }"""
+
+
+def ptxas() -> Path:
+    """NVIDIA's assembler, which comes in the same wheel as libdevice."""
+    return Path(find_libdevice()).parents[2] / "bin" / "ptxas"
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from semantics.interpreter import agrees, call
 from semantics.lowered import call_lowered, signature_of
 from semantics.programs import generate
 from shapetools import ConversionError, is_extent_tensor, parse, run_pipeline
-from support.helpers import SHARED, names_in, needs_shared, ops_in
+from support.helpers import MODELS, UPSTREAM_TESTS, names_in, needs_upstream_tests, ops_in
 
 PIPELINES = [
     "shape-lower",
@@ -259,9 +259,8 @@ def test_an_element_too_large_for_an_index_is_an_error(element, extreme, context
     assert call_lowered(module, signature, [[3]]) == [[3]]
 
 
-@needs_shared
 @pytest.mark.parametrize(
-    "model", sorted(SHARED.glob("models/*/model.mlir")), ids=lambda path: path.parent.name
+    "model", sorted(MODELS.glob("*/model.mlir")), ids=lambda path: path.parent.name
 )
 def test_a_model_gets_no_loop_and_no_tensor_for_a_shape(model, context):
     module = lower(model, context)
@@ -274,13 +273,13 @@ def test_a_model_gets_no_loop_and_no_tensor_for_a_shape(model, context):
             assert {use.owner.name for use in op.result.uses} - {"tensor.extract"}, op
 
 
-@needs_shared
+@needs_upstream_tests
 @pytest.mark.parametrize(
     "path",
     sorted(
         [
-            *SHARED.glob("upstream-tests/Conversion/ShapeToStandard/*.mlir"),
-            *SHARED.glob("upstream-tests/Dialect/Shape/[!i]*.mlir"),
+            *UPSTREAM_TESTS.glob("Conversion/ShapeToStandard/*.mlir"),
+            *UPSTREAM_TESTS.glob("Dialect/Shape/[!i]*.mlir"),
         ]
     ),
     ids=lambda path: path.stem,

@@ -16,7 +16,7 @@ from shapetools import (
     parse,
 )
 from shapetools.rewrite.pdl import pdll
-from support.helpers import ADD, SHARED, names_in, needs_shared, opt
+from support.helpers import ADD, UPSTREAM_TESTS, names_in, needs_upstream_tests, opt
 
 SUBTRACT = (
     "Pattern subtract => replace op<arith.addi>(a: Value, b: Value) with op<arith.subi>(a, b);\n"
@@ -230,9 +230,9 @@ def test_the_command_line_takes_natives_from_any_loaded_file(tmp_path):
     assert result.returncode == 1 and result.stderr.startswith("rules.pdll:2:")
 
 
-@needs_shared
+@needs_upstream_tests
 @pytest.mark.parametrize(
-    "path", sorted(SHARED.glob("upstream-tests/mlir-pdll/**/*.pdll")), ids=lambda path: path.stem
+    "path", sorted(UPSTREAM_TESTS.glob("mlir-pdll/**/*.pdll")), ids=lambda path: path.stem
 )
 def test_upstreams_pdll_loads_or_says_why_not(path):
     outcomes = set()
