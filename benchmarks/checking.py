@@ -1,6 +1,7 @@
 """Measures `shapetools check`: which mistakes it catches, which faults it finds again, how fast."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,6 @@ from shapetools.check.seeds import seed_programs
 from shapetools.toolchain import find_tool
 
 ROOT = Path(__file__).resolve().parents[1]
-UPSTREAM = ROOT.parent / "shared" / "upstream-tests" / "Dialect" / "Shape"
 
 
 def mutants(seconds: float) -> None:
@@ -44,12 +44,15 @@ def mutants(seconds: float) -> None:
 
 def rediscovery(seconds: float) -> None:
     """A fault is the rule that `check --as-is` blames for a case."""
+    upstream = Path(os.environ.get("SHAPETOOLS_UPSTREAM_TESTS", ""), "Dialect", "Shape")
+    if not upstream.is_dir():
+        sys.exit("set SHAPETOOLS_UPSTREAM_TESTS to upstream's mlir/test, which has Dialect/Shape")
     known = {}
     for case in sorted((ROOT / "tests" / "cases").glob("canon_*.mlir")):
         pipeline = "canonicalize" + "{top-down=false}" * ("top-down=false" in case.read_text())
         findings = shapetools.check_rewrites(case, pipeline=pipeline, as_is=True).findings
         known[findings[0].pattern if findings else case.stem] = case.stem
-    examples = [path for path in sorted(UPSTREAM.glob("*.mlir")) if path.stem != "invalid"]
+    examples = [path for path in sorted(upstream.glob("*.mlir")) if path.stem != "invalid"]
     result = shapetools.check_rewrites(examples, pipeline="canonicalize", seconds=seconds)
     found = {finding.pattern for finding in result.findings}
     print(f"{len(found & set(known))} of {len(known)} faults found in {result.programs} programs")

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-MODELS = Path(__file__).resolve().parents[2] / "shared" / "models"
+MODELS = Path(__file__).resolve().parents[1] / "tests" / "models"
 free = ctypes.CDLL(None).free
 free.argtypes = [ctypes.c_void_p]
 
@@ -85,7 +85,7 @@ def check(path: Path, targets: list[str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", metavar="FOLDER", type=Path)
-    parser.add_argument("--models", type=Path, default=MODELS, help="default: ../shared/models")
+    parser.add_argument("--models", type=Path, default=MODELS, help="default: tests/models")
     parser.add_argument("--target", choices=["gpu", "gpu-emulated"], default="gpu")
     parser.add_argument("--build-only", action="store_true")
     flags = parser.parse_args()

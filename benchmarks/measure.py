@@ -30,9 +30,10 @@ from shapetools import (
     shapes_at,
 )
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+MODELS = ROOT / "tests" / "models"
 sys.dont_write_bytecode = True
-sys.path += [str(SHARED / "peers"), str(Path(__file__).resolve().parents[1] / "examples")]
+sys.path += [str(ROOT / "benchmarks" / "peers"), str(ROOT / "examples")]
 
 
 @pattern(arith.AddIOp)
@@ -122,7 +123,7 @@ def complex_functions(size: int) -> str:
 
 def stacked_layers(size: int) -> str:
     """The exported layernorm, so many times in a row."""
-    text = (SHARED / "models" / "layernorm" / "model.mlir").read_text()
+    text = (MODELS / "layernorm" / "model.mlir").read_text()
     type = "tensor<?x?x32xf32>"
     calls = " ".join(f"%v{i + 1} = call @layer(%v{i}) : ({type}) -> {type}" for i in range(size))
     caller = f"func.func @main(%v0: {type}) -> {type} {{ {calls} return %v{size} : {type} }}"
@@ -148,7 +149,7 @@ def workload(name: str, size: int) -> str:
     from rewrite_workloads import WORKLOADS
 
     if name == "gpt2":
-        return (SHARED / "models" / name / "model.mlir").read_text()
+        return (MODELS / name / "model.mlir").read_text()
     own = {"layers": guarded_chain, "layernorms": stacked_layers, "pairs": complex_functions}
     return (WORKLOADS | own)[name](size)
 

@@ -1,6 +1,6 @@
 """Times compiled models on large inputs beside NumPy, the stock pipeline and JAX, in one run.
 
-It needs the models of `../shared` and threadpoolctl. JAX is measured if it is installed.
+`ci/benchmark models` runs it, and installs threadpoolctl and JAX.
 """
 
 import argparse
@@ -21,12 +21,13 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import shapetools
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+HERE = Path(__file__).resolve().parent
+MODELS = HERE.parent / "tests" / "models"
 RANDOM = np.random.default_rng(0)
 
 
 def weights(model: str, *names: str) -> list[Any]:
-    text = (SHARED / "models" / model / "model.mlir").read_text()
+    text = (MODELS / model / "model.mlir").read_text()
     arrays = []
     for name in names:
         shape, _, copy = name.partition("#")
@@ -91,7 +92,7 @@ def row(what: str, top: float, bottom: float, target: str = "") -> None:
 def beside_numpy(threads: int, runs: int) -> None:
     for formula, shapes, target in WORK:
         name, inputs = formula.__name__, [RANDOM.standard_normal(s, np.float32) for s in shapes]
-        program = shapetools.compile(SHARED / "models" / name / "model.mlir", threads=threads)
+        program = shapetools.compile(MODELS / name / "model.mlir", threads=threads)
         peers = {"NumPy": formula(np)}
         if importlib.util.find_spec("jax"):
             jax = importlib.import_module("jax")
@@ -108,7 +109,7 @@ def beside_numpy(threads: int, runs: int) -> None:
 
 def beside_stock(name: str, runs: int) -> None:
     """`run_stock.py` also checks our result against its own."""
-    folder = SHARED / "models" / name
+    folder = MODELS / name
     start = time.perf_counter()
     program = shapetools.compile((folder / "model.mlir").read_text(), threads=1)
     compiling = time.perf_counter() - start
@@ -116,7 +117,7 @@ def beside_stock(name: str, runs: int) -> None:
     mask[1::2, 24:] = 0
     with tempfile.NamedTemporaryFile(suffix=".npz") as case:
         np.savez(case.name, in0=ids, in1=mask, out0=program(ids, mask))
-        command = [sys.executable, "-B", SHARED / "peers" / "run_stock.py", folder, case.name]
+        command = [sys.executable, "-B", HERE / "peers" / "run_stock.py", folder, case.name]
         stock = json.loads(subprocess.check_output(list(map(str, command))))
     (ours,) = best_times([lambda: program(ids, mask)], runs)
     row(f"`{name}`, 8 × 32: stock ÷ ours, a call", stock["run_ms"] / 1e3, ours, "≥ 5")  # noqa: RUF001
@@ -131,7 +132,7 @@ def count_kernels() -> None:
     plain = unfused.replace("simplify", "")
     print("\n| launches (distinct kernels) | not simplified | not fused | default |")
     print("|---|---|---|---|")
-    for model in sorted((SHARED / "models").glob("*/model.mlir")):
+    for model in sorted(MODELS.glob("*/model.mlir")):
         cells = []
         for pipeline in (plain, unfused, fused):
             text = shapetools.emit(model, "mlir", target="gpu", pipeline=pipeline) or ""

@@ -1,12 +1,12 @@
 """Measures shapetools beside its peers in one run, and prints the tables of docs/performance.md.
 
-All but `--only scaling` needs the peers and models of `../shared`, and the rows on xDSL
-need `pip install xdsl`.
+`ci/benchmark run` runs it, and installs xDSL.
 """
 
 import argparse
 import importlib.util
 import json
+import math
 import os
 import resource
 import subprocess
@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 from large_inputs import LARGE_INPUTS
@@ -24,9 +25,21 @@ from shapetools.system.cxx import build_library
 from shapetools.system.installation import own_installation
 
 HERE = Path(__file__).resolve().parent
-PEERS = HERE.parents[1] / "shared" / "peers"
+PEERS = HERE / "peers"
+MODELS = HERE.parent / "tests" / "models"
 SHAPETOOLS = Path(sys.executable).with_name("shapetools")
 Measure = Callable[[], float]
+
+
+class Effort(NamedTuple):
+    runs: int
+    is_quick: bool
+
+    def size(self, full: int) -> int:
+        return max(full // 100, 2) if self.is_quick else full
+
+    def rewrite_workloads(self) -> list[tuple[str, int]]:
+        return [("chain", self.size(100_000)), ("shape", self.size(10_000))]
 
 
 def output_of(script: Path, *arguments: object) -> dict[str, float]:
@@ -62,10 +75,12 @@ def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, un
     scale = 1e3 if unit == "ms" else 1 / 1024
     digits = 1 if second * scale >= 1 else 3
     figures = f"{first * scale:,.{digits}f} ÷ {second * scale:,.{digits}f} {unit}"
-    print(f"| {what} | {figures} | {first / second:.2f} | {target} |", flush=True)
+    ratio = first / second if second else math.nan  # A small input may take no new memory.
+    print(f"| {what} | {figures} | {ratio:.2f} | {target} |", flush=True)
 
 
-def scaling(what: str, name: str, size: int, runs: int) -> None:
+def scaling(what: str, name: str, full_size: int, effort: Effort) -> None:
+    size, runs = effort.size(full_size), effort.runs
     label = f"`{name}` {10 * size:,} ÷ {size:,}, " + (
         "a pattern" if what == "pattern" else f"`{what}`"
     )
@@ -79,22 +94,23 @@ def beside_canonicalize(name: str, size: int, target: str, runs: int) -> None:
     compare(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target, runs, "ms")
 
 
-def analysis(runs: int) -> None:
-    beside_canonicalize("gpt2", 1, "≤ 10", runs)
-    scaling("analysis", "layernorms", 15, runs)
-    scaling("shape-canonicalize", "layernorms", 15, runs)
+def analysis(effort: Effort) -> None:
+    beside_canonicalize("gpt2", 1, "≤ 10", effort.runs)
+    scaling("analysis", "layernorms", 15, effort)
+    scaling("shape-canonicalize", "layernorms", 15, effort)
 
 
 SIZES = {"checks": 30, "wide": 30, "blocks": 300, "hoist": 400, "concat": 200}
 
 
 @mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
-def large_inputs(runs: int) -> None:
-    for name, size in SIZES.items():
+def large_inputs(effort: Effort) -> None:
+    for name, full_size in SIZES.items():
+        size = effort.size(full_size)
         with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
             print(LARGE_INPUTS[name](10 * size), file=file, flush=True)
             for what in ("shape-canonicalize", "print-shapes", "shape-canonicalize,print-shapes"):
-                large_input(name, size, what, file.name, runs)
+                large_input(name, size, what, file.name, effort.runs)
 
 
 def large_input(name: str, size: int, what: str, path: str, runs: int) -> None:
@@ -123,9 +139,9 @@ def large_input(name: str, size: int, what: str, path: str, runs: int) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def rewriting(runs: int) -> None:
-    row = partial(compare, runs=runs, unit="ms")
-    for name, size in (("chain", 100_000), ("shape", 10_000)):
+def rewriting(effort: Effort) -> None:
+    row = partial(compare, runs=effort.runs, unit="ms")
+    for name, size in effort.rewrite_workloads():
         python = ours("pattern", name, size)
         official = peer("rewrite_official.py", name, size)
         row(
@@ -141,10 +157,10 @@ def rewriting(runs: int) -> None:
                 xdsl,
                 python,
                 "≥ 5",
-                runs=min(runs, 2),
+                runs=min(effort.runs, 2),
             )
 
-    beside_canonicalize("chain", 100_000, "≤ 1.3", runs)
+    beside_canonicalize("chain", effort.size(100_000), "≤ 1.3", effort.runs)
 
     with tempfile.NamedTemporaryFile(suffix=".mlir") as empty:
         opt = partial(wall_time, SHAPETOOLS, "opt", empty.name)
@@ -155,39 +171,41 @@ def rewriting(runs: int) -> None:
             opt,
             bare,
             "≤ 1.3",
-            runs=4 * runs,
+            runs=4 * effort.runs,
         )
 
-    model = PEERS.parent / "models" / "gpt2" / "model.mlir"
+    model = MODELS / "gpt2" / "model.mlir"
     library, stock = (
         partial(wall_time, SHAPETOOLS, "opt", model, flag)
         for flag in ("--shape-canonicalize", "--canonicalize")
     )
     row("`gpt2`, the whole command: `--shape-canonicalize` ÷ `--canonicalize`", library, stock, "")
 
-    scaling("pattern", "chain", 10_000, runs)
-    scaling("pattern", "shape", 10_000, runs)
-    scaling("shape-canonicalize", "shape", 2_000, runs)
-    scaling("shape-canonicalize", "layers", 1_000, runs)
+    scaling("pattern", "chain", 10_000, effort)
+    scaling("pattern", "shape", 10_000, effort)
+    scaling("shape-canonicalize", "shape", 2_000, effort)
+    scaling("shape-canonicalize", "layers", 1_000, effort)
 
     readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", 20, "repeated")
     label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"
     compare(label, lambda: readings["after"], lambda: readings["before"], "no growth", 1, "MiB")
 
 
-def conversion(runs: int) -> None:
+def conversion(effort: Effort) -> None:
     passes = ["convert-shape-to-std", "convert-shape-constraints"]
     for first, second in (passes, passes[::-1]):
         lower, stock = ours("shape-lower", "gpt2", 1), ours(f"{first},{second}", "gpt2", 1)
-        compare(f"`gpt2`: `shape-lower` ÷ `{first},{second}`", lower, stock, "≤ 5", runs, "ms")
-    scaling("complex-to-pairs", "pairs", 5_000, runs)
-    scaling("complex-to-pairs{rollback=false}", "pairs", 5_000, runs)
-    scaling("shape-lower", "layers", 1_000, runs)
+        compare(
+            f"`gpt2`: `shape-lower` ÷ `{first},{second}`", lower, stock, "≤ 5", effort.runs, "ms"
+        )
+    scaling("complex-to-pairs", "pairs", 5_000, effort)
+    scaling("complex-to-pairs{rollback=false}", "pairs", 5_000, effort)
+    scaling("shape-lower", "layers", 1_000, effort)
 
 
-def pdl(runs: int) -> None:
-    row = partial(compare, runs=runs, unit="ms")
-    for name, size in (("chain", 100_000), ("shape", 10_000)):
+def pdl(effort: Effort) -> None:
+    row = partial(compare, runs=effort.runs, unit="ms")
+    for name, size in effort.rewrite_workloads():
         plain, official = ours("pdl", name, size), peer("rewrite_pdl.py", name, size)
         row(f"`{name}` {size:,}: PDL ÷ the bindings' own PDL", plain, official, "≤ 1.1")
         native, python = ours("native", name, size), ours("pattern", name, size)
@@ -206,7 +224,7 @@ def pdl(runs: int) -> None:
 
 # An idle OpenBLAS thread spins for a while after NumPy is imported. mlir-opt has none.
 @mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
-def native(runs: int) -> None:
+def native(effort: Effort) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plugin, installation = Path(folder, "plugin.so"), own_installation()
         build_library(installation, PEERS / "rewrite_plugin.cpp", plugin, ["-O2"])
@@ -217,7 +235,7 @@ def native(runs: int) -> None:
             printed = subprocess.run(command, input=text, check=True, stdout=subprocess.PIPE).stdout
             return json.loads(printed)["us_per_rewrite"] * size / 1e6
 
-        for name, size in (("chain", 100_000), ("shape", 10_000)):
+        for name, size in effort.rewrite_workloads():
             script = [sys.executable, "-B", PEERS / "rewrite_workloads.py", name, str(size)]
             compiled, cpp = (
                 ours("compiled", name, size),
@@ -228,7 +246,7 @@ def native(runs: int) -> None:
                 compiled,
                 cpp,
                 "≤ 1.1",
-                runs,
+                effort.runs,
                 "ms",
             )
             compare(
@@ -249,15 +267,15 @@ def native(runs: int) -> None:
             partial(plain, "--native"),
             plain,
             "≤ 50 ms more",
-            4 * runs,
+            4 * effort.runs,
             "ms",
         )
 
 
-def running(runs: int) -> None:
-    call = min(output_of(HERE / "calls.py")["seconds"] for _ in range(runs))
+def running(effort: Effort) -> None:
+    call = min(output_of(HERE / "calls.py")["seconds"] for _ in range(effort.runs))
     print(f"| a call of `arith.negf` on 4 floats | {call * 1e6:.1f} µs | | ≤ 10 µs |")
-    for model in sorted((PEERS.parent / "models").glob("*/model.mlir")):
+    for model in sorted(MODELS.glob("mlp/model.mlir" if effort.is_quick else "*/model.mlir")):
         our = output_of(HERE / "calls.py", model.parent)
         stock = output_of(PEERS / "run_stock.py", model.parent)
         label = f"`{model.parent.name}`, `compile` ÷ stock"
@@ -294,15 +312,17 @@ def main() -> None:
     parser.add_argument(
         "--only", choices=[name.lower() for name in GROUPS], help="measure one group"
     )
+    parser.add_argument(
+        "--quick", action="store_true", help="one run on small inputs, to see that all works"
+    )
     arguments = parser.parse_args()
-    if not PEERS.is_dir() and arguments.only != "scaling":
-        sys.exit(f"the peers are missing: there is no {PEERS}")
+    effort = Effort(1 if arguments.quick else arguments.runs, arguments.quick)
     for name, measure in GROUPS.items():
         if arguments.only in (None, name.lower()):
             print(f"\n## {name}\n")
             columns = SCALING_COLUMNS if name == "Scaling" else COLUMNS
             print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-            measure(arguments.runs)
+            measure(effort)
 
 
 if __name__ == "__main__":
