@@ -186,7 +186,8 @@ def rewriting(effort: Effort) -> None:
     scaling("shape-canonicalize", "shape", 2_000, effort)
     scaling("shape-canonicalize", "layers", 1_000, effort)
 
-    readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", 20, "repeated")
+    layers = effort.size(20)
+    readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", layers, "repeated")
     label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"
     compare(label, lambda: readings["after"], lambda: readings["before"], "no growth", 1, "MiB")
 
