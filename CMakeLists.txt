@@ -48,6 +48,7 @@ function(add_unit name)
 endfunction()
 add_unit(drivers compat support debug upstream rewriter pdl greedy conversion)
 add_unit(extensions registry analysis codegen)
+target_compile_options(extensions PRIVATE -O1) # None of it is hot, and the first build is quicker.
 
 # What compiled programs call. The same files go into each library that `compile` emits.
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS shapetools/runtime/support/*.c)

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tables import print_row, two_digits
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import shapetools
@@ -66,10 +67,10 @@ def mlp(xp: Any) -> Callable[..., Any]:
 
 
 WORK = [
-    (broadcast3, [(64, 1, 512), (512, 1), (512,)], "≤ 0.7"),
-    (layernorm, [(64, 1024, 32)], "≤ 0.7"),
-    (jax_softmax, [(2048, 1024)], "≤ 0.8"),
-    (mlp, [(65536, 16)], "≤ 1.2"),
+    (broadcast3, [(64, 1, 512), (512, 1), (512,)]),
+    (layernorm, [(64, 1024, 32)]),
+    (jax_softmax, [(2048, 1024)]),
+    (mlp, [(65536, 16)]),
 ]
 
 
@@ -84,13 +85,12 @@ def best_times(calls: list[Callable[[], object]], runs: int) -> list[float]:
     return [min(record) for record in times]
 
 
-def row(what: str, top: float, bottom: float, target: str = "") -> None:
-    figures = f"{top * 1e3:,.2f} ÷ {bottom * 1e3:,.2f} ms"
-    print(f"| {what} | {figures} | {top / bottom:.2f} | {target} |", flush=True)
+def row(what: str, top: float, bottom: float) -> None:
+    print_row(what, f"{two_digits(top * 1e3)} ÷ {two_digits(bottom * 1e3)} ms", top / bottom)
 
 
 def beside_numpy(threads: int, runs: int) -> None:
-    for formula, shapes, target in WORK:
+    for formula, shapes in WORK:
         name, inputs = formula.__name__, [RANDOM.standard_normal(s, np.float32) for s in shapes]
         program = shapetools.compile(MODELS / name / "model.mlir", threads=threads)
         peers = {"NumPy": formula(np)}
@@ -103,16 +103,13 @@ def beside_numpy(threads: int, runs: int) -> None:
         calls = [lambda f=f, inputs=inputs: f(*inputs) for f in (program, *peers.values())]
         ours, *others = best_times(calls, runs)  # type: ignore[arg-type]
         for peer_name, other in zip(peers, others, strict=True):
-            is_judged = peer_name == "NumPy" and threads == 1
-            row(f"`{name}` ÷ {peer_name}", ours, other, target if is_judged else "")
+            row(f"`{name}` ÷ {peer_name}", ours, other)
 
 
 def beside_stock(name: str, runs: int) -> None:
     """`run_stock.py` also checks our result against its own."""
     folder = MODELS / name
-    start = time.perf_counter()
     program = shapetools.compile((folder / "model.mlir").read_text(), threads=1)
-    compiling = time.perf_counter() - start
     ids, mask = RANDOM.integers(0, 64, (8, 32)), np.ones((8, 32), np.int64)
     mask[1::2, 24:] = 0
     with tempfile.NamedTemporaryFile(suffix=".npz") as case:
@@ -120,10 +117,7 @@ def beside_stock(name: str, runs: int) -> None:
         command = [sys.executable, "-B", HERE / "peers" / "run_stock.py", folder, case.name]
         stock = json.loads(subprocess.check_output(list(map(str, command))))
     (ours,) = best_times([lambda: program(ids, mask)], runs)
-    row(f"`{name}`, 8 × 32: stock ÷ ours, a call", stock["run_ms"] / 1e3, ours, "≥ 5")  # noqa: RUF001
-    row(
-        f"`{name}`: stock ÷ ours, compiling", stock["pipeline_s"] + stock["jit_s"], compiling, "≥ 5"
-    )
+    row(f"`{name}`, 8 × 32: a call ÷ stock", ours, stock["run_ms"] / 1e3)  # noqa: RUF001
 
 
 def count_kernels() -> None:
@@ -153,7 +147,7 @@ def main() -> None:
         for pool in threadpool_info():
             print(f"{pool['internal_api']} {pool['version']}, kernel {pool.get('architecture')},")
             print(f"{pool['num_threads']} thread(s)\n")
-        print("| what | measured | ratio | target |\n|---|---|---|---|")
+        print("| what | measured | ratio |\n|---|---|---|")
         if flags.only in (None, "stock"):
             beside_stock("gpt2", flags.runs)
             beside_stock("bert", flags.runs)

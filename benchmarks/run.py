@@ -20,6 +20,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from large_inputs import LARGE_INPUTS
+from tables import print_row, two_digits
 
 from shapetools.system.cxx import build_library
 from shapetools.system.installation import own_installation
@@ -68,15 +69,13 @@ def cpu_time(*command: object) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compare(what: str, top: Measure, bottom: Measure, target: str, runs: int, unit: str) -> None:
+def compare(what: str, top: Measure, bottom: Measure, runs: int, unit: str) -> None:
     """The two take turns, so that both see the same load; the best run of each counts."""
     pairs = [(top(), bottom()) for _ in range(runs)]
     first, second = map(min, zip(*pairs, strict=True))
     scale = 1e3 if unit == "ms" else 1 / 1024
-    digits = 1 if second * scale >= 1 else 3
-    figures = f"{first * scale:,.{digits}f} ÷ {second * scale:,.{digits}f} {unit}"
     ratio = first / second if second else math.nan  # A small input may take no new memory.
-    print(f"| {what} | {figures} | {ratio:.2f} | {target} |", flush=True)
+    print_row(what, f"{two_digits(first * scale)} ÷ {two_digits(second * scale)} {unit}", ratio)
 
 
 def scaling(what: str, name: str, full_size: int, effort: Effort) -> None:
@@ -86,16 +85,16 @@ def scaling(what: str, name: str, full_size: int, effort: Effort) -> None:
     )
     for field, unit, kind in (("seconds", "ms", "time"), ("kib", "MiB", "memory")):
         large, small = ours(what, name, 10 * size, field), ours(what, name, size, field)
-        compare(f"{label}: {kind}", large, small, "≤ 12", runs if unit == "ms" else 1, unit)
+        compare(f"{label}: {kind}", large, small, runs if unit == "ms" else 1, unit)
 
 
-def beside_canonicalize(name: str, size: int, target: str, runs: int) -> None:
+def beside_canonicalize(name: str, size: int, runs: int) -> None:
     library, stock = ours("shape-canonicalize", name, size), ours("canonicalize", name, size)
-    compare(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, target, runs, "ms")
+    compare(f"`{name}`: `shape-canonicalize` ÷ `canonicalize`", library, stock, runs, "ms")
 
 
 def analysis(effort: Effort) -> None:
-    beside_canonicalize("gpt2", 1, "≤ 10", effort.runs)
+    beside_canonicalize("gpt2", 1, effort.runs)
     scaling("analysis", "layernorms", 15, effort)
     scaling("shape-canonicalize", "layernorms", 15, effort)
 
@@ -128,15 +127,8 @@ def large_input(name: str, size: int, what: str, path: str, runs: int) -> None:
 
     best = map(min, zip(*(measure() for _ in range(runs)), strict=True))
     large, small, large_kib, small_kib, command, stock_command, stock_pass = best
-    cells = [
-        f"`{name}` {10 * size:,}",
-        f"`{' '.join(flags)}`",
-        f"{large * 1e3:,.0f} ÷ {small * 1e3:,.0f} ms = {large / small:.1f}",
-        f"{large_kib:,} ÷ {small_kib:,} KiB = {large_kib / max(small_kib, 1):.1f}",
-        f"{command:.2f} ÷ {stock_command:.2f} s = {command / stock_command:.1f}",
-        f"{large / stock_pass:,.0f}",
-    ]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    ratios = large / small, large_kib / max(small_kib, 1), command / stock_command
+    print_row(f"`{name}` {10 * size:,}", f"`{' '.join(flags)}`", large, *ratios, large / stock_pass)
 
 
 def rewriting(effort: Effort) -> None:
@@ -148,7 +140,6 @@ def rewriting(effort: Effort) -> None:
             f"`{name}` {size:,}: a Python pattern ÷ the official callback",
             python,
             official,
-            "≤ 1.2",
         )
         if importlib.util.find_spec("xdsl"):
             xdsl = peer("rewrite_xdsl.py", name, size)
@@ -156,11 +147,10 @@ def rewriting(effort: Effort) -> None:
                 f"`{name}` {size:,}: xDSL ÷ a Python pattern",
                 xdsl,
                 python,
-                "≥ 5",
                 runs=min(effort.runs, 2),
             )
 
-    beside_canonicalize("chain", effort.size(100_000), "≤ 1.3", effort.runs)
+    beside_canonicalize("chain", effort.size(100_000), effort.runs)
 
     with tempfile.NamedTemporaryFile(suffix=".mlir") as empty:
         opt = partial(wall_time, SHAPETOOLS, "opt", empty.name)
@@ -170,7 +160,6 @@ def rewriting(effort: Effort) -> None:
             "an empty file: `shapetools opt` ÷ the bindings alone",
             opt,
             bare,
-            "≤ 1.3",
             runs=4 * effort.runs,
         )
 
@@ -179,7 +168,7 @@ def rewriting(effort: Effort) -> None:
         partial(wall_time, SHAPETOOLS, "opt", model, flag)
         for flag in ("--shape-canonicalize", "--canonicalize")
     )
-    row("`gpt2`, the whole command: `--shape-canonicalize` ÷ `--canonicalize`", library, stock, "")
+    row("`gpt2`, the whole command: `--shape-canonicalize` ÷ `--canonicalize`", library, stock)
 
     scaling("pattern", "chain", 10_000, effort)
     scaling("pattern", "shape", 10_000, effort)
@@ -189,16 +178,14 @@ def rewriting(effort: Effort) -> None:
     layers = effort.size(20)
     readings = output_of(HERE / "measure.py", "shape-canonicalize", "layers", layers, "repeated")
     label = "memory after ÷ before 1,000 runs of `shape-canonicalize`"
-    compare(label, lambda: readings["after"], lambda: readings["before"], "no growth", 1, "MiB")
+    compare(label, lambda: readings["after"], lambda: readings["before"], 1, "MiB")
 
 
 def conversion(effort: Effort) -> None:
     passes = ["convert-shape-to-std", "convert-shape-constraints"]
     for first, second in (passes, passes[::-1]):
         lower, stock = ours("shape-lower", "gpt2", 1), ours(f"{first},{second}", "gpt2", 1)
-        compare(
-            f"`gpt2`: `shape-lower` ÷ `{first},{second}`", lower, stock, "≤ 5", effort.runs, "ms"
-        )
+        compare(f"`gpt2`: `shape-lower` ÷ `{first},{second}`", lower, stock, effort.runs, "ms")
     scaling("complex-to-pairs", "pairs", 5_000, effort)
     scaling("complex-to-pairs{rollback=false}", "pairs", 5_000, effort)
     scaling("shape-lower", "layers", 1_000, effort)
@@ -208,19 +195,9 @@ def pdl(effort: Effort) -> None:
     row = partial(compare, runs=effort.runs, unit="ms")
     for name, size in effort.rewrite_workloads():
         plain, official = ours("pdl", name, size), peer("rewrite_pdl.py", name, size)
-        row(f"`{name}` {size:,}: PDL ÷ the bindings' own PDL", plain, official, "≤ 1.1")
+        row(f"`{name}` {size:,}: PDL ÷ the bindings' own PDL", plain, official)
         native, python = ours("native", name, size), ours("pattern", name, size)
-        row(f"`{name}` {size:,}: PDL with a native ÷ a Python pattern", native, python, "≤ 1.3")
-
-    rules = HERE.parent / "pdl" / "shape_rules.pdll"
-    command = (SHAPETOOLS, "opt", os.devnull, "--load", rules, "--apply-patterns")
-
-    def first_start() -> float:
-        with tempfile.TemporaryDirectory() as cache:
-            return wall_time("env", f"XDG_CACHE_HOME={cache}", *command)
-
-    later_start = partial(wall_time, *command)
-    row("PDLL with ODS, the whole command: a later start ÷ the first", later_start, first_start, "")
+        row(f"`{name}` {size:,}: PDL with a native ÷ a Python pattern", native, python)
 
 
 # An idle OpenBLAS thread spins for a while after NumPy is imported. mlir-opt has none.
@@ -246,7 +223,6 @@ def native(effort: Effort) -> None:
                 f"`{name}` {size:,}: `native=True` ÷ the C++ plugin",
                 compiled,
                 cpp,
-                "≤ 1.1",
                 effort.runs,
                 "ms",
             )
@@ -254,7 +230,6 @@ def native(effort: Effort) -> None:
                 f"`{name}` {size:,}: a Python pattern ÷ `native=True`",
                 ours("pattern", name, size),
                 compiled,
-                "",
                 2,
                 "ms",
             )
@@ -267,7 +242,6 @@ def native(effort: Effort) -> None:
             f"a cached start with {label}: `--native` ÷ without",
             partial(plain, "--native"),
             plain,
-            "≤ 50 ms more",
             4 * effort.runs,
             "ms",
         )
@@ -275,7 +249,7 @@ def native(effort: Effort) -> None:
 
 def running(effort: Effort) -> None:
     call = min(output_of(HERE / "calls.py")["seconds"] for _ in range(effort.runs))
-    print(f"| a call of `arith.negf` on 4 floats | {call * 1e6:.1f} µs | | ≤ 10 µs |")
+    print_row("a call of `arith.negf` on 4 floats", f"{two_digits(call * 1e6)} µs", "")
     for model in sorted(MODELS.glob("mlp/model.mlir" if effort.is_quick else "*/model.mlir")):
         our = output_of(HERE / "calls.py", model.parent)
         stock = output_of(PEERS / "run_stock.py", model.parent)
@@ -284,7 +258,7 @@ def running(effort: Effort) -> None:
             ("compiling", our["compile"], stock["pipeline_s"] + stock["jit_s"]),
             ("a call", our["seconds"], stock["run_ms"] / 1e3),
         ):
-            compare(f"{label}: {what}", partial(float, first), partial(float, second), "", 1, "ms")
+            compare(f"{label}: {what}", partial(float, first), partial(float, second), 1, "ms")
 
 
 GROUPS = {
@@ -296,10 +270,11 @@ GROUPS = {
     "Native": native,
     "Running": running,
 }
-COLUMNS = ("what", "measured", "ratio", "target")
+COLUMNS = ("what", "measured", "ratio")
 SCALING_COLUMNS = (
     "input",
     "flags",
+    "seconds",
     "time ÷ a tenth",
     "memory ÷ a tenth",
     "command ÷ stock",

@@ -80,6 +80,8 @@ def read_groups(extras: list[str]) -> tuple[list[Group], list[Group]]:
 def build_bridge() -> None:
     # Without isolation, MLIR is not installed a second time and a rebuild is incremental.
     flags = ["--no-build-isolation", "--no-deps", "--config-settings=build-dir=build/bridge"]
+    # With fewer jobs than large units, the last of those would leave the other core idle.
+    os.environ.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(max(4, os.cpu_count() or 1)))
     step("bridge", "compiling the bridge, which takes a minute or two", *PIP, *flags, "-e", ROOT)
     for paths in VENV.glob("lib/*/site-packages/*shapetools.pth"):
         remove_line(paths, str(ROOT.parent))  # It would make all beside the checkout importable.

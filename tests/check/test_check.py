@@ -29,6 +29,8 @@ from shapetools.semantics.interpreter import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, UPSTREAM_TESTS, needs_upstream_tests, run
 
+pytestmark = pytest.mark.filterwarnings("error::shapetools.check.campaign.InternalErrorWarning")
+
 ADD = """func.func @f(%x: i32, %y: i32) -> i32 {
   %r = arith.addi %x, %y : i32
   return %r : i32

@@ -77,6 +77,7 @@ def add_to_or(op, rewriter):
 )
 def test_a_nested_pass_in_a_threaded_context(pipeline):
     context = ir.Context()
+    context.enable_multithreading(True)  # Another test's dialect may have turned it off.
     run_pipeline(parse(FUNCTIONS, context=context), pipeline)
     assert calls == [f"f{number}" for number in range(8)]
     with pytest.raises(ir.MLIRError, match="enable_multithreading"):  # It is threaded again.
