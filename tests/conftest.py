@@ -1,5 +1,6 @@
 import contextlib
 import fcntl
+import gc
 import os
 import signal
 import sys
@@ -9,6 +10,10 @@ import pytest
 from support.plugins import build_toy
 
 pytest_plugins = ["support.skips"]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or else every full collection, also in a fork, goes through all the tests.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -159,7 +159,7 @@ class ProgramPoint:
         for assumption in sorted(set(map(self._widened, assumptions)), key=Assumption.order):
             if self._edits is not None and not self.is_checked(assumption):
                 can_assert = self.op.context.is_registered_operation("cf.assert")
-                if not (can_assert and self._edits.may_build()):
+                if not (can_assert and self._edits.may_assert_assumptions()):
                     return False
                 self.check_on_entry(assumption)
             self.relied_on[assumption] = None

@@ -27,7 +27,7 @@ class CompileParser(Parser):
         add(
             "--chip", default=chip, help=f"the oldest GPU to run on (default: {chip or 'this one'})"
         )
-        add("--opt-level", default=2, type=int, choices=range(4), help="0 simplifies nothing")
+        add("--opt-level", default=2, type=int, choices=range(4), help="0 does not optimize")
         add("--threads", type=int, metavar="N", help="at most so many (default: one for each CPU)")
         self.add_list("--shared-libs", "A.so,B.so", "what defines the functions without a body")
         self.add_loading_flags()

@@ -46,7 +46,7 @@ def build_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
         is_cacheable = True
         for rule in rules:
             try:
-                translate([rule], catalog, is_guarded=True)
+                translate([rule], catalog, for_jit=True)
                 chosen.append(rule)
             except Untranslatable as error:
                 records[rule] = f"{error.place}: {error.message}".removeprefix(": ")
@@ -64,7 +64,7 @@ def build_rules(rules: list[Rule], library: Path) -> tuple[list[Record], bool]:
 def _build(
     installation: Installation, rules: list[Rule], catalog: Catalog, library: Path
 ) -> dict[Rule, Record]:
-    translation = translate(rules, catalog, is_guarded=True)
+    translation = translate(rules, catalog, for_jit=True)
     source = library.with_name("rules.cpp")
     source.write_text(_source(translation), encoding="utf-8")
     library.with_name("assert.h").write_text(_ASSERT)

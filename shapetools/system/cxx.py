@@ -41,6 +41,8 @@ def build_library(
     """MLIR's symbols stay undefined, for the process that loads it to supply."""
     headers = (f"-isystem{folder}" for folder in installation.include_dirs)
     command = [*compiler_for(installation), "-fPIC", "-shared", *flags, *headers, source.name]
+    if installation.family == "g++":  # Collecting garbage is a seventh of its time on MLIR.
+        command += ["--param", "ggc-min-heapsize=1048576"]
     done = run_program([*command, "-o", library], cwd=source.parent)
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()

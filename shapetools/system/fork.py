@@ -71,6 +71,8 @@ def _act(action: Callable[[], object], outcome: IO[bytes], log: IO[bytes]) -> No
         try:
             result = action()
         except ShapetoolsError as error:
+            # With tblib, which Dask installs, the chain would be pickled too, and may not be.
+            error.__cause__ = error.__context__ = None
             failure = error
         except Exception:  # A bug of ours. Its own class might not survive pickling.
             failure = RuntimeError(f"in a fork:\n{traceback.format_exc()}")

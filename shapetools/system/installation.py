@@ -23,7 +23,7 @@ class Installation(NamedTuple):
 
     def tool(self, name: str) -> str:
         found = shutil.which(name, path=os.pathsep.join(self.tool_dirs))
-        # The proof is about this installation's own mlir-opt. Any FileCheck will do.
+        # The test is of this installation's own mlir-opt. Any FileCheck will do.
         if found := found or (None if name == "mlir-opt" else toolchain.find_tool(name)):
             return found
         raise ShapetoolsError(f"there is no {name} in {' or '.join(self.tool_dirs)}")

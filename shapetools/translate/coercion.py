@@ -57,7 +57,7 @@ def coerce(body: Body, value: Expr, wanted: Type) -> Expr:
         case Int(), Int() if have.is_big != wanted.is_big:
             if wanted.is_big:
                 return Expr(f"DynamicAPInt({value.code})", wanted)
-            checked = "narrowed" if body.unit.is_guarded else "int64_t"
+            checked = "narrowed" if body.unit.for_jit else "int64_t"
             return Expr(f"{checked}({value.code})", INT64)
         case Int(), Int():
             return value
@@ -133,7 +133,7 @@ def unwrap(body: Body, value: Expr, is_known: bool = False) -> Expr:
     inner = present(value.type)
     if not isinstance(value.type, Maybe):
         return value
-    if body.unit.is_guarded and not is_known:
+    if body.unit.for_jit and not is_known:
         value = value._replace(code=f"present({value.code})", precedence=ATOM)
     if is_nullable(inner):
         return value._replace(type=inner)
@@ -175,7 +175,7 @@ def only_result(body: Body, op: Expr) -> Expr:
     assert isinstance(op.type, Op)
     if op.type.only and op.type.only.has_one_result and op.cpp_type == spell(op.type):
         return Expr(f"{op.dot}getResult()", VALUE, spelling="TypedValue")
-    if body.unit.is_guarded:
+    if body.unit.for_jit:
         return Expr(f"onlyResult({op.code})", VALUE)
     return Expr(f"{op.arrow}getResult(0)", VALUE, spelling="OpResult")
 

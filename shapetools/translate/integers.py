@@ -188,7 +188,7 @@ def _as_loop_counter(result: Int, before: Int) -> Int:
 
 def _divide(body: Body, left: Expr, right: Expr, is_remainder: bool) -> Expr:
     dividend, divisor = bounds(left), bounds(right)
-    if body.unit.is_guarded and divisor.low <= 0 <= divisor.high:
+    if body.unit.for_jit and divisor.low <= 0 <= divisor.high:
         right = Expr(f"nonZero({exact(body, right).code})", divisor)
     if is_remainder:
         result = Int(min(divisor.low + 1, 0), max(divisor.high - 1, 0))
@@ -258,6 +258,6 @@ def _of_floats(body: Body, left: Expr, op: ast.operator, right: Expr) -> Expr:
         raise body.refusal("`/` of two integers gives a float; write `//`, or float(x) / y")
     symbol, precedence, _ = _PLAIN.get(type(op), ("/", PRODUCT, None))
     left, right = coerce(body, left, FLOAT), coerce(body, right, FLOAT)
-    if symbol == "/" and body.unit.is_guarded:
+    if symbol == "/" and body.unit.for_jit:
         right = Expr(f"nonZero({right.code})", FLOAT)
     return binary(left, symbol, right, FLOAT, precedence)

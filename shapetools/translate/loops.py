@@ -235,7 +235,7 @@ def for_each(
     body.flow.changed_lists |= outer
 
     if over.steps:
-        if body.unit.is_guarded:
+        if body.unit.for_jit:
             lines.insert(0, "keepGoing();")
         header = _counting(declared.rpartition(" ")[2], end_name, *over.steps)
         body.release(end_name)

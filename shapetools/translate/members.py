@@ -61,7 +61,7 @@ def apply(body: Body, entry: Entry, call: ast.Call | None, owner: Expr | None = 
         given = evaluated(body, bind_arguments(body, call, [*names, "context", "loc"], required))
         for position, (name, type) in enumerate(entry.parameters.items()):
             found = coerce(body, given[name], type) if name in given else None
-            if found and name == "width" and body.unit.is_guarded:
+            if found and name == "width" and body.unit.for_jit:
                 found = Expr(f"validWidth({found.code})", INT64)
             arguments.append(found.code if found else entry.defaults[position - required])
     words = (
@@ -139,9 +139,9 @@ def _of_handle(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Exp
             _missing(owner.type, name, [one for cls in family for one in MEMBERS.get(cls, ())])
         )
     owner = as_class(owner, having[0])
-    if body.unit.is_guarded and name == "width" and having == ["Type"]:
+    if body.unit.for_jit and name == "width" and having == ["Type"]:
         owner = Expr(f"numeric({owner.code})", TYPE)
-    if body.unit.is_guarded and name in NEEDS_A_RANK:
+    if body.unit.for_jit and name in NEEDS_A_RANK:
         owner = Expr(f"ranked({owner.code})", Handle("ShapedType"))
     return apply(body, MEMBERS[having[0]][name], call, owner)
 

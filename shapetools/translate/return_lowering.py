@@ -124,7 +124,7 @@ def _values(body: Body, value: Expr) -> Expr:
 
 def remove(body: Body, op: Expr, values: Expr | None) -> None:
     values, flow = values and _values(body, values), body.flow
-    if body.unit.is_guarded:  # There the rewriter itself waits.
+    if body.unit.for_jit:  # There the rewriter itself waits.
         return _at_once(body, Removal(op, values, False))
     if not body.function.root:
         body.need("deferred")

@@ -160,7 +160,7 @@ def _create_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     body.advance(BUILT)
     code = (
         f"rewriter.newBlock({', '.join(listed[2:])})"
-        if body.unit.is_guarded
+        if body.unit.for_jit
         else f"addBlock({', '.join(listed)})"
     )
     return Expr(code, BLOCK, has_effect=True, hint="block")
@@ -176,7 +176,7 @@ def _split_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
 
 def _erase_block(body: Body, name: str, given: dict[str, Expr]) -> Expr:
     block = coerce(body, given["block"], BLOCK)
-    if body.unit.is_guarded:
+    if body.unit.for_jit:
         body.lines.append(f"{body.rewriter}.eraseBlock({block.code});")
     else:
         body.lines.append(f"{body.need('deferred')}.eraseBlock({block.code});")
@@ -207,7 +207,7 @@ def _clone(body: Body, name: str, given: dict[str, Expr]) -> Expr:
 
 
 def _add_symbol(body: Body, name: str, given: dict[str, Expr]) -> Expr:
-    if body.unit.is_guarded:
+    if body.unit.for_jit:
         raise body.refusal("add_symbol is not compiled for `native`")
     code = f"addSymbol({body.rewriter}, {as_op(body, given['op']).code})"
     changes(body)
@@ -344,7 +344,7 @@ def edit(body: Body, target: ast.Attribute | ast.Subscript, value: Expr | None) 
         )
     elif isinstance(target, ast.Subscript) and holder.attr == "operands" and value:
         index = coerce(body, integers.number(body, body.operand(target.slice)), INT64)
-        is_safe = integers.bounds(index).low >= 0 and not body.unit.is_guarded
+        is_safe = integers.bounds(index).low >= 0 and not body.unit.for_jit
         position = index.code if is_safe else f"wrapIndex({index.code}, {op.arrow}getNumOperands())"
         code = f"{op.arrow}setOperand({position}, {coerce(body, value, VALUE).code})"
     else:

@@ -33,10 +33,10 @@ def translate(
     rules: Sequence[Rule],
     catalog: Catalog,
     converter: TypeConverter | None = None,
-    is_guarded: bool = False,
+    for_jit: bool = False,
 ) -> Translation:
     """Raises Untranslatable."""
-    unit = Unit(catalog, is_guarded)
+    unit = Unit(catalog, for_jit)
     functions = [_function_of(rule, unit) for rule in rules]
     callbacks = converter_functions(converter, unit) if converter else []
     unit.translate_to_fixed_point([*functions, *(function for _, function in callbacks)])
@@ -59,7 +59,7 @@ def translate(
 def _function_of(rule: Rule, unit: Unit) -> Function:
     if rule.pdl:
         raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
-    if rule.only_if is not None and not unit.is_guarded:  # Our own driver tests it.
+    if rule.only_if is not None and not unit.for_jit:  # Our own driver tests it.
         problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
         raise Untranslatable(problem, rule.origin)
     source = Source(rule.function)
@@ -75,7 +75,7 @@ def _function_of(rule: Rule, unit: Unit) -> Function:
     statics = dict(zip(names[1:], map(Static, given), strict=True))
     role: Any = rule.kind
     function = unit.new_function(
-        source, role, statics, names[0], is_struct=role != "folder" and not unit.is_guarded
+        source, role, statics, names[0], is_struct=role != "folder" and not unit.for_jit
     )
     function.is_rule, function.is_one_to_n = True, getattr(rule, "one_to_n", False)
     root, body, roots = function.parameters[function.root], Body(unit, function), rule.roots or ()
@@ -132,7 +132,7 @@ def _for_any_op(rule: Rule, function: Function, unit: Unit, members: list[str]) 
 
 
 def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
-    if rule.kind == "folder" or unit.is_guarded:
+    if rule.kind == "folder" or unit.for_jit:
         code = definitions.static_function(function)
     else:
         code = _struct_of(rule, function, unit)
@@ -192,7 +192,7 @@ def _with_needs(rule: Translated, functions: list[Function], unit: Unit) -> Tran
         for callee in (one for one in function.callees if one in reached[position + 1 :]):
             helpers.append(Helper(f"{callee.symbol};", f"{definitions.prototype(callee)};"))
         if (
-            unit.is_guarded
+            unit.for_jit
             and function in _reached(function.callees)
             and function.lines[:1] != [_DEPTH]
         ):
@@ -200,7 +200,7 @@ def _with_needs(rule: Translated, functions: list[Function], unit: Unit) -> Tran
         if not function.is_rule:
             helpers.append(Helper(function.symbol, definitions.static_function(function)))
     helpers = [
-        *support_for([rule.code, *(one.code for one in helpers)], unit.is_guarded),
+        *support_for([rule.code, *(one.code for one in helpers)], unit.for_jit),
         *dict.fromkeys(helpers),
     ]
     headers = {"mlir/IR/PatternMatch.h", *headers_for([rule.code, *(one.code for one in helpers)])}

@@ -120,7 +120,7 @@ def repeated(body: Body, items: Expr, times: Expr) -> Expr:
     count = coerce(body, integers.number(body, times), INT64)
     if integers.bounds(count).low < 0:
         count = integers.extremum(body, "max", count, integers.literal(0))
-    count = Expr(f"affordable({count.code})", INT64) if body.unit.is_guarded else count
+    count = Expr(f"affordable({count.code})", INT64) if body.unit.for_jit else count
     item = exact(body, items.parts[0], item_of(items))
     return Expr(f"{spell(items.type)}({count.code}, {item.code})", items.type, is_fresh=True)
 
@@ -206,7 +206,7 @@ def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
     is_forward, counted = integers.bounds(index).low >= 0, _COUNTED.match(whole.code)
     is_deduced = spell(item) in ("Value", "int64_t") and view not in ("", "ArrayRef")
     spelling = "auto" if is_deduced else ""
-    if body.unit.is_guarded and view:
+    if body.unit.for_jit and view:
         code = f"elementAt({whole.code}, {index.code})"
     elif counted and is_forward:
         code = f"{counted[1]}{counted[2]}({index.code})"

@@ -270,7 +270,7 @@ def _while(body: Body, node: ast.While) -> bool:
         return test.if_true is not None and block(body, node.body)
 
     lines, _, _, breaks = repeat(body, once)
-    if body.unit.is_guarded:
+    if body.unit.for_jit:
         lines.insert(0, "keepGoing();")
     body.lines.append(compound(f"while ({header})", lines))
 

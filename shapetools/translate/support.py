@@ -43,12 +43,12 @@ def words_in(*pieces: str) -> set[str]:
     return set(re.findall(r"\w+", without_text("\n".join(pieces))))
 
 
-def support_for(pieces: list[str], is_guarded: bool) -> list[Helper]:
+def support_for(pieces: list[str], for_jit: bool) -> list[Helper]:
     words, needed = words_in(*pieces), []
     for name, code in reversed(support_code().items()):
         if name in words:
             words |= words_in(code)
-            kept = code if is_guarded else re.sub(r" *SHAPETOOLS_REQUIRE\([^;]*;\n", "", code)
+            kept = code if for_jit else re.sub(r" *SHAPETOOLS_REQUIRE\([^;]*;\n", "", code)
             needed.append(Helper(name, kept))
     return needed[::-1]
 

@@ -17,9 +17,9 @@ _MAX_ROUNDS = 200
 
 
 class Unit:
-    def __init__(self, catalog: Catalog, is_guarded: bool) -> None:
+    def __init__(self, catalog: Catalog, for_jit: bool) -> None:
         self.catalog = catalog
-        self.is_guarded = is_guarded
+        self.for_jit = for_jit
         """What would raise in Python is tested for, as the code is to run in this process."""
         self.has_converged = False
         self.symbols = {

@@ -100,7 +100,7 @@ def guard(
         rules: Patterns and folders, as `shapetools opt --list-patterns` names them.
         only_if: A prefilter, tested in C++. The function is called only on ops that pass it.
         reproducer: A file that shows the fault, relative to the file that defines the guard.
-        in_pass: The stock pass that the patterns belong to, if they are no canonicalizations.
+        in_pass: The stock pass that the patterns belong to, if they are not canonicalizations.
     """
     if not rules or not all(isinstance(rule, str) for rule in rules):
         raise UsageError('@guard takes the names of rules, as in @guard("fold<arith.addi>")')

@@ -7,7 +7,7 @@ from typing import Any
 from shapetools.errors import UsageError, suggestion
 from shapetools.ir.dialects import available_dialects
 
-# In the order of bridge/core/prefilter.h.
+# In the order of bridge/upstream/prefilter.h.
 _Kind = enum.IntEnum(
     "_Kind",
     "ALL ANY NOT BIT_WIDTH CONSTANT_OPERAND DYNAMIC_RESULT ENCODING OPAQUE_CONSTANT OPERAND_COUNT"

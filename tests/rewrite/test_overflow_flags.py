@@ -7,6 +7,8 @@ import pytest
 import shapetools
 from semantics.interpreter import agrees, call
 from shapetools.ir.contexts import new_context
+from shapetools.rewrite.pass_cache import pass_cache
+from shapetools.system.scopes import assigned
 
 CONTEXT = new_context()
 I3 = range(-4, 4)
@@ -32,14 +34,22 @@ def program(inner, outer, flags, a, b):
 @pytest.mark.parametrize("flags", ["nsw", "nuw", "nsw, nuw"])
 @pytest.mark.parametrize(("inner", "outer"), FORMS)
 def test_constants_stay_apart_just_where_a_value_would_turn_into_poison(inner, outer, flags):
-    for a, b in itertools.product(I3, I3):
-        ours, unguarded = (program(inner, outer, flags, a, b) for _ in range(2))
-        before = [call(ours, [x]) for x in I3]
-        shapetools.apply_patterns(ours, (), canonicalize=True)
-        assert is_right(ours, before), f"{a=} {b=}"
-        with shapetools.lift_guards("merged_constant_wraps"):
-            shapetools.apply_patterns(unguarded, (), canonicalize=True)
-        assert str(ours) == str(unguarded) or not is_right(unguarded, before), f"{a=} {b=}"
+    pairs = list(itertools.product(I3, I3))
+    ours, unguarded = ([program(inner, outer, flags, *pair) for pair in pairs] for _ in range(2))
+    values = [[call(module, [x]) for x in I3] for module in ours]
+    canonicalize_each(ours)
+    with shapetools.lift_guards("merged_constant_wraps"):
+        canonicalize_each(unguarded)
+    for pair, before, guarded, stock in zip(pairs, values, ours, unguarded, strict=True):
+        assert is_right(guarded, before), pair
+        assert str(guarded) == str(stock) or not is_right(stock, before), pair
+
+
+def canonicalize_each(modules):
+    """As a pass does, it collects upstream's patterns only once."""
+    with assigned(pass_cache, {}):
+        for module in modules:
+            shapetools.apply_patterns(module, (), canonicalize=True)
 
 
 def is_right(module, values):

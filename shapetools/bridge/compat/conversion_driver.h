@@ -49,8 +49,9 @@ public:
   Purpose purposeOf(Operation *op);
   bool isProbing() const { return probed; }
 
-  /// With rollback, a replaced op stays in the IR, and the driver keeps that to
-  /// itself. But only of a live op does `legalize` ask the target twice.
+  /// With rollback, a replaced op stays in the IR, and the driver has no query
+  /// for that. `legalize` asks the target twice about a live op, and less often
+  /// about a replaced one, so this counts the queries.
   bool wasReplaced(Operation *op, ConversionPatternRewriter &rewriter);
 
 private:

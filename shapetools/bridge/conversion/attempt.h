@@ -1,5 +1,6 @@
-// One attempt at a rule. It listens in between the rewriter and the driver,
-// which passes no notice on until it commits, and no reason at all.
+// One attempt at a rule. It installs itself as the rewriter's listener, and
+// forwards to the driver. The driver delays its own notifications until it
+// commits, and never forwards the reason for a match failure.
 #pragma once
 
 #include "conversion/undo_log.h"

@@ -13,7 +13,8 @@ static llvm::hash_code hashOfUses(Operation *op) {
 }
 
 Events::Events(Operation *scope) : scope(scope) {
-  scope->walk([&](Operation *op) { firstOperands[op] = hashOfUses(op); });
+  scope->walk(
+      [&](Operation *op) { initialOperandHashes[op] = hashOfUses(op); });
 }
 
 void Events::add(const char *kind, Operation *op) {
@@ -35,13 +36,13 @@ std::vector<Event> Events::finish() {
     if (kind == "erased")
       gone.insert(event.op);
     if (kind != "moved")
-      firstOperands.erase(event.op);
+      initialOperandHashes.erase(event.op);
     if (gone.contains(event.op))
       event.op = nullptr;
   }
   scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto first = firstOperands.find(op);
-        first != firstOperands.end() && first->second != hashOfUses(op))
+    if (auto first = initialOperandHashes.find(op);
+        first != initialOperandHashes.end() && first->second != hashOfUses(op))
       add("modified", op);
   });
   return std::move(events);

@@ -1,5 +1,5 @@
-// What a conversion did, kept until it has succeeded. Upstream's own notices
-// come while the ops that they name may not be looked at.
+// What a conversion did, kept until it has succeeded. Upstream notifies its
+// listener at times when the ops are unsafe to inspect.
 #pragma once
 
 #include "support/support.h"
@@ -39,7 +39,7 @@ public:
 private:
   Operation *scope;
   std::vector<Event> events;
-  DenseMap<Operation *, llvm::hash_code> firstOperands;
+  DenseMap<Operation *, llvm::hash_code> initialOperandHashes;
 };
 
 } // namespace shapetools

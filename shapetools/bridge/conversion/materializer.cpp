@@ -104,9 +104,9 @@ static void explainCast(ConversionState &state, Operation *cast) {
   Operation *user = userOf(cast);
   std::string what;
   if (cast->getNumOperands() == 0) {
-    auto dropper = state.undoLog->droppers.find(
+    auto dropper = state.undoLog->droppingRules.find(
         {cast->getLoc(), cast->getResult(0).getType()});
-    what = dropper == state.undoLog->droppers.end()
+    what = dropper == state.undoLog->droppingRules.end()
                ? "a value that was dropped or erased"
                : concat("a value that pattern '", state.nameOf(dropper->second),
                         "' dropped or erased");

@@ -122,25 +122,25 @@ void ConversionTransaction::requireReplacement(Value value,
                      listOf(ValueRange(placed)), " dominate");
 }
 
-void ConversionTransaction::announce() {
+void ConversionTransaction::notifyDriver() {
   built.collect();
   for (Operation *op : built.ops) {
     if (!attempt.newOps.contains(op))
       requireLive(op->getBlock());
-    announce(op);
+    notifyDriver(op);
   }
-  announceNested();
+  notifyDriverOfNested();
 }
 
 /// Those that were built among old ops, which had been moved into a new one.
-void ConversionTransaction::announceNested() {
+void ConversionTransaction::notifyDriverOfNested() {
   for (Operation *op : built.nested)
     if (!attempt.newOps.contains(op))
-      announce(op);
+      notifyDriver(op);
 }
 
 /// Each new op and block, outermost first, as a C++ builder would have.
-void ConversionTransaction::announce(Operation *op) {
+void ConversionTransaction::notifyDriver(Operation *op) {
   if (attempt.movedOps.contains(op) || isPendingCast(op))
     return;
   if (!attempt.newOps.contains(op))
@@ -152,12 +152,12 @@ void ConversionTransaction::announce(Operation *op) {
       if (!attempt.newBlocks.contains(&block))
         attempt.notifyBlockInserted(&block, /*from=*/nullptr, {});
       for (Operation &nested : block)
-        announce(&nested);
+        notifyDriver(&nested);
     }
 }
 
 void ConversionTransaction::edit(function_ref<void(RewriterBase &)> change) {
-  announce();
+  notifyDriver();
   change(rewriter);
   // Those that have left the new op that they were built in.
   for (Operation *op : attempt.newOps)
@@ -168,7 +168,7 @@ void ConversionTransaction::edit(function_ref<void(RewriterBase &)> change) {
 
 void ConversionTransaction::modify(Operation *op) {
   requireInScope(op);
-  announce();
+  notifyDriver();
   if (attempt.newOps.contains(op) || modified.contains(op))
     return;
   if (!setting.scope->isAncestor(op))
@@ -234,7 +234,7 @@ void ConversionTransaction::replaceUses(Value from, Values to) {
   if (Operation *producer = from.getDefiningOp())
     requireInScope(producer);
   requireLive(from.getParentBlock());
-  requireReshapable(from.getParentBlock()->getParentOp());
+  requireRestructurable(from.getParentBlock()->getParentOp());
   requireReplaceable(from);
   requireReplacement(from, to, from.getParentBlock());
   pending[from] = std::move(to);

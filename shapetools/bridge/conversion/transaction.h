@@ -71,9 +71,9 @@ private:
   void checkFit(OpResult result, const Values &group);
   bool isGone(Operation *op);
 
-  void announce();
-  void announce(Operation *op);
-  void announceNested();
+  void notifyDriver();
+  void notifyDriver(Operation *op);
+  void notifyDriverOfNested();
 
   Block *changeSignature(Block *block, const Signature &signature);
   Block *applySignature(Block *block, const Signature &signature);
@@ -95,7 +95,8 @@ private:
 
   /// The replacements that wait for the end of the call.
   llvm::SmallMapVector<Value, Values, 2> pending;
-  /// The arguments of converted and inlined blocks, which the driver has had.
+  /// The arguments of converted and inlined blocks, whose replacements the
+  /// driver already knows.
   llvm::SmallMapVector<Value, Values, 2> formerArguments;
   SmallPtrSet<Operation *, 2> replaced;
   llvm::SmallSetVector<Operation *, 2> modified;

@@ -41,7 +41,7 @@ void ConversionTransaction::replaceArgument(Value argument,
 
 Block *ConversionTransaction::convertBlock(Block *block, Signature signature) {
   requireLive(block);
-  requireReshapable(block->getParentOp());
+  requireRestructurable(block->getParentOp());
   if (convertedBlocks.contains(block))
     throw UsageError("a block of ", describe(block->getParentOp()),
                      " is converted twice");
@@ -60,7 +60,7 @@ Block *ConversionTransaction::convertBlock(Block *block, Signature signature) {
   if (!changes)
     return block;
 
-  announce();
+  notifyDriver();
   for (auto [old, argument] :
        llvm::zip(block->getArguments(), signature.arguments)) {
     // Its uses are replaced, and now it is dropped.

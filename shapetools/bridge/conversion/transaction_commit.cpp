@@ -14,7 +14,7 @@ static int depthOf(Operation *op) {
 }
 
 bool ConversionTransaction::finish(std::optional<Groups> groups) {
-  announce();
+  notifyDriver();
   if (!attempt.edited && rootBefore.differs())
     throw UsageError(changedBehindBack);
   if (!attempt.edited && rootWasUsed && root->use_empty())
@@ -225,14 +225,14 @@ void ConversionTransaction::abandon() {
       bool isMisplaced =
           !attempt.newOps.contains(op) && isGone(op->getParentOp());
       if (!isMisplaced) {
-        announce(op);
+        notifyDriver(op);
         continue;
       }
       op->walk([&](Operation *inner) { built.nested.remove(inner); });
       op->dropAllDefinedValueUses();
       op->erase();
     }
-    announceNested();
+    notifyDriverOfNested();
   }
   finishModifications();
 }

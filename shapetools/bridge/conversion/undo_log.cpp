@@ -110,8 +110,8 @@ bool UndoLog::leadsTo(ValueRange values, Value goal) const {
 
 void UndoLog::noteDropped(Value result, size_t rule) {
   std::pair key(result.getLoc(), result.getType());
-  droppers[key] = rule;
-  onUndo([=] { droppers.erase(key); });
+  droppingRules[key] = rule;
+  onUndo([=] { droppingRules.erase(key); });
 }
 
 void UndoLog::noteTypeMismatch(Value first, size_t rule, std::string what) {

@@ -30,7 +30,8 @@ public:
   /// Hands the blocks that were kept alive back, for the driver to restore or
   /// to free.
   void releaseBlocks();
-  /// Keeps a block that the driver does not know of until it is erased.
+  /// Moves a block into the spare module without notifying the driver, so that
+  /// its handles stay valid until it is erased.
   void retire(Block *block);
 
   void noteInserted(Operation *op, size_t rule, bool isNew);
@@ -46,16 +47,17 @@ public:
   bool isRedirected(Value value) const { return redirected.contains(value); }
   bool leadsTo(ValueRange values, Value goal) const;
 
-  /// A rule replaced a value with one of types that the converter would not.
+  /// `rule` replaced a value with values whose types are not the converter's.
   void noteTypeMismatch(Value first, size_t rule, std::string what);
 
-  /// A rule replaced a result with nothing. A cast for it has its location.
+  /// A rule replaced a result with nothing. The driver's cast for that result
+  /// has its location and type, which are the key.
   void noteDropped(Value result, size_t rule);
 
   Operation *const scope;
   const bool rollback;
   DenseMap<Value, std::pair<size_t, std::string>> typeMismatches;
-  DenseMap<std::pair<Location, Type>, size_t> droppers;
+  DenseMap<std::pair<Location, Type>, size_t> droppingRules;
   /// Ops that were put outside the scope, such as new symbols.
   llvm::SmallSetVector<Operation *, 2> escaped;
 

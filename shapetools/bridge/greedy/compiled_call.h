@@ -11,7 +11,7 @@ namespace shapetools {
 
 struct CompiledRule {
   JitRuntime::Function function;
-  /// It reads no more than what the root was computed from, and edits nothing.
+  /// It reads only the root and its transitive producers, and edits nothing.
   bool isLocal;
 };
 
@@ -52,7 +52,7 @@ public:
     return *started;
   }
 
-  /// So that a mistake can be taken back.
+  /// Starts the transaction without the pending replacement, for a rollback.
   void adoptWithoutReplacing() {
     replacesRoot = false;
     transaction();

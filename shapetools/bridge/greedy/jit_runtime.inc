@@ -11,7 +11,8 @@ struct JitRuntime {
       Outcome (*)(mlir::Operation *, JitRuntime &,
                   llvm::SmallVectorImpl<mlir::OpFoldResult> &folded);
 
-  // Each is the Editor's method of that name. A null anchor is a block's end.
+  // Each is the transaction's method of that name. A null anchor is a block's
+  // end.
   virtual void replace(mlir::Operation *, mlir::ValueRange) = 0;
   virtual void erase(mlir::Operation *) = 0;
   virtual void eraseBlock(mlir::Block *) = 0;

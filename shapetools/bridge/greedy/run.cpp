@@ -113,7 +113,7 @@ LogicalResult GreedyRun::applyPython(size_t rule, Operation *op,
     reason.clear();
     if (transaction->touchedSymbol)
       result.symbolEditors.insert(rule);
-    if (transaction->grewAtACost())
+    if (transaction->wasCostlyToCheck())
       convergence.noteCostlyGrowth();
     transaction->commit(rewriter);
     return true;

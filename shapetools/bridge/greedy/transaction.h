@@ -35,9 +35,9 @@ public:
   void commit(PatternRewriter &rewriter);
   void rollBack();
 
-  /// Whether it built something, and checking took more than a look at that.
-  bool grewAtACost() const {
-    return !built.ops.empty() && (addedSymbol || !reshaped.empty());
+  /// Whether it built ops, and also added a symbol or changed blocks.
+  bool wasCostlyToCheck() const {
+    return !built.ops.empty() && (addedSymbol || !restructured.empty());
   }
 
   /// A symbol changed, which only a look at the whole module can judge.
@@ -64,7 +64,7 @@ private:
   llvm::SmallSetVector<Block *, 2> newBlocks, movedBlocks;
   llvm::SmallMapVector<Operation *, std::unique_ptr<OpCopy>, 2> modified;
   /// Ops whose blocks or terminators changed.
-  llvm::SmallSetVector<Operation *, 2> reshaped;
+  llvm::SmallSetVector<Operation *, 2> restructured;
   std::vector<std::function<void()>> undoMoves;
   std::vector<std::pair<Block *, std::function<void()>>> undoArguments;
   /// The moves that took an op from inside the root to directly before it,

@@ -222,13 +222,13 @@ void GreedyTransaction::checkOperands(Operation *outermost,
 void GreedyTransaction::check() {
   checkNothingErasedIsUsed();
   for (Block *block : erasedBlocks)
-    reshaped.insert(block->getParentOp());
+    restructured.insert(block->getParentOp());
 
   // The verifier of the op around it has a say on the end of a block.
   auto noteSurroundings = [&](Operation *op) {
     if (op->getBlock() &&
         (!op->getNextNode() || (!erased.contains(op) && isTerminator(op))))
-      reshaped.insert(op->getParentOp());
+      restructured.insert(op->getParentOp());
     touchedSymbol |= isa<SymbolOpInterface>(op);
   };
   // The users of a result whose type has changed are as good as changed.
@@ -247,7 +247,7 @@ void GreedyTransaction::check() {
     return isErased(op) || built.covers(op->getParentOp());
   };
   llvm::erase_if(touched, isChecked);
-  reshaped.remove_if(
+  restructured.remove_if(
       [&](Operation *op) { return isErased(op) || built.covers(op); });
 
   Preview preview(*this);
@@ -295,7 +295,7 @@ void GreedyTransaction::check() {
         user != std::exchange(lastUser, user) && mayInspectProducers(user) &&
         !isErased(user))
       checkInvariants(user, "with the replacement, its user");
-  for (Operation *op : reshaped)
+  for (Operation *op : restructured)
     checkVerifies(op, "the enclosing");
 }
 

@@ -44,12 +44,12 @@ private:
     if (op->getNextNode() == owner.root && block->getParentOp() == owner.root)
       owner.hoisted.try_emplace(op, owner.hoisted.size());
     if (!next)
-      owner.reshaped.insert(block->getParentOp());
+      owner.restructured.insert(block->getParentOp());
   }
 
   void notifyBlockInserted(Block *block, Region *from,
                            Region::iterator position) override {
-    owner.reshaped.insert(block->getParentOp());
+    owner.restructured.insert(block->getParentOp());
     if (!from) {
       owner.newBlocks.insert(block);
       return;
@@ -59,7 +59,7 @@ private:
         [=] { block->moveBefore(from, positionOf(from, next)); });
     owner.changedExisting |= !owner.built.covers(from->getParentOp());
     owner.movedBlocks.insert(block);
-    owner.reshaped.insert(from->getParentOp());
+    owner.restructured.insert(from->getParentOp());
   }
 
   GreedyTransaction &owner;

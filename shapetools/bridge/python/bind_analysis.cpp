@@ -27,7 +27,7 @@ nb::object tupleOf(const Formula &formula) {
 nb::object newsOf(SharedTracker &self) {
   if (Edits::running && Edits::running->editor)
     Edits::running->editor->reportEdits(*self.tracker);
-  Tracker::News news = self->takeNews();
+  Tracker::Changes news = self->takeChanges();
   if (news.empty())
     return nb::none();
   return nb::make_tuple(news.erased, news.changed, news.inserted);

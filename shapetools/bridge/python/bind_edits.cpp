@@ -48,7 +48,8 @@ void bindEdits(nb::module_ &module) {
              edits.moveTo(point);
            })
       .def_rw("analysis", &Edits::analysis)
-      .def("may_build", edit(&CheckedRewriter::mayBuild))
+      .def("may_assert_assumptions",
+           edit(&CheckedRewriter::mayAssertAssumptions))
       .def_prop_ro("failed_native",
                    [](Edits &edits) {
                      return edits.failedNative ? edits.failedNative

@@ -38,7 +38,7 @@ CheckedRewriter::tracker(std::vector<std::string> watched) {
 void CheckedRewriter::requireInlinable(Block *source, Block *block) {
   requireLive(source);
   requireLive(block);
-  requireReshapable(source->getParentOp());
+  requireRestructurable(source->getParentOp());
   if (source == block || source->findAncestorOpInBlock(*block->getParentOp()))
     throw UsageError("a block cannot be inlined into itself");
 }
@@ -89,7 +89,7 @@ void CheckedRewriter::requireRemovable(Operation *op) {
                      describe(op));
 }
 
-void CheckedRewriter::requireReshapable(Operation *owner) {
+void CheckedRewriter::requireRestructurable(Operation *owner) {
   requireInScope(owner);
   built.collect();
   if (built.covers(owner))
@@ -113,7 +113,7 @@ void CheckedRewriter::erase(Operation *op) {
 
 void CheckedRewriter::eraseBlock(Block *block) {
   requireLive(block);
-  requireReshapable(block->getParentOp());
+  requireRestructurable(block->getParentOp());
   erasedBlocks.insert(block);
 }
 
@@ -196,7 +196,7 @@ void CheckedRewriter::moveOp(Operation *op, Block *block, Operation *anchor) {
 
 Block *CheckedRewriter::createBlock(Region *region, Block *before,
                                     Types types) {
-  requireReshapable(region->getParentOp());
+  requireRestructurable(region->getParentOp());
   requireInRegion(before, region);
   SmallVector<Location> locations(types.size(), root->getLoc());
   Block *block;
@@ -212,7 +212,7 @@ Block *CheckedRewriter::splitBlock(Operation *op) {
   requireInScope(op);
   if (!op->getBlock())
     throw UsageError(describe(op), " is not in a block");
-  requireReshapable(op->getParentOp());
+  requireRestructurable(op->getParentOp());
   Block *head = op->getBlock();
   Block *tail;
   edit([&](RewriterBase &rewriter) {
@@ -224,8 +224,8 @@ Block *CheckedRewriter::splitBlock(Operation *op) {
 
 void CheckedRewriter::moveBlock(Block *block, Region *region, Block *before) {
   requireLive(block);
-  requireReshapable(block->getParentOp());
-  requireReshapable(region->getParentOp());
+  requireRestructurable(block->getParentOp());
+  requireRestructurable(region->getParentOp());
   requireInRegion(before, region);
   if (block->findAncestorOpInBlock(*region->getParentOp()))
     throw UsageError("a block cannot be moved into itself");

@@ -28,8 +28,9 @@ public:
     function_ref<Fold(Operation *)> fold;
     /// The run's, which is made on first use. A conversion has none.
     std::shared_ptr<Tracker> *tracker = nullptr;
-    /// Not in a folder, nor in PDL's natives.
-    bool mayBuild = false;
+    /// Whether the shape analysis may insert a `cf.assert`. False in folders,
+    /// PDL patterns and conversions.
+    bool mayAssertAssumptions = false;
   };
   virtual ~CheckedRewriter() { ++rewriteEpoch; }
 
@@ -52,7 +53,7 @@ public:
 
   /// Takes on an op that was built in C++.
   void adopt(Operation *op);
-  /// What these are in a conversion, in one flat list.
+  /// The converted values, in one flat list. Outside a conversion, `values`.
   virtual Values adapted(ValueRange values) {
     return {values.begin(), values.end()};
   }
@@ -68,7 +69,7 @@ public:
   NewOps &newOps() { return built; }
   bool isNew(Operation *op) const { return built.covers(op); }
 
-  bool mayBuild() { return setting.mayBuild; }
+  bool mayAssertAssumptions() { return setting.mayAssertAssumptions; }
   std::shared_ptr<Tracker> tracker(std::vector<std::string> watched);
   /// Tells it of the edits so far, which the driver has yet to be notified of.
   virtual void reportEdits(Tracker &) {}
@@ -86,7 +87,7 @@ protected:
   virtual void requireLive(Block *block);
   virtual void requireLive(Value value);
   void requireRemovable(Operation *op);
-  void requireReshapable(Operation *owner);
+  void requireRestructurable(Operation *owner);
   void requireInlinable(Block *source, Block *block);
   void requireNotDeclined() const;
   bool isErased(Block *block) const;

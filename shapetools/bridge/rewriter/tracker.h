@@ -22,19 +22,19 @@ public:
   Value value(int64_t number);
   Operation *op(int64_t number) const;
 
-  struct News {
+  struct Changes {
     std::vector<int64_t> erased, changed, inserted;
     bool empty() const {
       return erased.empty() && changed.empty() && inserted.empty();
     }
   };
-  /// An op that changes takes its results and its block arguments with it.
-  News takeNews() { return std::exchange(news, {}); }
+  /// When an op changes, its results and block arguments count as changed too.
+  Changes takeChanges() { return std::exchange(news, {}); }
 
   /// The watched ops in `parent`, in order, but for those in isolated ops.
   std::vector<int64_t> watchedIn(Operation *parent);
   /// Each op that names `symbol`, or nothing if some are out of the scope. A
-  /// new one counts as a change of `symbol`.
+  /// user that is added later counts as a change of `symbol`.
   std::optional<std::vector<int64_t>> usersOf(Operation *symbol);
 
   /// As `SymbolTable::lookupNearestSymbolFrom`, but without a search each time.
@@ -61,7 +61,7 @@ private:
   /// Where each argument was at first, which is where it is looked for first.
   DenseMap<int64_t, unsigned> positions;
   DenseMap<Operation *, SmallVector<int64_t>> argumentsOf;
-  News news;
+  Changes news;
 
   struct Users {
     llvm::SetVector<int64_t> ops;
