@@ -1,106 +1,110 @@
-"""`math`, `index`, and the ops of `complex` to which upstream lowers the rest."""
+"""The math dialect. A function that IEEE 754 does not require to be exact is approximate."""
 
 import math
-import re
-from typing import Any
 
-import numpy as np
-from mlir import ir
+from shapetools.semantics.accuracy import floating
+from shapetools.semantics.floats import is_finite, is_negative
+from shapetools.semantics.ops import Factory, Function, Op, elementwise
+from shapetools.semantics.scalars import approximate, exactly_rounded, integer, mpfr
+from shapetools.semantics.types import IntegerType
+from shapetools.semantics.values import UNKNOWN, Inexact, Trap, Value
 
-from shapetools.semantics import arith_ops
-from shapetools.semantics.arith_ops import compare_integers, floating, integer
-from shapetools.semantics.values import (
-    POISON,
-    OpSemantics,
-    ScalarFunction,
-    Trap,
-    element_type,
-    precision_of,
+_SAME_IN_MPFR = (
+    "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp exp2 expm1 log log10 log1p log2"
+    " sinh tanh"
 )
+_MAX_EXPONENT = 64
 
 
-def _as_in_c(function: ScalarFunction) -> ScalarFunction:
-    """NumPy gives NaN or an infinity where `math` raises."""
-
-    def quietly(*numbers: float) -> float:
-        if any(isinstance(number, int) and number.bit_length() > 1023 for number in numbers):
-            raise NotImplementedError("no meaning is defined for an exponent beyond a double")
-        with np.errstate(all="ignore"):
-            return float(function(*map(np.float64, numbers)))
-
-    return quietly
-
-
-def _round_away(x: float) -> float:
-    whole = float(np.trunc(x))
-    return whole + math.copysign(abs(x - whole) >= 0.5, x)
-
-
-def _power(bits: int, base: int, exponent: int) -> Any:
+def _power(type: IntegerType, base: int, exponent: int) -> int:
     if exponent >= 0:
-        return pow(base, exponent, 1 << bits)
+        return pow(base, exponent, type.modulus)
     if not base:
         raise Trap
-    return base ** (exponent % 2) if abs(base) == 1 else 0
+    return int(base ** (exponent % 2)) if abs(base) == 1 else 0
 
 
-def _is_normal(op: ir.Operation, operand: Any) -> Any:
-    type = element_type(op.operands[0].type)
-    least = 2.0 ** {11: -14, 53: -1022}.get(precision_of(type), -126)
-    return floating(lambda x: least <= abs(x) < math.inf)(op, operand)
+def _periodic(name: str) -> Factory:
+    def factory(op: Op) -> Function:
+        function = approximate(mpfr(name))(op)
+
+        def apply(angle: Value) -> Value:
+            is_vague = isinstance(angle, Inexact) and angle.high - angle.low > 2**-8
+            return UNKNOWN if is_vague else function(angle)
+
+        return apply
+
+    return factory
 
 
-def _clamp(x: float, low: float, high: float) -> Any:
-    return min(max(x, low), high) if low <= high and not math.isnan(x) else POISON
+def _test(holds: Function) -> Factory:
+    return lambda op: floating(op, lambda number: -int(holds(op.operand_types[0], number)))
 
 
-_SAME_IN_NUMPY = "cbrt copysign cos cosh exp exp2 expm1 log log10 log1p log2 sin sinh tan tanh"
-_FLOATING: dict[str, ScalarFunction] = {
-    **{name: getattr(np, name) for name in f"{_SAME_IN_NUMPY} ceil floor sqrt trunc".split()},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("cos", "sin", "tan", "tan2")},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("cosh", "sinh", "tanh")},
-    "absf": abs,
-    "erf": math.erf,
-    "erfc": math.erfc,
-    "fma": lambda x, y, z: x * y + z,
-    "fpowi": np.power,
-    "powf": np.power,
-    "round": _round_away,
-    "roundeven": np.rint,
-    "rsqrt": lambda x: 1 / np.sqrt(x),
+FUNCTIONS: dict[str, Factory] = {
+    **{name: approximate(mpfr(name)) for name in _SAME_IN_MPFR.split()},
+    **{name: _periodic(name) for name in ("cos", "sin", "tan")},
+    "powf": approximate(lambda f, x, y: f.pow(f.plus(x), y)),
+    "rsqrt": approximate(lambda f, x: f.rec_sqrt(x) if x else f.div(1.0, x)),
+    "absf": exactly_rounded(lambda f, x: f.minus(x) if is_negative(x) else x),
+    "ceil": exactly_rounded(mpfr("rint_ceil")),
+    "floor": exactly_rounded(mpfr("rint_floor")),
+    "fma": exactly_rounded(mpfr("fma")),
+    "round": exactly_rounded(mpfr("rint_round")),
+    "roundeven": exactly_rounded(mpfr("rint")),
+    "sqrt": exactly_rounded(mpfr("sqrt")),
+    "trunc": exactly_rounded(mpfr("rint_trunc")),
+    "isfinite": _test(lambda type, x: is_finite(x)),
+    "isinf": _test(lambda type, x: x in (math.inf, -math.inf)),
+    "isnan": _test(lambda type, x: x != x),
+    "isnormal": _test(lambda type, x: is_finite(x) and type.arithmetic.abs(x) >= type.least_normal),
+    "absi": integer(lambda type, x: abs(x)),
+    "ctlz": integer(lambda type, x: type.width - x.bit_length(), unsigned=True),
+    "ctpop": integer(lambda type, x: x.bit_count(), unsigned=True),
+    "cttz": integer(lambda type, x: (x & -x).bit_length() - 1 if x else type.width, unsigned=True),
+    "ipowi": integer(_power),
 }
-SEMANTICS: dict[str, OpSemantics] = {
-    **{f"math.{name}": floating(_as_in_c(one)) for name, one in _FLOATING.items()},
-    **{f"math.{name}": floating(getattr(math, name)) for name in ("isfinite", "isinf", "isnan")},
-    "math.absi": integer(lambda bits, x: abs(x)),
-    "math.clampf": floating(_clamp),
-    "math.ctlz": integer(lambda bits, x: bits - x.bit_length(), unsigned=True),
-    "math.ctpop": integer(lambda bits, x: x.bit_count(), unsigned=True),
-    "math.cttz": integer(lambda bits, x: (x & -x).bit_length() - 1 if x else bits, unsigned=True),
-    "math.ipowi": integer(_power),
-    "math.isnormal": _is_normal,
-    "math.sincos": lambda op, x: [SEMANTICS[f"math.{name}"](op, x) for name in ("sin", "cos")],
-}
+for _name, _factory in FUNCTIONS.items():
+    elementwise(f"math.{_name}")(_factory)
 
-_ARITHMETIC = "add and ceildivs ceildivu divs divu floordivs maxs maxu mins minu mul or rems remu"
-SEMANTICS |= {
-    f"index.{name}": arith_ops.SEMANTICS[f"arith.{name}i"]
-    for name in f"{_ARITHMETIC} shl shrs shru sub xor".split()
-}
-SEMANTICS |= {
-    "index.bool.constant": arith_ops.SEMANTICS["arith.constant"],
-    "index.casts": arith_ops.SEMANTICS["arith.index_cast"],
-    "index.castu": arith_ops.SEMANTICS["arith.index_castui"],
-    "index.cmp": lambda op, *operands: compare_integers(
-        re.findall(r"(\w+)>", str(op.attributes["pred"]))[0], op, *operands
-    ),
-    "index.constant": arith_ops.SEMANTICS["arith.constant"],
-    "index.sizeof": lambda op: 64,
-}
 
-SEMANTICS |= {
-    "complex.constant": lambda op: complex(*(part.value for part in op.attributes["value"])),
-    "complex.create": floating(complex),
-    "complex.im": floating(lambda number: number.imag),
-    "complex.re": floating(lambda number: number.real),
-}
+@elementwise("math.copysign")
+def copysign(op: Op) -> Function:
+    type = op.type
+
+    def apply(number: float, sign: float) -> Value:
+        if sign != sign and number == number:  # The sign of a NaN is not kept.
+            return UNKNOWN
+        is_same = is_negative(number) == is_negative(sign)
+        return number if is_same else type.held(type.arithmetic.minus(number))
+
+    return floating(op, apply)
+
+
+@elementwise("math.clampf")
+def clampf(op: Op) -> Function:
+    """The formula in the docs has the bounds swapped; this is what its summary says."""
+
+    def clamp(number: float, low: float, high: float) -> Value:
+        if not low <= high or number != number or (number == 0 and 0 in (low, high)):
+            return UNKNOWN
+        return min(max(number, low), high)
+
+    return floating(op, clamp)
+
+
+@elementwise("math.fpowi")
+def fpowi(op: Op) -> Function:
+    power = approximate(lambda f, x, n: f.pow(f.plus(x), n))(op)
+
+    def apply(base: Value, exponent: int) -> Value:
+        # Repeated multiplication has an error that grows with the exponent.
+        return UNKNOWN if abs(exponent) > _MAX_EXPONENT else power(base, exponent)
+
+    return apply
+
+
+@elementwise("math.sincos")
+def sincos(op: Op) -> Function:
+    sin, cos = FUNCTIONS["sin"](op), FUNCTIONS["cos"](op)
+    return lambda angle: (sin(angle), cos(angle))
