@@ -182,16 +182,16 @@ class Op:
         attribute = self._stored[name]
         if isinstance(attribute, ir.FloatAttr | ir.DenseElementsAttr):
             return self.constant(name, type_of(attribute.type, self.machine.index_width))
-        return self._plain(attribute)
+        return self.plain(attribute)
 
-    def _plain(self, attribute: ir.Attribute) -> Value:
+    def plain(self, attribute: ir.Attribute) -> Value:
         width = None if self.machine.is_target else self.machine.index_width
         if isinstance(attribute, _WITH_A_VALUE):
             return attribute.value
         if isinstance(attribute, ir.UnitAttr):
             return True
         if isinstance(attribute, ir.ArrayAttr):
-            return [self._plain(one) for one in attribute]
+            return [self.plain(one) for one in attribute]
         if isinstance(attribute, _ARRAYS):
             return list(attribute)
         if isinstance(attribute, ir.TypeAttr):
@@ -201,7 +201,7 @@ class Op:
             return AffineMap(mapping.n_dims, mapping.n_symbols, list(mapping.results), width)
         if isinstance(attribute, ir.IntegerSetAttr):
             constraints, equalities = native.constraints_of(attribute)
-            return IntegerSet(self._plain(constraints), equalities)
+            return IntegerSet(self.plain(constraints), equalities)
         text = str(attribute)
         # As in `#arith.fastmath<nnan,nsz>` and `#index<cmp_predicate ult>`.
         inner = re.fullmatch(r"#\w+(?:\.\w+<|<\w+[ <])([^>]*)>+", text)

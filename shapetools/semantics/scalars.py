@@ -246,15 +246,15 @@ def repack(numbers: list[Value], source: Type, target: Type) -> list[Value]:
 
 
 # In the order of arith's AtomicRMWKind, which memref, affine and others use.
-_REDUCTIONS = (
+REDUCTIONS = (  # noqa: SIM905
     "addf addi andi assign maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori"
     " xori"
-)
+).split()
 
 
 def combiner(op: Op, kind: int, type: Type) -> Function:
     """The function that an `AtomicRMWKind` stands for."""
-    name = _REDUCTIONS.split()[kind]
+    name = REDUCTIONS[kind]
     if name == "assign":
         return lambda old, new: new
     return op.scalar(f"arith.{name}", [type, type], type, is_unordered=True)

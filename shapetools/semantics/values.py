@@ -110,6 +110,10 @@ def refuel(steps: int) -> int:
     return left
 
 
+def can_spend(steps: int) -> bool:
+    return steps <= _fuel.left
+
+
 def spend(steps: int) -> None:
     if steps > _fuel.left:
         raise TooCostly

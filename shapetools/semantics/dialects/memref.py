@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 from shapetools.bridge import native
@@ -161,6 +162,16 @@ def dma_start(op: Op, source: Memref, *operands: Value) -> None:
     count, tag, *others = rest
     if len(others) > len(tag.shape):
         raise NoSemantics("a strided memref.dma_start")
+    transfer(source, source_index, target, target_index, count)
+
+
+def transfer(
+    source: Memref,
+    source_index: Sequence[int],
+    target: Memref,
+    target_index: Sequence[int],
+    count: int,
+) -> None:
     start, destination = source.address_of(source_index), target.address_of(target_index)
     elements = [source.allocation.read(start + at) for (at,) in indices_of([count])]
     for at, element in enumerate(elements):
