@@ -144,9 +144,14 @@ class Interpreter:
 
 
 def find_function(module: ir.Module, name: str) -> ir.Operation:
-    for op in module.body.operations:
+    """A function of a nested module is named as in `kernels::@kernel`."""
+    *path, leaf = name.split("::@")
+    table = module.operation
+    for part in path:
+        table = ir.SymbolTable(table)[part].operation
+    for op in table.regions[0].blocks[0]:
         attributes = op.attributes
-        if "function_type" in attributes and attributes["sym_name"].value == name:
+        if "function_type" in attributes and attributes["sym_name"].value == leaf:
             return op.operation
     raise NoSemantics(f"@{name}")
 

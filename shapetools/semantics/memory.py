@@ -45,6 +45,8 @@ class Allocation:
         self.size, self.initial, self.kind = size, initial, kind
         self.written: dict[int, Value] = {}
         self.is_freed = False
+        self.is_frozen = False
+        """Whether a write is undefined, since a tensor or a clone may share the memory."""
         self.was_replaced = False
         """Whether `initial` has changed, since a large part was written at once."""
         self.address = 1 << 20
@@ -63,6 +65,8 @@ class Allocation:
 
     def write(self, address: int, value: Value) -> None:
         if self.is_freed or self.kind == "constant" or not 0 <= address < self.size:
+            raise UndefinedBehaviour
+        if self.is_frozen:
             raise UndefinedBehaviour
         if _accesses.writes is not None:
             _accesses.writes[self, address] = value
@@ -230,6 +234,13 @@ def in_parallel(iterations: Iterable[Index], run: Callable[[Index], object]) -> 
     if _accesses.reads is not None and _accesses.writes is not None:
         _accesses.reads |= reads
         _accesses.writes |= writes
+
+
+def forget_accesses() -> None:
+    """What the running iteration of a parallel loop has done so far races with nothing."""
+    if _accesses.reads is not None and _accesses.writes is not None:
+        _accesses.reads.clear()
+        _accesses.writes.clear()
 
 
 def atomically(memref: Memref, index: Sequence[int], update: Callable[[Value], Value]) -> Value:
