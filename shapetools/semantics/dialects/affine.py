@@ -198,7 +198,9 @@ def linearize_index(op: Op, *operands: Value) -> Value:
     (linear, *inner), dynamic = op.groups(operands)
     basis = op.mixed("static_basis", dynamic)
     if len(basis) > len(inner):
-        _check_outer_bound(op, linear, basis[0])
+        # Without `disjoint`, the docs do not say that a false bound has any effect by itself.
+        if op["disjoint"] or not op.machine.is_target:
+            _check_outer_bound(op, linear, basis[0])
         basis = basis[1:]
     if op["disjoint"]:
         defined_if(all(0 <= at < size for at, size in zip(inner, basis, strict=True)))
