@@ -22,6 +22,7 @@ from shapetools.semantics.values import (
     UNSPECIFIED,
     Complex,
     Special,
+    Struct,
     Tensor,
     Value,
 )
@@ -89,6 +90,8 @@ def to_json(value: Value, type: Type) -> Any:
         return repr(value)
     if isinstance(value, tuple):
         return list(value)
+    if isinstance(value, Struct):
+        return list(map(to_json, value.fields, type.fields))
     if isinstance(value, Complex):
         parts = [to_json(part, type.part) for part in (value.re, value.im)]
         is_special = any(isinstance(part, str) for part in parts)

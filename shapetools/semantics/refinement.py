@@ -18,6 +18,7 @@ from shapetools.semantics.values import (
     Inexact,
     NoSemantics,
     Special,
+    Struct,
     Tensor,
     UndefinedBehaviour,
     Value,
@@ -146,6 +147,9 @@ class Refinement:
             element, hints = element_of(type), [*old.hints[-_SAMPLES:], *new.hints[-_SAMPLES:]]
             for offset in _sample(old.count, hints):
                 self._element(old.flat.__getitem__, new.flat.__getitem__, offset, element)
+        elif isinstance(old, Struct):
+            for field in zip(old.fields, new.fields, type.fields, strict=True):
+                self._value(*field)
         elif isinstance(old, Complex):
             self._value(old.re, new.re, type.part)
             self._value(old.im, new.im, type.part)

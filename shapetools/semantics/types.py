@@ -1,5 +1,6 @@
 """What the interpreter needs of a type. `fit` stores a value in one, or finds that undefined."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from shapetools.semantics.values import (
     Index,
     NoSemantics,
     Special,
+    Struct,
     Tensor,
     Value,
     defined_if,
@@ -28,7 +30,8 @@ VSCALE = 2
 """The factor of each scalable extent of a vector."""
 
 Type: TypeAlias = Any
-"""An `IntegerType`, `FloatType`, `ComplexType`, `ShapedType` or `OtherType`. Each has a `name`."""
+"""An `IntegerType`, `FloatType`, `ComplexType`, `StructType`, `ShapedType` or `OtherType`.
+Each has a `name`."""
 
 
 class IntegerType:
@@ -69,6 +72,16 @@ class ComplexType:
 
     def fit(self, value: Value) -> Value:
         return value
+
+
+@dataclass(eq=False)
+class StructType:
+    name: str
+    fields: Sequence[Type]
+
+    def fit(self, value: Value) -> Value:
+        is_fieldwise = value is POISON or value is UNKNOWN
+        return Struct([one.fit(value) for one in self.fields]) if is_fieldwise else value
 
 
 @dataclass(eq=False)
@@ -189,6 +202,8 @@ def _described(type: ir.Type, name: str, index_width: int) -> Type:
         return FloatType(name)
     if isinstance(type, ir.ComplexType):
         return ComplexType(name, type_of(type.element_type, index_width))
+    if name.startswith(("!llvm.array<", "!llvm.struct<")):
+        return _aggregate(type, name, index_width)
     if not isinstance(type, ir.ShapedType):
         return OtherType(name)
     element = type_of(type.element_type, index_width)
@@ -209,6 +224,21 @@ def _described(type: ir.Type, name: str, index_width: int) -> Type:
     return described
 
 
+def _aggregate(type: ir.Type, name: str, index_width: int) -> Type:
+    """An array is held like the vector of several axes that is lowered to it."""
+    if (array := re.fullmatch(r"!llvm.array<(\d+) x (.*)>", name)) is None:
+        from mlir.dialects import llvm  # It is slow to import, and seldom needed.
+
+        if (fields := llvm.StructType(type).body) is None:
+            return OtherType(name)
+        return StructType(name, [type_of(one, index_width) for one in fields])
+    is_builtin = re.match(r"!|vector<|[su]?i\d|[bt]?f\d|index|complex<", array[2])
+    inner = ir.Type.parse(array[2] if is_builtin else f"!llvm.{array[2]}", type.context)
+    part = type_of(inner, index_width)
+    shape = (int(array[1]), *getattr(part, "shape", ()))
+    return ShapedType(name, "vector", shape, element_of(part))
+
+
 def static_or_none(number: int) -> int | None:
     return None if number == -(1 << 63) else number
 
@@ -222,6 +252,8 @@ def arbitrary(type: Type, seed: int) -> Value:
         return type.round(min((number % 61 + 1) / 16, type.greatest))
     if isinstance(type, ComplexType):
         return Complex(arbitrary(type.part, number), arbitrary(type.part, number + 1))
+    if isinstance(type, StructType):
+        return Struct([arbitrary(one, number + at) for at, one in enumerate(type.fields)])
     if isinstance(type, ShapedType):
         shape = tuple(4 if one is None else one for one in type.shape or ())
 

@@ -97,6 +97,11 @@ class Complex:
     im: Value
 
 
+@dataclass(slots=True)
+class Struct:
+    fields: Sequence[Value]
+
+
 class _Fuel(threading.local):
     left = 0
 
