@@ -66,6 +66,8 @@ def _reduced(
     """Combines `start` with the term of each lane. The result has the axes `kept` of the lanes."""
     combine = combining(op, op.get("kind", "add"), element_of(op.type), is_unordered=True)
     bits = mask_around(op, extents)
+    # The rewritten program takes one order: for a contraction, the one that its docs describe.
+    adds_last = op.machine.is_target and op.name == "vector.contract"
 
     def lanes_of(index: Index) -> Iterable[Index]:
         fixed = dict(zip(kept, index, strict=True))
@@ -74,12 +76,13 @@ def _reduced(
             if bits is None or bits[lane]:
                 yield lane
 
+    def total(index: Index, initial: Value) -> Value:
+        terms = list(map(term, lanes_of(index)))
+        return functools.reduce(combine, [*terms, initial] if adds_last else [initial, *terms])
+
     if not isinstance(op.type, ShapedType):
-        return functools.reduce(combine, map(term, lanes_of(())), start)
-    return Tensor.by_index(
-        op.type.shape,
-        lambda index: functools.reduce(combine, map(term, lanes_of(index)), start[index]),
-    )
+        return total((), start)
+    return Tensor.by_index(op.type.shape, lambda index: total(index, start[index]))
 
 
 @semantics("vector.multi_reduction")
@@ -137,7 +140,7 @@ def outerproduct(op: Op, lhs: Tensor, rhs: Value, accumulator: Tensor | None = N
 
 @semantics("vector.scan")
 def scan(op: Op, source: Tensor, initial: Tensor) -> list[Value]:
-    """Only an exclusive scan starts from the initial value, as upstream's integration test shows."""
+    """Only an exclusive scan starts from the initial value, as in upstream's integration test."""
     axis = op["reduction_dim"]
     defined_if(0 <= axis < len(source.shape))
     combine = combining(op, op["kind"], op.type.element, is_unordered=True)
