@@ -198,7 +198,7 @@ def _described(type: ir.Type, name: str, index_width: int) -> Type:
         return IntegerType(name, index_width)
     if isinstance(type, ir.IntegerType):
         return {"i1": I1, "i32": I32, "i64": I64}.get(name) or IntegerType(name, type.width)
-    if isinstance(type, ir.FloatType):
+    if isinstance(type, ir.FloatType) or name in ("f80", "f128"):  # These two have no class.
         return FloatType(name)
     if isinstance(type, ir.ComplexType):
         return ComplexType(name, type_of(type.element_type, index_width))
