@@ -37,7 +37,7 @@ Each has a `name`."""
 class IntegerType:
     def __init__(self, name: str, width: int) -> None:
         self.name, self.width, self.modulus = name, width, 1 << width
-        self.is_unsigned = name.startswith("u")
+        self.is_unsigned = name.startswith("u") or "<u" in name
         self.least = 0 if self.is_unsigned else -(self.modulus // 2)
         self.greatest = self.least + self.modulus - 1
 
@@ -204,6 +204,8 @@ def _described(type: ir.Type, name: str, index_width: int) -> Type:
         return ComplexType(name, type_of(type.element_type, index_width))
     if name.startswith(("!llvm.array<", "!llvm.struct<")):
         return _aggregate(type, name, index_width)
+    if stored := re.match(r"!quant\.uniform<[iu](\d+)", name):  # A value is the stored integer.
+        return IntegerType(name, int(stored[1]))
     if not isinstance(type, ir.ShapedType):
         return OtherType(name)
     element = type_of(type.element_type, index_width)
