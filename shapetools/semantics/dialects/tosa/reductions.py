@@ -26,6 +26,7 @@ from shapetools.semantics.dialects.tosa.operators import (
 )
 from shapetools.semantics.floats import FloatType
 from shapetools.semantics.ops import Function, Op, strict
+from shapetools.semantics.types import I1
 from shapetools.semantics.values import (
     UNKNOWN,
     Index,
@@ -60,8 +61,9 @@ def _reduced(op: Op, tensor: Tensor, combine: Function, *initial: Value) -> Tens
 @operator("reduce_all", "reduce_any")
 def reduce_logically(op: Op, tensor: Tensor) -> Tensor:
     type, name = op.type.element, "arith.andi" if op.name == "tosa.reduce_all" else "arith.ori"
-    supported_if(op, type.name == "i1")
-    return _reduced(op, tensor, op.scalar(name, [type, type], type))
+    # On an axis of extent 1 nothing is combined, whatever the type is.
+    supported_if(op, type.name == "i1" or tensor.shape[axis_of(op, tensor)] == 1)
+    return _reduced(op, tensor, op.scalar(name, [I1, I1], I1))
 
 
 @operator("reduce_max", "reduce_min")
