@@ -4,9 +4,8 @@ import math
 from collections import defaultdict
 
 from semantics.builder import INDEX, Shaped, names, typed, types
-from shapetools.semantics.dialects.shape import broadcast
-from shapetools.semantics.types import SHAPE, SIZE, VALUE_SHAPE
-from shapetools.semantics.values import ERROR
+from shapetools.semantics.shape_ops import broadcast
+from shapetools.semantics.values import ERROR, SHAPE, SIZE, VALUE_SHAPE
 
 RECIPES = defaultdict(list)
 

@@ -15,8 +15,6 @@ struct Observer {
                      const std::string &reason)>
       undone;
   Snapshot *snapshot;
-  /// A folder has succeeded in a stock pass.
-  std::function<void(Operation *)> folded;
 };
 
 } // namespace shapetools

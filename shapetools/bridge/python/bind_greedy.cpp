@@ -172,8 +172,7 @@ void bindGreedy(nb::module_ &module) {
           }
         };
       };
-      observer = {quietly(raw.begin), quietly(raw.end), nullptr, raw.snapshot,
-                  quietly(raw.folded)};
+      observer = {quietly(raw.begin), quietly(raw.end), nullptr, raw.snapshot};
     }
     observeStockPasses(from<MLIRContext *>(given[0]), observer);
   });

@@ -32,6 +32,5 @@ NB_MODULE(_native, module) {
   bindConversion(module);
   bindRegistry(module);
   bindTools(module);
-  bindChecking(module);
   bindRuntime(module);
 }

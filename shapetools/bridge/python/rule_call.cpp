@@ -154,11 +154,7 @@ Observer observerOf(nb::object monitor) {
                                op->getName().getStringRef().str(),
                                toPython(reason));
       },
-      as<Snapshot>(monitor.attr("snapshot")),
-      [=](Operation *op) {
-        monitor.attr("folded")(toPython(op->getLoc()),
-                               op->getName().getStringRef().str());
-      }};
+      as<Snapshot>(monitor.attr("snapshot"))};
 }
 
 } // namespace shapetools
