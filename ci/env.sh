@@ -1,4 +1,4 @@
-# Sourced by the scripts beside it. It sets $root and $venv, and defines `set_up`.
+# Sourced by the scripts beside it. It sets $root and $venv, and defines the steps that they share.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 venv=$root/.venv
@@ -60,4 +60,10 @@ set_up() {
   python=$(find_python) || give_up "no Python 3.11 or newer was found; install one, or set PYTHON"
   # Standard input and output belong to the command that the user asked for.
   "$python" "$root/ci/set_up.py" "${flags[@]}" "$@" </dev/null >&2 || exit 1
+}
+
+# Tests and benchmarks start hundreds of processes. Where Python may not write bytecode, each would
+# compile the package again.
+byte_compile() {
+  "$venv/bin/python" -m compileall -q "$root"/{shapetools,patterns,pdl}
 }
