@@ -94,6 +94,7 @@ def parse_pipeline(pipeline: str, op: ir.Operation) -> PassManager:
         raise UsageError(f"a pipeline is text, not {type(pipeline).__name__}")
     load_plugins()
     manager = PassManager(op.name, op.context)
+    native.watch_passes(manager)
     try:
         manager.add(_without_anchor(pipeline.strip(), op.name))
     except ValueError as error:

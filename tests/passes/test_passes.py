@@ -21,6 +21,7 @@ from shapetools import (
     register_pass,
     run_pipeline,
 )
+from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from support.helpers import ADD, names_in
 
 FUNCTIONS = "".join(ADD.replace("@f", f"@f{number}") for number in range(8))
@@ -158,6 +159,19 @@ def test_a_pass_that_breaks_the_ir_is_named():
 
     with pytest.raises(PassError, match=r"pass 'test-breaks' \(.*test_passes.py:\d+\) left IR"):
         run_pipeline(parse(ADD), "func.func(test-breaks)")
+
+
+def test_a_pass_manager_that_runs_again_names_the_pass_once():
+    @register_pass("test-breaks-again", on="func.func")
+    def breaks(op):
+        op.regions[0].blocks[0].operations[-1].erase()
+
+    first = parse(ADD)
+    manager = parse_pipeline("func.func(test-breaks-again)", first.operation)
+    for module in (first, parse(ADD, context=first.context)):
+        with pytest.raises(PassError) as failure:
+            run_parsed(manager, module.operation, None)
+        assert str(failure.value).count("left IR that does not verify") == 1
 
 
 def test_ctrl_c_in_a_pass():

@@ -25,7 +25,6 @@ std::shared_ptr<nb::object> share(nb::object object) {
 nb::tuple runPasses(MlirPassManager handle, nb::handle target) {
   auto *manager = static_cast<PassManager *>(handle.ptr);
   Operation *op = from<Operation *>(target);
-  watchPasses(manager);
   std::vector<std::tuple<Location, const char *, std::string>> diagnostics;
   ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
     if (error.getSeverity() != DiagnosticSeverity::Error)
@@ -185,6 +184,10 @@ void bindTools(nb::module_ &module) {
       .def("define_pipeline", definePipeline)
       .def("is_pass_or_pipeline", isPassOrPipeline)
       .def("is_llvm_flag", isLLVMFlag)
+      .def("watch_passes",
+           [](MlirPassManager handle) {
+             watchPasses(static_cast<PassManager *>(handle.ptr));
+           })
       .def("run_passes", runPasses)
       .def("arm_crash_handler", armCrashHandler)
       .def("disarm_crash_handler", disarmCrashHandler)
