@@ -194,6 +194,9 @@ class Monitor:
         elif problem:
             raise UsageError(f"the IR no longer verifies: {problem}")
 
+    def folded(self, location: ir.Location, op_name: str) -> None:
+        """Called when a folder has succeeded in a stock pass, if the context has guard hooks."""
+
     def undone(self, rule: str, location: ir.Location, op_name: str, reason: str) -> None:
         """Called when a conversion has rolled an application back."""
         self._rule, self._location, self._op_name = rule, location, op_name

@@ -1,94 +1,47 @@
-"""The values of the interpreter, and how a type holds them.
+"""The values of the interpreter, and the ways in which an op can fail to give one.
 
-An integer is an `int` in its type's signed range (so a true `i1` is -1), a `!shape.shape` is a
-tuple, a witness is a `bool`, a tensor, vector or `!shape.value_shape` is a `Tensor`, and a memref
-is a `Buffer`.
+An integer is an `int` in its type's range, which is signed unless the type is unsigned; so a true
+`i1` is -1. A float is a `float`, an `mpfr` if it is wider than that, or an `Inexact`. A tensor,
+vector or `!shape.value_shape` is a `Tensor`, a `!shape.shape` is a tuple, and a witness is a
+`bool`. Any of these, or an element of one, may be a `Special` instead.
 """
 
-import enum
+import itertools
 import math
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn, TypeAlias
 
-from mlir import ir
+Value: TypeAlias = Any
+Index: TypeAlias = tuple[int, ...]
 
-from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
-
-SHAPE, SIZE, VALUE_SHAPE = "!shape.shape", "!shape.size", "!shape.value_shape"
-MAX_ELEMENTS = 4096
-
-OpSemantics = Callable[..., Any]
-"""Takes the op and the values of its operands, and gives the result, or a list of several."""
-ScalarFunction = Callable[..., Any]
-"""Computes one element of an elementwise op's result."""
+MAX_EAGER = 512
+"""A tensor with more elements computes each one only when it is read."""
 
 
 class UndefinedBehaviour(Exception):
-    """An executed op has no documented result."""
+    """Raise it from an `@op_semantics` function, for operands on which the op is undefined."""
 
 
 class Trap(UndefinedBehaviour):
-    """Undefined behaviour of an op that must not be run speculatively."""
+    """Undefined behaviour that no op may have speculatively, such as a division by zero."""
 
 
 class AssertionFailed(Exception):
     """A constraint or an assertion does not hold."""
 
 
-class TooCostly(Exception):
+class Undecided(Exception):
+    """The interpreter cannot tell what happens on this input."""
+
+
+class TooCostly(Undecided):
     """The call would take too long on this input."""
 
 
-class Special(enum.Enum):
-    ERROR = "error"
-    """The invalid shape, size or value-shape pair."""
-    POISON = "poison"
-    """Harmless until it is used, as constants are hoisted above the checks that guard them."""
-
-
-ERROR, POISON = Special.ERROR, Special.POISON
-
-
-@dataclass
-class Tensor:
-    shape: tuple[int, ...]
-    stored: tuple[Any, ...]
-    """Row-major. A single entry stands for every element, so huge splats cost nothing."""
-
-    @classmethod
-    def of(cls, elements: Sequence[Any]) -> "Tensor":
-        return cls((len(elements),), tuple(elements))
-
-    @property
-    def count(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def elements(self) -> tuple[Any, ...]:
-        if len(self.stored) != 1:
-            return self.stored
-        return self.stored * within_limit(self.count)
-
-    def at(self, offset: int) -> Any:
-        return self.stored[0 if len(self.stored) == 1 else offset]
-
-
-class Buffer(Tensor):
-    """A memref, which is the only mutable value."""
-
-    is_freed = False
-
-    def write(self, elements: Sequence[Any]) -> None:
-        defined_if(not self.is_freed)
-        self.stored = tuple(elements)
-
-
-def within_limit(count: int) -> int:
-    if count > MAX_ELEMENTS:
-        raise TooCostly
-    return count
+class NoSemantics(NotImplementedError):
+    """The interpreter has no meaning for an op or a type, which the argument names."""
 
 
 def defined_if(condition: object) -> None:
@@ -96,104 +49,201 @@ def defined_if(condition: object) -> None:
         raise UndefinedBehaviour
 
 
-def extents(value: Any) -> Any:
-    """Reads a shape or an extent tensor as a tuple, or as ERROR."""
-    if not isinstance(value, Tensor):
-        return value
-    defined_if(all(extent is not POISON and extent >= 0 for extent in value.elements))
-    return value.elements
+class Special:
+    """Stands in for a value. An op may move it, but branching or indexing on it raises."""
+
+    def __init__(self, name: str, error: Callable[[], Exception]) -> None:
+        self._name, self._error = name, error
+
+    def __repr__(self) -> str:
+        return self._name
+
+    def _use(self, *others: object) -> NoReturn:
+        raise self._error()
+
+    __bool__ = __index__ = __int__ = __float__ = __iter__ = __len__ = __getitem__ = _use
+    __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = _use
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _use
+    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __and__ = __rand__ = _use
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._use()
 
 
-def element_type(type: ir.Type) -> ir.Type:
-    return type.element_type if isinstance(type, ir.ShapedType) else type
+POISON = Special("poison", UndefinedBehaviour)
+ERROR = Special("error", UndefinedBehaviour)
+"""The invalid shape, size or value-shape pair."""
+UNSPECIFIED = Special("unspecified", Undecided)
+"""Any value but poison, like an element of `tensor.empty`."""
+UNKNOWN = Special("unknown", Undecided)
+"""A value that depends on an open choice. It is not compared."""
 
 
-def bit_width(type: ir.Type) -> int:
-    scalar = element_type(type)
-    return 64 if isinstance(scalar, ir.IndexType) else int(scalar.width)
+@dataclass(slots=True)
+class Inexact:
+    """A finite float that may be anything from `low` to `high`. If that includes a zero, it
+    includes both. `value` is what correct rounding, in the written order, gives."""
+
+    value: float
+    low: float
+    high: float
 
 
-# The bits of the significand, and the greatest exponent.
-_FLOATS = {
-    ir.F16Type: (11, 15),
-    ir.BF16Type: (8, 127),
-    ir.F32Type: (24, 127),
-    ir.F64Type: (53, 1023),
-}
+@dataclass(slots=True)
+class Complex:
+    re: Value
+    im: Value
 
 
-def precision_of(type: ir.Type) -> int:
-    scalar = element_type(type)
-    if scalar.__class__ not in _FLOATS:
-        raise NotImplementedError(f"no meaning is defined for {scalar}")
-    return _FLOATS[scalar.__class__][0]
+@dataclass(slots=True)
+class Struct:
+    fields: Sequence[Value]
 
 
-def _rounded(number: float, bits: int, greatest: int) -> float:
-    """Rounds to nearest in one step, so an integer is not rounded to a double first."""
-    if isinstance(number, float) and (bits == 53 or not math.isfinite(number) or not number):
-        return number
-    exponent = number.bit_length() if isinstance(number, int) else math.frexp(number)[1]
-    unit = Fraction(2) ** (max(exponent, 2 - greatest) - bits)
-    result = round(Fraction(number) / unit) * unit
-    magnitude = math.inf if abs(result) >= 2 ** (greatest + 1) else float(abs(result))
-    return -magnitude if number < 0 else magnitude
+class _Fuel(threading.local):
+    left = 0
 
 
-def wrap(number: Any, type: ir.Type) -> Any:
-    """Brings a number into the range or the precision of a scalar type."""
-    if type.__class__ in _FLOATS:
-        return POISON if number is POISON else _rounded(number, *_FLOATS[type.__class__])
-    if isinstance(type, ir.ComplexType) and type.element_type.__class__ in _FLOATS:
-        if number is POISON:
-            return POISON
-        parts = complex(number).real, complex(number).imag
-        return complex(*(wrap(part, type.element_type) for part in parts))
-    if not isinstance(type, ir.IndexType | ir.IntegerType) or not bit_width(type):
-        raise NotImplementedError(f"no meaning is defined for {type}")
-    if number is POISON:
-        return POISON
-    modulus = 1 << bit_width(type)
-    if isinstance(type, ir.IntegerType) and type.is_unsigned:
-        return number % modulus
-    return (number + modulus // 2) % modulus - modulus // 2
+_fuel = _Fuel()
 
 
-def has_shape(type: ir.ShapedType, shape: Sequence[int]) -> bool:
-    if not type.has_rank:
-        return True
-    return type.rank == len(shape) and all(
-        size < 0 or size == extent for size, extent in zip(type.shape, shape, strict=True)
-    )
+def refuel(steps: int) -> int:
+    """Allows so many more ops and elements. Gives the number that was left."""
+    left, _fuel.left = _fuel.left, steps
+    return left
 
 
-def _are_extents(numbers: Sequence[int]) -> bool:
-    return all(0 <= number < 1 << 63 for number in numbers)
+def can_spend(steps: int) -> bool:
+    return steps <= _fuel.left
 
 
-def fit(value: Any, type: ir.Type) -> Any:
-    """Stores a value in a type. It is undefined behaviour if the type cannot hold it."""
-    if value is POISON:
-        return value
-    if isinstance(type, ir.ShapedType):
-        if isinstance(type, ir.VectorType) and type.scalable:
-            raise NotImplementedError(f"no meaning is defined for {type}")
-        defined_if(value is not ERROR)
-        tensor = Tensor.of(value) if isinstance(value, tuple) else value
-        defined_if(_are_extents(tensor.shape) and has_shape(type, tensor.shape))
-        is_memref = isinstance(type, ir.MemRefType | ir.UnrankedMemRefType)
-        if is_memref and isinstance(tensor, Buffer):
-            return tensor
-        scalar, kind = type.element_type, Buffer if is_memref else Tensor
-        return kind(tensor.shape, tuple(wrap(element, scalar) for element in tensor.stored))
-    if isinstance(type, ir.IndexType | ir.IntegerType | ir.FloatType | ir.ComplexType):
-        defined_if(value is not ERROR)
-    elif isinstance(type, SizeType):
-        defined_if(value is ERROR or 0 <= value < 1 << 63)
-        return value
-    elif isinstance(type, ShapeType):
-        defined_if(value is ERROR or _are_extents(value))
-        return value
-    elif isinstance(type, WitnessType | ValueShapeType | ir.FunctionType):
-        return value
-    return wrap(value, type)
+def spend(steps: int) -> None:
+    if steps > _fuel.left:
+        raise TooCostly
+    _fuel.left -= steps
+
+
+def indices_of(shape: Sequence[int]) -> Iterator[Index]:
+    """In row-major order."""
+    defined_if(all(extent >= 0 for extent in shape))
+    count = math.prod(shape)
+    spend(count)
+    return itertools.product(*map(range, shape)) if count else iter(())
+
+
+def offset_of(index: Sequence[int], shape: Sequence[int]) -> int:
+    offset = 0
+    for position, extent in zip(index, shape, strict=True):
+        if not 0 <= position < extent:
+            raise UndefinedBehaviour
+        offset = offset * extent + position
+    return offset
+
+
+def index_at(offset: int, shape: Sequence[int]) -> Index:
+    index = []
+    for extent in reversed(shape):
+        offset, position = divmod(offset, extent)
+        index.append(position)
+    return tuple(reversed(index))
+
+
+class _OnDemand(dict[int, Value]):
+    def __init__(self, element_at: Callable[[int], Value]) -> None:
+        self._element_at = element_at
+
+    def __missing__(self, offset: int) -> Value:
+        spend(2)
+        element = self[offset] = self._element_at(offset)
+        return element
+
+
+class Tensor:
+    """Immutable. `flat[offset]` is an element in row-major order, and `tensor[index]` is one by
+    its index, which is undefined out of bounds."""
+
+    __slots__ = ("count", "flat", "hints", "shape")
+
+    def __init__(self, shape: Iterable[int], flat: list[Value] | _OnDemand) -> None:
+        self.shape: Index = tuple(shape)
+        for extent in self.shape:
+            defined_if(0 <= extent < 1 << 63)
+        self.count: int = math.prod(self.shape)
+        self.flat = flat
+        self.hints: Sequence[int] = ()
+        """Offsets that a sample of a large tensor should have, since they were written."""
+
+    @staticmethod
+    def of(elements: Iterable[Value]) -> "Tensor":
+        flat = list(elements)
+        return Tensor((len(flat),), flat)
+
+    @staticmethod
+    def by_offset(shape: Iterable[int], element_at: Callable[[int], Value]) -> "Tensor":
+        tensor = Tensor(shape, [])
+        if tensor.count > MAX_EAGER:
+            tensor.flat = _OnDemand(element_at)
+        else:
+            spend(tensor.count)
+            tensor.flat = list(map(element_at, range(tensor.count)))
+        return tensor
+
+    @staticmethod
+    def by_index(shape: Iterable[int], element_at: Callable[[Index], Value]) -> "Tensor":
+        """`element_at` may be called later, so it must not depend on anything that changes."""
+        tensor = Tensor(shape, [])
+        extents = tensor.shape
+        if tensor.count > MAX_EAGER:
+            tensor.flat = _OnDemand(lambda offset: element_at(index_at(offset, extents)))
+        else:
+            tensor.flat = list(map(element_at, indices_of(extents)))
+        return tensor
+
+    @staticmethod
+    def splat(shape: Iterable[int], element: Value) -> "Tensor":
+        return Tensor.by_offset(shape, lambda offset: element)
+
+    def __getitem__(self, index: Sequence[int]) -> Value:
+        return self.flat[offset_of(index, self.shape)]
+
+    @property
+    def elements(self) -> list[Value]:
+        if isinstance(self.flat, list):
+            return self.flat
+        spend(self.count)
+        return [self.flat[offset] for offset in range(self.count)]
+
+    def reshaped(self, shape: Iterable[int]) -> "Tensor":
+        tensor = Tensor(shape, self.flat)
+        defined_if(tensor.count == self.count)
+        tensor.hints = self.hints
+        return tensor
+
+    def updated(self, changes: Mapping[Index, Value]) -> "Tensor":
+        flat = self.flat.copy() if isinstance(self.flat, list) else _OnDemand(self.flat.__getitem__)
+        offsets = [offset_of(index, self.shape) for index in changes]
+        for offset, element in zip(offsets, changes.values(), strict=True):
+            flat[offset] = element
+        return Tensor(self.shape, flat).hinting([*self.hints, *offsets])
+
+    def hinting(self, offsets: Sequence[int]) -> "Tensor":
+        if self.count > MAX_EAGER:
+            self.hints = offsets[-MAX_EAGER:]
+        return self
+
+
+def map_elements(function: Callable[..., Value], *operands: Value) -> Value:
+    """The tensors must have one shape. A scalar among them stands for each element."""
+    tensors = [one for one in operands if isinstance(one, Tensor)]
+    if not tensors:
+        return function(*operands)
+    shape = tensors[0].shape
+    defined_if(all(one.shape == shape for one in tensors))
+    flats = [(one if isinstance(one, Tensor) else Tensor.splat(shape, one)).flat for one in operands]
+    if tensors[0].count > MAX_EAGER:
+        result = Tensor.by_offset(shape, lambda offset: function(*[one[offset] for one in flats]))
+        return result.hinting([offset for one in tensors for offset in one.hints])
+    spend(tensors[0].count)
+    return Tensor(shape, list(map(function, *flats)))

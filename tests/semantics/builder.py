@@ -7,7 +7,7 @@ Operands, constants and static types are mostly chosen to suit them, which keeps
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from shapetools.semantics.values import SHAPE, SIZE
+from shapetools.semantics.types import SHAPE, SIZE
 
 INDEX = "index"
 EXTENTS = (0, 1, 1, 2, 2, 3, 3, 4, 5)

@@ -3,24 +3,27 @@
 The argument "error" is the error value of a `!shape.shape`, `!shape.size` or `!shape.value_shape`.
 """
 
-from shapetools.semantics.interpreter import Termination, execute, find_function
+from shapetools.semantics.interpreter import Interpreter, Termination
 from shapetools.semantics.json_values import flatten, from_json, json_shape, to_json
-from shapetools.semantics.values import POISON, UndefinedBehaviour
+from shapetools.semantics.values import POISON, UndefinedBehaviour, refuel
 
 
 def call(module, args, entry="main"):
     """Returns the list of results, or "error", or "undefined"."""
-    signature = find_function(module, entry).attributes["function_type"].value
-    try:
-        arguments = [from_json(*pair) for pair in zip(args, signature.inputs, strict=True)]
-    except UndefinedBehaviour:
-        return "undefined"
-    results = execute(module, entry, arguments)
-    if isinstance(results, Termination):
-        return results.value
-    if POISON in results:
-        return "undefined"
-    return [to_json(*pair) for pair in zip(results, signature.results, strict=True)]
+    refuel(2_000_000)
+    with module.context:
+        interpreter = Interpreter(module)
+        inputs, types = interpreter.signature(entry)
+        try:
+            arguments = [from_json(*pair) for pair in zip(args, inputs, strict=True)]
+            results = interpreter.run(entry, arguments)
+            if isinstance(results, Termination):
+                return results.value
+            if POISON in results:
+                return "undefined"
+            return [to_json(*pair) for pair in zip(results, types, strict=True)]
+        except UndefinedBehaviour:
+            return "undefined"
 
 
 def agrees(expected, actual):
@@ -42,4 +45,4 @@ def result_agrees(expected, actual):
     if isinstance(actual, dict):
         return False
     pairs = zip(flatten(expected), flatten(actual), strict=True)
-    return all(a in (b, "poison") or (a != a and b != b) for a, b in pairs)  # NaN agrees with NaN.
+    return all(a in (b, "poison", "unspecified", "unknown") or (a != a and b != b) for a, b in pairs)  # NaN agrees with NaN.

@@ -2,7 +2,7 @@
 
 from semantics.interpreter import call
 from shapetools.semantics.interpreter import find_function
-from shapetools.semantics.values import SHAPE, SIZE
+from shapetools.semantics.types import SHAPE, SIZE
 
 # What stands beside the flag of an error. Nothing may depend on it, or trap on it.
 MEANINGLESS = {SHAPE: [[], [7, 0]], SIZE: [0, 9]}

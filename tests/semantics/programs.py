@@ -5,7 +5,7 @@ import random
 from semantics.builder import EXTENTS, Builder, Shaped, typed, types
 from semantics.shape_recipes import RECIPES
 from semantics.standard_recipes import VALUE_SORTS
-from shapetools.semantics.values import SHAPE, SIZE
+from shapetools.semantics.types import SHAPE, SIZE
 
 MIN_OPS, MAX_OPS = 3, 12
 CALLS_PER_PROGRAM = 8

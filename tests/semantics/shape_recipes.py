@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 
 from semantics.builder import INDEX, Shaped, names, typed, types
-from shapetools.semantics.shape_ops import broadcast
-from shapetools.semantics.values import ERROR, SHAPE, SIZE, VALUE_SHAPE
+from shapetools.semantics.dialects.shape import broadcast
+from shapetools.semantics.types import SHAPE, SIZE, VALUE_SHAPE
+from shapetools.semantics.values import ERROR
 
 RECIPES = defaultdict(list)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from semantics.builder import INDEX, Shaped, names, typed, types
 from semantics.shape_recipes import extent_at, recipe, shape_op
-from shapetools.semantics.arith_ops import PREDICATES
-from shapetools.semantics.values import SHAPE, SIZE
+from shapetools.semantics.dialects.arith import PREDICATES
+from shapetools.semantics.types import SHAPE, SIZE
 
 VALUE_SORTS = ("shape", "shape", "shape", "size", "size", "flag")
 

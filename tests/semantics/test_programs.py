@@ -9,7 +9,7 @@ from mlir import ir
 
 from semantics.interpreter import call
 from semantics.programs import MAX_OPS, MIN_OPS, generate
-from shapetools.semantics.shape_ops import SEMANTICS
+from shapetools.semantics.ops import SEMANTICS
 
 SEEDS = range(200)
 LEAST_SHARE_WITH_RESULTS = 0.6
@@ -39,7 +39,7 @@ def test_programs_are_valid_and_small(programs):
 
 def test_programs_use_every_shape_op(programs):
     used = {name for module, _ in programs for name in op_names(module.body.operations[0])}
-    assert used >= {*SEMANTICS, "shape.assuming", "shape.reduce"}
+    assert used >= {name for name in SEMANTICS if name.startswith("shape.")}
 
 
 def test_a_seed_gives_the_same_program_in_another_process():

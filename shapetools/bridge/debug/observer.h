@@ -15,6 +15,8 @@ struct Observer {
                      const std::string &reason)>
       undone;
   Snapshot *snapshot;
+  /// A folder has succeeded in a stock pass.
+  std::function<void(Operation *)> folded;
 };
 
 } // namespace shapetools

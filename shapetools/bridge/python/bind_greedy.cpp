@@ -172,7 +172,8 @@ void bindGreedy(nb::module_ &module) {
           }
         };
       };
-      observer = {quietly(raw.begin), quietly(raw.end), nullptr, raw.snapshot};
+      observer = {quietly(raw.begin), quietly(raw.end), nullptr, raw.snapshot,
+                  quietly(raw.folded)};
     }
     observeStockPasses(from<MLIRContext *>(given[0]), observer);
   });

@@ -16,6 +16,7 @@ namespace shapetools {
 
 void bindAnalysis(nb::module_ &);
 void bindBuilders(nb::module_ &);
+void bindChecking(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
 void bindGuards(nb::module_ &);

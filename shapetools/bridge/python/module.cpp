@@ -32,5 +32,6 @@ NB_MODULE(_native, module) {
   bindConversion(module);
   bindRegistry(module);
   bindTools(module);
+  bindChecking(module);
   bindRuntime(module);
 }

@@ -154,7 +154,11 @@ Observer observerOf(nb::object monitor) {
                                op->getName().getStringRef().str(),
                                toPython(reason));
       },
-      as<Snapshot>(monitor.attr("snapshot"))};
+      as<Snapshot>(monitor.attr("snapshot")),
+      [=](Operation *op) {
+        monitor.attr("folded")(toPython(op->getLoc()),
+                               op->getName().getStringRef().str());
+      }};
 }
 
 } // namespace shapetools

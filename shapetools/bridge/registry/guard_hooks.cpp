@@ -22,6 +22,16 @@ struct GuardedFolder final : OpHooks {
   LogicalResult fold(Operation *op, ArrayRef<Attribute> operands,
                      SmallVectorImpl<OpFoldResult> &results,
                      function_ref<LogicalResult()> own) const override {
+    LogicalResult outcome = foldIfAllowed(op, operands, results, own);
+    if (succeeded(outcome) && onStockFold && !isInOwnDriver)
+      (*onStockFold)(op);
+    return outcome;
+  }
+
+  static LogicalResult foldIfAllowed(Operation *op,
+                                     ArrayRef<Attribute> operands,
+                                     SmallVectorImpl<OpFoldResult> &results,
+                                     function_ref<LogicalResult()> own) {
     Enforcement *enforcement = Enforcement::current;
     if (!enforcement)
       return own();

@@ -40,6 +40,7 @@ struct ObservingHandler {
   void operator()(function_ref<void()> act, const tracing::Action &action) {
     // The passes have their patterns by now, and our own driver wants none.
     StockDriverTap::offerPattern(context, false);
+    llvm::SaveAndRestore folds(onStockFold, &observer.folded);
     // Not in a conversion, whose IR is invalid until the end.
     if (appliesPattern(action) && isInGreedyDriver && !isInOwnDriver)
       return observePattern(act, action);
