@@ -68,7 +68,9 @@ def compare(
     try:
         found = _Comparer(before, after, 64).run(text, effort, roots, given)
         if not found.fault and "index." in text and _changes_only_index_ops(before, after):
-            return found._replace(fault=_Comparer(before, after, 32).run(text, effort, {}, given).fault)
+            return found._replace(
+                fault=_Comparer(before, after, 32).run(text, effort, {}, given).fault
+            )
     except NoSemantics as error:
         return Comparison(obstacle=f"{error} has no semantics")
     return found
@@ -77,11 +79,14 @@ def compare(
 def _changes_only_index_ops(before: ir.Module, after: ir.Module) -> bool:
     """Upstream's other dialects take an index for 64 bits."""
     removed, made = (
-        {op.operation.name for op in native.unmatched_ops(*pair)} - {"arith.constant", "index.constant"}
+        {op.operation.name for op in native.unmatched_ops(*pair)}
+        - {"arith.constant", "index.constant"}
         for pair in ((before, after), (after, before))
     )
     is_fixed_width = any(not name.startswith(("index.", "arith.", "ub.")) for name in made)
-    return bool(removed) and all(name.startswith("index.") for name in removed) and not is_fixed_width
+    return (
+        bool(removed) and all(name.startswith("index.") for name in removed) and not is_fixed_width
+    )
 
 
 class _Case(NamedTuple):
@@ -108,7 +113,11 @@ class _Comparer:
         """The line that the original reached on the last input, if it gave no results."""
 
     def run(
-        self, text: str, effort: Effort, roots: Mapping[str, Collection[int] | None], given: Sequence[Json]
+        self,
+        text: str,
+        effort: Effort,
+        roots: Mapping[str, Collection[int] | None],
+        given: Sequence[Json],
     ) -> Comparison:
         self._fuel, self._fuel_per_call = effort.fuel, effort.fuel // 3
         cases: list[_Case] = []

@@ -7,7 +7,6 @@ from mlir import ir
 
 from shapetools.check.programs import build
 from shapetools.rewrite.shape_types import ShapeType, SizeType, WitnessType, is_extent_tensor
-from shapetools.semantics.types import type_of
 
 EXTENTS = (0, 1, 1, 1, 2, 2, 3, 3, 4, 5)
 FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, -2.5, 3.0, 0.1, 1e30, math.inf, -math.inf, math.nan)

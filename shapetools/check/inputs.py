@@ -78,7 +78,9 @@ class Inputs:
     def near(self, arguments: Arguments) -> Arguments:
         """With one argument, or two, drawn again."""
         rng, changed = self._rng, list(arguments)
-        self._numbers += [n for one in arguments if isinstance(one, Tensor | Memref) for n in one.shape]
+        self._numbers += [
+            n for one in arguments if isinstance(one, Tensor | Memref) for n in one.shape
+        ]
         for at in rng.choices(range(len(changed)), k=rng.choice([1, 1, 2])):
             type, self._hostility = self._types[at], 0
             is_small = isinstance(type, IntegerType) and rng.random() < 0.5
@@ -125,22 +127,34 @@ class Inputs:
 
     def _shaped(self, type: ShapedType) -> Value:
         rng, element, static = self._rng, type.element, type.shape
-        may_be_extents = isinstance(element, IntegerType) and element.width > 1 and type.kind == "tensor"
+        may_be_extents = (
+            isinstance(element, IntegerType) and element.width > 1 and type.kind == "tensor"
+        )
         if may_be_extents and static is not None and len(static) == 1 and (static[0] or 0) <= 8:  # noqa: SIM102
             if rng.random() < (0.8 if element.name == "index" else 0.5):
                 return Tensor.of(map(element.wrap, self._shape(static[0])))
-        shape = static if type.is_static else tuple(self._shape(None if static is None else len(static)))
+        shape = (
+            static
+            if type.is_static
+            else tuple(self._shape(None if static is None else len(static)))
+        )
         if static is not None and not type.is_static:
-            shape = tuple(new if old is None else old for old, new in zip(static, shape, strict=True))
+            shape = tuple(
+                new if old is None else old for old, new in zip(static, shape, strict=True)
+            )
         element_at = self._elements(math.prod(shape), element)
         if type.kind != "memref":
             return Tensor.by_offset(shape, element_at)
         memref = type.allocate(shape, element_at, "argument")
         if type.strides is not None and rng.random() < 0.6:  # A view into a larger buffer.
-            padded = type.allocate(tuple(n + rng.randrange(3) for n in shape), element_at, "argument")
+            padded = type.allocate(
+                tuple(n + rng.randrange(3) for n in shape), element_at, "argument"
+            )
             step = rng.choice([1, 1, 2]) if not any(type.strides) else 1
             offset = rng.randrange(4) if type.offset is None else type.offset
-            memref = Memref(padded.allocation, offset, shape, tuple(n * step for n in padded.strides))
+            memref = Memref(
+                padded.allocation, offset, shape, tuple(n * step for n in padded.strides)
+            )
             memref.allocation.size = memref.addresses.stop
         memref.allocation.address += rng.getrandbits(16) << 32
         return memref
@@ -163,7 +177,11 @@ class Inputs:
     def _elements(self, count: int, type: Type) -> Callable[[int], Value]:
         """By offset."""
         rng, choice = self._rng, self._rng.random()
-        if isinstance(type, IntegerType | FloatType) and type.width > 1 and choice > 0.3 + self._hostility:
+        if (
+            isinstance(type, IntegerType | FloatType)
+            and type.width > 1
+            and choice > 0.3 + self._hostility
+        ):
             # Distinct elements reveal a wrong order.
             period = 11 if count <= 8 else 251 if type.width > 8 else 23
             first, step = rng.randrange(period), rng.randrange(1, period)
@@ -171,8 +189,12 @@ class Inputs:
                 return lambda offset: type.wrap((first + step * offset) % period + 1)
             if type.has_infinity:
                 scale = 2 if count <= 8 else 64
-                return lambda offset: type.round(((first + step * offset) % period - period // 3) / scale)
-        drawn = [self._number(type) for _ in range(1 if choice < 0.12 else min(count, _MAX_DRAWN) or 1)]
+                return lambda offset: type.round(
+                    ((first + step * offset) % period - period // 3) / scale
+                )
+        drawn = [
+            self._number(type) for _ in range(1 if choice < 0.12 else min(count, _MAX_DRAWN) or 1)
+        ]
         return lambda offset: drawn[(offset + offset // _MAX_DRAWN) % len(drawn)]
 
     def _number(self, type: Type) -> Value:
@@ -205,7 +227,9 @@ def fresh(arguments: Arguments) -> list[Value]:
     def copy(memref: Memref) -> Memref:
         old = memref.allocation
         if old not in copies:
-            copies[old] = Allocation(old.size, old.snapshot() if old.written else old.initial, old.kind)
+            copies[old] = Allocation(
+                old.size, old.snapshot() if old.written else old.initial, old.kind
+            )
             copies[old].address = old.address
         return Memref(copies[old], memref.offset, memref.shape, memref.strides)
 
@@ -214,9 +238,15 @@ def fresh(arguments: Arguments) -> list[Value]:
 
 def has_poison(arguments: Arguments) -> bool:
     def elements(tensor: Tensor) -> Sequence[Value]:
-        return tensor.flat if isinstance(tensor.flat, list) else [tensor.flat[at] for at in tensor.hints]
+        return (
+            tensor.flat
+            if isinstance(tensor.flat, list)
+            else [tensor.flat[at] for at in tensor.hints]
+        )
 
-    return any(POISON in elements(one) if isinstance(one, Tensor) else one is POISON for one in arguments)
+    return any(
+        POISON in elements(one) if isinstance(one, Tensor) else one is POISON for one in arguments
+    )
 
 
 def aliases_in(arguments: Arguments) -> tuple[int, int] | None:
@@ -249,7 +279,9 @@ def simpler_than(value: Value, type: Type) -> Iterator[Value]:
 def _smaller_shapes(shape: Index, type: ShapedType) -> list[Index]:
     static = type.shape or [None] * len(shape)
     limited = (
-        tuple(min(new, limit) if old is None else old for old, new in zip(static, shape, strict=True))
+        tuple(
+            min(new, limit) if old is None else old for old, new in zip(static, shape, strict=True)
+        )
         for limit in (1, 2, 3)
     )
     return list(dict.fromkeys([*limited, shape]))

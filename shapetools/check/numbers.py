@@ -23,12 +23,16 @@ def some_integer(type: IntegerType, rng: Random, hostility: float = 0.2) -> int:
     half, width = type.modulus // 2, type.width
     power = 1 << rng.choice([7, 8, 15, 16, 31, 32, rng.randrange(width or 1)])
     edges = -half, -half, half - 1, half - 1, 1 - half, half // 2, -1, width - 1, width, width // 2
-    return type.wrap(rng.choice([*edges, power, power - 1, -power, power + 2, rng.getrandbits(width)]))
+    return type.wrap(
+        rng.choice([*edges, power, power - 1, -power, power + 2, rng.getrandbits(width)])
+    )
 
 
 def some_float(type: FloatType, rng: Random, hostility: float = 0.3) -> Value:
     if rng.random() >= hostility:
-        number = rng.choice(_ORDINARY_FLOATS) if rng.random() < 0.4 else round(rng.uniform(-8, 8), 2)
+        number = (
+            rng.choice(_ORDINARY_FLOATS) if rng.random() < 0.4 else round(rng.uniform(-8, 8), 2)
+        )
     elif rng.random() < 0.15:
         number = type.from_bits(rng.getrandbits(type.width))
     else:

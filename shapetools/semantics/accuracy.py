@@ -91,7 +91,13 @@ def _over_intervals(function: Function, is_float: bool) -> Function:
             return function(*operands)
         value = function(*map(central, operands))
         results = [value, *itertools.starmap(function, itertools.product(*map(_ends, operands)))]
-        return hull(results) if is_float else value if results.count(value) == len(results) else UNKNOWN
+        return (
+            hull(results)
+            if is_float
+            else value
+            if results.count(value) == len(results)
+            else UNKNOWN
+        )
 
     return apply
 
@@ -116,7 +122,9 @@ def hull(numbers: Sequence[Value]) -> Value:
     return Inexact(central(numbers[0]), -0.0, 0.0) if not any(ends) else UNKNOWN
 
 
-def _with_error(op: Op, function: Function, flags: frozenset[str], is_approximate: bool) -> Function:
+def _with_error(
+    op: Op, function: Function, flags: frozenset[str], is_approximate: bool
+) -> Function:
     type, name = op.type, op.name.rpartition(".")[2]
     rounding = min(2.0 ** (4 - type.precision), tolerance(type))
     reorders = "reassoc" in flags or op.is_unordered

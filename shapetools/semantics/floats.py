@@ -149,7 +149,9 @@ class FloatType:
         elif is_finite(number):
             numerator, denominator = map(abs, map(int, number.as_integer_ratio()))
             power = max(numerator.bit_length() - denominator.bit_length(), self.least_exponent)
-            significand = int(gmpy2.mpq(numerator, denominator) / gmpy2.mpq(2) ** (power - fraction_bits))
+            significand = int(
+                gmpy2.mpq(numerator, denominator) / gmpy2.mpq(2) ** (power - fraction_bits)
+            )
             exponent = power + self._bias if significand >> fraction_bits else 0
         stored_bits = self.width - self.has_sign - self._exponent_bits
         sign = is_negative(number) << self.width - 1

@@ -81,7 +81,9 @@ class Interpreter:
             returns = (block.operations[-1] for block in function.regions[0].blocks)
             last = next((one for one in returns if one.operation.name == "llvm.return"), None)
             inputs = function.regions[0].blocks[0].arguments.types
-            return self.types(inputs), self.types([one.type for one in last.operands] if last else ())
+            return self.types(inputs), self.types(
+                [one.type for one in last.operands] if last else ()
+            )
         type = function.attributes["function_type"].value
         if not isinstance(type, ir.FunctionType):
             raise NoSemantics(f"@{name}")
@@ -162,7 +164,8 @@ class _Step:
         self.operands = [interpreter.slot_of(one) for one in source.operands]
         self.results = [interpreter.slot_of(one) for one in source.results]
         operands, results = (
-            [interpreter.slot_types[slot] for slot in slots] for slots in (self.operands, self.results)
+            [interpreter.slot_types[slot] for slot in slots]
+            for slots in (self.operands, self.results)
         )
         self.op = op = Op(interpreter.machine, name, operands, results, source=source)
         op.is_unordered = is_unordered
@@ -244,7 +247,9 @@ class _Region:
     def __init__(self, interpreter: Interpreter, region: ir.Region, is_unordered: bool) -> None:
         self._interpreter, self.is_unordered = interpreter, is_unordered
         self.blocks = list(region.blocks)
-        self.argument_types = interpreter.types(self.blocks[0].arguments.types) if self.blocks else []
+        self.argument_types = (
+            interpreter.types(self.blocks[0].arguments.types) if self.blocks else []
+        )
         self._compiled: dict[int, _Block] = {}
 
     @property
@@ -256,7 +261,9 @@ class _Region:
 
     def operands_of(self, op: Op) -> list[Value]:
         assert op.source is not None
-        return [self._interpreter.slots[self._interpreter.slot_of(one)] for one in op.source.operands]
+        return [
+            self._interpreter.slots[self._interpreter.slot_of(one)] for one in op.source.operands
+        ]
 
     def for_elements(self, shape: Sequence[int]) -> Callable[..., list[Value]]:
         if math.prod(shape) <= MAX_EAGER:
@@ -269,7 +276,8 @@ class _Region:
     def _uses_memory(self) -> bool:
         ops = (inner for block in self.blocks for op in block for inner in ops_in(op))
         return any(
-            op.operation.name == "func.call" or any("memref<" in str(one.type) for one in op.operands)
+            op.operation.name == "func.call"
+            or any("memref<" in str(one.type) for one in op.operands)
             for op in ops
         )
 
@@ -295,7 +303,11 @@ class _Region:
             last = steps[-1] if steps else None
             successors = [self.blocks.index(one) for one in last.source.successors] if last else []
             leaves = last and not successors and last.op.name not in SEMANTICS
-            terminator = steps.pop() if last and leaves and native.has_trait(last.source, "Terminator") else None
+            terminator = (
+                steps.pop()
+                if last and leaves and native.has_trait(last.source, "Terminator")
+                else None
+            )
             arguments = [interpreter.slot_of(one) for one in block.arguments]
             self._compiled[number] = _Block(arguments, steps, terminator, successors)
         return self._compiled[number]

@@ -97,8 +97,12 @@ class Refinement:
     def _effects(self, old: Outcome, new: Outcome) -> None:
         if [name for name, *_ in old.effects] != [name for name, *_ in new.effects]:
             raise Mismatch("the calls of external functions differ")
-        for (name, first, types), (_, second, new_types) in zip(old.effects, new.effects, strict=True):
-            if [element_of(one).name for one in types] != [element_of(one).name for one in new_types]:
+        for (name, first, types), (_, second, new_types) in zip(
+            old.effects, new.effects, strict=True
+        ):
+            if [element_of(one).name for one in types] != [
+                element_of(one).name for one in new_types
+            ]:
                 raise NoSemantics(name)
             try:
                 for pair in zip(first, second, types, strict=True):
@@ -154,7 +158,9 @@ class Refinement:
             self._value(old.re, new.re, type.part)
             self._value(old.im, new.im, type.part)
         else:
-            if not (_is_close(old, new, type) if isinstance(type, FloatType) else _is_equal(old, new)):
+            if not (
+                _is_close(old, new, type) if isinstance(type, FloatType) else _is_equal(old, new)
+            ):
                 raise Mismatch
             self._count += 1
 
@@ -166,7 +172,9 @@ class Refinement:
             if new is POISON and not self._poison_was_given:
                 raise Mismatch
         elif isinstance(old, Opaque) or isinstance(new, Opaque):
-            if not (isinstance(old, Opaque) and isinstance(new, Opaque) and old.content == new.content):
+            if not (
+                isinstance(old, Opaque) and isinstance(new, Opaque) and old.content == new.content
+            ):
                 if repr(old) == repr(new) and isinstance(old.content, int):
                     raise Mismatch
                 bool(old if isinstance(old, Opaque) else new)  # It raises NoSemantics.

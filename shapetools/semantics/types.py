@@ -92,7 +92,9 @@ class OtherType:
 
     def fit(self, value: Value) -> Value:
         if self.name in (SHAPE, SIZE) and not isinstance(value, Special):
-            defined_if(all(0 <= one < 1 << 63 for one in (value if self.name == SHAPE else [value])))
+            defined_if(
+                all(0 <= one < 1 << 63 for one in (value if self.name == SHAPE else [value]))
+            )
         return value
 
 
@@ -156,9 +158,15 @@ class ShapedType:
             offset, *strides = filled_in((self.offset, *self.strides), dynamic)
         else:
             offset, strides, reach = self.offset or 0, [], 1
-            for extent, static in zip(shape[::-1], (self.strides or [None] * len(shape))[::-1], strict=True):
+            for extent, static in zip(
+                shape[::-1], (self.strides or [None] * len(shape))[::-1], strict=True
+            ):
                 strides.insert(0, reach if static is None else static)
-                reach = extent * abs(strides[0]) if self.strides is None else reach + abs(strides[0]) * max(extent - 1, 0)
+                reach = (
+                    extent * abs(strides[0])
+                    if self.strides is None
+                    else reach + abs(strides[0]) * max(extent - 1, 0)
+                )
         memref = Memref(Allocation(0, initial, kind), offset, shape, tuple(strides))
         memref.allocation.size = memref.addresses.stop
         return memref
@@ -265,7 +273,9 @@ def arbitrary(type: Type, seed: int) -> Value:
         if type.kind == "memref":
             return type.allocate(shape, element_at, "argument")
         return Tensor.by_offset(shape, element_at)
-    return {SHAPE: (2, 3), SIZE: number % 4, WITNESS: True}.get(type.name, Opaque(type.name, number))
+    return {SHAPE: (2, 3), SIZE: number % 4, WITNESS: True}.get(
+        type.name, Opaque(type.name, number)
+    )
 
 
 class Opaque(Special):

@@ -241,7 +241,9 @@ def map_elements(function: Callable[..., Value], *operands: Value) -> Value:
         return function(*operands)
     shape = tensors[0].shape
     defined_if(all(one.shape == shape for one in tensors))
-    flats = [(one if isinstance(one, Tensor) else Tensor.splat(shape, one)).flat for one in operands]
+    flats = [
+        (one if isinstance(one, Tensor) else Tensor.splat(shape, one)).flat for one in operands
+    ]
     if tensors[0].count > MAX_EAGER:
         result = Tensor.by_offset(shape, lambda offset: function(*[one[offset] for one in flats]))
         return result.hinting([offset for one in tensors for offset in one.hints])

@@ -45,4 +45,6 @@ def result_agrees(expected, actual):
     if isinstance(actual, dict):
         return False
     pairs = zip(flatten(expected), flatten(actual), strict=True)
-    return all(a in (b, "poison", "unspecified", "unknown") or (a != a and b != b) for a, b in pairs)  # NaN agrees with NaN.
+    return all(
+        a in (b, "poison", "unspecified", "unknown") or (a != a and b != b) for a, b in pairs
+    )  # NaN agrees with NaN.

@@ -44,7 +44,10 @@ STRICT: dict[str, Factory] = {
     "shli": shift(operator.lshift),
     "shrsi": shift(operator.rshift),
     "shrui": shift(operator.rshift, unsigned=True),
-    **dict.fromkeys(["extsi", "trunci", "index_cast"], integer(lambda type, x: type.signed(x) if type.is_unsigned else x)),
+    **dict.fromkeys(
+        ["extsi", "trunci", "index_cast"],
+        integer(lambda type, x: type.signed(x) if type.is_unsigned else x),
+    ),
     **dict.fromkeys(["extui", "index_castui"], integer(lambda type, x: x, unsigned=True)),
     "addf": exactly_rounded(mpfr("add")),
     "subf": exactly_rounded(mpfr("sub")),

@@ -51,7 +51,9 @@ def alloc_tensor(op: Op, *operands: Value) -> Value:
         return copied[0]
     if op.type.shape is None:
         raise NoSemantics("an unranked bufferization.alloc_tensor")
-    return Tensor.by_offset(filled_in(op.type.shape, sizes), op.machine.unspecified(op.type.element))
+    return Tensor.by_offset(
+        filled_in(op.type.shape, sizes), op.machine.unspecified(op.type.element)
+    )
 
 
 @semantics("bufferization.dealloc_tensor")

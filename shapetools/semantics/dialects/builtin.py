@@ -30,7 +30,9 @@ def is_relabelling(source: Type, target: Type) -> bool:
     if isinstance(source, ShapedType) and isinstance(target, ShapedType):
         is_unit = {source.shape, target.shape} == {(), (1,)}
         has_same_shape = is_unit or source.shape == target.shape
-        is_same_memory = source.kind != "memref" or target.kind != "memref" or source.element is target.element
+        is_same_memory = (
+            source.kind != "memref" or target.kind != "memref" or source.element is target.element
+        )
         return has_same_shape and is_same_memory and is_relabelling(source.element, target.element)
     if isinstance(source, IntegerType) and isinstance(target, IntegerType):
         return source.width == target.width
@@ -65,7 +67,11 @@ class _Cast(Opaque):
 @semantics("builtin.unrealized_conversion_cast")
 def unrealized_conversion_cast(op: Op, *operands: Value) -> list[Value]:
     types = op.operand_types
-    if operands and isinstance(cast := operands[0], _Cast) and operands.count(cast) == len(operands):
+    if (
+        operands
+        and isinstance(cast := operands[0], _Cast)
+        and operands.count(cast) == len(operands)
+    ):
         operands, types = tuple(cast.operands), cast.types
     if len(types) == len(op.result_types) and all(map(is_relabelling, types, op.result_types)):
         return list(map(relabelled, operands, types, op.result_types))

@@ -137,7 +137,9 @@ def _launch(
         raise NoSemantics(f"an attribution of a dynamic shape in a {kernel.name}")
 
     def allocated(types: Sequence[Type]) -> list[Memref]:
-        return [one.allocate(one.shape, op.machine.unspecified(one.element), "stack") for one in types]
+        return [
+            one.allocate(one.shape, op.machine.unspecified(one.element), "stack") for one in types
+        ]
 
     def run_block(block_id: Index) -> None:
         workgroup = allocated(attributions[:count])

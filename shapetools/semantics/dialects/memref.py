@@ -107,7 +107,9 @@ def copy(op: Op, source: Memref, target: Memref) -> None:
 
 
 def is_same_view(first: Memref, second: Memref) -> bool:
-    first_view, second_view = ((m.allocation, m.offset, m.shape, m.strides) for m in (first, second))
+    first_view, second_view = (
+        (m.allocation, m.offset, m.shape, m.strides) for m in (first, second)
+    )
     return first_view == second_view
 
 
@@ -200,7 +202,9 @@ def _kept_axes(op: Op, sizes: Index, strides: list[int]) -> tuple[int, ...]:
     static = [None if size < 0 else size for size in op["static_sizes"]]
     for axes in (default, *itertools.combinations(range(len(sizes)), len(default))):
         has_shape = tuple(static[axis] for axis in axes) == op.type.shape
-        if has_shape and all(one in (None, strides[axis]) for one, axis in zip(op.type.strides, axes, strict=True)):
+        if has_shape and all(
+            one in (None, strides[axis]) for one, axis in zip(op.type.strides, axes, strict=True)
+        ):
             return axes
     return default
 
@@ -215,7 +219,9 @@ def reinterpret_cast(op: Op, source: Memref, *dynamic: int) -> Memref:
 @semantics("memref.transpose")
 def transpose(op: Op, source: Memref) -> Memref:
     permuted = op["permutation"]
-    return Memref(source.allocation, source.offset, permuted(source.shape), permuted(source.strides))
+    return Memref(
+        source.allocation, source.offset, permuted(source.shape), permuted(source.strides)
+    )
 
 
 @semantics("memref.reshape")
@@ -251,13 +257,17 @@ def collapse_shape(op: Op, source: Memref) -> Memref:
 
 @semantics("memref.view")
 def view(op: Op, source: Memref, shift: int, *sizes: int) -> Memref:
-    shape, byte, element = filled_in(op.type.shape, sizes), op.operand_types[0].element, op.type.element
+    shape, byte, element = (
+        filled_in(op.type.shape, sizes),
+        op.operand_types[0].element,
+        op.type.element,
+    )
     scalar = element.element if isinstance(element, ShapedType) else element
     lanes = math.prod(element.shape) if scalar is not element else 1
     if getattr(scalar, "width", 1) % 8:
         raise NoSemantics(f"a memref.view of {element.name}")
     span = scalar.width // 8 * lanes
-    defined_if(0 <= shift and shift + math.prod(shape) * span <= source.count)
+    defined_if(shift >= 0 and shift + math.prod(shape) * span <= source.count)
 
     def join(parts: list[Value]) -> Value:
         numbers = repack(parts, byte, scalar)
@@ -276,7 +286,9 @@ def extract_strided_metadata(op: Op, memref: Memref) -> list[Value]:
     is_open = not op.machine.is_target
     strides = [
         UNKNOWN if is_open and static is None and (extent == 1 or not memref.count) else stride
-        for extent, stride, static in zip(memref.shape, memref.strides, op.operand_types[0].strides or memref.strides, strict=True)
+        for extent, stride, static in zip(
+            memref.shape, memref.strides, op.operand_types[0].strides or memref.strides, strict=True
+        )
     ]
     return [Memref(memref.allocation, 0, (), ()), memref.offset, *memref.shape, *strides]
 

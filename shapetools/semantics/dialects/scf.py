@@ -74,12 +74,16 @@ def parallel(op: Op, *operands: Value) -> list[Value]:
     for reduction in reductions:
         reduction.is_unordered = True
     contributions: list[list[Value]] = []
-    in_parallel(iterations(*map(tuple, (lowers, uppers, steps))), lambda at: contributions.append(body(*at)))
+    in_parallel(
+        iterations(*map(tuple, (lowers, uppers, steps))), lambda at: contributions.append(body(*at))
+    )
 
     def reduced(order: Sequence[list[Value]]) -> list[Value]:
         results = totals
         for values in order:
-            results = [one(*pair)[0] for one, *pair in zip(reductions, results, values, strict=True)]
+            results = [
+                one(*pair)[0] for one, *pair in zip(reductions, results, values, strict=True)
+            ]
         return results
 
     results = reduced(contributions)

@@ -201,7 +201,11 @@ def with_shape(op: Op, tensor: Any, shape: Any) -> Any:
     if tensor is ERROR or tensor.shape != claimed:
         return ERROR
     type = op.operand_types[0]
-    if not tensor.count and isinstance(type, ShapedType) and not isinstance(type.element, IntegerType):
+    if (
+        not tensor.count
+        and isinstance(type, ShapedType)
+        and not isinstance(type.element, IntegerType)
+    ):
         return _NoExtents(tensor.shape, [])
     return tensor
 

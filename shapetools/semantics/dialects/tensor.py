@@ -147,7 +147,11 @@ class Slice(NamedTuple):
         found = Slice(*(op.mixed(f"static_{name}", rest) for name in Slice._fields))
         for extent, offset, size, stride in zip(whole, *found, strict=True):
             last = offset + (size - 1) * stride
-            defined_if(0 <= offset <= extent if size == 0 else size > 0 and 0 <= min(offset, last) and max(offset, last) < extent)
+            defined_if(
+                0 <= offset <= extent
+                if size == 0
+                else size > 0 and min(offset, last) >= 0 and max(offset, last) < extent
+            )
         return found
 
     def in_whole(self, index: Index) -> Index:
