@@ -134,7 +134,7 @@ def fourier_transform(op: Op, real: Tensor, imaginary: Tensor | None = None) -> 
     dot, sign = dot_product(op, type), 1 if op["inverse"] else -1
 
     def cosine(turns: float) -> Value:
-        factor = type.round(math.cos(math.tau * (turns % 1)))
+        factor = type.round(0 if turns % 0.5 == 0.25 else math.cos(math.tau * (turns % 1)))
         return factor if op.machine.is_target else widened(factor, type, tolerance(type), 1)
 
     def element_at(phase: float, index: Index) -> Value:
