@@ -90,7 +90,7 @@ class FloatType:
 
     def _without_infinity(self, rounded: Value) -> Value:
         number = float(rounded)
-        if not self.has_sign and number <= 0:
+        if not self.has_sign and number < self.least:
             return UNKNOWN
         if abs(number) <= self.greatest:
             return number if self.has_negative_zero else number + 0.0
@@ -100,6 +100,8 @@ class FloatType:
 
     def round(self, number: Value, mode: str = "to_nearest_even") -> Value:
         """Rounds an integer, a fraction or a float of any type in one step."""
+        if self.precision == 1 and isinstance(number, int):
+            number = gmpy2.mpq(number)  # For an integer, gmpy2 takes one bit to mean all of them.
         if mode == "to_nearest_even":
             return self.held(gmpy2.mpfr(number, context=self.arithmetic))
         if mode in _ROUNDINGS:

@@ -29,8 +29,6 @@ Formula = Callable[..., Value]
 def integer(formula: Formula, *, unsigned: bool = False) -> Factory:
     def factory(op: Op) -> Function:
         type, result_type = op.operand_types[0], op.type
-        if not type.width or not result_type.width:
-            raise NoSemantics("i0")
         flags, wrap, modulus = _overflow_flags(op), result_type.wrap, type.modulus
 
         def plain(*operands: int) -> Value:
@@ -196,8 +194,6 @@ def _may_or_may_not_meet(lhs: Value, rhs: Value) -> bool:
 def float_to_integer(*, unsigned: bool) -> Factory:
     def factory(op: Op) -> Function:
         type = op.type
-        if not type.width:
-            raise NoSemantics("i0")
         view = type.unsigned if unsigned else type.signed
 
         def truncate(number: float) -> Value:

@@ -2,6 +2,8 @@
 
 import operator
 
+from mlir import ir
+
 from shapetools.semantics.accuracy import floating
 from shapetools.semantics.floats import FloatType
 from shapetools.semantics.ops import Factory, Function, Op, elementwise, semantics
@@ -23,7 +25,15 @@ from shapetools.semantics.scalars import (
     remainder,
     shift,
 )
-from shapetools.semantics.values import POISON, UNKNOWN, Special, Tensor, Value, map_elements
+from shapetools.semantics.values import (
+    POISON,
+    UNKNOWN,
+    NoSemantics,
+    Special,
+    Tensor,
+    Value,
+    map_elements,
+)
 
 # In the order of the enums.
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
@@ -118,12 +128,13 @@ def scale(op: Op) -> Function:
     source, scale_type = op.operand_types
     extends = op.name == "arith.scaling_extf"
     wide = op.type if extends else source
+    name, flags = "arith.mulf" if extends else "arith.divf", op.get("fastmath", "none")
 
     def convert(old: FloatType, new: FloatType, **attributes: Value) -> Function:
         return op.scalar("arith.truncf", [old], new, **attributes)
 
-    combine = op.scalar("arith.mulf" if extends else "arith.divf", [wide, wide], wide)
-    narrow = convert(wide, op.type, roundingmode=op.get("roundingmode", 0))
+    combine = op.scalar(name, [wide, wide], wide, fastmath=flags)
+    narrow = convert(wide, op.type, roundingmode=op.get("roundingmode", 0), fastmath=flags)
 
     def apply(number: Value, factor: Value) -> Value:
         power = convert(scale_type, _SCALE)(factor)
@@ -136,6 +147,8 @@ def scale(op: Op) -> Function:
 
 @elementwise("arith.bitcast", "tensor.bitcast")
 def bitcast(op: Op) -> Function:
+    if op.source is not None and isinstance(op.source.result.type, ir.MemRefType):
+        raise NoSemantics("an arith.bitcast of a memref")
     return lambda number: reinterpret(number, op.operand_types[0], op.type)
 
 

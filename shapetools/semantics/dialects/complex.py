@@ -30,9 +30,10 @@ _MAX_ANGLE = 1024
 
 
 def _pair(re: Value, im: Value) -> Value:
+    """A poison part makes the whole number poison, and an unknown part may be poison."""
     if re is POISON or im is POISON:
         return POISON
-    return UNKNOWN if isinstance(re, Special) and isinstance(im, Special) else Complex(re, im)
+    return UNKNOWN if re is UNKNOWN or im is UNKNOWN else Complex(re, im)
 
 
 def _on_parts(op: Op, name: str, arity: int) -> Function:

@@ -7,7 +7,7 @@ from shapetools.semantics.floats import is_finite, is_negative
 from shapetools.semantics.ops import Factory, Function, Op, elementwise
 from shapetools.semantics.scalars import approximate, exactly_rounded, integer, mpfr
 from shapetools.semantics.types import IntegerType
-from shapetools.semantics.values import UNKNOWN, Inexact, Trap, Value
+from shapetools.semantics.values import UNKNOWN, Inexact, Value, defined_if
 
 _SAME_IN_MPFR = (
     "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp exp2 expm1 log log10 log1p log2"
@@ -19,8 +19,7 @@ _MAX_EXPONENT = 64
 def _power(type: IntegerType, base: int, exponent: int) -> int:
     if exponent >= 0:
         return pow(base, exponent, type.modulus)
-    if not base:
-        raise Trap
+    defined_if(base)
     return int(base ** (exponent % 2)) if abs(base) == 1 else 0
 
 

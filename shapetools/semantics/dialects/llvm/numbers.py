@@ -123,6 +123,8 @@ def _to_integer(rounding: str) -> Factory:
 
     def factory(op: Op) -> Function:
         source = op.operand_types[0]
+        if not isinstance(op.type, IntegerType):
+            raise NoSemantics(f"{op.name} to {op.type.name}")
         rounded = op.scalar(f"math.{rounding}", [source], source)
         convert = op.scalar("arith.fptosi", [source], op.type)
         return lambda number: UNKNOWN if (whole := convert(rounded(number))) is POISON else whole
@@ -198,7 +200,7 @@ _DIVISIONS: dict[str, Factory] = {
 
 def _require_numbers(*types: Type) -> None:
     for type in map(element_of, types):
-        if not isinstance(type, IntegerType | FloatType):
+        if not isinstance(type, IntegerType | FloatType) or not type.width:
             raise NoSemantics(type.name)
 
 

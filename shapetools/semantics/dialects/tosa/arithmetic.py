@@ -63,7 +63,7 @@ def dot_product(op: Op, accumulator: Type) -> Function:
     add, zero = adder(op, accumulator), zero_of(accumulator)
     multiply = strict(lambda x, y: x * y)
     if isinstance(accumulator, FloatType):
-        multiply = op.scalar("arith.mulf", [accumulator] * 2, accumulator, is_unordered=True)
+        multiply = op.scalar("arith.mulf", [accumulator] * 2, accumulator)
 
     def apply(pairs: Iterable[tuple[Value, Value]]) -> Value:
         total = zero

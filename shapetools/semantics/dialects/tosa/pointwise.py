@@ -43,6 +43,7 @@ _ON_INTEGERS: dict[str, Function] = {
     "add": lambda type, x, y: fitting(x + y, type),
     "sub": lambda type, x, y: fitting(x - y, type),
     "abs": lambda type, x: fitting(abs(x), type),
+    **dict.fromkeys(["ceil", "floor"], lambda type, x: x),
     "clz": lambda type, x: type.wrap(type.width - type.unsigned(x).bit_length()),
     "logical_left_shift": lambda type, x, y: type.wrap(x << _amount(type, y)),
     "logical_right_shift": lambda type, x, y: type.wrap(type.unsigned(x) >> _amount(type, y)),
@@ -135,8 +136,8 @@ def arithmetic_right_shift(op: Op, lhs: Tensor, rhs: Tensor) -> Tensor:
     type = _integer_type(op)
 
     def apply(number: int, by: int) -> int:
-        half = (1 << _amount(type, by)) // 2 if op["round"] else 0
-        return type.wrap(type.signed(number) + half >> by)
+        half = (1 << _amount(type, by)) // 2
+        return type.wrap((type.signed(number) + (half if op["round"] else 0)) >> by)
 
     return broadcast(strict(apply), lhs, rhs)
 

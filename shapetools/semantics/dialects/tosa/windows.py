@@ -27,7 +27,16 @@ from shapetools.semantics.dialects.tosa.operators import (
 from shapetools.semantics.dialects.tosa.quantization import scaled
 from shapetools.semantics.floats import FloatType
 from shapetools.semantics.ops import Op, strict
-from shapetools.semantics.values import Index, Tensor, Value, defined_if, indices_of, spend
+from shapetools.semantics.values import (
+    MAX_EAGER,
+    POISON,
+    Index,
+    Tensor,
+    Value,
+    defined_if,
+    indices_of,
+    spend,
+)
 
 _MAX_RESIZED = 16383
 _MAX_NUMERATOR = 2048
@@ -121,6 +130,11 @@ def depthwise_conv2d(op: Op, image: Tensor, weights: Tensor, *others: Tensor) ->
     return _convolved(op, (image, weights, *others), shape, terms)
 
 
+def _has_poison(tensor: Tensor) -> bool:
+    offsets = range(tensor.count) if tensor.count <= MAX_EAGER else tensor.hints
+    return any(tensor.flat[offset] is POISON for offset in offsets)
+
+
 @operator("transpose_conv2d")
 def transpose_conv2d(op: Op, image: Tensor, weights: Tensor, *others: Tensor) -> Tensor:
     defined_if(extents_of(image, 4)[-1] == extents_of(weights, 4)[-1])
@@ -142,7 +156,11 @@ def transpose_conv2d(op: Op, image: Tensor, weights: Tensor, *others: Tensor) ->
         return place
 
     shape = image.shape[0], *sizes, weights.shape[0]
-    return _convolved(op, (image, weights, *others), shape, _dense(weights, source))
+    result = _convolved(op, (image, weights, *others), shape, _dense(weights, source))
+    if not op.machine.is_target and _has_poison(image):
+        # TOSA has no poison. As a plain convolution, this multiplies the image by added zeros too.
+        return Tensor.splat(shape, POISON)
+    return result
 
 
 def _pooled(op: Op, image: Tensor, combine: Callable[[list[Value]], Value]) -> Tensor:
@@ -175,8 +193,8 @@ def avg_pool2d(op: Op, image: Tensor, input_zp: Tensor, output_zp: Tensor) -> Te
     @strict
     def divide(total: Value, count: int) -> Value:
         if isinstance(type, FloatType):
-            quotient = op.scalar("arith.divf", [accumulator] * 2, type, is_unordered=True)
-            return quotient(total, float(count))
+            quotient = op.scalar("arith.divf", [accumulator] * 2, accumulator, is_unordered=True)
+            return converter(op, accumulator, type)(quotient(total, accumulator.round(count)))
         bits = (count - 1).bit_length()
         return clipped(scaled(total, ((1 << 30) + 1 << bits) // count, 30 + bits) + after, type)
 
