@@ -10,6 +10,7 @@ from shapetools.semantics.interpreter import Interpreter, Termination
 from shapetools.semantics.memory import Allocation, Memref
 from shapetools.semantics.types import Opaque, Type, element_of
 from shapetools.semantics.values import (
+    FROZEN,
     MAX_EAGER,
     POISON,
     UNKNOWN,
@@ -167,9 +168,9 @@ class Refinement:
     def _special(self, old: Value, new: Value) -> None:
         if old is POISON or old is UNKNOWN or new is UNKNOWN:
             return
-        if old is UNSPECIFIED:
+        if old is UNSPECIFIED or old is FROZEN:
             # Upstream takes any value for an unspecified one, even an argument that may be poison.
-            if new is POISON and not self._poison_was_given:
+            if new is POISON and (old is FROZEN or not self._poison_was_given):
                 raise Mismatch
         elif isinstance(old, Opaque) or isinstance(new, Opaque):
             if not (

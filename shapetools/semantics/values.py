@@ -77,6 +77,8 @@ ERROR = Special("error", UndefinedBehaviour)
 """The invalid shape, size or value-shape pair."""
 UNSPECIFIED = Special("unspecified", Undecided)
 """Any value but poison, like an element of `tensor.empty`."""
+FROZEN = Special("frozen", Undecided)
+"""What `llvm.freeze` makes of poison. Unlike for `UNSPECIFIED`, poison may never replace it."""
 UNKNOWN = Special("unknown", Undecided)
 """A value that depends on an open choice. It is not compared."""
 

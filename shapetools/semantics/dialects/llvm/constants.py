@@ -17,9 +17,9 @@ from shapetools.semantics.types import (
     type_of,
 )
 from shapetools.semantics.values import (
+    FROZEN,
     POISON,
     NoSemantics,
-    Special,
     Struct,
     Tensor,
     Value,
@@ -83,13 +83,12 @@ def undef(op: Op) -> Value:
 
 @semantics("llvm.freeze")
 def freeze(op: Op, operand: Value) -> Value:
+    def chosen(type: Type, offset: int) -> Value:
+        return op.machine.unspecified(type)(offset) if op.machine.is_target else FROZEN
+
     def frozen(value: Value, type: Type) -> Value:
-        if isinstance(value, Special):
-            return (
-                _filled(type, lambda one, at: op.machine.unspecified(one)(at))
-                if value is POISON
-                else value
-            )
+        if value is POISON:
+            return _filled(type, chosen)
         if isinstance(value, Struct):
             return Struct(list(map(frozen, value.fields, type.fields)))
         if isinstance(value, Tensor):
