@@ -106,7 +106,7 @@ if TYPE_CHECKING:
     from shapetools.analysis.rules.inference import ShapeInference
     from shapetools.analysis.shapes import Shapes, shapes_at
     from shapetools.analysis.terms import Extent
-    from shapetools.check.campaign import assert_correct, check_rewrites
+    from shapetools.check.api import assert_correct, check_rewrites
     from shapetools.check.findings import CheckResult, Finding
     from shapetools.dialects.dialect import Dialect
     from shapetools.dialects.fields import Operand, Result
@@ -114,13 +114,15 @@ if TYPE_CHECKING:
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
     from shapetools.runtime.stages import default_pipeline
+    from shapetools.semantics.arrays import op_semantics
+    from shapetools.semantics.values import UndefinedBehaviour
 else:
     # These import NumPy and a dozen dialects, which `shapetools opt` should not wait for.
     _ON_FIRST_USE = {
         "CheckResult": "check.findings",
         "Finding": "check.findings",
-        "assert_correct": "check.campaign",
-        "check_rewrites": "check.campaign",
+        "assert_correct": "check.api",
+        "check_rewrites": "check.api",
         "Dialect": "dialects.dialect",
         "Operand": "dialects.fields",
         "Result": "dialects.fields",
@@ -133,7 +135,9 @@ else:
         "compile": "runtime.program",
         "default_pipeline": "runtime.stages",
         "emit": "runtime.emit",
+        "op_semantics": "semantics.arrays",
         "shapes_at": "analysis.shapes",
+        "UndefinedBehaviour": "semantics.values",
     }
 
     def __getattr__(name: str) -> object:
@@ -199,6 +203,7 @@ __all__ = [
     "Statistics",
     "Trait",
     "TypeConverter",
+    "UndefinedBehaviour",
     "UsageError",
     "ValueShapeType",
     "WitnessType",
@@ -243,6 +248,7 @@ __all__ = [
     "lookup_symbol",
     "native_constraint",
     "native_rewrite",
+    "op_semantics",
     "parse",
     "pattern",
     "producer",

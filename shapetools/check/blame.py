@@ -1,174 +1,229 @@
-"""Finds the first application that went wrong, and the smallest program on which it does."""
+"""Finds the first step of a run that went wrong."""
 
+import bisect
+import functools
 import re
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shapetools.check.configuration import ONLY_PATTERNS
-from shapetools.check.events import Attempt, Event, Restarted, Started, State
+from shapetools.check.comparison import CAREFUL
+from shapetools.check.configuration import ONLY_PATTERNS, Configuration
+from shapetools.check.events import Attempt, Finished, Restarted, Started, State, Step
 from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash, running_at
 from shapetools.check.findings import Finding
-from shapetools.check.sandbox import Crash, Sandbox
-from shapetools.check.worker import RunResult, Worker
+from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
+from shapetools.check.tool import TOOL_SECONDS
+from shapetools.check.worker import Case, RunResult, Worker
 from shapetools.upstream.names import folded_op
 
 TIMEOUT = 4.0
 """In seconds, for one small program."""
-THOROUGH_CALLS = 48
-"""The number of inputs for a thorough comparison. A quick comparison uses the first of them."""
-_MAX_STATES = 200
+_SECONDS_TO_COMPILE = 120
+_MAX_STEPS_IN_TURN = 40
 _TYPES_AND_NUMBERS = re.compile(r"'[^']*[<!][^']*'|[\w!.]*<.*>|!?[\w.]*\d+\w*|\bindex\b|'|![\w.]+")
+_UNUSUAL = re.compile(r'"poison"|are one buffer|has 32 bits')
+_UNUSUAL_INPUT = "an unusual input"
 
 
-def run_once(sandbox: Sandbox[Worker], text: str, calls: int) -> RunResult:
-    """A crash counts as a fault only if it happens while the pipeline runs."""
-    outcome = sandbox.call(TIMEOUT + len(text) / 2000, Worker.run, text, calls)
-    if not isinstance(outcome, Crash):
-        return outcome
-    was_rewriting = sandbox.events[-1:] == [Started()]
-    return RunResult(fault_of_crash(outcome) if was_rewriting else None)
+def limit_for(case: Case, configuration: Configuration) -> float:
+    seconds = TIMEOUT + len(case.text) / 2000 + case.effort.fuel / 100_000
+    seconds += 4 * TOOL_SECONDS if configuration.tool else 0
+    return seconds + _SECONDS_TO_COMPILE * len(case.inputs)
 
 
-class Identity(NamedTuple):
-    """Equal for findings whose messages differ only in types and numbers."""
+def run_all(
+    sandbox: Sandbox[Worker], configuration: Configuration, cases: Sequence[Case], seconds: float
+) -> list[RunResult | WorkerBug]:
+    """Stops after about `seconds`. A crash is a fault only if it happens while a pass runs."""
+    end, limits = sandbox.seconds + seconds, [limit_for(case, configuration) for case in cases]
+    if configuration.tool:
+        sandbox.call(sum(limits), Worker.prefetch, [case.text for case in cases])
+    results: list[RunResult | WorkerBug] = []
+    outcomes = sandbox.map(limits, Worker.run, [(case,) for case in cases])
+    for case, outcome in zip(cases, outcomes, strict=True):
+        results.append(_crashed(sandbox, case, outcome) if isinstance(outcome, Crash) else outcome)
+        if sandbox.seconds > end:
+            break
+    outcomes.close()
+    return results
 
-    pattern: str
-    kind: str
-    gist: str
+
+def _crashed(sandbox: Sandbox[Worker], case: Case, crash: Crash) -> RunResult:
+    events = sandbox.events
+    text = next((one.text for one in events[::-1] if isinstance(one, Restarted)), case.text)
+    if events and isinstance(events[-1], Started):
+        return RunResult(text, fault_of_crash(crash))
+    fired = events[-1].fired if events and isinstance(events[-1], Finished) else ()
+    problem = "ran out of time" if crash.timed_out else f"crashed: {fault_of_crash(crash).message}"
+    obstacles = dict.fromkeys(fired, f"the comparison {problem}")
+    return RunResult(text, reasons=dict.fromkeys(fired, ""), obstacles=obstacles)
 
 
-def identity_of(finding: Finding) -> Identity:
-    gist = _TYPES_AND_NUMBERS.sub("", finding.message) if finding.input is None else ""
-    return Identity(finding.pattern, finding.kind, gist)
+class Blamed(NamedTuple):
+    """A finding, with what tells it from other faults of its rule."""
+
+    finding: Finding
+    return_line: int = 0
+    footprint: frozenset[str] = frozenset()
+    """For a wrong value, the ops that the step has removed or made."""
+    lines: Sequence[int] = ()
+    """Of the ops that the step has changed, as far as is known."""
+    needs_inputs: bool = False
+    """Only the arrays of `--input` show it."""
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """Equal for messages that differ only in types and numbers."""
+        one = self.finding
+        gist = _TYPES_AND_NUMBERS.sub("", one.message) if one.input is None else ""
+        return one.pattern, one.kind, gist, self.return_line
+
+    @property
+    def needs_unusual_input(self) -> bool:
+        return _UNUSUAL_INPUT in self.footprint
+
+    def explains(self, other: "Blamed") -> bool:
+        """Whether `other` is this fault again, with more ops around it."""
+        return self.key == other.key and self.footprint <= other.footprint
 
 
 class Blamer:
-    def __init__(self, sandbox: Sandbox[Worker], pipeline: str) -> None:
-        self._sandbox, self._pipeline = sandbox, pipeline
+    def __init__(self, sandbox: Sandbox[Worker], configuration: Configuration) -> None:
+        self._sandbox, self._configuration = sandbox, configuration
 
-    def blame(self, text: str) -> Finding | None:
-        """None if nothing goes wrong, or only by the driver's removal of dead code."""
-        seconds = TIMEOUT + len(text) / 200
-        outcome = self._sandbox.call(seconds, Worker.run, text, THOROUGH_CALLS, step_by_step=True)
-        events: list[Event] = []
+    def blame(self, case: Case, run: RunResult, in_detail: bool = False) -> Blamed | None:
+        """None if no single step is wrong, or only the driver's removal of dead code.
+
+        Args:
+            in_detail: Ask a tool for its patterns too, which takes many runs of it.
+        """
+        assert run.fault is not None
+        self._case, self._run, fault = case._replace(text=run.text), run, run.fault
+        self._limit = limit_for(case, self._configuration) + len(case.text) / 500
+        self._state_at: Callable[[int], str] = functools.cache(self._read_state)
+        crash = self._sandbox.call(self._limit, Worker.trace, run.text, in_detail)
+        steps: list[tuple[Step, str]] = []
+        last, name = Attempt("", 0), ""
         for event in self._sandbox.events:
-            if isinstance(event, Restarted):
-                text, events = event.text, []
-            else:
-                events.append(event)
-        result = None if isinstance(outcome, Crash) else outcome
-        fault = fault_of_crash(outcome) if isinstance(outcome, Crash) else outcome.fault
-        if fault is None:
-            return None
-        if fault.kind == "hang" and result is not None:
-            return _finding(fault, _looping_rule(result), text)
-
-        found, state = self._first_wrong_step(text, events, result)
-        if found or fault.input is not None:
+            if isinstance(event, Started):
+                last, name = Attempt("", steps[-1][0].tick if steps else 0), event.name
+            elif isinstance(event, Attempt):
+                last = Attempt(event.rule, event.tick or last.tick)
+            elif isinstance(event, Step):
+                steps.append((event, name))
+        if fault.kind == "hang" and crash is None and run.applied:
+            return self._blamed(fault, _looping_rule(run), name, run.text)
+        if (found := self._first_wrong_step(steps)) or fault.input is not None:
             return found
-        if isinstance(outcome, Crash):
-            attempts = [event.rule for event in events if isinstance(event, Attempt)]
-            running = running_at(outcome)
-            if running is not None and running not in attempts:  # It is a pass, not a rule.
-                return self._blame_a_folder(state) or _finding(fault, running, state)
-            return _finding(fault, attempts[-1] if attempts else self._pipeline, state)
-        # A conversion is verified only at its end, so the last rule need not be the wrong one.
-        rule = fault.conversion_pattern or outcome.last_rule or self._pipeline
-        return _finding(fault, rule, state)
+        state = self._state_at(last.tick)
+        running = running_at(crash) if crash else None
+        if crash and (not last.rule or running not in (None, last.rule)):  # No pattern was running.
+            # The last attempt may have applied, and so have led to the fault.
+            state = self._state_at(max(last.tick, steps[-1][0].tick if steps else 0))
+            return self._blame_a_folder(state, fault, name) or self._blamed(
+                fault, name, name, state
+            )
+        rule = fault.culprit or (last.rule if crash else name)
+        return self._blamed(fault, rule, name, state)
 
-    def _first_wrong_step(
-        self, state: str, events: Sequence[Event], result: RunResult | None
-    ) -> tuple[Finding | None, str]:
-        """Also gives the last IR that was right. `result` is None if the run has not given one."""
-        for change in _changes(state, events)[:_MAX_STATES]:
-            fault = self._sandbox.call(TIMEOUT, Worker.compare, state, change.text, THOROUGH_CALLS)
-            if isinstance(fault, Fault):
-                if change.rule:
-                    if fault.kind == "invalid-ir" and folded_op(change.rule):
-                        fault = fault._replace(kind="fold-type")
-                    return _finding(fault, change.rule, state, change.text), state
-                if found := self._blame_unobserved(fault, state, change.text, result):
-                    return found, state
-            state = change.text
-        return None, state
+    def _read_state(self, tick: int) -> str:
+        if tick or self._configuration.tool:
+            self._sandbox.call(self._limit, Worker.state_at, self._case.text, tick)
+        events = self._sandbox.events if tick or self._configuration.tool else []
+        return next((one.text for one in events if isinstance(one, State)), self._case.text)
 
-    def _blame_unobserved(
-        self, fault: Fault, before: str, after: str, result: RunResult | None
-    ) -> Finding | None:
+    def _compare(self, before: str, after: str, case: Case) -> Fault | None:
+        if before == after:
+            return None
+        fault = self._sandbox.call(self._limit, Worker.compare, before, after, case)
+        return None if isinstance(fault, Crash) else fault
+
+    def _first_wrong_step(self, steps: list[tuple[Step, str]]) -> Blamed | None:
+        """Bisects on the inputs that have shown the fault. Then it looks at that step alone."""
+        case = self._case
+
+        def is_wrong(at: int) -> bool:
+            return self._compare(case.text, self._state_at(steps[at][0].tick), case) is not None
+
+        if not steps or not is_wrong(len(steps) - 1):
+            return None
+        first = bisect.bisect_left(range(len(steps) - 1), True, key=is_wrong)
+        careful = case._replace(effort=max(case.effort, CAREFUL))
+        others = sorted(range(len(steps)), key=lambda at: (abs(at - first), at))
+        for at in others[:_MAX_STEPS_IN_TURN]:
+            step, name = steps[at]
+            before = self._state_at(steps[at - 1][0].tick) if at else case.text
+            after = self._state_at(step.tick)
+            if (fault := self._compare(before, after, careful)) is None:
+                continue
+            if step.rule:
+                return self._blamed(fault, step.rule, name, before, after, step.line)
+            if found := self._blame_unobserved(fault, name, before, after):
+                return found
+        return None
+
+    def _blame_unobserved(self, fault: Fault, name: str, before: str, after: str) -> Blamed | None:
         """For a change that no pattern of a greedy driver was seen to make."""
-        if result is not None and result.converted:
+        if converted := self._run.converted:
             # A conversion cannot be stopped half way. In a reduced program, the last op is the
             # one that was converted wrongly.
-            names = self._sandbox.call(TIMEOUT, Worker.op_names, before)
-            if isinstance(names, Crash):
-                names = []
-            rules = (result.converted[name] for name in names if name in result.converted)
-            return _finding(fault, next(rules, self._pipeline), before, after)
-        may_have_folded = result is None or result.is_stock
-        if may_have_folded and (found := self._blame_a_folder(before)):
+            names = self._sandbox.call(self._limit, Worker.op_names, before)
+            rules = (
+                [] if isinstance(names, Crash) else list(filter(None, map(converted.get, names)))
+            )
+            return self._blamed(fault, next(iter(rules), name), name, before, after)
+        if found := self._blame_a_folder(before, fault, name):
             return found
         # An unused `assuming` is dead code to upstream's driver, whatever its witness.
         is_dead_code = after.count("shape.assuming ") < before.count("shape.assuming ")
-        if self._pipeline == ONLY_PATTERNS or (is_dead_code and fault.kind == "wrong-failure"):
+        if is_dead_code and fault.kind == "wrong-failure":
             return None
-        return _finding(fault, self._pipeline, before, after)
+        if self._configuration.pipeline == ONLY_PATTERNS:
+            return None
+        return self._blamed(fault, name, name, before, after)
 
-    def _blame_a_folder(self, state: str) -> Finding | None:
-        crash = self._sandbox.call(TIMEOUT, Worker.fold_each, state)
+    def _blame_a_folder(self, state: str, seen: Fault, name: str) -> Blamed | None:
+        """Only one that the pass has run, or that crashes as the pass did."""
+        if self._configuration.tool or seen.message == TIMED_OUT.message:
+            return None
+        crash = self._sandbox.call(self._limit, Worker.fold_each, state)
         events = self._sandbox.events
-        found, state = self._first_wrong_step(state, events, None)
-        if found or crash is None or not events:
-            return found
-        last = events[-1]
-        if isinstance(last, Attempt | State) and last.rule:
-            return _finding(fault_of_crash(crash), last.rule, state)
+        careful = self._case._replace(effort=max(self._case.effort, CAREFUL))
+        for change in [one for one in events if isinstance(one, State)][:_MAX_STEPS_IN_TURN]:
+            may_have_run = change.rule in self._run.obstacles or not self._run.reasons
+            if may_have_run and (fault := self._compare(state, change.text, careful)):
+                return self._blamed(fault, change.rule or name, name, state, change.text)
+            state = change.text
+        if crash and events and isinstance(last := events[-1], Attempt | State) and last.rule:
+            fault = fault_of_crash(crash)
+            return self._blamed(fault, last.rule, name, state) if fault.kind == seen.kind else None
         return None
 
-    def reduce(self, finding: Finding, seconds: float) -> Finding:
-        """If `--as-is` reproduces `finding`, it also reproduces the result."""
-        deadline = time.monotonic() + seconds
-        while finding.message != TIMED_OUT.message:  # Each try would wait for the timeout.
-            smaller = self._reduce_once(finding, deadline)
-            if smaller is None:
-                break
-            finding = smaller
-        return finding
-
-    def _reduce_once(self, finding: Finding, deadline: float) -> Finding | None:
-        candidates = self._sandbox.call(TIMEOUT, Worker.smaller_than, finding.before)
-        if isinstance(candidates, Crash):
-            return None
-        for text in candidates:
-            if time.monotonic() > deadline:
-                break
-            if not run_once(self._sandbox, text, THOROUGH_CALLS).fault:
-                continue
-            other = self.blame(text)
-            if other is None or (other.pattern, other.kind) != (finding.pattern, finding.kind):
-                continue
-            if len(other.before) < len(finding.before):
-                return other
-        return None
-
-
-def _changes(text: str, events: Sequence[Event]) -> list[State]:
-    """The states that differ from the one before. `text` is the IR at the start."""
-    changes = []
-    for event in events:
-        if isinstance(event, State) and event.text != text:
-            changes.append(event)
-            text = event.text
-    return changes
+    def _blamed(
+        self, fault: Fault, rule: str, name: str, before: str, after: str = "", line: int = 0
+    ) -> Blamed:
+        if fault.kind == "invalid-ir" and after and folded_op(rule):
+            fault = fault._replace(kind="fold-type")
+        finding = Finding(
+            fault.kind,
+            rule,
+            fault.message,
+            before,
+            after,
+            fault.input,
+            fault.expected,
+            fault.actual,
+        )
+        finding.in_pass = "" if self._configuration.pipeline == ONLY_PATTERNS else name
+        changes = self._sandbox.call(self._limit, Worker.changes, before, after)
+        footprint, lines = (frozenset[str](), []) if isinstance(changes, Crash) else changes
+        if fault.input is None:
+            return Blamed(finding, line, frozenset(), lines)
+        if _UNUSUAL.search(f"{fault.message} {fault.input}".replace("'", '"')):
+            footprint |= {_UNUSUAL_INPUT}
+        return Blamed(finding, line, footprint, lines)
 
 
 def _looping_rule(result: RunResult) -> str:
     """Of the rules that applied last, a Python rule is a likelier cause than one of upstream's."""
-    recent = result.applied[-20:] or [result.last_rule]
-    return min(recent, key=lambda rule: (rule not in result.python_rules, rule))
-
-
-def _finding(fault: Fault, rule: str, before: str, after: str = "") -> Finding:
-    return Finding(
-        fault.kind, rule, fault.message, before, after, fault.input, fault.expected, fault.actual
-    )
+    return min(result.applied[-20:], key=lambda rule: (rule not in result.python_rules, rule))

@@ -1,356 +1,301 @@
-"""`check_rewrites`: mutates examples, and looks for one that a rewrite gets wrong."""
+"""A campaign: tries the examples, then rounds of mutations, and counts what it has compared."""
 
-import os
+import math
 import time
-import uuid
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
-from shapetools.bridge import native
 from shapetools.check import tasks
-from shapetools.check.blame import THOROUGH_CALLS, Identity, identity_of
+from shapetools.check.comparison import CAREFUL, THOROUGH, Call
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
-from shapetools.check.corpus import Corpus
-from shapetools.check.examples import Chunks, read_example
-from shapetools.check.findings import CheckResult, Coverage, Finding, lit_test
-from shapetools.check.report import write_report
+from shapetools.check.corpus import Corpus, mentions
+from shapetools.check.distinct import DistinctFaults
+from shapetools.check.examples import Chunks, calls_in, read_example
+from shapetools.check.findings import CheckResult, Coverage, lit_test
+from shapetools.check.mutation.mutate import Mutation
+from shapetools.check.programs import dialects_in, op_names_in
 from shapetools.check.sandbox import WorkerBug, abandon
-from shapetools.check.seeds import seed_programs
+from shapetools.check.seeds import Seed, seeds_to_splice, seeds_to_start
+from shapetools.check.worker import Case, Input, RunResult
 from shapetools.errors import ParseError, UsageError
-from shapetools.ir.dialects import open_dialects
-from shapetools.ir.parser import Readable
-from shapetools.passes.extensions import requests
-from shapetools.rewrite.rules import Patterns, PatternSet, Rule
+from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.system.progress import Progress
-from shapetools.system.signals import stoppable
-from shapetools.upstream.guards import lifted_guards
 from shapetools.upstream.names import folded_op
 
-Example: TypeAlias = Readable
-_Folder: TypeAlias = str | os.PathLike[str]
-_P = ParamSpec("_P")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Rest = TypeVarTuple("_Rest")
 
-DEFAULT_SECONDS = 6.0
+EVIDENCE = 100
+"""For "passed", each rule must have been compared on this many different programs."""
 # These sizes do not depend on the number of jobs, so neither do the programs that are tried.
-_BATCH, _BATCHES_PER_ROUND = 16, 16
-_CALLS = 12
-_SECONDS_TO_REDUCE = 2.0
+_BATCH, _BATCH_FOR_A_TOOL, _ROUND = 16, 64, 256
+_MAX_IDLE_ROUNDS = 3
+_UNBLAMED = "a value differed, but by no single step that is not the removal of dead code"
 
 
 class InternalErrorWarning(RuntimeWarning):
     """A bug in shapetools has kept some programs from being checked."""
 
 
-def check_rewrites(
-    examples: Example | Iterable[Example] = (),
-    patterns: Patterns = (),
-    *,
-    pipeline: str | None = None,
-    lower_with: str | None = None,
-    load: Iterable[str | os.PathLike[str]] = (),
-    include_dirs: Iterable[str] = (),
-    only: Iterable[str] = (),
-    seed: int = 0,
-    seconds: float | None = None,
-    programs: int | None = None,
-    max_findings: int | None = None,
-    as_is: bool = False,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    report: str | os.PathLike[str] | None = None,
-    syntax_from: str | None = None,
-) -> CheckResult:
-    """Looks for inputs that the patterns, or the passes of `pipeline`, get wrong.
-
-    Args:
-        examples: The text or the paths of lit files, or modules. With none, the search starts
-            from a small program for each root op.
-        lower_with: Passes that lower ops of your own, so that their values can be compared.
-        load: Files or modules with patterns and passes, as for `--load`.
-        only: Of the patterns, run only those with these names.
-        seconds: Try new programs for this long. Without `seconds` and `programs`, for 6 seconds.
-        programs: Try this many programs.
-        max_findings: Stop after this many findings.
-        as_is: Try the examples themselves, and no mutation.
-        jobs: The number of processes, by default one for each CPU.
-        executor: Where to run the work, in place of this machine.
-        report: A folder in which to write a lit test for each finding. If that fails, the
-            error has the `result`.
-        syntax_from: A command like `mlir-opt`, which parses the examples in place of shapetools.
-    """
-    # First, since reading may load a dialect that the workers need too.
-    read = [read_example(one, syntax_from) for one in _listed(examples)]
-    configuration = configuration_of(patterns, pipeline, load, include_dirs, only, lower_with)
-    if seconds is None:
-        seconds = DEFAULT_SECONDS if programs is None and not as_is else float("inf")
-    with stoppable():
-        try:
-            with _campaign(configuration, jobs, executor, report) as campaign:
-                campaign.run(read, seed, _Limits(seconds, programs, max_findings), as_is)
-        finally:
-            tasks.release(configuration)
-    return campaign.result
-
-
-def check_keeping_results(
-    configuration: Configuration,
-    examples: Iterable[Example],
-    seed: int,
-    programs: int,
-    jobs: int | None,
-) -> tuple[CheckResult, list[tasks.TaskResult]]:
-    """Also gives the result for each program. The caller releases the configuration."""
-    results: list[tasks.TaskResult] = []
-    with _campaign(configuration, jobs, None, None) as campaign:
-        campaign.on_result = results.append
-        read = [read_example(one, None) for one in examples]
-        campaign.run(read, seed, _Limits(float("inf"), programs, None), as_is=False)
-    return campaign.result, results
-
-
-@contextmanager
-def _campaign(
-    configuration: Configuration,
-    jobs: int | None,
-    executor: Executor | None,
-    report: _Folder | None,
-) -> Iterator["_Campaign"]:
-    _check_positive(jobs=jobs)
-    with ExitStack() as stack:
-        if executor is None:
-            executor = ThreadPoolExecutor(jobs or native.usable_cpus())
-            stack.callback(executor.shutdown, cancel_futures=True)
-        yield _Campaign(configuration, executor, report, stack.enter_context(Progress()))
-
-
-def _check_positive(**limits: object) -> None:
-    for name, number in limits.items():
-        if number is not None and not (isinstance(number, int | float) and number > 0):
-            raise UsageError(f"{name} must be a positive number, not {number!r}")
-
-
-def assert_correct(patterns: Patterns, *examples: Example, **options: Any) -> None:
-    """For a test: fails unless `check_rewrites` finds nothing, and every pattern has fired.
-
-    It tries 1,000 programs unless told otherwise, so that its verdict is the same each time.
-    """
-    __tracebackhide__ = True
-    if "seconds" not in options:
-        options.setdefault("programs", 1000)
-    result = check_rewrites(examples, patterns, **options)
-    own = PatternSet(patterns).names
-    if result.findings or any(name in own for name in result.unchecked):
-        raise AssertionError(f"\n{result}")
-
-
-def configuration_of(
-    patterns: Patterns = (),
-    pipeline: str | None = None,
-    load: Iterable[str | os.PathLike[str]] = (),
-    include_dirs: Iterable[str] = (),
-    only: Iterable[str] = (),
-    lower_with: str | None = None,
-) -> Configuration:
-    return Configuration(
-        " ".join((pipeline or ONLY_PATTERNS).split()),
-        " ".join((lower_with or "").split()),
-        tuple(_absolute(os.fspath(one)) for one in _listed(load)),
-        tuple(map(os.path.abspath, _listed(include_dirs))),
-        tuple(_listed(only)),
-        PatternSet(patterns),
-        tuple(dict.fromkeys(requests)),
-        tuple(open_dialects),
-        uuid.uuid4().hex,
-        lifted_guards.get(),
-    )
-
-
-def _listed(items: Any) -> list[Any]:
-    """A single item may stand in place of a list."""
-    is_one = isinstance(items, str | bytes | os.PathLike) or not isinstance(items, Iterable)
-    return [items] if is_one else list(items)
-
-
-def _absolute(source: str) -> str:
-    return os.path.abspath(source) if os.path.exists(source) else source
-
-
-class _Limits(NamedTuple):
+class Limits(NamedTuple):
     seconds: float
-    programs: int | None
-    max_findings: int | None
+    """The CPU time of each job."""
+    programs: int | None = None
+    max_findings: int | None = None
+    enough_seconds: float = math.inf
+    """From then on, the search stops as soon as the verdict is no longer inconclusive."""
+    cpus: float = math.inf
+    """More jobs than this do not add to the time that the search may take."""
 
 
-class _Campaign:
+class Campaign:
     def __init__(
-        self,
-        configuration: Configuration,
-        executor: Executor,
-        report: _Folder | None,
-        progress: Progress,
+        self, configuration: Configuration, limits: Limits, executor: Executor, progress: Progress
     ) -> None:
-        self._configuration, self._executor, self._progress = configuration, executor, progress
-        self._folder = None if report is None else os.fspath(report)
-        self._found: dict[Identity, Finding] = {}
-        self._reducing: dict[Identity, Future[Finding]] = {}
+        self._configuration, self._limits = configuration, limits
+        self._executor, self._progress = executor, progress
+        self._worker = tasks.worker_for(configuration)
+        self._own = {one.name: one for one in self._worker.patterns if isinstance(one, Rule)}
+        self._rules = self._own | self._worker.rules
+        self._faults = DistinctFaults()
         self._pending: Sequence[Future[Any]] = []
         self._bugs: list[WorkerBug] = []
+        self._seen: set[int] = set()
+        self._compared_inputs: dict[str, str] = {}
+        self._cpu_seconds, self._jobs = 0.0, set[str]()
         self.result = CheckResult()
-        self.on_result: Callable[[tasks.TaskResult], None] = lambda result: None
+        self.on_result: Callable[[RunResult], None] = lambda run: None
 
-    def run(self, examples: list[Chunks], seed: int, limits: _Limits, as_is: bool) -> None:
-        _check_positive(**limits._asdict())
-        worker = tasks.worker_for(self._configuration)
-        if self._configuration.pipeline == ONLY_PATTERNS and not worker.patterns.rewrites:
+    def run(self, examples: list[Chunks], inputs: list[Input], seed: int, as_is: bool) -> None:
+        if self._configuration.pipeline == ONLY_PATTERNS and not self._worker.patterns.rewrites:
             raise UsageError("there is nothing to check: load patterns or folders, or name a pass")
-        rules = {
-            rule.name: rule for rule in worker.patterns if isinstance(rule, Rule)
-        } | worker.rules
-        self.result.coverage = {name: Coverage() for name in rules}
-        if as_is and not examples:
-            raise UsageError("there is no example to try as it is")
-        seeds = [] if as_is else self._seeds()
-        own = [rule for rule in worker.patterns if isinstance(rule, Rule)]
-        corpus = Corpus(self._programs_in(examples), seeds, rules.values(), own, seed)
-
-        deadline = time.monotonic() + limits.seconds
-        upcoming = [tasks.Task(text) for text in corpus.starts]
+        if not examples and (as_is or inputs):
+            purpose = "to try as it is" if as_is else "to call with the input"
+            raise UsageError(f"there is no example {purpose}")
+        self._needed, self._inputs = 1 if as_is else EVIDENCE, inputs
+        self.result.coverage = {name: Coverage() for name in [*self._rules, *self._worker.passes]}
+        for name in [*filter(self._is_under_test, self._own), *self._worker.passes]:
+            self.result.coverage[name].needed = self._needed
+        starts = self._starts(examples, as_is)
+        untried = len(starts)
         try:
+            corpus = self._corpus([one.text for one in starts], seed)
+            self._cpu_seconds = 0
+            self._round(starts, corpus, are_starts=True)
+            untried -= self.result.programs + len(self._bugs)
             idle_rounds = 0
-            while idle_rounds < 3:
-                count = self.result.programs
-                self._round(upcoming, corpus, _CALLS if count else THOROUGH_CALLS, deadline, limits)
-                idle_rounds = idle_rounds + 1 if self.result.programs == count else 0
-                if as_is or time.monotonic() > deadline or self._has_reached(limits):
-                    break
-                upcoming = corpus.next_tasks(_BATCH * _BATCHES_PER_ROUND)
-            for identity in self._reducing:
-                self._take_reduced(identity)
+            while not as_is and idle_rounds < _MAX_IDLE_ROUNDS and not self._is_over():
+                count = len(self._seen)
+                self._round(corpus.next_mutations(_ROUND, self.result.coverage), corpus)
+                idle_rounds = idle_rounds + 1 if len(self._seen) == count else 0
         except KeyboardInterrupt:
             self.result.was_interrupted = True
-            for future in [*self._pending, *self._reducing.values()]:
+            for future in self._pending:
                 future.cancel()
-            for identity, future in self._reducing.items():
-                if future.done() and not future.cancelled():
-                    self._take_reduced(identity)
-            abandon(worker)
-        if self._bugs:
-            message = (
-                f"{len(self._bugs)} program(s) were skipped because of a bug in shapetools, not in"
-                f" the rules under test. The first was:\n{self._bugs[0]}"
-            )
-            warnings.warn(message, InternalErrorWarning, stacklevel=3)
-        self._finish(set(rules))
+            abandon(self._worker)
+        self._explain_gaps(starts, untried)
+        self._finish()
 
-    def _take_reduced(self, identity: Identity) -> None:
-        try:
-            self._found[identity] = self._reducing[identity].result()
-        except WorkerBug as bug:  # The finding stays as it was found.
-            self._bugs.append(bug)
+    def _is_under_test(self, name: str) -> bool:
+        """A conversion that no pass under test runs may be there for `--lower-with`."""
+        is_lowering = self._own[name].kind == CONVERSION and self._configuration.lowering
+        return name in self._worker.rules or not is_lowering
+
+    @property
+    def _seconds(self) -> float:
+        return self._cpu_seconds / min(len(self._jobs) or 1, self._limits.cpus)
+
+    def _is_over(self) -> bool:
+        limits, result = self._limits, self.result
+        if self._seconds >= limits.seconds or result.programs == limits.programs:
+            return True
+        if len(self._faults) >= (limits.max_findings or math.inf):
+            return True
+        if self._seconds < limits.enough_seconds:
+            return False
+        return bool(self._faults) or all(x.executed >= x.needed for x in result.coverage.values())
 
     def _map(
         self,
-        function: Callable[Concatenate[Configuration, Sequence[_Item], _P], list[_Result]],
+        function: Callable[[Configuration, Sequence[_Item], *_Rest], tasks.Batch[_Result]],
         items: Sequence[_Item],
-        *arguments: _P.args,
-        **keywords: _P.kwargs,
-    ) -> Iterable[_Result]:
+        *arguments: *_Rest,
+        size: int = _BATCH,
+    ) -> Iterator[_Result]:
         """Submits the items in batches, and gives the results in order."""
-        batches = (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
-        futures = [
-            self._executor.submit(function, self._configuration, batch, *arguments, **keywords)
+        batches = (items[start : start + size] for start in range(0, len(items), size))
+        self._pending = futures = [
+            self._executor.submit(function, self._configuration, batch, *arguments)
             for batch in batches
         ]
-        self._pending = futures
-        return (result for future in futures for result in future.result())
+        for future in futures:
+            batch = future.result()
+            yield from batch.results
+            self._cpu_seconds += batch.seconds
+            self._jobs.add(batch.job)
 
-    def _seeds(self) -> list[str]:
-        chunks = self._map(tasks.read_chunks, seed_programs())
-        return [program for chunk in chunks for program in chunk.programs[:1]]
-
-    def _programs_in(self, examples: list[Chunks]) -> list[str]:
-        """A lit file may have chunks that are meant not to parse."""
-        programs = []
+    def _starts(self, examples: list[Chunks], as_is: bool) -> list[Case]:
+        calls: dict[str, list[Call]] = {}
         for example in examples:
-            chunks = list(self._map(tasks.read_chunks, example.texts))
-            errors = [*example.errors, *(chunk.error for chunk in chunks if chunk.error)]
-            errors = [error.replace("<text>", example.name) for error in errors]
-            usable = [program for chunk in chunks for program in chunk.programs]
-            if errors and not usable:
-                raise ParseError(errors[0])
-            self.result.skipped += [error.partition("\n")[0] for error in errors]
-            programs += usable
-        if examples and not programs:
+            calls |= self._programs_in(example)
+        if examples and not calls:
             raise UsageError("the examples have no func.func with a body at their top level")
-        return list(dict.fromkeys(programs))
+        inputs: dict[str, list[Input]] = {text: [] for text in calls}
+        for input in self._inputs:
+            reasons = list(self._map(tasks.misfits, list(calls), input))
+            if all(reasons):
+                raise UsageError(f"'{input.path}' fits no function of the examples: {reasons[0]}")
+            for text, reason in zip(calls, reasons, strict=True):
+                inputs[text] += [] if reason else [input]
+        effort = THOROUGH if as_is else CAREFUL
+        cases = [Case(text, effort, calls[text], inputs[text]) for text in calls]
+        seeds = (
+            [] if as_is else seeds_to_start(list(calls), self._own.values(), self._rules.values())
+        )
+        return cases + [Case(one.text, effort) for one in self._normalized(seeds)]
+
+    def _programs_in(self, example: Chunks) -> dict[str, list[Call]]:
+        """With the calls that the example states. Some chunks may be meant not to parse."""
+        chunks = list(self._map(tasks.read_chunks, example.texts))
+        for at, chunk in enumerate(chunks if self._configuration.tool else ()):
+            if chunk.error:  # It may have a dialect of the tool's own.
+                again = read_example(example.texts[at], self._configuration.tool).texts
+                (chunks[at],) = list(self._map(tasks.read_chunks, again)) or [chunk]
+        errors = [*example.errors, *(chunk.error for chunk in chunks if chunk.error)]
+        errors = [error.replace("<text>", example.name) for error in errors]
+        pairs = zip(example.texts, chunks, strict=True)
+        usable = {program: calls_in(text) for text, chunk in pairs for program in chunk.programs}
+        if errors and not usable:
+            raise ParseError(errors[0])
+        self.result.skipped += [error.partition("\n")[0] for error in errors]
+        return {program: list(calls) for program, calls in usable.items()}
+
+    def _normalized(self, seeds: list[Seed]) -> list[Seed]:
+        """As they are printed, since a line number names an op."""
+        self._worker.import_dialects({one.dialect for one in seeds})
+        chunks = self._map(tasks.read_chunks, [one.text for one in seeds], size=4 * _BATCH)
+        pairs = zip(seeds, chunks, strict=True)
+        return [Seed(one.op, text) for one, chunk in pairs for text in chunk.programs[:1]]
+
+    def _corpus(self, starts: list[str], seed: int) -> Corpus:
+        self._worker.import_dialects(set[str]().union(*map(dialects_in, starts)))
+        words = set[str]().union(*(mentions(rule.function) for rule in self._own.values()))
+        return Corpus(starts, seeds_to_splice(starts, words), self._rules, seed)
 
     def _round(
-        self,
-        upcoming: list[tasks.Task],
-        corpus: Corpus,
-        calls: int,
-        deadline: float,
-        limits: _Limits,
+        self, upcoming: Sequence[Case | Mutation], corpus: Corpus, are_starts: bool = False
     ) -> None:
-        # The executor's machines share the wall clock, but not the monotonic one.
-        end = time.time() + deadline - time.monotonic()
-        for result in self._map(tasks.try_programs, upcoming, calls, end):
-            if self._has_reached(limits):
+        size = _BATCH_FOR_A_TOOL if self._configuration.tool else _BATCH
+        start, left = time.thread_time(), self._limits.seconds - self._seconds
+        for outcome in self._map(tasks.try_programs, upcoming, left, size=size):
+            if self.result.programs and self._is_over():
                 break
-            if isinstance(result, WorkerBug):
-                self._bugs.append(result)
+            if isinstance(outcome, WorkerBug):
+                self._bugs.append(outcome)
                 continue
             self.result.programs += 1
-            self.on_result(result)
-            corpus.learn(result)
-            self._count(result)
-            if result.finding:
-                self._add(result.finding)
-            self._progress.show(f"{self.result.programs} programs, {len(self._found)} finding(s)")
+            if (key := hash(outcome.run.text)) in self._seen:
+                continue
+            self._seen.add(key)
+            self.on_result(outcome.run)
+            run = self._count(outcome, are_starts)
+            corpus.learn(run, are_starts)
+            if outcome.blamed:
+                self._faults.add(outcome.blamed)
+            if len(self._seen) % _BATCH == 1:
+                self._show_progress()
         for future in self._pending:
             future.cancel()
+        found = self._faults.unreduced()
+        for old, new in zip(
+            found, self._map(tasks.reduce, found, self._inputs, size=1), strict=True
+        ):
+            if isinstance(new, WorkerBug):  # The finding stays as it was found.
+                self._bugs.append(new)
+            self._faults.replace(old, old if isinstance(new, WorkerBug) else new)
+        self._cpu_seconds += time.thread_time() - start
 
-    def _add(self, finding: Finding) -> None:
-        identity = identity_of(finding)
-        if identity not in self._found:
-            self._found[identity] = finding
-            self._reducing[identity] = self._executor.submit(
-                tasks.reduce, self._configuration, finding, _SECONDS_TO_REDUCE
-            )
-
-    def _has_reached(self, limits: _Limits) -> bool:
-        return self.result.programs == limits.programs or len(self._found) == limits.max_findings
-
-    def _count(self, result: tasks.TaskResult) -> None:
-        for rule, reason in result.reasons.items():
+    def _count(self, outcome: tasks.TaskResult, is_start: bool) -> RunResult:
+        """Gives the run, in which a rule that was blamed has fired even if the process died."""
+        run, blamed = outcome
+        if run.fault:
+            culprits = [blamed.finding.pattern, blamed.finding.in_pass] if blamed else []
+            fired = dict.fromkeys(filter(None, [*run.obstacles, *culprits]), "")
+            why = f"the program showed a fault: {run.fault.kind}" if blamed else _UNBLAMED
+            is_compared = run.fault.input is not None
+            obstacles = {rule: "" if is_compared and rule in culprits else why for rule in fired}
+            run = run._replace(reasons={**fired, **run.reasons}, obstacles=obstacles)
+        for rule, reason in run.reasons.items():
             counts = self.result.coverage.setdefault(rule, Coverage())
             counts.tried += 1
-            counts.reasons[reason] += 0 if rule in result.fired else 1
-            if rule in result.fired:
-                counts.fired += 1
-                if result.was_executed:
-                    counts.executed += 1
+            if rule not in run.obstacles:
+                counts.reasons[reason] += 1
+                continue
+            counts.fired += 1
+            counts.needed = self._needed if is_start else counts.needed
+            if obstacle := run.obstacles[rule]:
+                counts.obstacles[obstacle] += 1
+            else:
+                counts.executed += 1
+        for path, obstacle in run.input_obstacles.items():
+            self._compared_inputs[path] = self._compared_inputs.get(path, obstacle) and obstacle
+        return run
 
-    def _finish(self, own: set[str]) -> None:
+    def _show_progress(self) -> None:
+        rows = [one for one in self.result.coverage.values() if one.needed]
+        done = sum(one.executed >= one.needed for one in rows)
+        self._progress.show(
+            f"{self.result.programs} programs, {len(self._faults)} finding(s),"
+            f" enough evidence for {done} of {len(rows)} rule(s)"
+        )
+
+    def _explain_gaps(self, starts: list[Case], untried: int) -> None:
         result = self.result
-        # Reduction may have made two findings alike. The earlier one is kept.
-        distinct = {identity_of(one): one for one in reversed(self._found.values())}
-        result.findings = list(distinct.values())
-        result.findings.sort(key=lambda finding: (finding.pattern, finding.kind, finding.message))
+        if untried > 0 and not self._faults:
+            result.gaps.append(f"the run ended before {untried} of the examples were tried")
+        for input in self._inputs:
+            unchanged = "the passes left its program as it was, or failed"
+            if not self._faults and (why := self._compared_inputs.get(input.path, unchanged)):
+                result.gaps.append(f"'{input.path}' was not compared: {why}")
+        if self._bugs:
+            skipped = f"{len(self._bugs)} program(s) were skipped because of a bug in shapetools"
+            message = f"{skipped}, not in the rules under test. The first was:\n{self._bugs[0]}"
+            warnings.warn(message, InternalErrorWarning, stacklevel=4)
+        present = set[str]().union(*(op_names_in(one.text) for one in starts))
+        for name, counts in result.coverage.items():
+            rule = self._rules.get(name)
+            if untried > 0:
+                counts.why_untried = "the run ended before every example was tried"
+            elif rule and name not in self._worker.rules:
+                counts.why_untried = "no pass under test runs it"
+            elif rule is None or present.intersection(rule.roots or ()):
+                counts.why_untried = "the run never came to offer it an op"
+
+    def _finish(self) -> None:
+        result, flags = self.result, self._configuration.flags()
+        found = self._faults.all()[: self._limits.max_findings]
+        for blamed in found:
+            inputs = [f"--input={one.path}" for one in self._inputs if blamed.needs_inputs]
+            blamed.finding.reproducer = lit_test(blamed.finding, flags + inputs)
+        # First the rules that the user has asked about.
+        result.findings = sorted(
+            (one.finding for one in found),
+            key=lambda one: (
+                not result.coverage.get(one.pattern, Coverage()).needed,
+                one.pattern,
+                one.kind,
+                one.message,
+            ),
+        )
         # Beside Python rules, upstream's rules that never fired are noise.
+        listed = {*self._rules, *self._worker.passes}
         result.coverage = {
             name: counts
             for name, counts in sorted(
-                result.coverage.items(), key=lambda item: (item[0] not in own, item[0])
+                result.coverage.items(), key=lambda item: (item[0] not in listed, item[0])
             )
-            if name in own or counts.fired or not (own or folded_op(name))
+            if name in listed or counts.fired or not (self._rules or folded_op(name))
         }
-        for finding in result.findings:
-            finding.reproducer = lit_test(finding, self._configuration.flags())
-        if self._folder is not None:
-            write_report(result, self._configuration, self._folder)

@@ -2,24 +2,28 @@
 
 import contextlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.faults import Fault
 from shapetools.check.inputs import Arguments, Inputs, aliases_in, fresh, has_poison, simpler_than
 from shapetools.check.programs import ENTRY
+from shapetools.semantics.arrays import from_array
 from shapetools.semantics.dialects.builtin import is_relabelling, relabelled
 from shapetools.semantics.interpreter import Interpreter, Termination
-from shapetools.semantics.json_values import Json, from_json, to_json
+from shapetools.semantics.json_values import Json, as_argument, from_json, to_json
 from shapetools.semantics.memory import Memref
 from shapetools.semantics.refinement import Mismatch, Outcome, Refinement, outcome_of
+from shapetools.semantics.types import Type
 from shapetools.semantics.values import (
     NoSemantics,
     TooCostly,
     Undecided,
     UndefinedBehaviour,
+    Value,
     refuel,
 )
 
@@ -42,12 +46,18 @@ class Effort(NamedTuple):
 QUICK, CAREFUL, THOROUGH = Effort(7, 12_000), Effort(64, 60_000), Effort(256, 600_000)
 
 
+Call: TypeAlias = Sequence[Any]
+"""The arguments of one call, each as JSON or as a NumPy array."""
+
+
 class Comparison(NamedTuple):
     fault: Fault | None = None
     observed: frozenset[str] = frozenset()
     """The rules for which a value that they rewrote was defined, and reached what was compared."""
     obstacle: str = ""
     """Why nothing was compared."""
+    steps: int = 0
+    """What the comparison has cost the interpreter."""
 
 
 def compare(
@@ -56,7 +66,7 @@ def compare(
     text: str,
     effort: Effort,
     roots: Mapping[str, Collection[int] | None] = {},
-    given: Sequence[Json] = (),
+    given: Sequence[Call] = (),
 ) -> Comparison:
     """Wherever the original program is defined, the rewritten one must agree.
 
@@ -117,7 +127,7 @@ class _Comparer:
         text: str,
         effort: Effort,
         roots: Mapping[str, Collection[int] | None],
-        given: Sequence[Json],
+        given: Sequence[Call],
     ) -> Comparison:
         self._fuel, self._fuel_per_call = effort.fuel, effort.fuel // 3
         cases: list[_Case] = []
@@ -127,8 +137,8 @@ class _Comparer:
             try:
                 case = self._try(arguments)
             except Mismatch:
-                if effort is QUICK or not (has_poison(arguments) or aliases_in(arguments)):
-                    return Comparison(self._fault(arguments, shrink=effort is not QUICK))
+                if effort == QUICK or not (has_poison(arguments) or aliases_in(arguments)):
+                    return Comparison(self._fault(arguments, shrink=effort != QUICK))
                 unusual = unusual or arguments  # An ordinary input may show it too.
                 continue
             except Undecided as undecided:
@@ -143,7 +153,7 @@ class _Comparer:
         if unusual is not None:
             return Comparison(self._fault(unusual, shrink=True))
         if not cases:
-            return Comparison(obstacle=obstacle)
+            return Comparison(obstacle=obstacle, steps=effort.fuel - self._fuel)
         cases.sort(key=lambda case: (isinstance(case.new.results, Termination), -case.count))
         tried = cases[:_MAX_OBSERVATIONS] + cases[_MAX_OBSERVATIONS:][-1:]
         observed = (
@@ -151,14 +161,16 @@ class _Comparer:
             for rule, lines in roots.items()
             if lines is None or any(self._depends_on(lines, case) for case in tried)
         )
-        return Comparison(observed=frozenset(observed))
+        return Comparison(observed=frozenset(observed), steps=effort.fuel - self._fuel)
 
-    def _candidates(self, text: str, effort: Effort, given: Sequence[Json]) -> Iterator[Arguments]:
+    def _candidates(self, text: str, effort: Effort, given: Sequence[Call]) -> Iterator[Arguments]:
         """While the original gives no results, every other input is near the best one so far."""
         for data in given:
             refuel(_FUEL_TO_PRINT)
             with contextlib.suppress(ValueError, TypeError, UndefinedBehaviour, Undecided):
-                yield [from_json(*pair) for pair in zip(data, self._inputs, strict=True)]  # type: ignore[arg-type]
+                yield [_argument(*pair) for pair in zip(data, self._inputs, strict=True)]
+        if not effort.calls:
+            return
         inputs = Inputs(text, self._inputs)
         best: Arguments | None = None
         record = failures = 0
@@ -261,6 +273,12 @@ class _Comparer:
             *(_shown(one, type) for one, type in buffers if isinstance(one, Memref)),
             *({name: list(map(_shown, *rest))} for name, *rest in outcome.effects),
         ]
+
+
+def _argument(data: Any, type: Type) -> Value:
+    if isinstance(data, np.ndarray):
+        return as_argument(from_array(data, type), type)
+    return from_json(data, type)
 
 
 def _shown(value: object, type: object) -> Json:

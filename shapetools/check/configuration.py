@@ -24,6 +24,8 @@ class Configuration(NamedTuple):
     key: str
     """Identifies the campaign, in a process that serves several."""
     lifted_guards: frozenset[str] = frozenset()
+    tool: str = ""
+    """The command of a program like mlir-opt, which runs the passes in place of this process."""
 
     def flags(self) -> list[str]:
         """The flags that give `shapetools check` this configuration."""
@@ -35,7 +37,9 @@ class Configuration(NamedTuple):
         flags += [f"-I={folder}" for folder in self.include_dirs]
         if names:
             flags.append(f"--only={','.join(names)}")
-        if self.pipeline != ONLY_PATTERNS:
+        if self.tool:
+            flags.append(f"--tool={self.tool}")
+        if self.pipeline and self.pipeline != ONLY_PATTERNS:
             flags.append(f"--pass-pipeline={self.pipeline}")
         if self.lowering:
             flags.append(f"--lower-with={self.lowering}")

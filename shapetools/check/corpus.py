@@ -2,113 +2,138 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from random import Random
 from types import CodeType, FunctionType
+from typing import NamedTuple
 
-from shapetools.check.seeds import op_names_in
-from shapetools.check.tasks import Task, TaskResult
+from shapetools.check.comparison import QUICK
+from shapetools.check.findings import Coverage
+from shapetools.check.mutation.mutate import Mutation
+from shapetools.check.seeds import Seed, op_key
+from shapetools.check.worker import RunResult
 from shapetools.rewrite.rules import Rule
 
-Feature = tuple[str, str | None]
-"""A rule's name, and its reason for declining, or None if the rule fired."""
-_MAX_PER_FEATURE = 24
+_MAX_PER_OUTCOME = 24
 _DONORS = 4
+_COMPARED = "compared"
+_MAX_BYTES_PER_ROUND = 2_000_000
+_LARGE = 30
+"""A program of more lines is mostly cut down to a window before it is mutated."""
+
+
+class _Entry(NamedTuple):
+    text: str
+    lines: Sequence[int] = ()
+    """Where the rule has applied or declined."""
+    is_hard: bool = False
+    """It was not compared, or only at a high cost, so a part of it may do better."""
+
+    @property
+    def cost(self) -> float:
+        """It does not depend on the clock, so that a seed always gives the same programs."""
+        return max(len(self.text) / 1500, 1) + (1 if self.is_hard else 0)
 
 
 class Corpus:
     def __init__(
-        self,
-        examples: list[str],
-        seeds: list[str],
-        rules: Iterable[Rule],
-        own: Iterable[Rule],
-        seed: int,
+        self, starts: list[str], donors: list[Seed], rules: Mapping[str, Rule], seed: int
     ) -> None:
         self._rng, self._seed, self._count = Random(seed), seed, 0
-        self._rules = {rule.name: rule for rule in rules}
-        roots = {root for rule in self._rules.values() for root in rule.roots or [None]}
-        rooted = [one for one in seeds if roots & op_names_in(one)]
-        is_known = bool(rooted) and all(isinstance(root, str) for root in roots)
-        absent = {root for rule in own for root in rule.roots or ()}
-        absent = absent.difference(*map(op_names_in, examples))
-        extra = [one for one in seeds if _main_op(one) in absent]
-        if examples:
-            self.starts = examples + extra
-        else:
-            self.starts = rooted if is_known else seeds
-        dialects = {name.partition(".")[0] for one in self.starts for name in op_names_in(one)}
-        if "shape" in dialects:
-            dialects.add("tensor")
-        self._seeds = [one for one in seeds if _main_op(one).partition(".")[0] in dialects] or seeds
-        self._mentioned = {
-            name: [one for one in seeds if _key(_main_op(one)) in _mentions(rule.function)]
-            for name, rule in self._rules.items()
-        }
-        self._kept: dict[Feature, list[str]] = {}
-        self._seen: Counter[Feature] = Counter()
-        self._fired: Counter[str] = Counter()
+        self._starts, self._rules = [_Entry(text) for text in starts], rules
+        small = [text for text in starts if text.count("\n") <= _LARGE]
+        self._small_starts, self._donors = small, [one.text for one in donors]
+        self._mentioned = {}
+        for name, rule in rules.items():
+            words = mentions(rule.function)
+            self._mentioned[name] = [one.text for one in donors if op_key(one.op) in words]
+        self._starts_for: dict[str, list[_Entry]] = {}
+        self._kept: dict[str, dict[str, list[_Entry]]] = {}
+        """For each rule, by its outcome: a reason for declining, an obstacle, or `_COMPARED`."""
+        self._seen: Counter[tuple[str, str]] = Counter()
 
-    def learn(self, result: TaskResult) -> None:
-        self._fired.update(result.fired)
-        if result.is_faulty:
+    def learn(self, run: RunResult, is_start: bool) -> None:
+        for rule, reason in sorted(run.reasons.items()):
+            has_fired = rule in run.obstacles
+            if not has_fired and rule not in self._rules:
+                continue
+            is_hard = bool(run.obstacles.get(rule)) or run.steps >= QUICK.fuel
+            entry = _Entry(run.text, sorted(run.lines.get(rule, ())), is_hard)
+            outcomes = self._kept.setdefault(rule, {})
+            if is_start:
+                self._starts_for.setdefault(rule, []).append(entry)
+            elif not run.fault:
+                outcome = run.obstacles[rule] or _COMPARED if has_fired else reason
+                self._seen[rule, outcome] += 1
+                self._keep(entry, outcomes.setdefault(outcome, []))
+
+    def _keep(self, entry: _Entry, kept: list[_Entry]) -> None:
+        if len(kept) < _MAX_PER_OUTCOME:
+            kept.append(entry)
             return
-        for rule, reason in sorted(result.reasons.items()):
-            if rule not in result.fired and rule not in self._rules:
-                continue
-            feature = rule, None if rule in result.fired else reason
-            self._seen[feature] += 1
-            kept = self._kept.setdefault(feature, [])
-            if len(kept) < _MAX_PER_FEATURE:
-                kept.append(result.text)
-                continue
-            # The shorter a program is, the likelier it replaces one that was kept.
-            at = self._rng.randrange(len(kept))
-            if len(result.text) < 2 * len(kept[at]) * self._rng.random() + 1:
-                kept[at] = result.text
+        # The shorter a program is, the likelier it replaces one that was kept.
+        at = self._rng.randrange(len(kept))
+        if (
+            len(entry.text) * entry.cost
+            < 2 * len(kept[at].text) * kept[at].cost * self._rng.random()
+        ):
+            kept[at] = entry
 
-    def next_tasks(self, count: int) -> list[Task]:
-        """Prefers the rules that have fired least, and of those the rarest features."""
-        rng, features = self._rng, list(self._kept)
-        weights = [
-            (4 if reason is None else 1)
-            * (1 if rule in self._rules else 0.2)
-            / (1 + self._fired[rule]) ** 0.7
-            / self._seen[rule, reason] ** (0 if reason is None else 0.25)
-            for rule, reason in features
-        ]
-        tasks = []
-        for _ in range(count):
+    def next_mutations(self, count: int, coverage: Mapping[str, Coverage]) -> list[Mutation]:
+        """Prefers the rules that the verdict needs, and of those the least compared."""
+        rng, rules = self._rng, list(self._kept)
+        weights = [_weight(coverage[rule], rule in self._rules) for rule in rules]
+        mutations: list[Mutation] = []
+        size = 0
+        while len(mutations) < count and size < _MAX_BYTES_PER_ROUND:
             self._count += 1
-            parent, donors = rng.choice(self.starts), rng.choices(self._seeds, k=_DONORS)
-            if features and rng.random() < 0.75:
-                (feature,) = rng.choices(features, weights)
-                parent = rng.choice(self._kept[feature])
-                if (mentioned := self._mentioned.get(feature[0])) and rng.random() < 0.8:
-                    donors = rng.choices(mentioned, k=_DONORS)
-            tasks.append(
-                Task(parent, [*donors, rng.choice(self.starts)], f"{self._seed} {self._count}")
-            )
-        return tasks
+            entry, donors = self._cheap(self._starts), self._donors
+            if rules and rng.random() < (0.92 if entry.cost < 4 else 0.99):
+                (rule,) = rng.choices(rules, weights)
+                entry = self._parent_for(rule) or entry
+                donors = self._mentioned.get(rule) or donors if rng.random() < 0.8 else donors
+            is_large = entry.text.count("\n") > _LARGE
+            has_focus = rng.random() < (0.9 if is_large else 0.5 if entry.is_hard else 0.04)
+            lines = entry.lines or range(1, entry.text.count("\n"))
+            picked = rng.choices(donors, k=_DONORS) if donors else []
+            picked += rng.choices(self._small_starts) if self._small_starts else []
+            focus = rng.choice(lines) if has_focus else 0
+            mutations.append(Mutation(entry.text, f"{self._seed} {self._count}", picked, focus))
+            size += len(entry.text)
+        return mutations
+
+    def _parent_for(self, rule: str) -> _Entry | None:
+        """About half are examples, since most faults are an edit or two away from one."""
+        options = [self._cheap(self._starts_for[rule])] if rule in self._starts_for else []
+        if outcomes := list(self._kept[rule]):
+            weights = [4 if x == _COMPARED else self._seen[rule, x] ** -0.25 for x in outcomes]
+            (outcome,) = self._rng.choices(outcomes, weights)
+            options.append(self._cheap(self._kept[rule][outcome]))
+        return self._by_cost(options) if options else None
+
+    def _cheap(self, entries: list[_Entry]) -> _Entry:
+        return self._by_cost(self._rng.choices(entries, k=3))
+
+    def _by_cost(self, entries: list[_Entry]) -> _Entry:
+        return self._rng.choices(entries, [1 / one.cost for one in entries])[0]
 
 
-def _main_op(seed: str) -> str:
-    names = re.findall(r"(?:= |^\s+)([a-z]+\.[a-z_]+)", seed, re.MULTILINE)
-    return next((name for name in names if name not in ("func.func", "arith.constant")), "")
+def _weight(counts: Coverage, is_python: bool) -> float:
+    """A rule that never comes to be compared may not starve the others."""
+    share = 1 if counts.needed else 0.3 if is_python else 0.02
+    share *= 3 if counts.executed < counts.needed else 1
+    return share / float((30 + counts.executed + counts.tried / 20) ** 0.7)
 
 
-def _key(name: str) -> str:
-    """The same for "shape.shape_of" and for `ShapeOfOp`."""
-    return name.rpartition(".")[2].removesuffix("Op").replace("_", "").lower()
-
-
-def _mentions(function: object, depth: int = 2) -> set[str]:
+def mentions(function: object, depth: int = 2) -> set[str]:
     """The ops that `function` may look for, going by the names in its code and in its helpers'."""
     if not isinstance(function, FunctionType):
         return set()
     codes, words = [function.__code__], set()
     for code in codes:
         codes += (one for one in code.co_consts if isinstance(one, CodeType))
-        words |= {*code.co_names, *re.findall(r"\w+\.\w+", repr(code.co_consts))}
+        for name in re.findall(r"\w+\.\w+", repr(code.co_consts)):
+            words |= {name, name.partition(".")[0]}
+        words.update(code.co_names)
     helpers = [function.__globals__.get(word) for word in words] if depth else []
-    return set(map(_key, words)).union(*(_mentions(helper, depth - 1) for helper in helpers))
+    return set(map(op_key, words)).union(*(mentions(helper, depth - 1) for helper in helpers))

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Started:
-    """The pipeline is about to run."""
+    """This pass is about to run."""
+
+    name: str
 
 
 @dataclass(frozen=True)
 class Finished:
     """The rewriting is over, so a later crash is not the fault of a rule."""
+
+    fired: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,27 @@ class Attempt:
     """A rule is about to be tried."""
 
     rule: str
+    tick: int
+    """Names this moment of the run, for `Worker.state_at`."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """The IR may have changed by this tick: by `rule`, or else by the pass or its folders."""
+
+    rule: str | None
+    tick: int
+    line: int = 0
+    """Where the function of a Python rule has returned."""
 
 
 @dataclass(frozen=True)
 class State:
-    """The IR after an application of `rule`, or after a step in which no rule was observed."""
+    """The IR as text, after the folder `rule` if there is one."""
 
-    rule: str | None
     text: str
+    rule: str | None = None
 
 
-Event = Started | Finished | Restarted | Attempt | State
+Event = Started | Finished | Restarted | Attempt | Step | State
 Send = Callable[[Event], None]

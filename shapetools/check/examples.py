@@ -1,19 +1,21 @@
 """Makes programs of the functions in lit files."""
 
+import contextlib
+import json
 import re
-from collections.abc import Container
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from mlir import ir
+from mlir.dialects import func
 
-from shapetools.check.programs import ENTRY, Program, build
+from shapetools.check.programs import ENTRY, Program, printed, read
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.contexts import new_context
-from shapetools.ir.edits import before, ops_in, symbol_of, top_level
+from shapetools.ir.edits import before, replace, symbol_of, top_level
 from shapetools.ir.parser import Readable, content_of, parse, parse_prepared, prepare, syntax_of
 from shapetools.ir.stablehlo import stablehlo_syntax
 from shapetools.ir.syntax import BYTECODE_MAGIC
-from shapetools.rewrite.shape_types import ShapeType, SizeType, ValueShapeType, WitnessType
 
 
 class Chunks(NamedTuple):
@@ -57,20 +59,29 @@ def chunks_of(text: str) -> list[str]:
     return ["\n" * skipped + part for skipped, part in zip(lines, parts, strict=False)]
 
 
-def programs_in(chunk: str, dialects: Container[str] = ()) -> list[str]:
-    """A program for each function with a body. Unregistered ops stay only if of `dialects`."""
+def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False) -> list[str]:
+    """A program for each function with a body. `keeps` picks the unregistered ops that stay."""
     module = parse(chunk)
+    while len(inner := list(module.body)) == 1 and inner[0].operation.name == "builtin.module":
+        module = read(inner[0].operation.get_asm(use_local_scope=True))
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
-    texts = (
-        _without_opaque_ops(_extract_function(str(module), symbol_of(function)), dialects)
-        for function in bodies
-    )
+    text = printed(module)
+    texts = (_without_opaque_ops(extract_function(text, symbol_of(one)), keeps) for one in bodies)
     return [text for text in texts if text]
 
 
-def _extract_function(text: str, name: str) -> str:
+def calls_in(chunk: str) -> list[list[Any]]:
+    """The arguments of its `// call:` lines, which a reproducer has."""
+    calls = []
+    for arguments in re.findall(r"(?m)^// call: (\[.*\]) -> ", chunk):
+        with contextlib.suppress(ValueError):
+            calls.append(json.loads(arguments))
+    return calls
+
+
+def extract_function(text: str, name: str) -> str:
     """The function `name`, renamed to `@main`, with the symbols that it needs."""
-    module = parse(text)
+    module = read(text)
     symbols = {symbol_of(op): op for op in module.body.operations if "sym_name" in op.attributes}
     attributes = module.operation.attributes
     named = re.findall(r"@(\w+)", " ".join(str(attributes[key]) for key in attributes))
@@ -90,88 +101,51 @@ def _extract_function(text: str, name: str) -> str:
             ir.SymbolTable.set_symbol_name(symbols[old], new)
     if "sym_visibility" in symbols[name].attributes:
         del symbols[name].attributes["sym_visibility"]
-    return str(module)
+    return printed(module)
 
 
-def _without_opaque_ops(text: str, dialects: Container[str]) -> str | None:
-    """Replaces ops like "test.source" and "test.sink" with arguments and results."""
+def _without_opaque_ops(text: str, keeps: Callable[[str], bool]) -> str | None:
+    """Replaces ops like "test.source" and "test.sink" with arguments and results.
+
+    Where one may run several times, or use a buffer, it becomes a call of an external function.
+    """
     program = Program(text)
-    others = (
-        op
-        for op in program.non_terminators()
-        if op.operation.name.partition(".")[0] not in dialects
-    )
-    opaque = [op for op in others if _is_opaque(op, program)]
+    opaque = [op for op in program.non_terminators() if _is_opaque(op, program, keeps)]
+    if not opaque:
+        return text
+    is_straight = len(program.main.regions[0].blocks) == 1
+    observed = list(program.last.operands)
     for op in opaque:
-        for result in op.results:
-            result.replace_all_uses_with(program.new_argument(result.type))
-    consumed = [value for op in opaque for value in op.operands]
-    available = program.available_at(program.last)
-    observed = [value for value in consumed if value in available]
-    program.set_results([*program.last.operands, *dict.fromkeys(observed)])
-    for op in opaque:
-        op.erase()
+        has_buffers = any("memref<" in str(value.type) for value in op.operands)
+        is_at_top = is_straight and op.operation.parent == program.main.operation
+        if is_at_top and not has_buffers:
+            observed += [value for value in dict.fromkeys(op.operands) if value not in observed]
+            arguments = [program.new_argument(type) for type in op.results.types]
+            observed = [dict(zip(op.results, arguments, strict=True)).get(x, x) for x in observed]
+            program.set_results(observed)
+            replace(op, arguments)
+        elif op.operation.name != "func.call":
+            _as_call(op, program.module)
+            observed = list(program.last.operands)
     closed = program.finish()
-    return _extract_function(closed, ENTRY) if closed else None
+    return extract_function(closed, ENTRY) if closed else None
 
 
-def _is_opaque(op: ir.OpView, program: Program) -> bool:
+def _is_opaque(op: ir.OpView, program: Program, keeps: Callable[[str], bool]) -> bool:
     name = op.operation.name
     if name == "func.call":
         return not len(ir.SymbolTable(program.module.operation)[op.callee.value].regions[0].blocks)
     is_plain = not op.regions and not len(op.successors)
-    return is_plain and not op.context.is_registered_operation(name)
+    is_last = op == op.operation.block.operations[-1]  # It may be a terminator.
+    if not is_plain or is_last or op.context.is_registered_operation(name):
+        return False
+    return not keeps(name.partition(".")[0])
 
 
-_EXTENTS = "tensor<?xindex>"
-_MAYBE_AN_ERROR = f"""
-    %two = shape.const_shape [2] : !shape.shape
-    %three = shape.const_shape [3] : !shape.shape
-    %error = shape.broadcast %two, %three : !shape.shape, !shape.shape -> !shape.shape
-    %given = shape.from_extent_tensor %0 : {_EXTENTS}
-    %shape = arith.select %1, %error, %given : !shape.shape"""
-
-
-def with_builtin_signature(text: str) -> str | None:
-    """The program with no shape types in its signature, so that a lowering keeps the signature."""
-    program = Program(text)
-    with before(program.body.operations[0]):
-        for argument in list(program.body.arguments):
-            if (made := _from_builtin(argument.type, program)) is not None:
-                argument.replace_all_uses_with(made)
-    for last in ops_in(program.main, {"func.return"}):
-        with before(last):
-            for position, value in enumerate(last.operands):
-                last.operands[position] = _to_builtin(value)
-    return program.finish()
-
-
-def _from_builtin(type: ir.Type, program: Program) -> ir.Value | None:
-    def arguments(*types: str) -> list[ir.Value]:
-        return [program.new_argument(ir.Type.parse(one)) for one in types]
-
-    if isinstance(type, WitnessType):
-        return build('%w = shape.cstr_require %0, "the witness is false"', *arguments("i1"))
-    if isinstance(type, ShapeType):
-        return build(_MAYBE_AN_ERROR, *arguments(_EXTENTS, "i1"))
-    if isinstance(type, SizeType):
-        count = "%n = shape.num_elements %shape : !shape.shape -> !shape.size"
-        return build(f"{_MAYBE_AN_ERROR}\n{count}", *arguments(_EXTENTS, "i1"))
-    if isinstance(type, ValueShapeType):
-        pair = "%p = shape.with_shape %2, %shape : tensor<?xi32>, !shape.shape"
-        return build(f"{_MAYBE_AN_ERROR}\n{pair}", *arguments(_EXTENTS, "i1", "tensor<?xi32>"))
-    return None
-
-
-def _to_builtin(value: ir.Value) -> ir.Value:
-    """An error value fails a constraint here, as it would have failed the call as a result."""
-    if isinstance(value.type, WitnessType):
-        return build("%t = arith.constant true")
-    if isinstance(value.type, SizeType):
-        value = build("%s = shape.from_extents %0 : !shape.size", value)
-    elif isinstance(value.type, ValueShapeType):
-        value = build("%s = shape.shape_of %0 : !shape.value_shape -> !shape.shape", value)
-    if not isinstance(value.type, ShapeType):
-        return value
-    check = "%w = shape.cstr_broadcastable %0, %0 : !shape.shape, !shape.shape"
-    return build(f"{check}\n%t = shape.to_extent_tensor %0 : !shape.shape -> {_EXTENTS}", value)
+def _as_call(op: ir.OpView, module: ir.Module) -> None:
+    type = ir.FunctionType.get([value.type for value in op.operands], op.results.types)
+    name = re.sub(r"\W", "_", op.operation.name)
+    callee = func.FuncOp(name, type, visibility="private")
+    ir.SymbolTable(module.operation).insert(callee)
+    with before(op):
+        replace(op, list(func.CallOp(callee, list(op.operands)).results))

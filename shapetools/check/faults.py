@@ -12,7 +12,6 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.check.sandbox import Crash
 from shapetools.errors import FailureKind, PassError, RewriteError, UsageError
-from shapetools.rewrite.rules import CONVERSION
 from shapetools.semantics.json_values import Json
 
 _MLIR_LOCATION = re.compile(r"<text>:\d+:\d+: (error: )?")
@@ -30,8 +29,8 @@ class Fault(NamedTuple):
     input: Json = None
     expected: Json = None
     actual: Json = None
-    conversion_pattern: str | None = None
-    """The conversion pattern that the driver's error blames."""
+    culprit: str | None = None
+    """The rule that the driver's error blames."""
 
 
 TIMED_OUT = Fault("hang", "it does not end")
@@ -54,8 +53,7 @@ def fault_of_error(error: PassError | RewriteError, module: ir.Module) -> Fault 
         return Fault("crash", message)
     if error.kind is FailureKind.NOT_LEGALIZED:
         return None
-    pattern = error.rule if error.rule_kind == CONVERSION else None
-    return Fault(_FAULT_KINDS.get(error.kind, "invalid-ir"), message, conversion_pattern=pattern)
+    return Fault(_FAULT_KINDS.get(error.kind, "invalid-ir"), message, culprit=error.rule)
 
 
 def has_raised(error: PassError | RewriteError) -> bool:

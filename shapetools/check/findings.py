@@ -6,12 +6,12 @@ import shlex
 import textwrap
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from shapetools.errors import UsageError
 
 _NO_REASON = "no reason given"
-_NEVER_TRIED = "no program had an op that it is rooted on"
+NEVER_TRIED = "no program had an op that it is rooted on"
 _MAX_ALIKE_ROWS = 8
 """More unchecked rules than this, with the same uninformative reason, are listed together."""
 
@@ -31,9 +31,13 @@ class Finding:
     actual: Any = None
     reproducer: str = ""
     """A lit test: its path if there is a report folder, and else its text."""
+    in_pass: str = ""
+    """The pass that ran the pattern, or that is itself at fault."""
 
     def __str__(self) -> str:
         parts = [f"{self.kind} in {self.pattern}: {self.message}"]
+        if self.in_pass not in ("", self.pattern):
+            parts.append(f"  pass:   {self.in_pass}")
         for title, text in (("before", self.before), ("after", self.after)):
             if text:
                 parts += [f"  {title}:", textwrap.indent(_without_module(text), "    ")]
@@ -49,19 +53,38 @@ class Finding:
 
 @dataclass
 class Coverage:
-    """For one pattern or folder, the number of programs on which each thing happened."""
+    """For one pattern, folder or pass, the number of programs on which each thing happened."""
 
     tried: int = 0
     fired: int = 0
     executed: int = 0
+    """A value that it rewrote was defined, and reached something that was compared."""
     reasons: Counter[str] = field(default_factory=Counter, repr=False)
+    obstacles: Counter[str] = field(default_factory=Counter, repr=False)
+    """What has kept programs on which it fired from being compared."""
+    needed: int = 0
+    """The verdict "passed" needs `executed` to be this high."""
+    why_untried: str = field(default=NEVER_TRIED, repr=False)
 
     @property
     def reason(self) -> str:
-        """The rule's commonest reason for declining."""
+        """The commonest obstacle, or if the rule never fired its commonest reason for declining."""
         if not self.tried:
-            return _NEVER_TRIED
-        return next((text for text, _ in self.reasons.most_common() if text), _NO_REASON)
+            return self.why_untried
+        counts = self.obstacles if self.fired else self.reasons
+        return next((text for text, _ in counts.most_common() if text), _NO_REASON)
+
+    @property
+    def shortfall(self) -> str:
+        """What evidence is missing, or ""."""
+        if not self.fired:
+            return f"UNCHECKED: {self.reason}"
+        if not self.executed:
+            return f"its values were never compared: {self.reason}"
+        if self.executed >= self.needed:
+            return ""
+        is_hindered = self.obstacles.total() > self.executed
+        return f"{self.needed} are needed" + (f"; {self.reason}" if is_hindered else "")
 
 
 @dataclass
@@ -74,6 +97,25 @@ class CheckResult:
     skipped: list[str] = field(default_factory=list)
     """The error of each chunk of the examples that does not parse."""
     was_interrupted: bool = False
+    gaps: list[str] = field(default_factory=list)
+    """What was not compared and should have been, apart from the rows of `coverage`."""
+
+    @property
+    def verdict(self) -> Literal["wrong", "passed", "inconclusive"]:
+        """It is "passed" only if each rule has been compared on as many programs as it needs."""
+        return "wrong" if self.findings else "inconclusive" if self.doubts else "passed"
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the verdict cannot be "passed", if there is no finding."""
+        short = [
+            f"{name}: compared on {counts.executed} program(s); {counts.shortfall}"
+            for name, counts in self.coverage.items()
+            if counts.executed < counts.needed
+        ]
+        is_empty = not short and not any(one.executed for one in self.coverage.values())
+        stopped = ["the run was interrupted"] if self.was_interrupted else []
+        return [*short, *self.gaps, *stopped, *(["nothing was compared"] if is_empty else [])]
 
     @property
     def unchecked(self) -> list[str]:
@@ -83,7 +125,12 @@ class CheckResult:
     def to_json(self) -> str:
         coverage = {name: _as_json(counts) for name, counts in self.coverage.items()}
         findings = [asdict(finding) for finding in self.findings]
-        whole = {"findings": findings, "coverage": coverage, "programs": self.programs}
+        whole: dict[str, object] = {
+            "verdict": self.verdict,
+            "findings": findings,
+            "coverage": coverage,
+        }
+        whole |= {"programs": self.programs, "doubts": self.doubts}
         whole |= {"skipped": self.skipped, "interrupted": self.was_interrupted}
         # JSON has no NaN and no infinities, so they become strings.
         return json.dumps(json.loads(json.dumps(whole), parse_constant=str), indent=2)
@@ -92,16 +139,17 @@ class CheckResult:
         lines = [f"skipped a chunk: {error}" for error in self.skipped]
         lines += [f"{finding}\n" for finding in self.findings]
         lines += self._coverage_lines()
+        lines += self.gaps
         summary = f"{len(self.findings)} finding(s) in {self.programs} programs"
         if self.unchecked:
             summary += f"; {len(self.unchecked)} pattern(s) never fired"
         if self.was_interrupted:
             summary += "; interrupted"
-        return "\n".join([*lines, summary])
+        return "\n".join([*lines, f"{summary}; verdict: {self.verdict}"])
 
     def _coverage_lines(self) -> list[str]:
         # Upstream has hundreds of rules, and few of them give a reason.
-        silent, untried = self._grouped(_NO_REASON), self._grouped(_NEVER_TRIED)
+        silent, untried = self._grouped(_NO_REASON), self._grouped(NEVER_TRIED)
         rows = [name for name in self.coverage if name not in silent and name not in untried]
         width = max(map(len, ["pattern", *rows]))
         lines = [f"{'pattern':<{width}}     tried     fired  executed"] if rows else []
@@ -121,20 +169,17 @@ class CheckResult:
         return names if len(names) > _MAX_ALIKE_ROWS else []
 
 
-def _as_json(counts: Coverage) -> dict[str, int | str]:
-    numbers = {"tried": counts.tried, "fired": counts.fired, "executed": counts.executed}
-    if not counts.fired:
-        return {**numbers, "status": "unchecked", "reason": counts.reason}
-    return {**numbers, "status": "checked" if counts.executed else "not-executed"}
+def _as_json(counts: Coverage) -> dict[str, object]:
+    status = "checked" if counts.executed else "not-executed" if counts.fired else "unchecked"
+    row = {"tried": counts.tried, "fired": counts.fired, "executed": counts.executed}
+    reason = {} if counts.executed else {"reason": counts.reason}
+    obstacles = {"obstacles": dict(counts.obstacles.most_common())} if counts.obstacles else {}
+    return {**row, "needed": counts.needed, "status": status, **reason, **obstacles}
 
 
 def _as_columns(counts: Coverage) -> str:
     numbers = f"{counts.tried:>10}{counts.fired:>10}{counts.executed:>10}"
-    if not counts.fired:
-        return f"{numbers}  UNCHECKED: {counts.reason}"
-    if not counts.executed:
-        return f"{numbers}  its values were never compared"
-    return numbers
+    return f"{numbers}  {counts.shortfall}".rstrip()
 
 
 def _without_module(text: str) -> str:

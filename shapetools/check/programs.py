@@ -1,16 +1,16 @@
 """A program under test: a module whose function `@main` can be edited, and run."""
 
+import functools
+import re
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
 from mlir import ir
-from mlir.dialects import func
 
 from shapetools.bridge import native
-from shapetools.ir.edits import ops_in
-from shapetools.ir.parser import parse
-from shapetools.rewrite.queries import constant_attribute, is_pure
+from shapetools.errors import ParseError, UsageError
+from shapetools.ir.edits import ops_in, symbol_of
 
 ENTRY = "main"
 _T = TypeVar("_T")
@@ -20,68 +20,102 @@ class NotApplicable(Exception):
     """An edit cannot be made to this program."""
 
 
+def read(text: str) -> ir.Module:
+    """As `parse`, for text that has been through it. It is three times as fast."""
+    try:
+        return native.parse_module(ir.Context.current, text.encode(), b"<text>")
+    except UsageError as error:
+        raise ParseError(str(error)) from None
+
+
+def printed(module: ir.Module) -> str:
+    """For a module that verifies."""
+    return str(module.operation.get_asm(assume_verified=True))
+
+
 class Program:
     """A context and a location must be active while a program is used."""
 
     def __init__(self, text: str) -> None:
-        self.module = parse(text)
-        self.main: ir.OpView = ir.SymbolTable(self.module.operation)[ENTRY]
+        self.module = read(text)
+        self.functions: list[ir.OpView] = [
+            op for op in self.module.body if op.operation.name == "func.func" and op.body.blocks
+        ]
+        self.main = next(op for op in self.functions if symbol_of(op) == ENTRY)
         self.body: ir.Block = self.main.regions[0].blocks[0]
 
     def ops(self) -> list[ir.OpView]:
-        """The ops in the function at any depth, with the terminators."""
-        return ops_in(self.main)[1:]
+        """The ops in the functions at any depth, with the terminators."""
+        return [op for function in self.functions for op in ops_in(function)[1:]]
 
     def non_terminators(self) -> list[ir.OpView]:
-        return [op for op in self.ops() if not native.has_trait(op, "Terminator")]
+        return [op for op in self.ops() if not is_terminator(op)]
 
     def values(self) -> list[ir.Value]:
-        return [*self.body.arguments, *(result for op in self.ops() for result in op.results)]
+        return [value for function in self.functions for value in values_in(function)]
 
     def uses(self) -> Iterator[tuple[ir.OpView, int]]:
-        return (
-            (op, position) for op in self.non_terminators() for position in range(len(op.operands))
-        )
+        """Without the results of the program."""
+        ops = (op for op in self.ops() if op.operation.name != "func.return")
+        return ((op, position) for op in ops for position in range(len(op.operands)))
 
     def available_at(self, op: ir.OpView) -> list[ir.Value]:
         return [value for value in self.values() if native.value_dominates(value, op)]
 
     @property
     def last(self) -> ir.OpView:
-        return self.body.operations[len(self.body.operations) - 1]
+        operations = self.main.regions[0].blocks[-1].operations
+        return operations[len(operations) - 1]
 
     def new_argument(self, type: ir.Type) -> ir.Value:
         return self.body.add_argument(type, ir.Location.unknown())
 
     def set_results(self, values: list[ir.Value]) -> None:
-        """Does nothing to a function of several blocks."""
-        old = self.last
-        if isinstance(old, func.ReturnOp) and len(self.main.body.blocks) == 1:
-            func.ReturnOp(values, ip=ir.InsertionPoint(old))
-            old.erase()
+        if self.last.operation.name == "func.return":
+            native.set_operands(self.last, values)
 
-    def update_signature(self) -> None:
-        returns = ops_in(self.main, {"func.return"})
-        results = [value.type for value in returns[0].operands] if returns else []
-        type = ir.FunctionType.get(list(self.body.arguments.types), results)
-        self.main.attributes["function_type"] = ir.TypeAttr.get(type)
-        for name in ("arg_attrs", "res_attrs"):
-            if name in self.main.attributes:
-                del self.main.attributes[name]
+    def update_signatures(self) -> None:
+        """A function takes the types that it is called with, and a call gives what it returns."""
+        calls = ops_in(self.module.operation, {"func.call"}) if len(self.functions) > 1 else []
+        for function in self.functions:
+            arguments = function.regions[0].blocks[0].arguments
+            ends = (block.operations[-1] for block in function.regions[0].blocks)
+            returns = next((op for op in ends if op.operation.name == "func.return"), None)
+            old = function.attributes["function_type"].value
+            results = [value.type for value in returns.operands] if returns else old.results
+            for call in (op for op in calls if op.callee.value == symbol_of(function)):
+                for argument, operand in zip(arguments, call.operands, strict=False):
+                    argument.set_type(operand.type)
+                for result, type in zip(call.results, results, strict=False):
+                    result.set_type(type)
+            new = ir.FunctionType.get(list(arguments.types), results)
+            if new != old:
+                function.attributes["function_type"] = ir.TypeAttr.get(new)
+                for name in {"arg_attrs", "res_attrs"}.intersection(function.attributes):
+                    del function.attributes[name]
 
     def finish(self) -> str | None:
         """Removes dead ops and unused arguments, and gives the text. None if it does not verify."""
-        self.update_signature()
+        self.update_signatures()
         if native.verifier_error(self.module):
             return None
         for op in self.non_terminators()[::-1]:
-            if not op.regions and is_unused(op) and is_pure(op):
+            if is_unused(op) and not op.regions and native.is_pure(op):
                 op.erase()
         for argument in list(self.body.arguments)[::-1]:
             if not any(argument.uses):
                 self.body.erase_argument(argument.arg_number)
-        self.update_signature()
-        return None if native.verifier_error(self.module) else str(self.module)
+        self.update_signatures()
+        return None if native.verifier_error(self.module) else printed(self.module)
+
+
+def values_in(root: ir.OpView) -> list[ir.Value]:
+    """The results and block arguments of `root` and of the ops below it."""
+    values: list[ir.Value] = []
+    for op in ops_in(root):
+        values += op.results
+        values += (one for region in op.regions for block in region for one in block.arguments)
+    return values
 
 
 def choose(rng: Random, candidates: Sequence[_T]) -> _T:
@@ -92,16 +126,36 @@ def choose(rng: Random, candidates: Sequence[_T]) -> _T:
 
 def attribute_of(op: ir.OpView, name: str) -> ir.Attribute:
     try:
-        return op.attributes[name]
+        return native.all_attributes(op)[name]
     except TypeError:  # The bindings have no class for a dense attribute of complex numbers.
         raise NotApplicable from None
 
 
+@functools.cache
+def constant_ops(context: ir.Context) -> frozenset[str]:
+    return frozenset(native.ops_with_trait(context, "ConstantLike"))
+
+
 def is_constant(value: ir.Value) -> bool:
-    try:
-        return constant_attribute(value) is not None
-    except TypeError:  # As in `attribute_of`.
-        raise NotApplicable from None
+    owner = value.owner
+    return not isinstance(owner, ir.Block) and owner.operation.name in constant_ops(value.context)
+
+
+def is_terminator(op: ir.OpView) -> bool:
+    return native.has_trait(op, "Terminator")
+
+
+def line_of(op: ir.OpView) -> int:
+    return next(iter(native.lines_of(op.location)), 0)
+
+
+def op_names_in(text: str) -> set[str]:
+    return set(re.findall(r"(?<![!#%@\w.])([a-z_]+\.[a-z_][\w.]*)", text))
+
+
+def dialects_in(text: str) -> set[str]:
+    """A constant does not count."""
+    return {name.partition(".")[0] for name in op_names_in(text) - {"arith.constant"}}
 
 
 def is_unused(op: ir.OpView) -> bool:
@@ -111,16 +165,16 @@ def is_unused(op: ir.OpView) -> bool:
 def build(text: str, *operands: ir.Value) -> ir.Value:
     """Inserts the ops of `text`, in which `operands` are %0, %1, ... Gives the last op's result."""
     parameters = ", ".join(f"%{at}: {value.type}" for at, value in enumerate(operands))
-    snippet = parse(f"func.func @f({parameters}) {{ {text}\n func.return }}")
+    snippet = read(f"func.func @f({parameters}) {{ {text}\n func.return }}")
     block = snippet.body.operations[0].entry_block
-    last = copy_ops(block, dict(zip(block.arguments, operands, strict=True)))[-1]
+    last = copy_ops(list(block)[:-1], dict(zip(block.arguments, operands, strict=True)))[-1]
     return last.results[0]
 
 
-def copy_ops(block: ir.Block, values: dict[ir.Value, ir.Value]) -> list[ir.OpView]:
-    """Inserts clones of all ops but the terminator, and maps their results in `values`."""
+def copy_ops(ops: Sequence[ir.OpView], values: dict[ir.Value, ir.Value]) -> list[ir.OpView]:
+    """Inserts clones of the ops, and maps their results in `values`."""
     copies = []
-    for op in list(block.operations)[:-1]:
+    for op in ops:
         copy = op.clone()
         copies.append(copy)
         for inner in ops_in(copy):
@@ -128,15 +182,3 @@ def copy_ops(block: ir.Block, values: dict[ir.Value, ir.Value]) -> list[ir.OpVie
                 inner.operands[position] = values.get(operand, operand)
         values.update(zip(op.results, copy.results, strict=True))
     return copies
-
-
-def with_operands(op: ir.OpView, operands: list[ir.Value], name: str | None = None) -> ir.OpView:
-    """Replaces an op that has no regions with a copy that has these operands, and this name."""
-    attributes = {key: attribute_of(op, key) for key in op.attributes}
-    new = ir.Operation.create(
-        name or op.operation.name, op.results.types, operands, attributes, ip=ir.InsertionPoint(op)
-    )
-    for old, result in zip(op.results, new.results, strict=True):
-        old.replace_all_uses_with(result)
-    op.erase()
-    return new

@@ -1,23 +1,28 @@
-"""Records which rules a pipeline tries and applies."""
+"""Records which rules a pipeline tries and applies, and on which ops."""
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from mlir import ir
 
+from shapetools.check.programs import constant_ops
+from shapetools.conversion.types import TypeConverter
 from shapetools.rewrite.monitor import Monitor
 from shapetools.rewrite.rules import PatternSet, Rule
+from shapetools.upstream.names import folder_name
+
+_APPLICATIONS_PER_OP = 40
 
 
 class Recorder(Monitor):
-    def __init__(self, max_applications: int) -> None:
+    def __init__(self) -> None:
         super().__init__(
             trace=False,
             why=[],
             verify=False,
-            stop_after=max_applications,
+            stop_after=None,
             disable=[],
             fold_remarks=False,
             file=sys.stderr,
@@ -26,14 +31,25 @@ class Recorder(Monitor):
         self.reasons: dict[str, str] = {}
         """For each rule that was tried, why it last declined."""
         self.applied: list[str] = []
+        self.roots: dict[str, list[tuple[str, ir.Location]]] = {}
+        """For each rule that has applied, the ops on which it did."""
+        self.declined_at: dict[str, ir.Location] = {}
         self.converted: dict[str, str] = {}
-        self.is_stock = True
-        self.on_attempt: Callable[[str, bool], None] | None = None
-        self.on_application: Callable[[str], None] | None = None
+        """For each op name, the conversion pattern that converted such an op."""
+        self.converters: list[TypeConverter] = []
+        """Those of the present pass."""
+
+    def start_pass(self, size: int) -> None:
+        """`size` bounds the number of ops that the pass has to deal with."""
+        self._stop_after = self._applications + 100 + _APPLICATIONS_PER_OP * size
+        self.converters = []
+
+    def end_pass(self) -> None:
+        pass
 
     @property
     def has_reached_limit(self) -> bool:
-        return len(self.applied) >= (self._stop_after or 0) and not self._converting
+        return self._applications >= (self._stop_after or 0)
 
     @property
     def last_rule(self) -> str:
@@ -42,20 +58,17 @@ class Recorder(Monitor):
     @contextmanager
     def watching(self, op: ir.Operation, rules: Sequence[Rule]) -> Iterator[Monitor | None]:
         self.rules.update((rule.name, rule) for rule in rules)
-        self.is_stock = False
         with super().watching(op, rules) as observer:
             yield observer
 
     @contextmanager
-    def watching_conversion(self, patterns: PatternSet) -> Iterator[Monitor | None]:
+    def watching_conversion(
+        self, patterns: PatternSet, types: TypeConverter | None
+    ) -> Iterator[Monitor | None]:
         self.rules.update((rule.name, rule) for rule in patterns if isinstance(rule, Rule))
-        with super().watching_conversion(patterns) as observer:
+        self.converters += [types] if types else []
+        with super().watching_conversion(patterns, types) as observer:
             yield observer
-
-    def begin(self, rule: str, location: ir.Location, op_name: str) -> bool:
-        if self.on_attempt:
-            self.on_attempt(rule, self._converting)
-        return super().begin(rule, location, op_name)
 
     def end(self, applied: bool, reason: str) -> None:
         count = self._applications
@@ -63,10 +76,17 @@ class Recorder(Monitor):
         if self._applications == count:
             # Without types and numbers, reasons from different programs compare equal.
             self.reasons[self._rule] = re.sub(r"\w*<.*>|%[\w.]+|\b\d\d+", "…", reason)
+            self.declined_at[self._rule] = self._location
             return
-        self.reasons.setdefault(self._rule, "")
+        self._note(self._rule, self._op_name, self._location)
         self.applied.append(self._rule)
         if self._converting:
             self.converted[self._op_name] = self._rule
-        elif self.on_application:
-            self.on_application(self._rule)
+
+    def folded(self, location: ir.Location, op_name: str) -> None:
+        if op_name not in constant_ops(location.context):  # A constant folds to itself.
+            self._note(folder_name(op_name), op_name, location)
+
+    def _note(self, rule: str, op_name: str, location: ir.Location) -> None:
+        self.reasons.setdefault(rule, "")
+        self.roots.setdefault(rule, []).append((op_name, location))

@@ -1,41 +1,78 @@
 """The programs that are one step smaller than a given one."""
 
-from collections.abc import Callable, Iterator
+import contextlib
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from shapetools.check.programs import NotApplicable, Program, is_unused, with_operands
-from shapetools.ir.edits import symbol_of, top_level
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.check.examples import extract_function
+from shapetools.check.mutation.constants import number_replaced
+from shapetools.check.mutation.operands import segments_of
+from shapetools.check.programs import ENTRY, NotApplicable, Program, is_constant, is_unused
+from shapetools.check.windows import window
+from shapetools.errors import ParseError
+from shapetools.ir.edits import replace
+
+_MAX_WINDOW_ROOTS = 40
+_LINES_FOR_WINDOWS = 7
 
 
-def smaller_than(text: str) -> list[str]:
-    """The smallest program comes first."""
-    found = set()
+def smaller(text: str, lines: Sequence[int], number: int) -> str | None:
+    """The candidate of this number, "" if that is no smaller, or None if there are no more.
+
+    The first ones remove the most. `lines` has the ops that the wrong rewrite has changed.
+    """
+    make = next(itertools.islice(_candidates(text, lines), number, None), None)
+    if make is None:
+        return None
+    with contextlib.suppress(NotApplicable, ParseError):
+        if (candidate := make()) and size_of(candidate) < size_of(text):
+            return candidate
+    return ""
+
+
+def size_of(text: str) -> tuple[int, int, int]:
+    extents = re.findall(r"(?<=[<x])\d+(?=x)", text)
+    return text.count("\n"), text.count("%"), sum(map(int, extents))
+
+
+def _candidates(text: str, lines: Sequence[int]) -> Iterator[Callable[[], str | None]]:
+    if text.count("\n") > _LINES_FOR_WINDOWS:
+        roots = lines[:: len(lines) // _MAX_WINDOW_ROOTS + 1]
+        for depth, outwards, line in itertools.product(range(4), range(3), roots):
+            yield partial(window, text, line, depth, outwards)
     for edit in _edits(Program(text)):
-        program = Program(text)
-        try:
-            edit(program)
-        except NotApplicable:
-            continue
-        found.add(program.finish() or text)
-    return sorted((one for one in found if size_of(one)[:2] < size_of(text)[:2]), key=size_of)
+        yield partial(_edited, text, edit)
+    for old in sorted({*re.findall(r"(?<=[<x])\d+(?=x)", text)}, key=int, reverse=True):
+        for new in range(2, min(int(old), 5)):
+            yield partial(_edited, number_replaced(text, old, str(new)), lambda program: None)
 
 
-def size_of(text: str) -> tuple[int, int, str]:
-    return text.count("\n"), text.count("%"), text
+def _edited(text: str, edit: Callable[[Program], None]) -> str | None:
+    program = Program(text)
+    edit(program)
+    edited = program.finish()
+    return edited and extract_function(edited, ENTRY)
 
 
 def _edits(original: Program) -> Iterator[Callable[[Program], None]]:
     """Each edit is applied to a fresh copy, so it names ops and values by position."""
-    for at in range(len(original.available_at(original.last))):
-        yield partial(_return_only, at=at)
+    yield lambda program: None
     for at in range(len(original.last.operands)):
         yield partial(_drop_result, at=at)
-    for at, op in enumerate(original.non_terminators()):
+    for at in range(len(original.available_at(original.last))):
+        yield partial(_return_only, at=at)
+    for at, op in reversed(list(enumerate(original.non_terminators()))):
         yield partial(_make_arguments, at=at)
+        yield from [partial(_drop_carried, at=at, position=n) for n in range(len(op.results))]
         for position in range(len(op.operands)):
             yield partial(_bypass, at=at, position=position)
             yield partial(_drop_operand, at=at, position=position)
-    yield _drop_callees
+            yield partial(_use_argument, at=at, position=position)
 
 
 def _return_only(program: Program, at: int) -> None:
@@ -48,26 +85,58 @@ def _drop_result(program: Program, at: int) -> None:
 
 def _make_arguments(program: Program, at: int) -> None:
     op = program.non_terminators()[at]
-    for result in op.results:
-        result.replace_all_uses_with(program.new_argument(result.type))
-    op.erase()
+    replace(op, [program.new_argument(type) for type in op.results.types])
 
 
 def _bypass(program: Program, at: int, position: int) -> None:
     op = program.non_terminators()[at]
-    for result in op.results:
-        result.replace_all_uses_with(op.operands[position])
-    if is_unused(op):
-        op.erase()
+    replace(op, [op.operands[position]] * len(op.results))
 
 
 def _drop_operand(program: Program, at: int, position: int) -> None:
     op = program.non_terminators()[at]
-    if not op.regions and "operandSegmentSizes" not in op.attributes:
-        with_operands(op, [value for other, value in enumerate(op.operands) if other != position])
+    if op.regions or len(segments_of(op)) > 1 or len(op.operands) < 3:
+        raise NotApplicable
+    native.set_operands(op, [value for other, value in enumerate(op.operands) if other != position])
 
 
-def _drop_callees(program: Program) -> None:
-    for function in top_level(program.module.operation, "func.func"):
-        if function != program.main and f"@{symbol_of(function)}" not in str(program.main):
-            function.erase()
+def _use_argument(program: Program, at: int, position: int) -> None:
+    """It frees the producers of one operand, of an op that has to stay."""
+    op = program.non_terminators()[at]
+    value = op.operands[position]
+    if is_constant(value) or isinstance(value.owner, ir.Block):
+        raise NotApplicable
+    op.operands[position] = program.new_argument(value.type)
+
+
+def _drop_carried(program: Program, at: int, position: int) -> None:
+    """Removes an unused result of an scf op, with the values that are passed for it."""
+    op = program.non_terminators()[at]
+    results = list(op.results)
+    gone, from_end = results.pop(position), position - len(op.results)
+    if op.operation.name not in ("scf.for", "scf.if", "scf.while") or any(gone.uses):
+        raise NotApplicable
+    is_loop = op.operation.name != "scf.if"
+    if is_loop and (len(op.operands) < len(op.results)):
+        raise NotApplicable
+    for block in (block for region in op.regions for block in region):
+        _drop_from_end(block.operations[-1], from_end)
+        if is_loop and len(block.arguments) >= -from_end:
+            argument = block.arguments[len(block.arguments) + from_end]
+            argument.replace_all_uses_with(op.operands[len(op.operands) + from_end])
+            block.erase_argument(argument.arg_number)
+    if is_loop:
+        _drop_from_end(op, from_end)
+    new = native.rebuild_op(op, op.operation.name, [value.type for value in results])
+    for old, result in zip(results, new.results, strict=True):
+        old.replace_all_uses_with(result)
+    if is_unused(op):
+        op.erase()
+
+
+def _drop_from_end(op: ir.OpView, position: int) -> None:
+    operands = list(op.operands)
+    if len(operands) < -position:
+        raise NotApplicable
+    del operands[position]
+    native.set_operands(op, operands)

@@ -8,14 +8,16 @@ from collections import Counter
 from functools import partial
 
 from shapetools.check import tasks
-from shapetools.check.blame import THOROUGH_CALLS
+from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
+from shapetools.check.examples import calls_in
 from shapetools.check.findings import CheckResult, Finding, lit_test
+from shapetools.check.sandbox import WorkerBug
+from shapetools.check.worker import Case
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.system.output import Output, check_writable, write_files
 
 _LIT_CONFIGURATION = b"import shapetools\n\nshapetools.configure_lit(config)\n"
-_SECONDS_TO_REDUCE = 2.0
 
 
 class ReportError(ShapetoolsError):
@@ -80,12 +82,14 @@ def _is_unedited(
         return re.sub(r" never settles?: (it|they)", "", text, count=1) == finding.reproducer
     if finding.input is None or result.was_interrupted:
         return False
-    (chunk,) = tasks.read_chunks(configuration, [text])
+    (chunk,) = tasks.read_chunks(configuration, [text]).results
     if len(chunk.programs) != 1:
         return False
-    task = tasks.Task(chunk.programs[0])
-    (replayed,) = tasks.try_programs(configuration, [task], THOROUGH_CALLS, math.inf)
-    if not isinstance(replayed, tasks.TaskResult) or not replayed.finding:
+    # A quick comparison does not look for a simpler call than the one that the test states.
+    case = Case(chunk.programs[0], QUICK, calls_in(text))
+    (replayed,) = tasks.try_programs(configuration, [case], math.inf).results
+    if isinstance(replayed, WorkerBug) or not (replayed.blamed and (fault := replayed.run.fault)):
         return False
-    again = tasks.reduce(configuration, replayed.finding, _SECONDS_TO_REDUCE)
+    again = replayed.blamed.finding
+    again.input, again.expected, again.actual = fault.input, fault.expected, fault.actual
     return lit_test(again, configuration.flags()) == text

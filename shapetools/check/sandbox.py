@@ -3,28 +3,30 @@
 import os
 import resource
 import tempfile
-import time
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
-from typing import Concatenate, Generic, ParamSpec, TypeVar, cast
+from typing import Generic, TypeVar, TypeVarTuple, cast
 
 from shapetools.check.events import Event, Send
 from shapetools.errors import ShapetoolsError
+from shapetools.system.cpu_time import own_seconds, usage_of_session
 from shapetools.system.processes import end_fork, fork
 from shapetools.system.signals import clean_up, own, undisturbed
 
 _MAX_EXTRA_MEMORY = 2 << 30
 _MAX_CALLS = 20_000
 """Then the process is replaced, since a context never frees its types and attributes."""
-_POLL_INTERVAL = 0.1
+_POLL_INTERVAL, _EVENTS_PER_POLL = 0.1, 2000
+_SECONDS_TO_RESTART = 0.05
+_MAX_LOG = 1 << 16
 _abandoned: weakref.WeakSet[object] = weakref.WeakSet()
 
 W = TypeVar("W")
-P = ParamSpec("P")
+Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 
@@ -48,64 +50,97 @@ class WorkerBug(RuntimeError):
 @dataclass(frozen=True)
 class _Request:
     method: Callable[..., object]
-    arguments: tuple[object, ...]
-    keywords: dict[str, object]
+    calls: Sequence[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
-class _Returned:
+class _Reply:
     value: object
-
-
-@dataclass(frozen=True)
-class _Raised:
-    error: ShapetoolsError | WorkerBug
+    error: ShapetoolsError | None
+    cpu_seconds: float
+    """Of the process so far."""
 
 
 class Sandbox(Generic[W]):
-    """Calls methods of `worker` in a forked process, which is started again after a crash."""
+    """Calls methods of `worker` in a forked process, which is started again after a crash.
+
+    A time limit counts the CPU time of the process and its children, and the time in which they
+    all sleep. So it does not depend on how busy the machine is.
+    """
 
     def __init__(self, worker: W) -> None:
         self._worker = worker
         self._pid = self._calls = 0
+        self._cpu_seconds = 0.0
+        self.seconds = 0.0
+        """The time that all calls have taken."""
         self.events: list[Event] = []
         """The events of the last call."""
 
     def call(
-        self,
-        seconds: float,
-        method: Callable[Concatenate[W, Send, P], T],
-        *arguments: P.args,
-        **keywords: P.kwargs,
+        self, seconds: float, method: Callable[[W, Send, *Ts], T], *arguments: *Ts
     ) -> T | Crash:
         """`method` is unbound. Before `arguments`, it is given a function that sends an event."""
-        self._calls += 1
-        if self._calls % _MAX_CALLS == 0:
+        (outcome,) = self.map([seconds], method, [arguments])
+        if isinstance(outcome, WorkerBug):
+            raise outcome
+        return outcome
+
+    def map(
+        self,
+        limits: Sequence[float],
+        method: Callable[[W, Send, *Ts], T],
+        calls: Sequence[tuple[*Ts]],
+    ) -> Generator[T | Crash | WorkerBug, None, None]:
+        """Sends all calls at once. Close the generator before the next call."""
+        if self._calls > _MAX_CALLS:
             self.close()
+        is_running = False
+        try:
+            for at, seconds in enumerate(limits):
+                reply = self._exchange(
+                    None if is_running else _Request(method, calls[at:]), seconds
+                )
+                is_running = not isinstance(reply, Crash) and at + 1 < len(calls)
+                if not isinstance(reply, Crash) and reply.error:
+                    raise reply.error
+                yield reply if isinstance(reply, Crash) else cast(T, reply.value)
+        finally:
+            if is_running:
+                self.close()
+
+    def _exchange(self, request: _Request | None, seconds: float) -> _Reply | Crash:
         if not self._pid:
             self._start()
-        self.events = []
-        self._log.truncate(0)
-        reply = self._exchange(_Request(method, arguments, keywords), time.monotonic() + seconds)
-        if isinstance(reply, _Raised):
-            raise reply.error
-        return reply if isinstance(reply, Crash) else cast(T, reply.value)
-
-    def _exchange(self, request: _Request, deadline: float) -> _Returned | _Raised | Crash:
+        self._calls += 1
+        self.events, asleep, used = [], 0.0, 0.0
         try:
-            self._pipe.send(request)
-            while self._has_message_before(deadline):
-                message: _Returned | _Raised | Event = self._pipe.recv()
-                if isinstance(message, _Returned | _Raised):
+            if request:
+                self._log.truncate(0)
+                self._pipe.send(request)
+            while used < seconds:
+                if self._worker in _abandoned:
+                    self.close()
+                    raise CancelledError
+                if not self._pipe.poll(_POLL_INTERVAL):
+                    usage = usage_of_session(self._pid)
+                    asleep += _POLL_INTERVAL if usage.is_asleep else 0
+                    used = usage.seconds - self._cpu_seconds + asleep
+                elif isinstance(message := self._pipe.recv(), _Reply):
+                    self.seconds += message.cpu_seconds - self._cpu_seconds + asleep
+                    self._cpu_seconds = message.cpu_seconds
                     return message
-                self.events.append(message)
-            timed_out = True
+                else:
+                    self.events.append(message)
+                    if len(self.events) % _EVENTS_PER_POLL == 0:
+                        used = usage_of_session(self._pid).seconds - self._cpu_seconds + asleep
         except (EOFError, ConnectionError):
-            timed_out = False
-        self._log.seek(0)
-        stderr = self._log.read(1 << 16).decode(errors="replace")
+            pass
+        self.seconds += max(used, _SECONDS_TO_RESTART)
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - _MAX_LOG, 0))
+        stderr = self._log.read().decode(errors="replace")
         self.close()
-        return Crash(timed_out, stderr)
+        return Crash(used >= seconds, stderr)
 
     def close(self) -> None:
         with undisturbed():
@@ -113,16 +148,8 @@ class Sandbox(Generic[W]):
                 clean_up(self._pid)
                 self._pipe.close()
                 self._log.close()
-                self._pid = 0
-
-    def _has_message_before(self, deadline: float) -> bool:
-        while (left := deadline - time.monotonic()) > 0:
-            if self._worker in _abandoned:
-                self.close()
-                raise CancelledError
-            if self._pipe.poll(min(left, _POLL_INTERVAL)):
-                return True
-        return False
+                self._pid = self._calls = 0
+                self._cpu_seconds = 0.0
 
     def _start(self) -> None:
         def work() -> None:
@@ -154,21 +181,20 @@ class Sandbox(Generic[W]):
     def _serve(self, pipe: Connection) -> None:
         while True:
             request: _Request = pipe.recv()
-            try:
-                value = request.method(
-                    self._worker, pipe.send, *request.arguments, **request.keywords
-                )
-            except ShapetoolsError as error:
-                pipe.send(_Raised(error))
-            except Exception:
-                pipe.send(_Raised(_describe_bug(request)))
-            else:
-                pipe.send(_Returned(value))
+            for arguments in request.calls:
+                value, mistake = None, None
+                try:
+                    value = request.method(self._worker, pipe.send, *arguments)
+                except ShapetoolsError as error:
+                    mistake = error
+                except Exception:
+                    value = _describe_bug(request.method, arguments)
+                pipe.send(_Reply(value, mistake, own_seconds()))
 
 
-def _describe_bug(request: _Request) -> WorkerBug:
+def _describe_bug(method: Callable[..., object], arguments: Sequence[object]) -> WorkerBug:
     """For the exception that is being handled."""
-    arguments = "\n".join(map(str, request.arguments))
+    listed = "\n".join(map(str, arguments))
     return WorkerBug(
-        f"{traceback.format_exc()}The arguments of {request.method.__qualname__} were:\n{arguments}"
+        f"{traceback.format_exc()}The arguments of {method.__qualname__} were:\n{listed}"
     )

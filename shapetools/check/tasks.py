@@ -1,41 +1,39 @@
 """The functions that an executor runs. Each takes and gives plain data, and works in a sandbox."""
 
+import os
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from shapetools.check.blame import TIMEOUT, Blamer, run_once
+from shapetools.check import blame
+from shapetools.check.blame import Blamed, Blamer, run_all
+from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
-from shapetools.check.findings import Finding
+from shapetools.check.mutation.mutate import Mutation
+from shapetools.check.reducer import Reducer
 from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
-from shapetools.check.worker import Worker
+from shapetools.check.worker import Case, Input, RunResult, Worker
 from shapetools.errors import ParseError
 
+_T = TypeVar("_T")
 _lock = threading.Lock()
 _workers: dict[str, Worker] = {}
 _idle: dict[str, list[Sandbox[Worker]]] = {}
 _MAX_WORKERS = 4
 
 
-class Task(NamedTuple):
-    """One program to try: a mutation of `parent`, or without a seed `parent` itself."""
-
-    parent: str
-    donors: Sequence[str] = ()
-    """Programs that may be spliced into the parent."""
-    seed: str = ""
-
-
 class TaskResult(NamedTuple):
-    text: str
-    fired: frozenset[str]
-    reasons: dict[str, str]
-    """For each rule that was tried, why it last declined."""
-    was_executed: bool
-    is_faulty: bool
-    finding: Finding | None
+    run: RunResult
+    blamed: Blamed | None = None
+
+
+class Batch(NamedTuple, Generic[_T]):
+    results: list[_T]
+    seconds: float
+    """The CPU time that it took."""
+    job: str
+    """Equal for batches that have run in one sandbox, and so one after the other."""
 
 
 class ChunkResult(NamedTuple):
@@ -80,60 +78,81 @@ def _sandbox_for(configuration: Configuration) -> Iterator[Sandbox[Worker]]:
                 sandbox.close()
 
 
-def read_chunks(configuration: Configuration, chunks: Sequence[str]) -> list[ChunkResult]:
+def _batch(sandbox: Sandbox[Worker], results: list[_T], start: float) -> Batch[_T]:
+    return Batch(
+        results, sandbox.seconds - start, f"{os.uname().nodename} {os.getpid()} {id(sandbox)}"
+    )
+
+
+def read_chunks(configuration: Configuration, chunks: Sequence[str]) -> Batch[ChunkResult]:
     with _sandbox_for(configuration) as sandbox:
-        return [_read_chunk(sandbox, chunk) for chunk in chunks]
+        limits = [blame.TIMEOUT + len(chunk) / 1000 for chunk in chunks]
+        outcomes = sandbox.map(limits, Worker.programs_in, [(chunk,) for chunk in chunks])
+        return _batch(sandbox, list(map(_chunk_result, outcomes)), sandbox.seconds)
 
 
-def _read_chunk(sandbox: Sandbox[Worker], chunk: str) -> ChunkResult:
-    try:
-        programs = sandbox.call(TIMEOUT + len(chunk) / 1000, Worker.programs_in, chunk)
-    except ParseError as error:
-        return ChunkResult([], str(error))
-    if isinstance(programs, Crash):
+def _chunk_result(outcome: list[str] | ParseError | Crash | WorkerBug) -> ChunkResult:
+    if isinstance(outcome, WorkerBug):
+        raise outcome
+    if isinstance(outcome, Crash):
         return ChunkResult([], "<text>: error: upstream aborts on it")
-    return ChunkResult(programs)
+    return (
+        ChunkResult([], str(outcome)) if isinstance(outcome, ParseError) else ChunkResult(outcome)
+    )
+
+
+def misfits(configuration: Configuration, programs: Sequence[str], input: Input) -> Batch[str]:
+    """For each program, why the input is not one for it, or ""."""
+    with _sandbox_for(configuration) as sandbox:
+        limits = [blame.TIMEOUT + len(text) / 1000 for text in programs]
+        outcomes = sandbox.map(limits, Worker.misfit, [(text, input) for text in programs])
+        reasons = [one if isinstance(one, str) else "it cannot be read" for one in outcomes]
+        return _batch(sandbox, reasons, sandbox.seconds)
 
 
 def try_programs(
-    configuration: Configuration, tasks: Sequence[Task], calls: int, end: float
-) -> list[TaskResult | WorkerBug]:
-    """Stops at the wall-clock time `end`. A task whose mutation fails gives no result."""
-    results: list[TaskResult | WorkerBug] = []
+    configuration: Configuration, tasks: Sequence[Case | Mutation], seconds: float
+) -> Batch[TaskResult | WorkerBug]:
+    """Stops after about `seconds`. A mutation that fails gives no result."""
     with _sandbox_for(configuration) as sandbox:
-        for task in tasks:
-            if time.time() > end:
-                break
+        start = sandbox.seconds
+        mutations = [(one,) for one in tasks if isinstance(one, Mutation)]
+        limits = [blame.TIMEOUT + len(one.parent) / 1000 for (one,) in mutations]
+        # A verifier may abort on a mutated program, and that is not the fault of a rewrite.
+        texts = list(sandbox.map(limits, Worker.mutate, mutations))
+        cases = [one for one in tasks if isinstance(one, Case)]
+        cases += [Case(text, QUICK) for text in texts if isinstance(text, str)]
+        results: list[TaskResult | WorkerBug] = [one for one in texts if isinstance(one, WorkerBug)]
+        blamer = Blamer(sandbox, configuration)
+        for case, run in zip(cases, run_all(sandbox, configuration, cases, seconds), strict=False):
+            if isinstance(run, WorkerBug):  # The campaign reports it, and keeps its other results.
+                results.append(run)
+            elif not run.fault:
+                results.append(TaskResult(run))
+            elif sandbox.seconds < start + seconds or not any(map(_has_finding, results)):
+                try:
+                    results.append(TaskResult(run, blamer.blame(case, run)))
+                except WorkerBug as bug:
+                    results.append(bug)
+        return _batch(sandbox, results, start)
+
+
+def _has_finding(result: TaskResult | WorkerBug) -> bool:
+    return isinstance(result, TaskResult) and result.blamed is not None
+
+
+def reduce(
+    configuration: Configuration, found: Sequence[Blamed], inputs: Sequence[Input]
+) -> Batch[Blamed | WorkerBug]:
+    results: list[Blamed | WorkerBug] = []
+    with _sandbox_for(configuration) as sandbox:
+        start = sandbox.seconds
+        for blamed in found:
             try:
-                text = _program_of(sandbox, task)
-                if text is not None:
-                    results.append(_try_program(sandbox, configuration.pipeline, text, calls))
-            except WorkerBug as bug:  # The campaign reports it, and keeps its other results.
+                results.append(Reducer(sandbox, configuration, inputs).reduce(blamed))
+            except WorkerBug as bug:
                 results.append(bug)
-    return results
-
-
-def _try_program(sandbox: Sandbox[Worker], pipeline: str, text: str, calls: int) -> TaskResult:
-    run = run_once(sandbox, text, calls)
-    finding = Blamer(sandbox, pipeline).blame(text) if run.fault else None
-    fired = frozenset(run.applied)
-    if finding:
-        fired |= {finding.pattern}
-    reasons = {**dict.fromkeys(fired, ""), **run.reasons}
-    return TaskResult(text, fired, reasons, run.was_executed, run.fault is not None, finding)
-
-
-def _program_of(sandbox: Sandbox[Worker], task: Task) -> str | None:
-    if not task.seed:
-        return task.parent
-    text = sandbox.call(TIMEOUT, Worker.mutate, task.parent, task.donors, task.seed)
-    # A verifier may abort on a mutated program, and that is not the fault of a rewrite.
-    return None if isinstance(text, Crash) or text == task.parent else text
-
-
-def reduce(configuration: Configuration, finding: Finding, seconds: float) -> Finding:
-    with _sandbox_for(configuration) as sandbox:
-        return Blamer(sandbox, configuration.pipeline).reduce(finding, seconds)
+        return _batch(sandbox, results, start)
 
 
 def rewritten(
@@ -142,7 +161,7 @@ def rewritten(
     """The output of another pipeline for each program, or None where that pipeline fails."""
     with _sandbox_for(configuration) as sandbox:
         outputs = (
-            sandbox.call(TIMEOUT + len(text) / 1000, Worker.rewritten, text, pipeline)
+            sandbox.call(blame.TIMEOUT + len(text) / 1000, Worker.rewritten, text, pipeline)
             for text in programs
         )
         return [None if isinstance(output, Crash) else output for output in outputs]

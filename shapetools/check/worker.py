@@ -2,7 +2,8 @@
 
 import contextlib
 import importlib
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -10,50 +11,81 @@ from mlir import ir
 from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
-from shapetools.check import examples, mutation, reduction
-from shapetools.check.configuration import Configuration
-from shapetools.check.events import Attempt, Finished, Restarted, Send, Started, State
-from shapetools.check.faults import Fault, fault_of_error, has_raised, without_location
-from shapetools.check.programs import Program, is_unused
+from shapetools.check import examples, reduction
+from shapetools.check.comparison import Call, Comparison, Effort, compare
+from shapetools.check.configuration import ONLY_PATTERNS, Configuration
+from shapetools.check.events import Attempt, Finished, Restarted, Send, State
+from shapetools.check.faults import Fault, has_raised, without_location
+from shapetools.check.mutation.mutate import Mutation, mutate
+from shapetools.check.own_passes import OwnPasses
+from shapetools.check.programs import (
+    Program,
+    constant_ops,
+    is_unused,
+    line_of,
+    printed,
+    read,
+)
 from shapetools.check.recorder import Recorder
-from shapetools.check.refinement import Comparison, check_refinement, signature_of
+from shapetools.check.signatures import entry_of, with_builtin_signature
 from shapetools.check.stablehlo import can_check_stablehlo, jaxlib_verifier_error, lower_stablehlo
-from shapetools.errors import ParseError, PassError, RewriteError
+from shapetools.check.tool import ToolPasses
+from shapetools.errors import ParseError, PassError, RewriteError, ShapetoolsError
 from shapetools.ir.contexts import new_context
 from shapetools.ir.dialects import available_dialects, load_on_demand, open_dialects
 from shapetools.ir.edits import ops_in
-from shapetools.ir.parser import parse
 from shapetools.passes.extensions import requests
 from shapetools.passes.loader import load_all, load_plugins
 from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from shapetools.passes.registry import registered
-from shapetools.rewrite.monitor import monitored_by
 from shapetools.rewrite.rules import Rule
-from shapetools.system.scopes import assigned
-from shapetools.upstream.guards import lifted_guards
+from shapetools.runtime.arrays import Array
+from shapetools.semantics.arrays import described
+from shapetools.semantics.values import MAX_EAGER
 from shapetools.upstream.names import folder_name
 
-_APPLICATIONS_PER_OP = 40
-_DIALECTS = "affine arith cf func linalg math memref scf shape tensor ub vector"
+_NOT_OBSERVED = "what it rewrote was undefined, or reached no result"
+_WHOLE_BODIES = {"builtin.module", "func.func"}
+
+
+class Input(NamedTuple):
+    """The arguments in a user's .npz file."""
+
+    path: str
+    arrays: list[Array]
+
+
+class Case(NamedTuple):
+    """A program, and how to compare it."""
+
+    text: str
+    effort: Effort
+    calls: Sequence[Call] = ()
+    """Arguments to try first."""
+    inputs: Sequence[Input] = ()
 
 
 class RunResult(NamedTuple):
-    """The outcome of running the pipeline on one program."""
+    """The outcome of running the passes on one program. A pass counts as a rule."""
 
+    text: str
     fault: Fault | None = None
     applied: Sequence[str] = ()
-    """The name of the rule for each application, in order."""
+    """The name of the pattern for each application, in order."""
     python_rules: frozenset[str] = frozenset()
     """The applied rules that are written in Python or PDL. The others are upstream's."""
     reasons: Mapping[str, str] = {}
     """For each rule that was tried, why it last declined."""
-    was_executed: bool = False
-    """Whether the values before and after the rewrite were compared."""
-    last_rule: str = ""
+    obstacles: Mapping[str, str] = {}
+    """For each rule that has fired, why its work was not compared, or "" if it was."""
+    lines: Mapping[str, Collection[int]] = {}
+    """For each rule, the ops that it has rewritten, or else one on which it has declined."""
+    root_ops: Mapping[str, str] = {}
     converted: Mapping[str, str] = {}
     """For each op name, the conversion pattern that converted such an op."""
-    is_stock: bool = False
-    """Whether upstream's own greedy driver may have run."""
+    steps: int = 0
+    input_obstacles: Mapping[str, str] = {}
+    """For each input that fits the program, why it was not compared, or ""."""
 
 
 class Worker:
@@ -65,158 +97,250 @@ class Worker:
         for dialect in configuration.dialects:
             load_on_demand(dialect)
         loaded = load_all(
-            configuration.load, configuration.include_dirs, lambda: len(registered)
+            configuration.load,
+            configuration.include_dirs,
+            lambda: len(registered) + len(described),
         ).patterns
         loaded |= configuration.patterns
-        self._loaded, self._lifted_guards = loaded, configuration.lifted_guards
+        self._loaded, self._configuration = loaded, configuration
         self.patterns = loaded.only(*configuration.only) if configuration.only else loaded
         self._managers: dict[str, PassManager] = {}
         self._context = new_context()
         self._context.allow_unregistered_dialects = True
         self._context.load_all_available_dialects()
-        # The sandboxes are forked later, and inherit these imports and the compiled pipeline.
-        for name in _DIALECTS.split():
-            importlib.import_module(f"mlir.dialects.{name}")
+        self.import_dialects(["arith", "cf", "func", "memref", "scf", "shape", "tensor", "ub"])
         with self._in_context():
-            empty = parse("func.func @main() { return }")
-            self._manager = parse_pipeline(configuration.pipeline, empty.operation)
-            self._lowering = configuration.lowering and parse_pipeline(
-                configuration.lowering, empty.operation
+            self._passes = (
+                ToolPasses(configuration)
+                if configuration.tool
+                else OwnPasses(configuration, self.patterns)
             )
-            # This run only finds out which rules the pipeline has, so it may fail.
-            recorder = Recorder(1)
-            with monitored_by(recorder), contextlib.suppress(PassError, RewriteError):
-                run_parsed(self._manager, empty.operation, self.patterns)
-        self.rules = recorder.rules
+            self._lowering = configuration.lowering and parse_pipeline(
+                configuration.lowering, read("").operation
+            )
+        self.rules = self._passes.rules
+        self.passes = [] if configuration.pipeline == ONLY_PATTERNS else self._passes.names
+        self._terminators = set(native.ops_with_trait(self._context, "Terminator"))
         self._has_stablehlo = can_check_stablehlo()
+
+    @staticmethod
+    def import_dialects(names: Iterable[str]) -> None:
+        """Sandboxes that are forked later inherit the imports, which the bindings would repeat."""
+        for name in names:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(f"mlir.dialects.{name}")
 
     @contextlib.contextmanager
     def _in_context(self) -> Iterator[None]:
         with self._context, ir.Location.unknown():
             yield
 
-    def programs_in(self, send: Send, chunk: str) -> list[str]:
-        with self._in_context():
-            rules = (rule for rule in self.patterns if isinstance(rule, Rule))
-            roots = (root for rule in rules for root in rule.roots or () if isinstance(root, str))
-            own = {root.partition(".")[0] for root in roots} - set(available_dialects())
-            return examples.programs_in(chunk, own | open_dialects)
-
-    def mutate(self, send: Send, text: str, donors: Sequence[str], seed: str) -> str:
+    def programs_in(self, send: Send, chunk: str) -> list[str] | ParseError:
+        rules = (rule for rule in self.patterns if isinstance(rule, Rule))
+        roots = [root for rule in rules for root in rule.roots or () if isinstance(root, str)]
+        own = {name.partition(".")[0] for name in (*roots, *described)} - set(available_dialects())
+        own |= open_dialects
+        is_tool = bool(self._configuration.tool)
         with self._in_context():
             try:
-                mutated = mutation.mutate(text, donors, Random(seed))
-                is_rejected = self._has_stablehlo and jaxlib_verifier_error(parse(mutated))
-                return text if is_rejected else mutated
-            except ParseError:  # Not every valid op can be parsed as it is printed.
-                return text
+                return examples.programs_in(chunk, lambda x: x != "test" if is_tool else x in own)
+            except ParseError as error:
+                return error
 
-    def smaller_than(self, send: Send, text: str) -> list[str]:
-        with self._in_context():
-            return reduction.smaller_than(text)
+    def misfit(self, send: Send, text: str, input: Input) -> str:
+        """Why the input is not one for this program, or ""."""
+        from shapetools.check.compiled import arguments_for
 
-    def run(self, send: Send, text: str, calls: int, step_by_step: bool = False) -> RunResult:
-        """Rewrites the program, and compares it with the original on `calls` inputs.
-
-        With `step_by_step`, it sends each `Attempt` and the `State` after each application.
-        """
         with self._in_context():
             try:
-                before, module = parse(text), parse(text)
+                arguments_for(read(text), input.arrays)
+            except ShapetoolsError as error:
+                return str(error)
+        return ""
+
+    def mutate(self, send: Send, mutation: Mutation) -> str | None:
+        with self._in_context(), contextlib.suppress(ParseError):  # Not all valid IR parses.
+            text = mutate(mutation, Random(mutation.seed))
+            is_rejected = self._has_stablehlo and jaxlib_verifier_error(read(text))
+            return None if is_rejected or text == mutation.parent else text
+        return None
+
+    def smaller(self, send: Send, text: str, lines: Sequence[int], number: int) -> str | None:
+        with self._in_context():
+            return reduction.smaller(text, lines, number)
+
+    def prefetch(self, send: Send, texts: list[str]) -> None:
+        with self._in_context(), contextlib.suppress(ParseError):
+            self._passes.prefetch(texts)
+
+    def run(self, send: Send, case: Case) -> RunResult:
+        """Rewrites the program, and compares it with the original."""
+        with self._in_context():
+            try:
+                before = read(case.text)
             except ParseError:  # Not every valid op can be parsed as it is printed.
-                return RunResult()
-            recorder = Recorder(100 + _APPLICATIONS_PER_OP * len(ops_in(module.operation)))
-            if step_by_step:
-                _send_steps(recorder, module, send)
-            send(Started())
-            fault, is_rejected = self._rewrite(module, recorder)
-            after = str(module)
-            send(State(None, after) if step_by_step and not is_rejected else Finished())
-            must_compare = not fault and not is_rejected and after != str(before)
-            if must_compare and _converts_the_signature(before, module):
-                plain = examples.with_builtin_signature(text)
-                if plain and plain != text:
-                    send(Restarted(plain))
-                    return self.run(send, plain, calls, step_by_step)
-            was_executed = False
-            if must_compare:
-                fault, was_executed = self._check_refinement(before, module, calls)
-            return RunResult(
-                fault=fault,
-                applied=recorder.applied,
-                python_rules=frozenset(recorder.applied).intersection(recorder.rules),
-                reasons=recorder.reasons,
-                was_executed=was_executed,
-                last_rule=recorder.last_rule,
-                converted=recorder.converted,
-                is_stock=recorder.is_stock,
+                return RunResult(case.text)
+            recorder = Recorder()
+            result, after = self._rewrite(send, case.text, before, recorder)
+            send(Finished(tuple(result.obstacles)))
+            if result.fault or after is None:
+                return result
+            if (plain := _without_shape_types(case.text, before, after)) is not None:
+                send(Restarted(plain))
+                return self.run(send, case._replace(text=plain))
+            roots = {rule: lines or None for rule, lines in result.lines.items()}
+            roots = {rule: roots[rule] for rule, why in result.obstacles.items() if not why}
+            found, input_obstacles = self._compare(before, after, case, roots)
+            obstacle = found.obstacle or _NOT_OBSERVED
+            obstacles = {rule: "" if rule in found.observed else obstacle for rule in roots}
+            return result._replace(
+                fault=found.fault,
+                obstacles={**result.obstacles, **obstacles},
+                steps=found.steps,
+                input_obstacles=input_obstacles,
             )
 
-    def _rewrite(self, module: ir.Module, recorder: Recorder) -> tuple[Fault | None, bool]:
-        """Also gives whether a pass has rejected its input, which is no fault."""
-        try:
-            with monitored_by(recorder), assigned(lifted_guards, self._lifted_guards):
-                run_parsed(self._manager, module.operation, self.patterns)
-        except (PassError, RewriteError) as error:
-            fault = fault_of_error(error, module)
-            return fault, fault is None
-        if recorder.has_reached_limit:
-            return Fault("hang", "the rewrite does not converge"), False
-        return None, False
+    def _rewrite(
+        self, send: Send, text: str, before: ir.Module, recorder: Recorder
+    ) -> tuple[RunResult, ir.Module | None]:
+        """Also gives the result of the last pass that has succeeded, if it is not `before`."""
+        lines: dict[str, Collection[int]] = {}
+        reasons, obstacles, changed = {}, {}, set[int]()
+        fault, after, last, fired = None, None, text, set[str]()
+        for name, module, fault, reason in self._passes.run(text, recorder, send):
+            after, reasons[name] = module, "it changed no program"
+            if module is None:
+                reasons[name] = obstacle = _without_numbers(reason)
+                obstacles = dict.fromkeys(recorder.roots.keys() - fired, obstacle)
+                after = None if fault or last == text else read(last)
+            elif (present := printed(module)) != last:
+                unmatched = _lines_of_changes(before, module)
+                lines[name], last = unmatched - changed or unmatched, present
+                changed |= unmatched
+                fired |= {name, *recorder.roots}
+        if last == text and after is not None:
+            after, obstacles = None, dict.fromkeys(recorder.roots, "it left the program as it was")
+        for rule, roots in recorder.roots.items():
+            # A function or a terminator has no value of its own.
+            is_whole = any(op in _WHOLE_BODIES or op in self._terminators for op, _ in roots)
+            own = {line for _, location in roots for line in native.lines_of(location)}
+            lines[rule] = changed if is_whole or not own else own
+        obstacles = dict.fromkeys(lines, "") | obstacles
+        for rule in recorder.declined_at.keys() & recorder.rules.keys() - lines.keys():
+            lines[rule] = native.lines_of(recorder.declined_at[rule])
+        if not self.passes:
+            for table in (lines, reasons, obstacles):
+                table.pop(self._passes.names[0], None)
+        result = RunResult(
+            text,
+            fault,
+            recorder.applied,
+            frozenset(recorder.applied).intersection(recorder.rules),
+            recorder.reasons | reasons,
+            obstacles,
+            lines,
+            {rule: roots[0][0] for rule, roots in recorder.roots.items()},
+            recorder.converted,
+        )
+        return result, after
 
-    def _check_refinement(self, before: ir.Module, after: ir.Module, calls: int) -> Comparison:
+    def _compare(
+        self,
+        before: ir.Module,
+        after: ir.Module,
+        case: Case,
+        roots: Mapping[str, Collection[int] | None],
+    ) -> tuple[Comparison, dict[str, str]]:
+        """Also gives `RunResult.input_obstacles`."""
         if self._has_stablehlo and (problem := jaxlib_verifier_error(after)):
             is_new = not jaxlib_verifier_error(before)
-            return Comparison(Fault("invalid-ir", problem) if is_new else None, False)
-        if not (self._lower(before) and self._lower(after)):
-            return Comparison(None, False)
-        return check_refinement(before, after, calls)
+            return Comparison(
+                Fault("invalid-ir", problem) if is_new else None, obstacle=problem
+            ), {}
+        if obstacle := self._lower(before) or self._lower(after):
+            return Comparison(obstacle=obstacle), {one.path: obstacle for one in case.inputs}
+        input_obstacles, observed = {}, set[str]()
+        for input in case.inputs:
+            if (found := _compare_on(input, before, after, case, roots)) is not None:
+                if found.fault:
+                    return found, {input.path: ""}
+                input_obstacles[input.path] = found.obstacle
+                observed |= found.observed
+        found = compare(before, after, case.text, case.effort, roots, case.calls)
+        return found._replace(observed=found.observed | observed), input_obstacles
 
-    def _lower(self, module: ir.Module) -> bool:
-        """Lowers ops that the interpreter does not know. Gives whether the passes succeeded."""
-        if self._lowering:
-            try:
+    def _lower(self, module: ir.Module) -> str:
+        """Lowers ops that the interpreter does not know. Gives the reason if that fails."""
+        try:
+            if self._lowering:
                 run_parsed(self._lowering, module.operation, self._loaded.conversions)
-            except (PassError, RewriteError):
-                return False
-        if self._has_stablehlo:
-            try:
+        except (PassError, RewriteError) as error:
+            return f"--lower-with failed: {_without_numbers(error.message)}"
+        try:
+            if self._has_stablehlo:
                 lower_stablehlo(module)
-            except (PassError, RewriteError) as error:
-                if has_raised(error):  # Unlike those above, these passes are shapetools' own.
-                    raise RuntimeError("the lowering of StableHLO has failed") from error
-                return False
-        return True
+        except (PassError, RewriteError) as error:
+            if has_raised(error):  # Unlike those above, these passes are shapetools' own.
+                raise RuntimeError("the lowering of StableHLO has failed") from error
+            return _without_numbers(error.message)
+        return ""
 
     def rewritten(self, send: Send, text: str, pipeline: str) -> str | None:
         """None if the text does not parse, or the pipeline fails on it."""
         with self._in_context(), contextlib.suppress(ParseError, PassError, RewriteError):
-            module = parse(text)
+            module = read(text)
             if pipeline not in self._managers:
                 self._managers[pipeline] = parse_pipeline(pipeline, module.operation)
             run_parsed(self._managers[pipeline], module.operation, self.patterns)
             return str(module)
         return None
 
-    def compare(self, send: Send, before: str, after: str, calls: int) -> Fault | None:
+    def trace(self, send: Send, text: str, in_detail: bool) -> None:
+        """Runs the passes, and sends each `Attempt` and `Step`."""
+        with self._in_context():
+            self._passes.trace(text, send, in_detail)
+
+    def state_at(self, send: Send, text: str, tick: int) -> None:
+        """Sends the `State`, since the run may go on to crash."""
+        with self._in_context():
+            self._passes.send_state(text, send, tick)
+
+    def compare(self, send: Send, before: str, after: str, case: Case) -> Fault | None:
+        """On the inputs that the program of `case` gets."""
         with self._in_context():
             try:
-                return self._check_refinement(parse(before), parse(after), calls).fault
+                return self._compare(read(before), read(after), case, {})[0].fault
             except ParseError as error:
                 return Fault("invalid-ir", without_location(str(error)))
 
-    def fold_each(self, send: Send, text: str) -> None:
-        """Applies upstream's folders one at a time, which cannot be observed in a stock driver."""
+    def changes(self, send: Send, before: str, after: str) -> tuple[frozenset[str], list[int]]:
+        """The names of the ops that have gone or come, and the lines of those that have gone.
+
+        If `after` is not valid IR, any op may be the cause.
+        """
         with self._in_context():
-            module, has_changed = parse(text), True
+            old = read(before)
+            with contextlib.suppress(ParseError):
+                if after:
+                    new = read(after)
+                    ops = native.unmatched_ops(old, new) + native.unmatched_ops(new, old)
+                    names = {op.operation.name for op in ops} - constant_ops(self._context)
+                    return frozenset(names), sorted(_lines_of_changes(old, new))
+            kinds = {op.operation.name: line_of(op) for op in Program(before).non_terminators()}
+            return frozenset(), sorted(kinds.values())
+
+    def fold_each(self, send: Send, text: str) -> None:
+        """Applies upstream's folders one at a time, which a stock driver does not allow."""
+        with self._in_context():
+            module, has_changed = read(text), True
             while has_changed:
                 has_changed = False
                 for op in filter(_may_fold, ops_in(module.operation)):
                     name = folder_name(op.operation.name)
-                    send(Attempt(name))
+                    send(Attempt(name, 0))
                     has_changed = native.fold_as_stock(op)
                     if has_changed:
-                        send(State(name, str(module)))
+                        send(State(str(module), name))
                         break
                 if native.verifier_error(module):
                     return
@@ -228,24 +352,49 @@ class Worker:
             return [op.operation.name for op in Program(text).non_terminators()[::-1]]
 
 
-def _send_steps(recorder: Recorder, module: ir.Module, send: Send) -> None:
-    def on_attempt(rule: str, is_converting: bool) -> None:
-        if not is_converting:
-            send(State(None, str(module)))
-        send(Attempt(rule))
+def _compare_on(
+    input: Input,
+    before: ir.Module,
+    after: ir.Module,
+    case: Case,
+    roots: Mapping[str, Collection[int] | None],
+) -> Comparison | None:
+    """None if the input does not fit. The interpreter only samples a large tensor."""
+    from shapetools.check.compiled import arguments_for, compare_compiled
 
-    def on_application(rule: str) -> None:
-        send(State(rule, str(module)))
-
-    recorder.on_attempt, recorder.on_application = on_attempt, on_application
-
-
-def _converts_the_signature(before: ir.Module, after: ir.Module) -> bool:
     try:
-        old = signature_of(before)
-        return "!shape." in str(old) and signature_of(after) != old
-    except NotImplementedError:  # The pipeline has removed the entry function.
-        return False
+        arguments = arguments_for(before, input.arrays)
+    except ShapetoolsError:
+        return None
+    found = compare(before, after, case.text, case.effort._replace(calls=0), roots, [arguments])
+    if found.fault or (not found.obstacle and all(one.size <= MAX_EAGER for one in arguments)):
+        return found
+    compiled = compare_compiled(str(before), str(after), arguments)
+    if compiled.obstacle:
+        return compiled if found.obstacle else found
+    return compiled._replace(observed=frozenset(roots) if found.obstacle else found.observed)
+
+
+def _lines_of_changes(before: ir.Module, after: ir.Module) -> set[int]:
+    """A constant is made again when it is hoisted, and a resource is renamed when it is read."""
+    constants = constant_ops(before.context)
+    ops = native.unmatched_ops(before, after)
+    return {line_of(op) for op in ops if op.operation.name not in constants | _WHOLE_BODIES}
+
+
+def _without_numbers(message: str) -> str:
+    return re.sub(r"\w*<.*>|\b\d+\b", "…", without_location(message))
+
+
+def _without_shape_types(text: str, before: ir.Module, after: ir.Module) -> str | None:
+    """None unless the passes have converted shape types in the signature."""
+    if "!shape." not in text:
+        return None
+    old, new = entry_of(before), entry_of(after)
+    if old is None or new is None or old.type == new.type or "!shape." not in str(old.type):
+        return None
+    plain = with_builtin_signature(text)
+    return plain if plain != text else None
 
 
 def _may_fold(op: ir.OpView) -> bool:

@@ -5,11 +5,13 @@ import os
 import sys
 from pathlib import Path
 
-from shapetools.check.campaign import DEFAULT_SECONDS, check_rewrites
+from shapetools.check.api import MAX_SECONDS, MIN_SECONDS, check_rewrites, doubts_of
 from shapetools.check.report import ReportError
 from shapetools.cli.parser import Parser, lifting, load_extensions
 from shapetools.errors import UsageError
 from shapetools.passes.opt import INTERRUPTED
+
+_INCONCLUSIVE = 3
 
 
 def _parser() -> Parser:
@@ -19,20 +21,24 @@ def _parser() -> Parser:
         epilog="Any other flag names a pass, as for `shapetools opt`: --canonicalize, say.",
     )
     add = parser.add_argument
+    usual = f"default: {MIN_SECONDS:g}, and up to {MAX_SECONDS:g} while evidence is missing"
     add("files", metavar="FILE", nargs="*", help="lit files to mutate, or - for standard input")
     parser.add_loading_flags()
     parser.add_lifting_flag()
     parser.add_list("--only", "NAMES", "of the loaded patterns, only these")
     add("--pass-pipeline", metavar="P", help="the passes to check")
     add("--lower-with", metavar="P", help="passes that lower your own ops, for executing them")
+    add("--tool", metavar="CMD", help="run the passes in this program, which is like mlir-opt")
+    parser.add_list("--input", "IN.npz", "compare an example on these arguments too")
     add("--seed", type=int, default=0, metavar="N")
-    add("--time", type=float, metavar="SECONDS", help=f"(default: {DEFAULT_SECONDS:g})")
+    add("--time", type=float, metavar="SECONDS", help=f"the CPU time of each job ({usual})")
     add("--programs", type=int, metavar="N", help="try so many programs")
     add("--max-findings", type=int, metavar="N", help="stop once there are so many")
     add("--as-is", action="store_true", help="try the examples, and no mutation")
     add("--jobs", type=int, metavar="N", help="(default: one for each CPU)")
     add("--report", metavar="DIR", help="write a lit test for each finding there")
-    add("--json", action="store_true", help="print the findings and the coverage as JSON")
+    add("--json", action="store_true", help="print the verdict, findings and coverage as JSON")
+    add("--strict", action="store_true", help=f"exit with {_INCONCLUSIVE} if inconclusive")
     return parser
 
 
@@ -67,13 +73,21 @@ def _check(flags: argparse.Namespace, named: list[str]) -> int:
             as_is=flags.as_is,
             jobs=flags.jobs,
             syntax_from=flags.syntax_from,
+            tool=flags.tool,
+            inputs=flags.input,
             report=flags.report and os.path.abspath(flags.report),
         )
     except ReportError as error:
         print(error.result.to_json() if flags.json else error.result, flush=True)
         raise
-    print(result.to_json() if flags.json else result)
-    return INTERRUPTED if result.was_interrupted else int(bool(result.findings))
+    print(result.to_json() if flags.json else result, flush=True)
+    if result.was_interrupted:
+        return INTERRUPTED
+    if result.verdict == "inconclusive":
+        severity = "error" if flags.strict else "warning"
+        print(f"shapetools: {severity}: {doubts_of(result)}", file=sys.stderr)
+        return _INCONCLUSIVE if flags.strict else 0
+    return int(bool(result.findings))
 
 
 def _is_pass(argument: str, known: set[str]) -> bool:

@@ -107,7 +107,7 @@ def _convert(
     with (
         crash_handler(),
         native.HandleWatch(op),
-        monitor.watching_conversion(patterns) if monitor else nullcontext() as observer,
+        monitor.watching_conversion(patterns, types) if monitor else nullcontext() as observer,
     ):
         report = native.convert(
             op,

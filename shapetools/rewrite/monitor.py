@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TextIO
+from typing import Any, TextIO
 
 from mlir import ir
 
@@ -126,7 +126,8 @@ class Monitor:
             self._python_rules = None
 
     @contextmanager
-    def watching_conversion(self, patterns: PatternSet) -> Iterator["Monitor | None"]:
+    def watching_conversion(self, patterns: PatternSet, types: Any) -> Iterator["Monitor | None"]:
+        """`types` is the conversion's `TypeConverter`, or None."""
         if self._python_rules is not None:
             yield None
             return

@@ -5,9 +5,8 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from shapetools.check.programs import ENTRY
-from shapetools.check.seeds import op_names_in
-from shapetools.check.tasks import TaskResult
+from shapetools.check.programs import ENTRY, op_names_in
+from shapetools.check.worker import RunResult
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.patch.names import free_name
 
@@ -34,7 +33,7 @@ def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case
 
 
 def mutation_cases(
-    results: Sequence[TaskResult], outputs: dict[str, str], rules: Sequence[Rule]
+    results: Sequence[RunResult], outputs: dict[str, str], rules: Sequence[Rule]
 ) -> Iterator[Case]:
     """`outputs` has the rewritten form of each program that may be used."""
     usable = [one for one in results if one.text in outputs and one.text.count("\n") <= _MAX_LINES]
@@ -42,8 +41,8 @@ def mutation_cases(
     usable.sort(key=lambda result: (result.text.count("\n"), len(result.text), result.text))
     names: set[str] = set()
     for rule in rules:
-        firing = [result.text for result in usable if result.fired == {rule.name}]
-        firing = firing or [result.text for result in usable if rule.name in result.fired]
+        firing = [result.text for result in usable if {*result.applied} == {rule.name}]
+        firing = firing or [result.text for result in usable if rule.name in result.applied]
         # First a program for each set of ops that the rule builds, then one for each signature.
         by_work = _first_for_each_key(
             firing, lambda text: tuple(sorted(op_names_in(outputs[text]) - op_names_in(text)))
@@ -56,7 +55,7 @@ def mutation_cases(
         reasons = {
             one.text: one.reasons[rule.name]
             for one in usable
-            if rule.name in one.reasons and not one.fired
+            if rule.name in one.reasons and not one.applied
         }
         keys = {text: reason or _types_in(text) for text, reason in reasons.items()}
         declining = _first_for_each_key(list(reasons), keys.__getitem__)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shapetools.check import tasks
-from shapetools.check.campaign import check_keeping_results, configuration_of
+from shapetools.check.api import check_keeping_results, configuration_of
 from shapetools.check.examples import chunks_of
+from shapetools.check.findings import CheckResult
+from shapetools.check.worker import RunResult
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file
@@ -100,7 +102,8 @@ class _Shipment:
         converts = any(rule.kind == CONVERSION for rule in self._rules)
         pipeline = f"{in_python.PASS}{{fold=false}}" if converts else None
         self.configuration = configuration_of(self._rules, pipeline)
-        self._results: list[tasks.TaskResult] = []
+        self._results: list[RunResult] = []
+        self._evidence = ""
 
     def check(self) -> None:
         options = self._options
@@ -119,7 +122,11 @@ class _Shipment:
             self._say(str(result))
             raise ShapetoolsError(f"{problem}, so nothing was written; --force ships all the same")
         self._say(f"checked {result.programs} programs: {problem or 'no finding'}")
-        self._results = list({one.text: one for one in results if not one.is_faulty}.values())
+        self._evidence = _evidence(result, [rule.name for rule in self._rules])
+        self._say(f"verdict: {result.verdict}")
+        if result.verdict == "inconclusive":
+            self._say(f"warning: {doubts_of(result)}")
+        self._results = [one for one in results if not one.fault]
 
     def build_and_test(self) -> None:
         self._build()
@@ -220,7 +227,7 @@ class _Shipment:
                 if case.rule == rule.name and isinstance(one, str)
             }
             tests[rule.name] = _with_checks(usable) if usable else ""
-        patch = make_patch(tree, self._translation.rules, tests)
+        patch = make_patch(tree, self._translation.rules, tests, self._evidence)
         installation = self._options.installation
         self._write(patch.file_name, patch.text)
         try:
@@ -237,6 +244,17 @@ class _Shipment:
             self._say(f"note: the patch is not known to compile: {reason}")
         for note in patch.notes:
             self._say(f"note: {note}")
+
+
+def _evidence(result: CheckResult, names: list[str]) -> str:
+    """The verdict, for a reviewer."""
+    sentences = [f"The verdict of `shapetools check` on {result.programs} programs: {result.verdict}."]
+    for name in names:
+        counts = result.coverage[name]
+        remark = f" ({counts.shortfall})" if counts.shortfall else ""
+        sentences.append(f"Values were compared on {counts.executed} of them for {name}{remark}.")
+    sentences += [f"It found a {one.kind} in {one.pattern}." for one in result.findings]
+    return " ".join(sentences)
 
 
 def _with_checks(outputs: dict[str, str]) -> str:

@@ -28,8 +28,11 @@ class Patch(NamedTuple):
     """What the user must still do or know."""
 
 
-def make_patch(tree: Path, rules: Sequence[Translated], tests: dict[str, str]) -> Patch:
-    """`tests` has the lit chunks of each rule, by its name. The tree is only read."""
+def make_patch(tree: Path, rules: Sequence[Translated], tests: dict[str, str], evidence: str = "") -> Patch:
+    """`tests` has the lit chunks of each rule, by its name. The tree is only read.
+
+    `evidence` ends the description.
+    """
     _check_rules(rules)
     edited = Tree(tree)
     ops = {rule.name: [Op(edited, root) for root in rule.roots] for rule in rules}
@@ -69,7 +72,8 @@ def make_patch(tree: Path, rules: Sequence[Translated], tests: dict[str, str]) -
 
     rules = [rule._replace(symbol=symbols[rule.name]) for rule in rules]
     title = _title(rules)
-    text = mail(edited, title, "\n\n".join(map(_description, rules)))
+    paragraphs = [*map(_description, rules), textwrap.fill(evidence, 72)]
+    text = mail(edited, title, "\n\n".join(filter(None, paragraphs)))
     return Patch(file_name(title), text, {f.path: f.text for f in edited.changed()}, edited.notes)
 
 

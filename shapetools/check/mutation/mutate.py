@@ -1,0 +1,84 @@
+"""Makes a few edits to a program, each of which leaves it valid."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from shapetools.check.mutation import operands, structure
+from shapetools.check.mutation.attributes import change_attribute
+from shapetools.check.mutation.constants import change_constant, with_number_replaced
+from shapetools.check.mutation.repair import repair
+from shapetools.check.mutation.types import retype
+from shapetools.check.programs import NotApplicable, Program
+from shapetools.check.windows import window
+from shapetools.errors import ParseError
+
+_ATTEMPTS = 16
+_MAX_LINES = 24
+"""Nothing is added to a program with this many lines."""
+
+_Edit = Callable[[Program, Random], None]
+_EDITS: dict[_Edit, float] = {
+    change_attribute: 7,
+    change_constant: 5,
+    operands.use_another: 6,
+    operands.make_constant: 3,
+    operands.make_argument: 1.5,
+    operands.swap_operands: 2,
+    operands.change_count: 1.5,
+    operands.toggle_static: 2,
+    operands.change_results: 1,
+    structure.change_op: 2.5,
+    structure.move_op: 1,
+    structure.remove_op: 0.7,
+}
+_GROWING: dict[_Edit, float] = {
+    structure.insert_op: 1.5,
+    structure.repeat_op: 1.5,
+    structure.carry_value: 1,
+}
+
+
+class Mutation(NamedTuple):
+    parent: str
+    seed: str
+    donors: Sequence[str] = ()
+    """Programs that may be spliced into the parent."""
+    focus: int = 0
+    """Start from a window around the op on this line."""
+
+
+def mutate(mutation: Mutation, rng: Random) -> str:
+    text, steps = mutation.parent, rng.choice([1, 1, 1, 2, 2, 3])
+    for _ in range(4 if mutation.focus else 0):
+        with contextlib.suppress(NotApplicable, ParseError):
+            depth, outwards = rng.choice([0, 1, 1, 2, 3]), rng.choice([0, 0, 0, 1, 1, 2])
+            text, steps = window(text, mutation.focus, depth, outwards), steps - 1
+            break
+    for _ in range(_ATTEMPTS):
+        if not steps:
+            break
+        # A `ParseError` means that there is no such cast, constant or op.
+        with contextlib.suppress(NotApplicable, ParseError):
+            edited = _edited(text, mutation.donors, rng)
+            if edited and edited != text:
+                text, steps = edited, steps - 1
+    return text
+
+
+def _edited(text: str, donors: Sequence[str], rng: Random) -> str | None:
+    choice, may_grow, has_shape_ops = rng.random(), text.count("\n") < _MAX_LINES, "shape." in text
+    if choice < 0.04:
+        return Program(with_number_replaced(text, rng)).finish()
+    program = Program(text)
+    if choice < 0.26:
+        repair(program, rng, *retype(program, rng, has_shape_ops))
+    elif choice < (0.44 if has_shape_ops else 0.34) and may_grow:
+        structure.splice(program, rng, donors)
+    else:
+        edits = _EDITS | _GROWING if may_grow else _EDITS
+        (edit,) = rng.choices(list(edits), list(edits.values()))
+        edit(program, rng)
+        repair(program, rng, None, [])
+    return program.finish()
