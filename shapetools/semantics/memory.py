@@ -56,6 +56,10 @@ class Allocation:
     def base(self) -> "Allocation":
         return self
 
+    def places(self, address: int) -> Iterable[int]:
+        """The addresses in `base` that hold this element."""
+        return (address,)
+
     def read(self, address: int) -> Value:
         if self.is_freed or not 0 <= address < self.size:
             raise UndefinedBehaviour
@@ -101,6 +105,9 @@ class Reinterpreted(Allocation):
     def _addresses(self, address: int) -> range:
         spend(self._span)
         return range(self._start + address * self._span, self._start + (address + 1) * self._span)
+
+    def places(self, address: int) -> Iterable[int]:
+        return [place for one in self._addresses(address) for place in self._source.places(one)]
 
     def read(self, address: int) -> Value:
         return self._join(list(map(self._source.read, self._addresses(address))))
@@ -211,6 +218,30 @@ class Memref:
         if _accesses.reads is not None:  # A race would go unnoticed.
             raise TooCostly
         defined_if(self.addresses.start >= 0 and self.addresses.stop <= self.allocation.size)
+
+
+def is_same_view(first: Memref, second: Memref) -> bool:
+    one, other = ((m.allocation, m.offset, m.shape, m.strides) for m in (first, second))
+    return one == other
+
+
+def overlap(first: Memref, second: Memref) -> bool:
+    if first.allocation.base is not second.allocation.base or not first.count or not second.count:
+        return False
+    if first.allocation is not second.allocation:
+        return not _places(first).isdisjoint(_places(second))
+    one, other = first.addresses, second.addresses
+    if one.stop <= other.start or other.stop <= one.start:
+        return False
+    return is_same_view(first, second) or not _addresses(first).isdisjoint(_addresses(second))
+
+
+def _addresses(memref: Memref) -> set[int]:
+    return set(map(memref.address_of, indices_of(memref.shape)))
+
+
+def _places(memref: Memref) -> set[int]:
+    return {place for one in _addresses(memref) for place in memref.allocation.places(one)}
 
 
 def in_parallel(iterations: Iterable[Index], run: Callable[[Index], object]) -> None:

@@ -87,11 +87,13 @@ class Machine:
     state: dict[object, Any] = field(default_factory=dict)
     """For what ops tell each other during one call, such as the indices for `linalg.index`."""
 
-    def unspecified(self, element: Type) -> Callable[[int], Value]:
+    def unspecified(self, element: Type, *, may_be_poison: bool = False) -> Callable[[int], Value]:
         """The contents of a new tensor or allocation, by offset."""
         if self.is_target:
             return lambda offset: arbitrary(element, -1 - offset)
-        filler = element.filled_with(UNKNOWN) if isinstance(element, ShapedType) else UNSPECIFIED
+        filler = UNKNOWN if may_be_poison else UNSPECIFIED
+        if isinstance(element, ShapedType):
+            filler = element.filled_with(UNKNOWN)
         return lambda offset: filler
 
 
@@ -263,6 +265,8 @@ def _lifted(scalar: Factory, op: Op) -> Function:
     types = [*op.operand_types, *op.result_types]
     if len(op.result_types) == 1 and not any(isinstance(one, ShapedType) for one in types):
         return scalar(op)
+    if any(isinstance(one, ShapedType) and one.kind == "memref" for one in types):
+        raise NoSemantics(f"{op.name} of a memref")
     types, count = list(map(element_of, types)), len(op.operand_types)
     element = Op(op.machine, op.name, types[:count], types[count:], source=op.source)
     element.is_unordered = op.is_unordered

@@ -114,6 +114,7 @@ class Refinement:
 
     def _memory(self, old: Allocation, new: Allocation, element: Type) -> None:
         if old.is_freed:
+            self._count += new.is_freed  # To leak it instead is not wrong.
             return
         if new.is_freed:
             raise Mismatch("a buffer has been freed")

@@ -162,13 +162,10 @@ def _place(mapping: AffineMap, operands: Iterator[Value]) -> tuple[Memref, Index
 
 @semantics("affine.dma_start")
 def dma_start(op: Op, *operands: Value) -> None:
-    """The transfer is taken to end at once."""
     rest = iter(operands)
     source, target, _ = (_place(op[f"{name}_map"], rest) for name in ("src", "dst", "tag"))
-    count, *stride = rest
-    if stride:
-        raise NoSemantics("a strided affine.dma_start")
-    transfer(*source, *target, count)
+    count, *striding = rest
+    transfer(op, source, target, count, striding)
 
 
 def _check_outer_bound(op: Op, outermost: int, bound: int) -> None:

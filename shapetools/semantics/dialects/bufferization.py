@@ -4,8 +4,8 @@ Its ops may copy, or share the memory. They copy here. The original program must
 tell, so a write to memory that may be shared is undefined in it.
 """
 
-from shapetools.semantics.dialects.memref import allocate, dealloc, is_same_view, overlap
-from shapetools.semantics.memory import Memref
+from shapetools.semantics.dialects.memref import allocate, dealloc
+from shapetools.semantics.memory import Memref, is_same_view, overlap
 from shapetools.semantics.ops import Op, semantics
 from shapetools.semantics.types import ShapedType, filled_in
 from shapetools.semantics.values import UNKNOWN, NoSemantics, Tensor, Value, defined_if

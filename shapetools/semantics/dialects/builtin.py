@@ -26,7 +26,7 @@ def unreachable(op: Op) -> None:
 
 
 def is_relabelling(source: Type, target: Type) -> bool:
-    """Whether a value of one type plainly stands for one of the other, as an `index` for an `i64`."""
+    """Whether a value of one type plainly stands for one of the other: `index` for `i64`, say."""
     if isinstance(source, ShapedType) and isinstance(target, ShapedType):
         is_unit = {source.shape, target.shape} == {(), (1,)}
         has_same_shape = is_unit or source.shape == target.shape

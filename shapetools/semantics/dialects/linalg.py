@@ -9,9 +9,8 @@ from mlir.dialects import linalg
 
 from shapetools.bridge import native
 from shapetools.semantics.affine_maps import AffineMap
-from shapetools.semantics.dialects.memref import is_same_view, overlap
 from shapetools.semantics.floats import FloatType
-from shapetools.semantics.memory import Memref
+from shapetools.semantics.memory import Memref, is_same_view, overlap
 from shapetools.semantics.ops import SEMANTICS, Op, semantics
 from shapetools.semantics.scalars import ceil_divide
 from shapetools.semantics.values import (

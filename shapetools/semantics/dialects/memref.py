@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from mlir import ir
+
 from shapetools.bridge import native
 from shapetools.semantics.dialects.tensor import Slice, collapsed, extents, kept_axes
 from shapetools.semantics.memory import (
@@ -12,6 +14,8 @@ from shapetools.semantics.memory import (
     Memref,
     Reinterpreted,
     atomically,
+    is_same_view,
+    overlap,
     row_major_strides,
 )
 from shapetools.semantics.ops import Op, semantics
@@ -31,7 +35,10 @@ _STACK = "the allocations of each alloca_scope"
 
 
 def allocate(op: Op, shape: Index, kind: Literal["heap", "stack"], *layout: int) -> Memref:
-    return op.type.allocate(shape, op.machine.unspecified(op.type.element), kind, layout)
+    # Upstream's mem2reg takes what a new slot of the stack holds for poison.
+    contents = op.machine.unspecified(op.type.element, may_be_poison=kind == "stack")
+    memref: Memref = op.type.allocate(shape, contents, kind, layout)
+    return memref
 
 
 @semantics("memref.alloc", "memref.alloca")
@@ -106,25 +113,6 @@ def copy(op: Op, source: Memref, target: Memref) -> None:
     target.assign(source.contents())
 
 
-def is_same_view(first: Memref, second: Memref) -> bool:
-    first_view, second_view = (
-        (m.allocation, m.offset, m.shape, m.strides) for m in (first, second)
-    )
-    return first_view == second_view
-
-
-def overlap(first: Memref, second: Memref) -> bool:
-    if first.allocation.base is not second.allocation.base or not first.count or not second.count:
-        return False
-    if first.allocation is not second.allocation:
-        raise NoSemantics("views of one buffer with different element types")
-    one, other = first.addresses, second.addresses
-    if one.stop <= other.start or other.stop <= one.start:
-        return False
-    addresses = set(map(first.address_of, indices_of(first.shape)))
-    return not addresses.isdisjoint(map(second.address_of, indices_of(second.shape)))
-
-
 @semantics("memref.atomic_rmw")
 def atomic_rmw(op: Op, value: Value, memref: Memref, *index: int) -> Value:
     combine = combiner(op, op["kind"], op.type)
@@ -156,28 +144,51 @@ def nothing(op: Op, *operands: Value) -> None:
 
 @semantics("memref.dma_start")
 def dma_start(op: Op, source: Memref, *operands: Value) -> None:
-    """The transfer is taken to end at once."""
     rest = iter(operands)
-    source_index = list(itertools.islice(rest, len(source.shape)))
+    source_index = tuple(itertools.islice(rest, len(source.shape)))
     target = next(rest)
-    target_index = list(itertools.islice(rest, len(target.shape)))
+    target_index = tuple(itertools.islice(rest, len(target.shape)))
     count, tag, *others = rest
-    if len(others) > len(tag.shape):
-        raise NoSemantics("a strided memref.dma_start")
-    transfer(source, source_index, target, target_index, count)
+    transfer(op, (source, source_index), (target, target_index), count, others[len(tag.shape) :])
 
 
 def transfer(
-    source: Memref,
-    source_index: Sequence[int],
-    target: Memref,
-    target_index: Sequence[int],
+    op: Op,
+    source: tuple[Memref, Index],
+    target: tuple[Memref, Index],
     count: int,
+    striding: Sequence[int],
 ) -> None:
-    start, destination = source.address_of(source_index), target.address_of(target_index)
-    elements = [source.allocation.read(start + at) for (at,) in indices_of([count])]
-    for at, element in enumerate(elements):
-        target.allocation.write(destination + at, element)
+    """A DMA, which is taken to end at once.
+
+    Args:
+        striding: Nothing, or the distance and the size of the chunks in the slower memory.
+    """
+    steps = [[at for (at,) in indices_of([count])]] * 2
+    if striding:
+        stride, chunk = striding
+        defined_if(chunk > 0)
+        steps[_slower_side(op)] = [at // chunk * stride + at % chunk for at in steps[0]]
+    reads, writes = (
+        [memref.address_of(index) + step for step in side]
+        for (memref, index), side in zip((source, target), steps, strict=True)
+    )
+    old, new = source[0].allocation, target[0].allocation
+    defined_if(old is not new or set(reads).isdisjoint(writes))
+    for read, write in zip(reads, writes, strict=True):
+        new.write(write, old.read(read))
+
+
+def _slower_side(op: Op) -> int:
+    """0 for the source of a DMA, and 1 for its target: the one whose memory space is lower."""
+    assert op.source is not None
+    types = [one.type for one in op.source.operands if isinstance(one.type, ir.MemRefType)]
+    first, second = (
+        0 if one.memory_space is None else op.plain(one.memory_space) for one in types[:2]
+    )
+    if first == second or not isinstance(first, int) or not isinstance(second, int):
+        raise NoSemantics(f"a strided {op.name} in which no memory is the slower")
+    return int(second < first)
 
 
 @semantics("memref.subview")

@@ -17,7 +17,7 @@ def _number(number: Value, type: Type) -> tuple[Value, Type]:
     """The output does not show the width of an integer. True is 1, and an index is unsigned."""
     if not isinstance(type, IntegerType):
         return number, type
-    is_unsigned = type.name in ("i1", "index") and not isinstance(number, Special)
+    is_unsigned = (type.width == 1 or type.name == "index") and not isinstance(number, Special)
     return type.unsigned(number) if is_unsigned else number, I64
 
 

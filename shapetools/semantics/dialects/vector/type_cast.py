@@ -1,7 +1,7 @@
 """`vector.type_cast`, which moves the boundary between a memref's axes and its element's."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from shapetools.semantics.memory import Allocation, Memref, Reinterpreted, row_major_strides
 from shapetools.semantics.ops import Op, semantics
@@ -32,6 +32,9 @@ class _Divided(Allocation):
     @property
     def base(self) -> Allocation:
         return self._source.base
+
+    def places(self, address: int) -> Iterable[int]:
+        raise NoSemantics("the overlap of a part of a vector with another buffer")
 
     def _locate(self, address: int) -> tuple[int, slice]:
         outer, inner = divmod(address, self._parts)
