@@ -83,10 +83,10 @@ def test_integer_arithmetic(op, args, expected):
 def test_an_unknown_op_raises():
     module = parse("""
         func.func @main(%x: f32) -> f32 {
-          %r = llvm.fneg %x : f32
+          %r = nvvm.rcp.approx.ftz.f %x : f32
           return %r : f32
         }""")
-    with pytest.raises(NotImplementedError, match=r"llvm\.fneg"):
+    with pytest.raises(NotImplementedError, match=r"nvvm\.rcp"):
         call(module, [0.0])
 
 
