@@ -1,7 +1,7 @@
 // linalg.add linalg.sub linalg.mul linalg.div linalg.max linalg.min linalg.powf
 func.func @main(%x: tensor<2xf32>, %y: tensor<2xf32>, %out: tensor<2xf32>) -> tensor<2xf32> {
-  %r = linalg.add ins(%x, %y : tensor<2xf32>, tensor<2xf32>) outs(%out
-      : tensor<2xf32>) -> tensor<2xf32>
+  %r = linalg.add ins(%x, %y : tensor<2xf32>, tensor<2xf32>)
+      outs(%out : tensor<2xf32>) -> tensor<2xf32>
   return %r : tensor<2xf32>
 }
 
@@ -15,8 +15,8 @@ func.func @main(%x: memref<?xf32>, %y: memref<?xf32>, %out: memref<?xf32>) {
 // -----
 // linalg.div_unsigned
 func.func @main(%x: tensor<2xi32>, %y: tensor<2xi32>, %out: tensor<2xi32>) -> tensor<2xi32> {
-  %r = linalg.div_unsigned ins(%x, %y : tensor<2xi32>, tensor<2xi32>) outs(%out
-      : tensor<2xi32>) -> tensor<2xi32>
+  %r = linalg.div_unsigned ins(%x, %y : tensor<2xi32>, tensor<2xi32>)
+      outs(%out : tensor<2xi32>) -> tensor<2xi32>
   return %r : tensor<2xi32>
 }
 
@@ -31,8 +31,8 @@ func.func @main(%x: tensor<2xf32>, %out: tensor<2xf32>) -> tensor<2xf32> {
 // linalg.select
 func.func @main(%x: tensor<2xi1>, %y: tensor<2xf32>, %z: tensor<2xf32>, %out: tensor<2xf32>)
     -> tensor<2xf32> {
-  %r = linalg.select ins(%x, %y, %z : tensor<2xi1>, tensor<2xf32>, tensor<2xf32>) outs(%out
-      : tensor<2xf32>) -> tensor<2xf32>
+  %r = linalg.select ins(%x, %y, %z : tensor<2xi1>, tensor<2xf32>, tensor<2xf32>)
+      outs(%out : tensor<2xf32>) -> tensor<2xf32>
   return %r : tensor<2xf32>
 }
 
@@ -96,8 +96,8 @@ func.func @main(%x: tensor<2x3xf32>, %out: tensor<3x2xf32>) -> tensor<3x2xf32> {
 // -----
 // linalg.transpose
 func.func @main(%x: tensor<2x3x2xf32>, %out: tensor<3x2x2xf32>) -> tensor<3x2x2xf32> {
-  %r = linalg.transpose ins(%x : tensor<2x3x2xf32>) outs(%out
-      : tensor<3x2x2xf32>) permutation = [1, 2, 0]
+  %r = linalg.transpose ins(%x : tensor<2x3x2xf32>)
+      outs(%out : tensor<3x2x2xf32>) permutation = [1, 2, 0]
   return %r : tensor<3x2x2xf32>
 }
 
@@ -118,24 +118,24 @@ func.func @main(%x: tensor<3xf32>, %out: tensor<2x3xf32>) -> tensor<2x3xf32> {
 // -----
 // linalg.reduce
 func.func @main(%x: tensor<2x3xi32>, %out: tensor<2xi32>) -> tensor<2xi32> {
-  %r = linalg.reduce { arith.addi } ins(%x : tensor<2x3xi32>) outs(%out
-      : tensor<2xi32>) dimensions = [1]
+  %r = linalg.reduce { arith.addi } ins(%x : tensor<2x3xi32>)
+      outs(%out : tensor<2xi32>) dimensions = [1]
   return %r : tensor<2xi32>
 }
 
 // -----
 // linalg.map
 func.func @main(%x: tensor<2xf32>, %y: tensor<2xf32>, %out: tensor<2xf32>) -> tensor<2xf32> {
-  %r = linalg.map { arith.subf } ins(%x, %y : tensor<2xf32>, tensor<2xf32>) outs(%out
-      : tensor<2xf32>)
+  %r = linalg.map { arith.subf } ins(%x, %y : tensor<2xf32>, tensor<2xf32>)
+      outs(%out : tensor<2xf32>)
   return %r : tensor<2xf32>
 }
 
 // -----
 // linalg.softmax
 func.func @main(%x: tensor<2x3xf32>, %out: tensor<2x3xf32>) -> tensor<2x3xf32> {
-  %r = linalg.softmax dimension(1) ins(%x : tensor<2x3xf32>) outs(%out
-      : tensor<2x3xf32>) -> tensor<2x3xf32>
+  %r = linalg.softmax dimension(1) ins(%x : tensor<2x3xf32>)
+      outs(%out : tensor<2x3xf32>) -> tensor<2x3xf32>
   return %r : tensor<2x3xf32>
 }
 
@@ -143,8 +143,8 @@ func.func @main(%x: tensor<2x3xf32>, %out: tensor<2x3xf32>) -> tensor<2x3xf32> {
 // linalg.matmul
 func.func @main(%x: tensor<2x3xf32>, %y: tensor<3x2xf32>, %out: tensor<2x2xf32>)
     -> tensor<2x2xf32> {
-  %r = linalg.matmul ins(%x, %y : tensor<2x3xf32>, tensor<3x2xf32>) outs(%out
-      : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %r = linalg.matmul ins(%x, %y : tensor<2x3xf32>, tensor<3x2xf32>)
+      outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %r : tensor<2x2xf32>
 }
 
@@ -152,8 +152,8 @@ func.func @main(%x: tensor<2x3xf32>, %y: tensor<3x2xf32>, %out: tensor<2x2xf32>)
 // linalg.matmul
 func.func @main(%x: tensor<?x?xf32>, %y: tensor<?x?xf32>, %out: tensor<?x?xf32>)
     -> tensor<?x?xf32> {
-  %r = linalg.matmul ins(%x, %y : tensor<?x?xf32>, tensor<?x?xf32>) outs(%out
-      : tensor<?x?xf32>) -> tensor<?x?xf32>
+  %r = linalg.matmul ins(%x, %y : tensor<?x?xf32>, tensor<?x?xf32>)
+      outs(%out : tensor<?x?xf32>) -> tensor<?x?xf32>
   return %r : tensor<?x?xf32>
 }
 
@@ -167,8 +167,8 @@ func.func @main(%x: memref<2x3xf32>, %y: memref<3x2xf32>, %out: memref<2x2xf32>)
 // -----
 // linalg.matmul
 func.func @main(%x: tensor<2x3xi8>, %y: tensor<3x2xi8>, %out: tensor<2x2xi32>) -> tensor<2x2xi32> {
-  %r = linalg.matmul ins(%x, %y : tensor<2x3xi8>, tensor<3x2xi8>) outs(%out
-      : tensor<2x2xi32>) -> tensor<2x2xi32>
+  %r = linalg.matmul ins(%x, %y : tensor<2x3xi8>, tensor<3x2xi8>)
+      outs(%out : tensor<2x2xi32>) -> tensor<2x2xi32>
   return %r : tensor<2x2xi32>
 }
 
@@ -186,16 +186,16 @@ func.func @main(%x: tensor<2x3xf32>, %y: tensor<3x2xf32>, %out: tensor<2x2xf32>)
 // -----
 // linalg.matvec
 func.func @main(%x: tensor<2x3xf32>, %y: tensor<3xf32>, %out: tensor<2xf32>) -> tensor<2xf32> {
-  %r = linalg.matvec ins(%x, %y : tensor<2x3xf32>, tensor<3xf32>) outs(%out
-      : tensor<2xf32>) -> tensor<2xf32>
+  %r = linalg.matvec ins(%x, %y : tensor<2x3xf32>, tensor<3xf32>)
+      outs(%out : tensor<2xf32>) -> tensor<2xf32>
   return %r : tensor<2xf32>
 }
 
 // -----
 // linalg.vecmat
 func.func @main(%x: tensor<2xf32>, %y: tensor<2x3xf32>, %out: tensor<3xf32>) -> tensor<3xf32> {
-  %r = linalg.vecmat ins(%x, %y : tensor<2xf32>, tensor<2x3xf32>) outs(%out
-      : tensor<3xf32>) -> tensor<3xf32>
+  %r = linalg.vecmat ins(%x, %y : tensor<2xf32>, tensor<2x3xf32>)
+      outs(%out : tensor<3xf32>) -> tensor<3xf32>
   return %r : tensor<3xf32>
 }
 
@@ -210,8 +210,8 @@ func.func @main(%x: tensor<3xf32>, %y: tensor<3xf32>, %out: tensor<f32>) -> tens
 // linalg.batch_matmul
 func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2x2xf32>)
     -> tensor<2x2x2xf32> {
-  %r = linalg.batch_matmul ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3x2xf32>) outs(%out
-      : tensor<2x2x2xf32>) -> tensor<2x2x2xf32>
+  %r = linalg.batch_matmul ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3x2xf32>)
+      outs(%out : tensor<2x2x2xf32>) -> tensor<2x2x2xf32>
   return %r : tensor<2x2x2xf32>
 }
 
@@ -219,8 +219,8 @@ func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2x2
 // linalg.batch_reduce_matmul
 func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2xf32>)
     -> tensor<2x2xf32> {
-  %r = linalg.batch_reduce_matmul ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3x2xf32>) outs(%out
-      : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %r = linalg.batch_reduce_matmul ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3x2xf32>)
+      outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %r : tensor<2x2xf32>
 }
 
@@ -228,8 +228,8 @@ func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2xf
 // linalg.batch_matvec
 func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3xf32>, %out: tensor<2x2xf32>)
     -> tensor<2x2xf32> {
-  %r = linalg.batch_matvec ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3xf32>) outs(%out
-      : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %r = linalg.batch_matvec ins(%x, %y : tensor<2x2x3xf32>, tensor<2x3xf32>)
+      outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %r : tensor<2x2xf32>
 }
 
@@ -237,8 +237,8 @@ func.func @main(%x: tensor<2x2x3xf32>, %y: tensor<2x3xf32>, %out: tensor<2x2xf32
 // linalg.batch_vecmat
 func.func @main(%x: tensor<2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2xf32>)
     -> tensor<2x2xf32> {
-  %r = linalg.batch_vecmat ins(%x, %y : tensor<2x3xf32>, tensor<2x3x2xf32>) outs(%out
-      : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %r = linalg.batch_vecmat ins(%x, %y : tensor<2x3xf32>, tensor<2x3x2xf32>)
+      outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %r : tensor<2x2xf32>
 }
 
@@ -246,8 +246,8 @@ func.func @main(%x: tensor<2x3xf32>, %y: tensor<2x3x2xf32>, %out: tensor<2x2xf32
 // linalg.mmt4d
 func.func @main(%x: tensor<1x2x2x2xf32>, %y: tensor<1x2x2x2xf32>, %out: tensor<1x1x2x2xf32>)
     -> tensor<1x1x2x2xf32> {
-  %r = linalg.mmt4d ins(%x, %y : tensor<1x2x2x2xf32>, tensor<1x2x2x2xf32>) outs(%out
-      : tensor<1x1x2x2xf32>) -> tensor<1x1x2x2xf32>
+  %r = linalg.mmt4d ins(%x, %y : tensor<1x2x2x2xf32>, tensor<1x2x2x2xf32>)
+      outs(%out : tensor<1x1x2x2xf32>) -> tensor<1x1x2x2xf32>
   return %r : tensor<1x1x2x2xf32>
 }
 
@@ -263,8 +263,8 @@ func.func @main(%x: tensor<2x3xi8>, %y: tensor<3x2xi8>, %z: i32, %w: i32, %out: 
 // -----
 // linalg.conv_1d
 func.func @main(%x: tensor<4xf32>, %y: tensor<2xf32>, %out: tensor<3xf32>) -> tensor<3xf32> {
-  %r = linalg.conv_1d ins(%x, %y : tensor<4xf32>, tensor<2xf32>) outs(%out
-      : tensor<3xf32>) -> tensor<3xf32>
+  %r = linalg.conv_1d ins(%x, %y : tensor<4xf32>, tensor<2xf32>)
+      outs(%out : tensor<3xf32>) -> tensor<3xf32>
   return %r : tensor<3xf32>
 }
 
@@ -272,8 +272,8 @@ func.func @main(%x: tensor<4xf32>, %y: tensor<2xf32>, %out: tensor<3xf32>) -> te
 // linalg.conv_2d
 func.func @main(%x: tensor<3x3xf32>, %y: tensor<2x2xf32>, %out: tensor<2x2xf32>)
     -> tensor<2x2xf32> {
-  %r = linalg.conv_2d ins(%x, %y : tensor<3x3xf32>, tensor<2x2xf32>) outs(%out
-      : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %r = linalg.conv_2d ins(%x, %y : tensor<3x3xf32>, tensor<2x2xf32>)
+      outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %r : tensor<2x2xf32>
 }
 
@@ -283,8 +283,8 @@ func.func @main(%x: tensor<1x3x2xf32>, %y: tensor<2x2x2xf32>, %out: tensor<1x2x2
     -> tensor<1x2x2xf32> {
   %r = linalg.conv_1d_nwc_wcf {dilations = dense<1> : tensor<1xi64>, strides = dense<1>
       : tensor<1xi64>}
-      ins(%x, %y : tensor<1x3x2xf32>, tensor<2x2x2xf32>) outs(%out
-          : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
+      ins(%x, %y : tensor<1x3x2xf32>, tensor<2x2x2xf32>)
+          outs(%out : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
   return %r : tensor<1x2x2xf32>
 }
 
@@ -294,8 +294,8 @@ func.func @main(%x: tensor<1x2x3xf32>, %y: tensor<2x2x2xf32>, %out: tensor<1x2x2
     -> tensor<1x2x2xf32> {
   %r = linalg.conv_1d_ncw_fcw {dilations = dense<1> : tensor<1xi64>, strides = dense<1>
       : tensor<1xi64>}
-      ins(%x, %y : tensor<1x2x3xf32>, tensor<2x2x2xf32>) outs(%out
-          : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
+      ins(%x, %y : tensor<1x2x3xf32>, tensor<2x2x2xf32>)
+          outs(%out : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
   return %r : tensor<1x2x2xf32>
 }
 
@@ -305,8 +305,8 @@ func.func @main(%x: tensor<1x3x2xf32>, %y: tensor<2x2xf32>, %out: tensor<1x2x2xf
     -> tensor<1x2x2xf32> {
   %r = linalg.depthwise_conv_1d_nwc_wc {dilations = dense<1> : tensor<1xi64>, strides = dense<1>
       : tensor<1xi64>}
-      ins(%x, %y : tensor<1x3x2xf32>, tensor<2x2xf32>) outs(%out
-          : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
+      ins(%x, %y : tensor<1x3x2xf32>, tensor<2x2xf32>)
+          outs(%out : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
   return %r : tensor<1x2x2xf32>
 }
 
@@ -316,8 +316,8 @@ func.func @main(%x: tensor<1x3x2x2xf32>, %y: tensor<2x2x2x2xf32>, %out: tensor<1
     -> tensor<1x2x1x2xf32> {
   %r = linalg.conv_2d_nhwc_hwcf {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2x2xf32>) outs(%out
-          : tensor<1x2x1x2xf32>) -> tensor<1x2x1x2xf32>
+      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2x2xf32>)
+          outs(%out : tensor<1x2x1x2xf32>) -> tensor<1x2x1x2xf32>
   return %r : tensor<1x2x1x2xf32>
 }
 
@@ -327,8 +327,8 @@ func.func @main(%x: tensor<1x2x3x2xf32>, %y: tensor<2x2x2x2xf32>, %out: tensor<1
     -> tensor<1x2x2x1xf32> {
   %r = linalg.conv_2d_nchw_fchw {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x2x3x2xf32>, tensor<2x2x2x2xf32>) outs(%out
-          : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
+      ins(%x, %y : tensor<1x2x3x2xf32>, tensor<2x2x2x2xf32>)
+          outs(%out : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
   return %r : tensor<1x2x2x1xf32>
 }
 
@@ -338,8 +338,8 @@ func.func @main(%x: tensor<1x3x2x2xf32>, %y: tensor<2x2x2xf32>, %out: tensor<1x2
     -> tensor<1x2x1x2xf32> {
   %r = linalg.depthwise_conv_2d_nhwc_hwc {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2xf32>) outs(%out
-          : tensor<1x2x1x2xf32>) -> tensor<1x2x1x2xf32>
+      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2xf32>)
+          outs(%out : tensor<1x2x1x2xf32>) -> tensor<1x2x1x2xf32>
   return %r : tensor<1x2x1x2xf32>
 }
 
@@ -349,8 +349,8 @@ func.func @main(%x: tensor<1x3x2x2xf32>, %y: tensor<2x2x2x1xf32>, %out: tensor<1
     -> tensor<1x2x1x2x1xf32> {
   %r = linalg.depthwise_conv_2d_nhwc_hwcm {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2x1xf32>) outs(%out
-          : tensor<1x2x1x2x1xf32>) -> tensor<1x2x1x2x1xf32>
+      ins(%x, %y : tensor<1x3x2x2xf32>, tensor<2x2x2x1xf32>)
+          outs(%out : tensor<1x2x1x2x1xf32>) -> tensor<1x2x1x2x1xf32>
   return %r : tensor<1x2x1x2x1xf32>
 }
 
@@ -360,8 +360,8 @@ func.func @main(%x: tensor<1x2x3x2xf32>, %y: tensor<2x2x2xf32>, %out: tensor<1x2
     -> tensor<1x2x2x1xf32> {
   %r = linalg.depthwise_conv_2d_nchw_chw {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x2x3x2xf32>, tensor<2x2x2xf32>) outs(%out
-          : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
+      ins(%x, %y : tensor<1x2x3x2xf32>, tensor<2x2x2xf32>)
+          outs(%out : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
   return %r : tensor<1x2x2x1xf32>
 }
 
@@ -371,8 +371,8 @@ func.func @main(%x: tensor<1x3x3x1xf32>, %y: tensor<2x2xf32>, %out: tensor<1x2x2
     -> tensor<1x2x2x1xf32> {
   %r = linalg.pooling_nhwc_sum {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x3x3x1xf32>, tensor<2x2xf32>) outs(%out
-          : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
+      ins(%x, %y : tensor<1x3x3x1xf32>, tensor<2x2xf32>)
+          outs(%out : tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
   return %r : tensor<1x2x2x1xf32>
 }
 
@@ -382,8 +382,8 @@ func.func @main(%x: tensor<1x1x3x3xf32>, %y: tensor<2x2xf32>, %out: tensor<1x1x2
     -> tensor<1x1x2x2xf32> {
   %r = linalg.pooling_nchw_sum {dilations = dense<1> : tensor<2xi64>, strides = dense<1>
       : tensor<2xi64>}
-      ins(%x, %y : tensor<1x1x3x3xf32>, tensor<2x2xf32>) outs(%out
-          : tensor<1x1x2x2xf32>) -> tensor<1x1x2x2xf32>
+      ins(%x, %y : tensor<1x1x3x3xf32>, tensor<2x2xf32>)
+          outs(%out : tensor<1x1x2x2xf32>) -> tensor<1x1x2x2xf32>
   return %r : tensor<1x1x2x2xf32>
 }
 
@@ -393,8 +393,8 @@ func.func @main(%x: tensor<1x3x2xf32>, %y: tensor<2xf32>, %out: tensor<1x2x2xf32
     -> tensor<1x2x2xf32> {
   %r = linalg.pooling_nwc_sum {dilations = dense<1> : tensor<1xi64>, strides = dense<1>
       : tensor<1xi64>}
-      ins(%x, %y : tensor<1x3x2xf32>, tensor<2xf32>) outs(%out
-          : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
+      ins(%x, %y : tensor<1x3x2xf32>, tensor<2xf32>)
+          outs(%out : tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
   return %r : tensor<1x2x2xf32>
 }
 

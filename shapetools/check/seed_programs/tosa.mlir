@@ -314,8 +314,8 @@ func.func @main(%x: tensor<1x2x3x1xf32>, %y: tensor<2x2x2x1xf32>, %z: tensor<2xf
   %r = tosa.conv2d %x, %y, %z, %zero, %zero
       {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 0, 0, 0>,
        stride = array<i64: 1, 1>}
-
-          : (tensor<1x2x3x1xf32>, tensor<2x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x2x2x2xf32>
+      : (tensor<1x2x3x1xf32>, tensor<2x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>)
+      -> tensor<1x2x2x2xf32>
   return %r : tensor<1x2x2x2xf32>
 }
 
@@ -327,8 +327,8 @@ func.func @main(%x: tensor<1x2x3x1xi8>, %y: tensor<2x2x2x1xi8>, %z: tensor<2xi32
   %r = tosa.conv2d %x, %y, %z, %point, %point
       {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 0, 0, 0>,
        stride = array<i64: 1, 1>}
-
-          : (tensor<1x2x3x1xi8>, tensor<2x2x2x1xi8>, tensor<2xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x2xi32>
+      : (tensor<1x2x3x1xi8>, tensor<2x2x2x1xi8>, tensor<2xi32>, tensor<1xi8>, tensor<1xi8>)
+      -> tensor<1x2x2x2xi32>
   return %r : tensor<1x2x2x2xi32>
 }
 
@@ -340,8 +340,8 @@ func.func @main(%x: tensor<1x2x3x2xf32>, %y: tensor<2x2x2x1xf32>, %z: tensor<2xf
   %r = tosa.depthwise_conv2d %x, %y, %z, %zero, %zero
       {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 0, 0, 0>,
        stride = array<i64: 1, 1>}
-
-          : (tensor<1x2x3x2xf32>, tensor<2x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x2x2x2xf32>
+      : (tensor<1x2x3x2xf32>, tensor<2x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>)
+      -> tensor<1x2x2x2xf32>
   return %r : tensor<1x2x2x2xf32>
 }
 
@@ -353,8 +353,8 @@ func.func @main(%x: tensor<1x2x2x3x1xf32>, %y: tensor<1x2x2x2x1xf32>, %z: tensor
   %r = tosa.conv3d %x, %y, %z, %zero, %zero
       {acc_type = f32, dilation = array<i64: 1, 1, 1>, pad = array<i64: 0, 0, 0, 0, 0, 0>,
        stride = array<i64: 1, 1, 1>}
-
-          : (tensor<1x2x2x3x1xf32>, tensor<1x2x2x2x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x1x2x1xf32>
+      : (tensor<1x2x2x3x1xf32>, tensor<1x2x2x2x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>)
+      -> tensor<1x1x1x2x1xf32>
   return %r : tensor<1x1x1x2x1xf32>
 }
 
@@ -365,8 +365,8 @@ func.func @main(%x: tensor<1x2x2x1xf32>, %y: tensor<1x2x2x1xf32>, %z: tensor<1xf
   %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
   %r = tosa.transpose_conv2d %x, %y, %z, %zero, %zero
       {acc_type = f32, out_pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 1>}
-
-          : (tensor<1x2x2x1xf32>, tensor<1x2x2x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x4x3x1xf32>
+      : (tensor<1x2x2x1xf32>, tensor<1x2x2x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>)
+      -> tensor<1x4x3x1xf32>
   return %r : tensor<1x4x3x1xf32>
 }
 
