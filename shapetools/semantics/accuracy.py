@@ -91,13 +91,9 @@ def _over_intervals(function: Function, is_float: bool) -> Function:
             return function(*operands)
         value = function(*map(central, operands))
         results = [value, *itertools.starmap(function, itertools.product(*map(_ends, operands)))]
-        return (
-            hull(results)
-            if is_float
-            else value
-            if results.count(value) == len(results)
-            else UNKNOWN
-        )
+        if is_float:
+            return hull(results)
+        return value if results.count(value) == len(results) else UNKNOWN
 
     return apply
 
@@ -122,10 +118,14 @@ def hull(numbers: Sequence[Value]) -> Value:
     return Inexact(central(numbers[0]), -0.0, 0.0) if not any(ends) else UNKNOWN
 
 
+def _stem(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
 def _with_error(
     op: Op, function: Function, flags: frozenset[str], is_approximate: bool
 ) -> Function:
-    type, name = op.type, op.name.rpartition(".")[2]
+    type, name = op.type, _stem(op.name)
     rounding = min(2.0 ** (4 - type.precision), tolerance(type))
     reorders = "reassoc" in flags or op.is_unordered
     if "afn" in flags and (is_approximate or name == "sqrt"):
@@ -150,7 +150,8 @@ def _has_contracting_user(op: Op) -> bool:
     """Such a user may take the result before it is rounded."""
     if op.source is None:
         return True
-    attributes = (use.owner.attributes for use in op.source.result.uses)
+    users = (use.owner.operation for use in op.source.result.uses)
+    attributes = (one.attributes for one in users if _stem(one.name) not in _PRODUCTS | _QUOTIENTS)
     texts = (str(one[name]) for one in attributes for name in one if name.startswith("fastmath"))
     return any("contract" in text or "<fast>" in text for text in texts)
 

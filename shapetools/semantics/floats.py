@@ -49,7 +49,10 @@ def central(number: Value) -> Value:
 
 
 class FloatType:
-    """`held(type.arithmetic.add(x, y))` is a correctly rounded sum; so for MPFR's other functions."""
+    """`held(type.arithmetic.add(x, y))` is a correctly rounded sum, and so on.
+
+    The operands must be values of the type: MPFR brings them into its range first.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -187,7 +187,8 @@ def _may_or_may_not_meet(lhs: Value, rhs: Value) -> bool:
     """The ends of the intervals would not show that."""
     if not isinstance(lhs, Inexact) and not isinstance(rhs, Inexact):
         return False
-    lows, highs = ([getattr(one, end, one) for one in (lhs, rhs)] for end in ("low", "high"))
+    lows = [one.low if isinstance(one, Inexact) else one for one in (lhs, rhs)]
+    highs = [one.high if isinstance(one, Inexact) else one for one in (lhs, rhs)]
     return lows != highs and bool(lows[0] <= highs[1] and lows[1] <= highs[0])
 
 

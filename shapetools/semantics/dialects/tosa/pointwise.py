@@ -207,7 +207,7 @@ def _nearest_integer(op: Op, type: IntegerType) -> Function:
             return UNKNOWN
         if not is_finite(number):
             return type.greatest if number > 0 else type.least
-        return clipped(int(round(number)), type)
+        return clipped(int(round(number)), type)  # noqa: RUF046  # An `mpfr` rounds to an `mpz`.
 
     return strict(floating(_on_scalars(op), apply))
 
