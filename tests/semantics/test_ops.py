@@ -8,18 +8,10 @@ from mlir import ir
 from mlir.dialects import arith, complex, linalg, math, memref
 
 import shapetools
+from semantics.functions import assert_agrees_with_compiled_code, assert_gives, function
 from semantics.interpreter import call
 from shapetools import assert_correct, check_rewrites, pattern, register_pass
-from shapetools.check.inputs import inputs_for
-from shapetools.semantics.interpreter import Termination, execute
-from shapetools.semantics.values import POISON, Tensor
-
-
-def function(parameters, *ops):
-    """Each op is its text and its type, and is returned."""
-    body = "\n".join(f"%r{at} = {text}" for at, (text, _) in enumerate(ops))
-    names, types = ", ".join(f"%r{at}" for at in range(len(ops))), ", ".join(t for _, t in ops)
-    return f"func.func @main({parameters}) -> ({types}) {{\n{body}\nreturn {names} : {types} }}"
+from shapetools.semantics.values import POISON, UNKNOWN, NoSemantics
 
 
 def each(dialect, names, operands, type, result=None):
@@ -85,28 +77,24 @@ PROGRAMS = {
 }
 
 
-def as_numpy(value):
-    if isinstance(value, Tensor):
-        return np.array(value.elements, np.int32).reshape(value.shape)
-    return value
+NUMBERS = [0, 1, 2, 3, 7, 63, -1, -5, 127, -128]
+MATRICES = [np.int32([[1, 2], [3, 4]]), np.int32([[-7, 0], [2**31 - 1, 5]])]
+FLOATS = [0.0, -0.0, 0.5, -0.75, 1.0, 1.5, 2.5, -3.0, 40.0, 1e-310, 1e300, np.inf, np.nan]
+# The values of each argument.
+ARGUMENTS = {
+    "floats": [FLOATS] * 2,
+    "integers": [NUMBERS[1:], NUMBERS],
+    "index": [[*NUMBERS, 2**63 - 1], [*NUMBERS[1:], 2**40]],
+    "complex": [[1 + 2j, -0.5j, 3 + 0j]] * 2,
+    "linalg": [MATRICES] * 2,
+    "vectors": [[1], [2], [3, -4]],
+    "buffers": [[np.int32([5, 6, 7, 8])], NUMBERS],
+}
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_interpreter_agrees_with_compiled_code(name):
-    module = shapetools.parse(PROGRAMS[name])
-    program, type = shapetools.compile(module, opt_level=0), module.body.operations[0].type
-    compared = 0
-    for arguments in itertools.islice(inputs_for(name, list(type.inputs)), 60):
-        if (results := execute(module, "main", arguments)) is Termination.UNDEFINED:
-            continue
-        compiled = program(*map(as_numpy, arguments))
-        compiled = compiled if len(results) > 1 else [compiled]
-        for at, (ours, theirs) in enumerate(zip(results, compiled, strict=True)):
-            if ours is not POISON:
-                ours = bool(ours) if str(type.results[at]) == "i1" else as_numpy(ours)
-                np.testing.assert_allclose(ours, theirs, 1e-12, err_msg=f"{at} of {arguments}")
-        compared += 1
-    assert compared > 30
+    assert_agrees_with_compiled_code(PROGRAMS[name], *itertools.product(*ARGUMENTS[name]))
 
 
 def test_gather_and_scatter():
@@ -144,21 +132,35 @@ def test_an_integer_beyond_a_double_rounds_to_an_infinity():
 
 
 @pytest.mark.parametrize(
-    "body",
+    ("op", "type", "result"),
     [
-        "%r = arith.constant dense<(1.0, 2.0)> : tensor<2xcomplex<f32>>",
-        "%x = ub.poison : f128\n%r = math.isnormal %x : f128",
-        '%s = shape.const_size 1\n%r = "shape.debug_print"(%s) : (!shape.size) -> !shape.shape',
-        "%r = arith.fptosi %float : f64 to i0",
-        "%r = arith.trunci %wide overflow<nsw> : i2048 to i0",
-        "%r = math.fpowi %float, %wide : f64, i2048",
-        "cf.switch %wide : i2048, [default: ^end, 1: ^end]\n^end:",
+        ("arith.constant dense<(1.0, 2.0)> : tensor<2xcomplex<f32>>", None, [1 + 2j] * 2),
+        ("math.isnormal %quad : f128", "i1", True),
+        ("arith.truncf %quad : f128 to f64", None, 0.0),
+        ("arith.fptosi %float : f64 to i0", None, POISON),
+        ("arith.trunci %wide : i2048 to i0", None, 0),
+        ("arith.trunci %wide overflow<nsw> : i2048 to i0", None, POISON),
+        ("math.fpowi %float, %wide : f64, i2048", "f64", UNKNOWN),
+        ("math.cttz %wide : i2048", None, 2000),
     ],
 )
-def test_a_rare_op_or_type_has_no_meaning_and_raises_nothing_else(body):
-    module = shapetools.parse(f"func.func @main(%float: f64, %wide: i2048) {{ {body}\nreturn }}")
-    with pytest.raises(NotImplementedError):
-        execute(module, "main", [1.0, 2**2000])
+def test_a_rare_op_or_type(op, type, result):
+    text = function("%float: f64, %quad: f128, %wide: i2048", (op, type or op.split()[-1]))
+    assert_gives(text, [1.0, "1e-4000", 2**2000], result)
+
+
+@pytest.mark.parametrize(("flag", "result"), [(1, 1), (2**2000 + 1, 0)], ids=["case", "default"])
+def test_a_switch_on_a_wide_integer(flag, result):
+    text = """func.func @main(%flag: i2048, %zero: i8, %one: i8) -> i8 {
+      cf.switch %flag : i2048, [default: ^end(%zero : i8), 1: ^end(%one : i8)]
+    ^end(%r: i8):
+      return %r : i8 }"""
+    assert_gives(text, [flag, 0, 1], result)
+
+
+def test_an_op_without_semantics_is_named():
+    with pytest.raises(NoSemantics, match=r"spirv\.FNegate"):
+        call(shapetools.parse(function("%x: f32", ("spirv.FNegate %x : f32", "f32"))), [1.0])
 
 
 @pattern(math.RoundOp)
@@ -215,12 +217,12 @@ def test_forwarding_a_store_raises_no_alarm():
     assert_correct(forwards_a_store, STORE, programs=200)
 
 
-@pattern("llvm.fneg")
+@pattern("spirv.FNegate")
 def drops_a_negation(op, rewriter):
     return op.operands[0]
 
 
-@pattern("llvm.fneg")
+@pattern("spirv.FNegate")
 def lowers_a_negation(op, rewriter):
     return arith.negf(op.operands[0]) if isinstance(op.result.type, ir.FloatType) else None
 
@@ -229,7 +231,7 @@ register_pass("test-lower-negations", shapetools.PatternSet(lowers_a_negation))
 
 
 def test_a_lowering_gives_an_op_its_meaning():
-    example = function("%x: f32", ("llvm.fneg %x : f32", "f32"))
+    example = function("%x: f32", ("spirv.FNegate %x : f32", "f32"))
     result = check_rewrites(example, drops_a_negation, as_is=True)
     assert not result.findings and "values were never compared" in str(result)
     lowering = "test-lower-negations"
