@@ -18,7 +18,6 @@ from shapetools.upstream.names import folded_op
 
 TIMEOUT = 4.0
 """In seconds, for one small program."""
-_SECONDS_TO_COMPILE = 120
 _MAX_STEPS_IN_TURN = 40
 _TYPES_AND_NUMBERS = re.compile(r"'[^']*[<!][^']*'|[\w!.]*<.*>|!?[\w.]*\d+\w*|\bindex\b|'|![\w.]+")
 _UNUSUAL = re.compile(r'"poison"|are one buffer|has 32 bits')
@@ -26,9 +25,7 @@ _UNUSUAL_INPUT = "an unusual input"
 
 
 def limit_for(case: Case, configuration: Configuration) -> float:
-    seconds = TIMEOUT + len(case.text) / 2000 + case.effort.fuel / 100_000
-    seconds += 4 * TOOL_SECONDS if configuration.tool else 0
-    return seconds + _SECONDS_TO_COMPILE * len(case.inputs)
+    return TIMEOUT + len(case.text) / 2000 + (4 * TOOL_SECONDS if configuration.tool else 0)
 
 
 def run_all(
@@ -115,16 +112,12 @@ class Blamer:
             return self._blamed(fault, _looping_rule(run), name, run.text)
         if (found := self._first_wrong_step(steps)) or fault.input is not None:
             return found
-        state = self._state_at(last.tick)
         running = running_at(crash) if crash else None
-        if crash and (not last.rule or running not in (None, last.rule)):  # No pattern was running.
-            # The last attempt may have applied, and so have led to the fault.
-            state = self._state_at(max(last.tick, steps[-1][0].tick if steps else 0))
-            return self._blame_a_folder(state, fault, name) or self._blamed(
-                fault, name, name, state
-            )
-        rule = fault.culprit or (last.rule if crash else name)
-        return self._blamed(fault, rule, name, state)
+        if rule := fault.culprit or (last.rule if crash and running in (None, last.rule) else ""):
+            return self._blamed(fault, rule, name, self._state_at(last.tick))
+        # No pattern was running. The last one may have applied, and so have led to the fault.
+        state = self._state_at(max(last.tick, steps[-1][0].tick if steps else 0))
+        return self._blame_a_folder(state, fault, name) or self._blamed(fault, name, name, state)
 
     def _read_state(self, tick: int) -> str:
         if tick or self._configuration.tool:
@@ -135,7 +128,8 @@ class Blamer:
     def _compare(self, before: str, after: str, case: Case) -> Fault | None:
         if before == after:
             return None
-        fault = self._sandbox.call(self._limit, Worker.compare, before, after, case)
+        limit = self._limit + case.seconds_to_compare
+        fault = self._sandbox.call(limit, Worker.compare, before, after, case)
         return None if isinstance(fault, Crash) else fault
 
     def _first_wrong_step(self, steps: list[tuple[Step, str]]) -> Blamed | None:

@@ -155,7 +155,8 @@ class Campaign:
         seeds = (
             [] if as_is else seeds_to_start(list(calls), self._own.values(), self._rules.values())
         )
-        return cases + [Case(one.text, effort) for one in self._normalized(seeds)]
+        texts = dict.fromkeys(one.text for one in self._normalized(seeds))
+        return cases + [Case(text, effort) for text in texts if text not in calls]
 
     def _programs_in(self, example: Chunks) -> dict[str, list[Call]]:
         """With the calls that the example states. Some chunks may be meant not to parse."""
@@ -190,15 +191,16 @@ class Campaign:
     ) -> None:
         size = _BATCH_FOR_A_TOOL if self._configuration.tool else _BATCH
         start, left = time.thread_time(), self._limits.seconds - self._seconds
-        for outcome in self._map(tasks.try_programs, upcoming, left, size=size):
+        known = frozenset(self._seen)
+        for outcome in self._map(tasks.try_programs, upcoming, left, known, size=size):
             if self.result.programs and self._is_over():
                 break
             if isinstance(outcome, WorkerBug):
                 self._bugs.append(outcome)
                 continue
-            self.result.programs += 1
-            if (key := hash(outcome.run.text)) in self._seen:
+            if (key := tasks.key_of(outcome.run.text)) in self._seen:
                 continue
+            self.result.programs += 1
             self._seen.add(key)
             self.on_result(outcome.run)
             run = self._count(outcome, are_starts)
@@ -229,6 +231,8 @@ class Campaign:
             obstacles = {rule: "" if is_compared and rule in culprits else why for rule in fired}
             run = run._replace(reasons={**fired, **run.reasons}, obstacles=obstacles)
         for rule, reason in run.reasons.items():
+            if not (is_start or rule in run.obstacles or rule in self.result.coverage):
+                continue  # One of upstream's, on an op that only a mutation has.
             counts = self.result.coverage.setdefault(rule, Coverage())
             counts.tried += 1
             if rule not in run.obstacles:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from shapetools.check.comparison import QUICK
 from shapetools.check.findings import Coverage
 from shapetools.check.mutation.mutate import Mutation
+from shapetools.check.programs import dialects_in
 from shapetools.check.seeds import Seed, op_key
 from shapetools.check.worker import RunResult
 from shapetools.rewrite.rules import Rule
@@ -43,6 +44,7 @@ class Corpus:
         self._starts, self._rules = [_Entry(text) for text in starts], rules
         small = [text for text in starts if text.count("\n") <= _LARGE]
         self._small_starts, self._donors = small, [one.text for one in donors]
+        self._dialects = frozenset({one.dialect for one in donors}.union(*map(dialects_in, starts)))
         self._mentioned = {}
         for name, rule in rules.items():
             words = mentions(rule.function)
@@ -98,7 +100,8 @@ class Corpus:
             picked = rng.choices(donors, k=_DONORS) if donors else []
             picked += rng.choices(self._small_starts) if self._small_starts else []
             focus = rng.choice(lines) if has_focus else 0
-            mutations.append(Mutation(entry.text, f"{self._seed} {self._count}", picked, focus))
+            seed = f"{self._seed} {self._count}"
+            mutations.append(Mutation(entry.text, seed, picked, focus, self._dialects))
             size += len(entry.text)
         return mutations
 

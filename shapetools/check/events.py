@@ -16,6 +16,8 @@ class Finished:
     """The rewriting is over, so a later crash is not the fault of a rule."""
 
     fired: tuple[str, ...] = ()
+    seconds: float = 0
+    """What the rest of the request may take, beyond its time limit."""
 
 
 @dataclass(frozen=True)

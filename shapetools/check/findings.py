@@ -150,10 +150,14 @@ class CheckResult:
     def _coverage_lines(self) -> list[str]:
         # Upstream has hundreds of rules, and few of them give a reason.
         silent, untried = self._grouped(_NO_REASON), self._grouped(NEVER_TRIED)
-        rows = [name for name in self.coverage if name not in silent and name not in untried]
+        beside = [name for name, one in self.coverage.items() if one.executed and not one.needed]
+        beside = beside if len(beside) > _MAX_ALIKE_ROWS else []
+        rows = [name for name in self.coverage if name not in {*silent, *untried, *beside}]
         width = max(map(len, ["pattern", *rows]))
         lines = [f"{'pattern':<{width}}     tried     fired  executed"] if rows else []
         lines += [f"{name:<{width}}{_as_columns(self.coverage[name])}" for name in rows]
+        if beside:
+            lines.append(f"{len(beside)} more were compared on mutations only (--json lists all)")
         if silent:
             lines += textwrap.wrap(f"UNCHECKED: {', '.join(silent)}", 100)
         if untried:

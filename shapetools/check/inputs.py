@@ -20,6 +20,7 @@ from shapetools.semantics.types import (
     IntegerType,
     Opaque,
     ShapedType,
+    StructType,
     Type,
     element_of,
 )
@@ -29,6 +30,7 @@ from shapetools.semantics.values import (
     Complex,
     Index,
     Special,
+    Struct,
     Tensor,
     Value,
 )
@@ -42,6 +44,9 @@ _MAX_DRAWN = 24
 """A larger tensor repeats its elements, so that making it costs nothing."""
 # For each call in turn, the chance that a number is at an edge of its type.
 _HOSTILITY = 0.0, 0.3, 0.0, 0.8, 0.15, 0.3, 0.5
+_SPECIAL_CALL = 4
+# In each `_SPECIAL_CALL`, most floats are one of these.
+_SPECIAL_FLOATS = -0.0, 0.0, -math.inf, math.inf, math.nan
 _POISON_EVERY, _ALIAS_EVERY = 6, 3
 
 
@@ -59,6 +64,10 @@ class Inputs:
         rng, shapes = self._rng, self._shapes
         self._hostility = _HOSTILITY[self._count % len(_HOSTILITY)]
         self._numbers = list(self._constants)
+        turn, position = divmod(self._count, len(_HOSTILITY))
+        is_special = position == _SPECIAL_CALL
+        specials = rng.sample(_SPECIAL_FLOATS, 1) if turn == 0 else _SPECIAL_FLOATS
+        self._special = specials[turn % len(specials)] if is_special else None
         self._base_shape = rng.choice(shapes) if shapes and rng.random() < 0.5 else some_shape(rng)
         self._deviation = rng.choice([0, 0.1, 0.4, 1])
         if not self._hostility and rng.random() < 0.5:  # As a model is meant to be called.
@@ -177,6 +186,8 @@ class Inputs:
     def _elements(self, count: int, type: Type) -> Callable[[int], Value]:
         """By offset."""
         rng, choice = self._rng, self._rng.random()
+        if self._special is not None and isinstance(type, FloatType):
+            choice *= 0.2
         if (
             isinstance(type, IntegerType | FloatType)
             and type.width > 1
@@ -200,11 +211,15 @@ class Inputs:
     def _number(self, type: Type) -> Value:
         rng = self._rng
         if isinstance(type, FloatType):
+            if self._special is not None and type.has_infinity and rng.random() < 0.85:
+                return type.round(self._special)
             return some_float(type, rng, self._hostility)
         if isinstance(type, ComplexType):
             return Complex(self._number(type.part), self._number(type.part))
         if isinstance(type, ShapedType):
             return self._shaped(type)
+        if isinstance(type, StructType):
+            return Struct([self._number(field) for field in type.fields])
         if not isinstance(type, IntegerType):
             return Opaque(type.name, rng.getrandbits(32))
         choice = rng.random()

@@ -30,9 +30,7 @@ def some_integer(type: IntegerType, rng: Random, hostility: float = 0.2) -> int:
 
 def some_float(type: FloatType, rng: Random, hostility: float = 0.3) -> Value:
     if rng.random() >= hostility:
-        number = (
-            rng.choice(_ORDINARY_FLOATS) if rng.random() < 0.4 else round(rng.uniform(-8, 8), 2)
-        )
+        number = rng.choice(_ORDINARY_FLOATS) if rng.random() < 0.4 else rng.uniform(-8, 8)
     elif rng.random() < 0.15:
         number = type.from_bits(rng.getrandbits(type.width))
     else:

@@ -72,7 +72,7 @@ class OwnPasses:
         signature = entry.type if entry else None
         for number, (name, manager) in enumerate(self._passes):
             send(Started(name))
-            recorder.start_pass(_size_of(str(module) if number else text))
+            recorder.start_pass(name, _size_of(str(module) if number else text))
             try:
                 with monitored_by(recorder), assigned(lifted_guards, self._lifted_guards):
                     run_parsed(manager, module.operation, self._patterns)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -36,8 +36,8 @@ def printed(module: ir.Module) -> str:
 class Program:
     """A context and a location must be active while a program is used."""
 
-    def __init__(self, text: str) -> None:
-        self.module = read(text)
+    def __init__(self, text: str, dialects: Container[str] = ()) -> None:
+        self.module, self.dialects = read(text), dialects
         self.functions: list[ir.OpView] = [
             op for op in self.module.body if op.operation.name == "func.func" and op.body.blocks
         ]
@@ -50,6 +50,9 @@ class Program:
 
     def non_terminators(self) -> list[ir.OpView]:
         return [op for op in self.ops() if not is_terminator(op)]
+
+    def ops_under_test(self) -> list[ir.OpView]:
+        return [op for op in self.ops() if op.operation.name.partition(".")[0] in self.dialects]
 
     def values(self) -> list[ir.Value]:
         return [value for function in self.functions for value in values_in(function)]

@@ -14,6 +14,8 @@ from shapetools.rewrite.rules import PatternSet, Rule
 from shapetools.upstream.names import folder_name
 
 _APPLICATIONS_PER_OP = 40
+_UNNAMED = "canonicalize<"
+"""Starts the name of a pattern that is a C++ function, in whichever pass."""
 
 
 class Recorder(Monitor):
@@ -27,6 +29,7 @@ class Recorder(Monitor):
             fold_remarks=False,
             file=sys.stderr,
         )
+        self._pass = ""
         self.rules: dict[str, Rule] = {}
         self.reasons: dict[str, str] = {}
         """For each rule that was tried, why it last declined."""
@@ -39,10 +42,10 @@ class Recorder(Monitor):
         self.converters: list[TypeConverter] = []
         """Those of the present pass."""
 
-    def start_pass(self, size: int) -> None:
+    def start_pass(self, name: str, size: int) -> None:
         """`size` bounds the number of ops that the pass has to deal with."""
         self._stop_after = self._applications + 100 + _APPLICATIONS_PER_OP * size
-        self.converters = []
+        self._pass, self.converters = name, []
 
     def end_pass(self) -> None:
         pass
@@ -69,6 +72,11 @@ class Recorder(Monitor):
         self.converters += [types] if types else []
         with super().watching_conversion(patterns, types) as observer:
             yield observer
+
+    def begin(self, rule: str, location: ir.Location, op_name: str) -> bool:
+        if self._python_rules is None and rule.startswith(_UNNAMED):
+            rule = f"{self._pass}<{rule.removeprefix(_UNNAMED)}"
+        return super().begin(rule, location, op_name)
 
     def end(self, applied: bool, reason: str) -> None:
         count = self._applications

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar, TypeVarTuple, cast
 
-from shapetools.check.events import Event, Send
+from shapetools.check.events import Event, Finished, Send
 from shapetools.errors import ShapetoolsError
 from shapetools.system.cpu_time import own_seconds, usage_of_session
 from shapetools.system.processes import end_fork, fork
@@ -132,6 +132,7 @@ class Sandbox(Generic[W]):
                     return message
                 else:
                     self.events.append(message)
+                    seconds += message.seconds if isinstance(message, Finished) else 0
                     if len(self.events) % _EVENTS_PER_POLL == 0:
                         used = usage_of_session(self._pid).seconds - self._cpu_seconds + asleep
         except (EOFError, ConnectionError):

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
@@ -111,9 +112,12 @@ def misfits(configuration: Configuration, programs: Sequence[str], input: Input)
 
 
 def try_programs(
-    configuration: Configuration, tasks: Sequence[Case | Mutation], seconds: float
+    configuration: Configuration,
+    tasks: Sequence[Case | Mutation],
+    seconds: float,
+    known: Container[int] = (),
 ) -> Batch[TaskResult | WorkerBug]:
-    """Stops after about `seconds`. A mutation that fails gives no result."""
+    """Stops after about `seconds`. A mutation gives no result if it fails, or its key is `known`."""
     with _sandbox_for(configuration) as sandbox:
         start = sandbox.seconds
         mutations = [(one,) for one in tasks if isinstance(one, Mutation)]
@@ -121,7 +125,8 @@ def try_programs(
         # A verifier may abort on a mutated program, and that is not the fault of a rewrite.
         texts = list(sandbox.map(limits, Worker.mutate, mutations))
         cases = [one for one in tasks if isinstance(one, Case)]
-        cases += [Case(text, QUICK) for text in texts if isinstance(text, str)]
+        made = dict.fromkeys(text for text in texts if isinstance(text, str))
+        cases += [Case(text, QUICK) for text in made if key_of(text) not in known]
         results: list[TaskResult | WorkerBug] = [one for one in texts if isinstance(one, WorkerBug)]
         blamer = Blamer(sandbox, configuration)
         for case, run in zip(cases, run_all(sandbox, configuration, cases, seconds), strict=False):
@@ -135,6 +140,10 @@ def try_programs(
                 except WorkerBug as bug:
                     results.append(bug)
         return _batch(sandbox, results, start)
+
+
+def key_of(text: str) -> int:
+    return zlib.crc32(text.encode())
 
 
 def _has_finding(result: TaskResult | WorkerBug) -> bool:

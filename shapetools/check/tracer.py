@@ -31,7 +31,7 @@ class Tracer(Recorder):
         if not super().begin(rule, location, op_name):
             return False
         if self._wanted is None:
-            self._send(Attempt(rule, 0 if self._converting else self._tick))
+            self._send(Attempt(self._rule, 0 if self._converting else self._tick))
             function = getattr(self.rules.get(rule), "function", None)
             self._code, self._line = getattr(function, "__code__", None), 0
             sys.setprofile(self._note_return if self._code else None)

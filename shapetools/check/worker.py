@@ -45,6 +45,7 @@ from shapetools.semantics.values import MAX_EAGER
 from shapetools.upstream.names import folder_name
 
 _NOT_OBSERVED = "what it rewrote was undefined, or reached no result"
+_SECONDS_TO_COMPILE = 300
 _WHOLE_BODIES = {"builtin.module", "func.func"}
 
 
@@ -63,6 +64,10 @@ class Case(NamedTuple):
     calls: Sequence[Call] = ()
     """Arguments to try first."""
     inputs: Sequence[Input] = ()
+
+    @property
+    def seconds_to_compare(self) -> float:
+        return self.effort.fuel / 30_000 + _SECONDS_TO_COMPILE * len(self.inputs)
 
 
 class RunResult(NamedTuple):
@@ -182,7 +187,7 @@ class Worker:
                 return RunResult(case.text)
             recorder = Recorder()
             result, after = self._rewrite(send, case.text, before, recorder)
-            send(Finished(tuple(result.obstacles)))
+            send(Finished(tuple(result.obstacles), case.seconds_to_compare))
             if result.fault or after is None:
                 return result
             if (plain := _without_shape_types(case.text, before, after)) is not None:
@@ -316,7 +321,7 @@ class Worker:
     def changes(self, send: Send, before: str, after: str) -> tuple[frozenset[str], list[int]]:
         """The names of the ops that have gone or come, and the lines of those that have gone.
 
-        If `after` is not valid IR, any op may be the cause.
+        Casts and constants only follow from the types. If `after` is not valid IR, any op may be the cause.
         """
         with self._in_context():
             old = read(before)
@@ -324,6 +329,7 @@ class Worker:
                 if after:
                     new = read(after)
                     ops = native.unmatched_ops(old, new) + native.unmatched_ops(new, old)
+                    ops = [op for op in ops if not native.has_interface(op, "CastOpInterface")]
                     names = {op.operation.name for op in ops} - constant_ops(self._context)
                     return frozenset(names), sorted(_lines_of_changes(old, new))
             kinds = {op.operation.name: line_of(op) for op in Program(before).non_terminators()}

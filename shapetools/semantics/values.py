@@ -62,6 +62,7 @@ class Special:
         raise self._error()
 
     __bool__ = __index__ = __int__ = __float__ = __iter__ = __len__ = __getitem__ = _use
+    __setitem__ = _use
     __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = _use
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _use
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __and__ = __rand__ = _use

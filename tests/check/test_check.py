@@ -25,7 +25,7 @@ from shapetools.check.campaign import InternalErrorWarning
 from shapetools.check.findings import Coverage
 from shapetools.check.seeds import seed_programs
 from shapetools.check.worker import RunResult
-from shapetools.semantics.interpreter import SEMANTICS
+from shapetools.semantics.ops import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, UPSTREAM_TESTS, needs_upstream_tests, run
 
@@ -257,7 +257,7 @@ def MovesConstantLeft(op, rewriter):
 
 
 def test_a_python_rule_that_fights_upstream_is_blamed_whatever_its_name():
-    result = RunResult(applied=["AddI", "Mine"] * 10, python_rules=frozenset(["Mine"]))
+    result = RunResult("", applied=["AddI", "Mine"] * 10, python_rules=frozenset(["Mine"]))
     assert _looping_rule(result) == "Mine"
     example = ADD.replace(", %y: i32", "").replace("  %r =", "%y = arith.constant 3 : i32\n%r =")
     result = check_rewrites(example, MovesConstantLeft, pipeline="apply-patterns", as_is=True)
@@ -265,14 +265,14 @@ def test_a_python_rule_that_fights_upstream_is_blamed_whatever_its_name():
 
 
 def test_a_bug_in_the_interpreter_is_not_hidden(monkeypatch):
-    monkeypatch.setitem(SEMANTICS, "arith.ori", lambda op, lhs, rhs: lhs + None)
+    monkeypatch.setitem(SEMANTICS, "arith.ori", lambda op: lambda lhs, rhs: lhs + None)
     with pytest.warns(InternalErrorWarning, match=r"(?s)bug in shapetools.*TypeError.*arith\.addi"):
         result = check_rewrites(ADD, takes_or, as_is=True)
     assert (result.findings, result.unchecked) == ([], ["takes_or"])
 
 
 def test_a_bug_in_a_mutation_is_not_hidden(monkeypatch):
-    monkeypatch.setattr("shapetools.check.mutation._EDITS", [lambda program, rng: [][0]])
+    monkeypatch.setattr("shapetools.check.mutation.mutate._EDITS", {lambda program, rng: [][0]: 9})
     with pytest.warns(InternalErrorWarning, match="IndexError"):
         (finding,) = check_rewrites(ADD, takes_or, programs=5).findings
     assert finding.pattern == "takes_or"
@@ -362,7 +362,7 @@ def test_the_library_comes_out_clean(pipeline):
 
 
 def test_every_seed_is_valid():
-    assert all(shapetools.parse(text) for text in seed_programs())
+    assert all(shapetools.parse(one.text) for one in seed_programs())
 
 
 def test_ctrl_c_keeps_what_was_found(tmp_path):

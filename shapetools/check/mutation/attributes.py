@@ -26,7 +26,7 @@ _BINARY = {
 
 def change_attribute(program: Program, rng: Random) -> None:
     constants = constant_ops(program.module.context) - {"tosa.const_shape"}
-    ops = [op for op in program.ops() if op.operation.name not in constants]
+    ops = [op for op in program.ops_under_test() if op.operation.name not in constants]
     op, name = choose(rng, [(op, name) for op in ops for name in _names_of(op)])
     if name not in native.all_attributes(op):
         texts = ["unit", "unit", "true", f"{rng.randrange(5)} : i32", f"{2 ** rng.randrange(5)}"]
@@ -163,21 +163,20 @@ def _leaf(names: list[str], rng: Random) -> str:
 
 def _changed_expression(expression: ir.AffineExpr, names: list[str], rng: Random) -> str:
     operators = [*_BINARY.values(), "+", "-"]
-    kind = next((kind for kind in _BINARY if kind.isinstance(expression)), None)
-    if kind is None or rng.random() < 0.15:
-        if ir.AffineConstantExpr.isinstance(expression) and rng.random() < 0.7:
-            return str(near(ir.AffineConstantExpr(expression).value, rng))
+    if type(expression) not in _BINARY or rng.random() < 0.15:
+        if isinstance(expression, ir.AffineConstantExpr) and rng.random() < 0.7:
+            return str(near(expression.value, rng))
         if rng.random() < 0.5:
             return _leaf(names, rng)
         return f"({expression}) {rng.choice(operators)} {rng.choice([1, 2, 3, _leaf(names, rng)])}"
-    binary, operator, choice = kind(expression), _BINARY[kind], rng.random()
-    lhs, rhs = str(binary.lhs), str(binary.rhs)
+    operator, choice = _BINARY[type(expression)], rng.random()
+    lhs, rhs = str(expression.lhs), str(expression.rhs)
     if choice < 0.3:
         operator = rng.choice(operators)
     elif choice < 0.65:
-        lhs = _changed_expression(binary.lhs, names, rng)
+        lhs = _changed_expression(expression.lhs, names, rng)
     elif choice < 0.95:
-        rhs = _changed_expression(binary.rhs, names, rng)
+        rhs = _changed_expression(expression.rhs, names, rng)
     else:
         return rng.choice([lhs, rhs])
     return f"({lhs}) {operator} ({rhs})"

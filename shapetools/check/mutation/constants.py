@@ -15,6 +15,7 @@ from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.rewrite.shape_types import ShapeType, SizeType, WitnessType, is_extent_tensor
 from shapetools.semantics.floats import FloatType
 from shapetools.semantics.types import ComplexType, IntegerType, Type, type_of
+from shapetools.semantics.values import Special
 
 _MAX_LISTED = 36
 _POWERS_OF_TWO = [2**bits for bits in range(1, 9)]
@@ -88,7 +89,9 @@ def _nested(literals: list[str], shape: Sequence[int]) -> str:
 def _literal(type: Type, rng: Random, number: float | None) -> str:
     if isinstance(type, FloatType):
         value = some_float(type, rng) if number is None else type.round(number)
-        return f"0x{type.to_bits(value if isinstance(value, float) else type.round(1)):X}"
+        bits = 0 if isinstance(value, Special) else type.to_bits(value)
+        is_nan = isinstance(bits, Special)
+        return f"0x{(1 << type.width - type.has_sign) - 1 if is_nan else bits:X}"
     if isinstance(type, ComplexType):
         return f"({_literal(type.part, rng, number)}, {_literal(type.part, rng, None)})"
     if not isinstance(type, IntegerType):

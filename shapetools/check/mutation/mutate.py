@@ -47,6 +47,8 @@ class Mutation(NamedTuple):
     """Programs that may be spliced into the parent."""
     focus: int = 0
     """Start from a window around the op on this line."""
+    dialects: frozenset[str] = frozenset()
+    """Those of the examples. An op of another one is only glue, and is not varied."""
 
 
 def mutate(mutation: Mutation, rng: Random) -> str:
@@ -61,21 +63,21 @@ def mutate(mutation: Mutation, rng: Random) -> str:
             break
         # A `ParseError` means that there is no such cast, constant or op.
         with contextlib.suppress(NotApplicable, ParseError):
-            edited = _edited(text, mutation.donors, rng)
+            edited = _edited(text, mutation, rng)
             if edited and edited != text:
                 text, steps = edited, steps - 1
     return text
 
 
-def _edited(text: str, donors: Sequence[str], rng: Random) -> str | None:
+def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
     choice, may_grow, has_shape_ops = rng.random(), text.count("\n") < _MAX_LINES, "shape." in text
     if choice < 0.04:
         return Program(with_number_replaced(text, rng)).finish()
-    program = Program(text)
+    program = Program(text, mutation.dialects)
     if choice < 0.26:
         repair(program, rng, *retype(program, rng, has_shape_ops))
     elif choice < (0.44 if has_shape_ops else 0.34) and may_grow:
-        structure.splice(program, rng, donors)
+        structure.splice(program, rng, mutation.donors)
     else:
         edits = _EDITS | _GROWING if may_grow else _EDITS
         (edit,) = rng.choices(list(edits), list(edits.values()))

@@ -28,7 +28,8 @@ _INTEGER_OPS = ["addi %0, %1", "addi %0, %1", "subi %0, %1", "subi %1, %0", "mul
 
 def change_op(program: Program, rng: Random) -> None:
     """Replaces an op with another of its dialect that takes the same operands."""
-    op = choose(rng, [op for op in program.non_terminators() if op.operands and not op.regions])
+    ops = [op for op in program.ops_under_test() if op.operands and not is_terminator(op)]
+    op = choose(rng, [op for op in ops if not op.regions])
     names = _ops_like(op.operation.name, op.context)
     if SEGMENTS in native.all_attributes(op):
         raise NotApplicable
@@ -58,8 +59,10 @@ def insert_op(program: Program, rng: Random) -> None:
     element = type.element_type if isinstance(type, ir.ShapedType) else type
     text = rng.choice(_FLOAT_OPS if isinstance(element, ir.FloatType) else _INTEGER_OPS)
     others = [one for one in program.available_at(op) if one.type == type]
+    is_shaped = isinstance(type, ir.ShapedType)
+    if is_shaped and "arith" not in program.dialects:
+        raise NotApplicable
     with before(op):
-        is_shaped = isinstance(type, ir.ShapedType)
         other = choose(rng, others) if is_shaped or rng.random() < 0.6 else constant(type, rng)
         op.operands[position] = build(f"%r = arith.{text} : {type}", value, other)
 
