@@ -72,6 +72,11 @@ ORDINARY = {
              : vector<4xi1> -> i32""",
         5 * a(4)[1:3].prod(),
     ),
+    "reduction with every lane masked off": (
+        """%r = vector.mask %k00 { vector.reduction <minsi>, %v2 : vector<2xi32> into i32 }
+             : vector<2xi1> -> i32""",
+        np.iinfo(np.int32).max,
+    ),
     "unsigned reduction": (
         "%r = vector.reduction <maxui>, %v4b : vector<4xi32> into i32",
         b(4)[b(4).view(np.uint32).argmax()],
@@ -202,6 +207,10 @@ LEFT_OPEN = {
     "read before the start": (
         "%r = vector.transfer_read %m4[%c-1], %i9 : memref<4xi32>, vector<2xi32>",
         [9, 1],
+    ),
+    "read at an index that overflows": (
+        f"%r = vector.transfer_read %m4[%c{2**63 - 1}], %i9 : memref<4xi32>, vector<2xi32>",
+        [9, 9],
     ),
     "extract out of bounds": ("%r = vector.extract %v2[%c2] : i32 from vector<2xi32>", "poison"),
 }

@@ -9,6 +9,7 @@ from shapetools.semantics.affine_maps import AffineMap
 from shapetools.semantics.dialects.memref import transfer
 from shapetools.semantics.dialects.scf import iterations
 from shapetools.semantics.floats import FloatType
+from shapetools.semantics.identities import identity_of
 from shapetools.semantics.memory import Memref, in_parallel
 from shapetools.semantics.ops import Op, semantics
 from shapetools.semantics.scalars import REDUCTIONS, combiner
@@ -99,23 +100,11 @@ def _reduced(op: Op, kind: int, type: Type, values: list[Value]) -> Value:
         return values[0] if len(values) == 1 else UNKNOWN
     if not hasattr(element, "width") or name.endswith("f") != isinstance(element, FloatType):
         raise NoSemantics(f"an affine.parallel that reduces {type.name} by {name}")
-    identity = _identity(name, element)
+    identity = identity_of(name, element)
     if element is not type:
         identity = Tensor.splat(values[0].shape if values else type.shape, identity)
     combine = functools.partial(map_elements, combiner(op, kind, element))
     return functools.reduce(combine, values, identity)
-
-
-def _identity(name: str, type: Type) -> Value:
-    if isinstance(type, FloatType):
-        numbers = {"addf": 0.0, "mulf": 1.0, "maximumf": -math.inf, "minimumf": math.inf}
-        if name in ("addf", "mulf") or type.has_infinity:
-            return type.round(numbers.get(name, math.nan))
-        return UNKNOWN
-    half = type.modulus // 2
-    return type.wrap(
-        {"muli": 1, "andi": -1, "minui": -1, "maxsi": -half, "minsi": half - 1}.get(name, 0)
-    )
 
 
 @semantics("affine.load")

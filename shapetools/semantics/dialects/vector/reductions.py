@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 from shapetools.semantics.dialects.vector.masks import mask_around
 from shapetools.semantics.floats import FloatType
+from shapetools.semantics.identities import identity_of
 from shapetools.semantics.ops import Function, Op, semantics, strict
 from shapetools.semantics.types import IntegerType, ShapedType, Type, element_of
 from shapetools.semantics.values import (
     UNKNOWN,
     Index,
+    Inexact,
     NoSemantics,
     Tensor,
     Value,
@@ -26,12 +28,16 @@ _OF_FLOATS = {"add": "addf", "mul": "mulf"} | {
 }
 
 
-def combining(op: Op, kind: str, type: Type, **attributes: Value) -> Function:
-    """The function of two elements that a combining kind stands for."""
+def _arith_name(op: Op, kind: str, type: Type) -> str:
     names = {IntegerType: _OF_INTEGERS, FloatType: _OF_FLOATS}.get(type.__class__, {})
     if kind not in names:
         raise NoSemantics(f"{op.name} <{kind}> of {type.name}")
-    function = op.scalar(f"arith.{names[kind]}", [type, type], type, **attributes)
+    return names[kind]
+
+
+def combining(op: Op, kind: str, type: Type, **attributes: Value) -> Function:
+    """The function of two elements that a combining kind stands for."""
+    function = op.scalar(f"arith.{_arith_name(op, kind, type)}", [type, type], type, **attributes)
     if kind.endswith("si") and type.is_unsigned:
         return strict(lambda lhs, rhs: function(type.signed(lhs), type.signed(rhs)))
     return function
@@ -43,8 +49,12 @@ def folded(op: Op, kind: str, elements: Sequence[Value], **attributes: Value) ->
     if len(elements) == 1 and isinstance(op.type, FloatType):
         # This changes nothing, except as the fast-math flags allow.
         return combining(op, "maximumf", op.type, **attributes)(elements[0], elements[0])
-    # The docs name no result for a reduction that has neither lanes nor an accumulator.
-    return functools.reduce(combine, elements) if elements else UNKNOWN
+    if elements:
+        return functools.reduce(combine, elements)
+    # The docs name no result. Floats have two zeros, and more than one candidate for an extremum.
+    if isinstance(op.type, FloatType) and kind != "mul" and not op.machine.is_target:
+        return Inexact(0.0, -0.0, 0.0) if kind == "add" else UNKNOWN
+    return identity_of(_arith_name(op, kind, op.type), op.type)
 
 
 @semantics("vector.reduction")

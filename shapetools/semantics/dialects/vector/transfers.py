@@ -36,6 +36,8 @@ def _places(
         # axis outside the vector must be in bounds if no lane is accessed.
         for axis, (at, extent) in enumerate(zip(start, base.shape, strict=True)):
             defined_if(at >= 0 and (at < extent or axis in positions))
+        limit = 1 << op.machine.index_width - 1  # Nor what happens if an index overflows.
+        defined_if(all(start[axis] + lanes[at] < limit for axis, at in moving))
     mask_shape = tuple(lanes[at] for _, at in moving) or (1,)
     masks = [one for one in (*own_masks, mask_around(op, mask_shape)) if one is not None]
     for lane in indices_of(lanes):
