@@ -135,6 +135,19 @@ def test_extents_that_differ_are_undefined():
     assert interpreted(snippet) == [UNDEFINED]
 
 
+def test_an_access_out_of_bounds_counts_though_its_element_is_not_read():
+    snippet = """%x = tensor.cast %t600 : tensor<600xi32> to tensor<?xi32>
+        %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i - j)>,
+                                              affine_map<(i, j) -> (i, j)>],
+                             iterator_types = ["parallel", "parallel"]}
+            ins(%x : tensor<?xi32>) outs(%t300x2 : tensor<300x2xi32>) {
+        ^bb0(%in: i32, %out: i32):
+          linalg.yield %in : i32
+        } -> tensor<300x2xi32>
+        %r = tensor.extract %y[%c9, %c0] : tensor<300x2xi32>"""
+    assert interpreted(snippet) == [UNDEFINED]
+
+
 def test_softmax():
     (result,) = interpreted("""
         %x = arith.sitofp %t2x3b : tensor<2x3xi32> to tensor<2x3xf32>

@@ -91,9 +91,8 @@ class _LoopNest:
         if len(found) < self.rank:
             raise NoSemantics(f"a {self.op.name} with a loop that has no extent")
         extents = tuple(found[loop] for loop in range(self.rank))
-        if others and all(extents):
-            for corner in (0,) * self.rank, [extent - 1 for extent in extents]:
-                defined_if(all(0 <= result(corner) < extent for result, extent in others))
+        for result, extent in others if all(extents) else ():
+            defined_if(all(0 <= value < extent for value in _extremes(result, extents)))
         return extents
 
     def _has_aliases(self, operands: Sequence[Value]) -> bool:
@@ -198,6 +197,16 @@ class _LoopNest:
             else:
                 results.append(result(number))
         return results
+
+
+def _extremes(index: Callable[[Sequence[int]], int], extents: Index) -> tuple[int, int]:
+    """The least and the greatest value of an index that is monotone in each loop."""
+    least, greatest = [0] * len(extents), [0] * len(extents)
+    for loop, extent in enumerate(extents):
+        last = [extent - 1 if other == loop else 0 for other in range(len(extents))]
+        falls = index(last) < index([0] * len(extents))
+        (least if falls else greatest)[loop] = extent - 1
+    return index(least), index(greatest)
 
 
 class _Draft(dict[Index, Value]):
