@@ -68,11 +68,11 @@ def shown_nested(tensor, position=()):
 
 def shown_memref(value):
     memref = value if isinstance(value, Memref) else Memref.holding(value, "heap")
-    data = shown_nested(memref.contents())
+    data = shown_nested(memref.contents().reshaped(memref.shape or (1,)))
     return (
         f"Unranked Memref base@ = 0x1000 rank = {len(memref.shape)} offset = {memref.offset}"
         f" sizes = {list(memref.shape)} strides = {list(memref.strides)} data = \n"
-        f"{data if memref.shape else [data]}\n".replace("'", "")
+        f"{data}\n"
     )
 
 
@@ -131,16 +131,10 @@ def verdict_on(path, entry, flags, is_verbose):
             if (output := output_of(module, entry, is_target=True)) is None:
                 return "is undefined"
             if not is_expected(output):
-                return (
-                    "prints a value that the docs leave open"
-                    if "unknown" in output
-                    else "disagrees"
-                )
-            return (
-                AGREES
-                if is_expected(output_of(module, entry, is_target=False) or "")
-                else LEFT_OPEN
-            )
+                is_open = "unknown" in output
+                return "prints a value that the docs leave open" if is_open else "disagrees"
+            output = output_of(module, entry, is_target=False) or ""
+            return AGREES if is_expected(output) else LEFT_OPEN
     except NoSemantics as error:
         return f"not run: {error} has no semantics"
     except TooCostly:

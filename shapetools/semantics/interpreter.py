@@ -81,9 +81,8 @@ class Interpreter:
             returns = (block.operations[-1] for block in function.regions[0].blocks)
             last = next((one for one in returns if one.operation.name == "llvm.return"), None)
             inputs = function.regions[0].blocks[0].arguments.types
-            return self.types(inputs), self.types(
-                [one.type for one in last.operands] if last else ()
-            )
+            results = [one.type for one in last.operands] if last else []
+            return self.types(inputs), self.types(results)
         type = function.attributes["function_type"].value
         if not isinstance(type, ir.FunctionType):
             raise NoSemantics(f"@{name}")
@@ -303,11 +302,9 @@ class _Region:
             last = steps[-1] if steps else None
             successors = [self.blocks.index(one) for one in last.source.successors] if last else []
             leaves = last and not successors and last.op.name not in SEMANTICS
-            terminator = (
-                steps.pop()
-                if last and leaves and native.has_trait(last.source, "Terminator")
-                else None
-            )
+            terminator = None
+            if last and leaves and native.has_trait(last.source, "Terminator"):
+                terminator = steps.pop()
             arguments = [interpreter.slot_of(one) for one in block.arguments]
             self._compiled[number] = _Block(arguments, steps, terminator, successors)
         return self._compiled[number]

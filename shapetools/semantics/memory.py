@@ -68,9 +68,8 @@ class Allocation:
         return self.written[address] if address in self.written else self.initial(address)
 
     def write(self, address: int, value: Value) -> None:
-        if self.is_freed or self.kind == "constant" or not 0 <= address < self.size:
-            raise UndefinedBehaviour
-        if self.is_frozen:
+        is_writable = not (self.is_freed or self.is_frozen or self.kind == "constant")
+        if not is_writable or not 0 <= address < self.size:
             raise UndefinedBehaviour
         if _accesses.writes is not None:
             _accesses.writes[self, address] = value

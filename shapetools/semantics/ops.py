@@ -13,6 +13,7 @@ from shapetools.semantics.affine_maps import AffineMap, IntegerSet
 from shapetools.semantics.memory import Memref
 from shapetools.semantics.types import (
     ComplexType,
+    Opaque,
     ShapedType,
     Type,
     arbitrary,
@@ -169,8 +170,8 @@ class Op:
             if "dense_resource<" not in self.source.get_asm(assume_verified=True):
                 raise NoSemantics(f"the attribute '{name}' of {self.name}")
             return arbitrary(type, len(type.name))  # The data was elided.
-        parts = 2 if isinstance(element, ComplexType) else 1
-        if not hasattr(scalar := getattr(element, "part", element), "from_bits"):
+        scalar, parts = (element.part, 2) if isinstance(element, ComplexType) else (element, 1)
+        if not hasattr(scalar, "from_bits"):
             raise NoSemantics(element.name)
 
         def element_at(offset: int) -> Value:
@@ -181,7 +182,10 @@ class Op:
         return element_at(0) if element is type else Tensor.by_offset(type.shape, element_at)
 
     def _read(self, name: str) -> Value:
-        attribute = self._stored[name]
+        try:
+            attribute = self._stored[name]
+        except TypeError:  # The bindings have no class for dense complex numbers.
+            return Opaque("dense attribute of complex numbers", name)
         if isinstance(attribute, ir.FloatAttr | ir.DenseElementsAttr):
             return self.constant(name, type_of(attribute.type, self.machine.index_width))
         return self.plain(attribute)

@@ -65,6 +65,8 @@ class Refinement:
 
     def check(self, old: Outcome, new: Outcome, poison_was_given: bool) -> int:
         if isinstance(old.results, Termination):
+            if new.results is Termination.UNDEFINED and poison_was_given:
+                return 0  # The poison may have been used before the check.
             if new.results is not old.results:
                 raise Mismatch("a failure has vanished", is_failure=True)
             return 1
@@ -101,9 +103,7 @@ class Refinement:
         for (name, first, types), (_, second, new_types) in zip(
             old.effects, new.effects, strict=True
         ):
-            if [element_of(one).name for one in types] != [
-                element_of(one).name for one in new_types
-            ]:
+            if _element_names(types) != _element_names(new_types):
                 raise NoSemantics(name)
             try:
                 for pair in zip(first, second, types, strict=True):
@@ -160,9 +160,8 @@ class Refinement:
             self._value(old.re, new.re, type.part)
             self._value(old.im, new.im, type.part)
         else:
-            if not (
-                _is_close(old, new, type) if isinstance(type, FloatType) else _is_equal(old, new)
-            ):
+            is_float = isinstance(type, FloatType)
+            if not (_is_close(old, new, type) if is_float else _is_equal(old, new)):
                 raise Mismatch
             self._count += 1
 
@@ -174,15 +173,18 @@ class Refinement:
             if new is POISON and (old is FROZEN or not self._poison_was_given):
                 raise Mismatch
         elif isinstance(old, Opaque) or isinstance(new, Opaque):
-            if not (
-                isinstance(old, Opaque) and isinstance(new, Opaque) and old.content == new.content
-            ):
+            are_both = isinstance(old, Opaque) and isinstance(new, Opaque)
+            if not are_both or old.content != new.content:
                 if repr(old) == repr(new) and isinstance(old.content, int):
                     raise Mismatch
                 bool(old if isinstance(old, Opaque) else new)  # It raises NoSemantics.
         elif old is not new:
             raise Mismatch
         self._count += 1
+
+
+def _element_names(types: Iterable[Type]) -> list[str]:
+    return [element_of(one).name for one in types]
 
 
 def _sample(count: int, hints: Iterable[int]) -> Iterable[int]:

@@ -157,19 +157,20 @@ class ShapedType:
         if dynamic and self.strides is not None:
             offset, *strides = filled_in((self.offset, *self.strides), dynamic)
         else:
-            offset, strides, reach = self.offset or 0, [], 1
-            for extent, static in zip(
-                shape[::-1], (self.strides or [None] * len(shape))[::-1], strict=True
-            ):
-                strides.insert(0, reach if static is None else static)
-                reach = (
-                    extent * abs(strides[0])
-                    if self.strides is None
-                    else reach + abs(strides[0]) * max(extent - 1, 0)
-                )
+            offset, strides = self.offset or 0, self._tightest_strides(shape)
         memref = Memref(Allocation(0, initial, kind), offset, shape, tuple(strides))
         memref.allocation.size = memref.addresses.stop
         return memref
+
+    def _tightest_strides(self, shape: Index) -> list[int]:
+        if self.strides is None:
+            return list(row_major_strides(shape))
+        strides: list[int] = []
+        reach = 1
+        for extent, static in zip(shape[::-1], self.strides[::-1], strict=True):
+            strides.insert(0, reach if static is None else static)
+            reach += abs(strides[0]) * max(extent - 1, 0)
+        return strides
 
 
 def filled_in(static: Iterable[int | None], dynamic: Iterable[Value]) -> Index:

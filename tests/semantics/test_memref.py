@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from semantics.snippets import (
     UNDEFINED,
@@ -11,6 +12,7 @@ from semantics.snippets import (
     each,
     interpreted,
 )
+from shapetools.semantics.values import NoSemantics
 
 ORDINARY = {
     "subview of a subview": (
@@ -160,3 +162,19 @@ def test_a_constant_global_can_only_be_read():
     get = "%r = memref.get_global @table : memref<2xi32>\n"
     assert_gives(get, [[5, 6]], table)
     assert_gives(get + "memref.store %i1, %r[%c0] : memref<2xi32>", [UNDEFINED], table)
+
+
+def test_a_global_can_hold_complex_numbers():
+    table = "memref.global @table : memref<complex<f32>> = dense<(1.0, 2.0)>"
+    assert_gives("%r = memref.get_global @table : memref<complex<f32>>", ["1+2j"], table)
+
+
+def test_a_new_slot_of_the_stack_is_not_compared():
+    snippet = """%x = memref.alloca() : memref<i32>
+                 %r = memref.load %x[] : memref<i32>"""
+    assert interpreted(snippet) == ["unknown"]
+
+
+def test_an_elementwise_op_has_no_meaning_on_a_memref():
+    with pytest.raises(NoSemantics, match="index_cast of a memref"):
+        interpreted("%r = arith.index_cast %m2 : memref<2xi32> to memref<2xindex>")

@@ -20,7 +20,7 @@ from shapetools.semantics.memory import (
 )
 from shapetools.semantics.ops import Op, semantics
 from shapetools.semantics.scalars import combiner, repack
-from shapetools.semantics.types import ShapedType, arbitrary, filled_in
+from shapetools.semantics.types import ShapedType, arbitrary, element_of, filled_in
 from shapetools.semantics.values import (
     UNKNOWN,
     Index,
@@ -268,12 +268,9 @@ def collapse_shape(op: Op, source: Memref) -> Memref:
 
 @semantics("memref.view")
 def view(op: Op, source: Memref, shift: int, *sizes: int) -> Memref:
-    shape, byte, element = (
-        filled_in(op.type.shape, sizes),
-        op.operand_types[0].element,
-        op.type.element,
-    )
-    scalar = element.element if isinstance(element, ShapedType) else element
+    shape = filled_in(op.type.shape, sizes)
+    byte, element = op.operand_types[0].element, op.type.element
+    scalar = element_of(element)
     lanes = math.prod(element.shape) if scalar is not element else 1
     if getattr(scalar, "width", 1) % 8:
         raise NoSemantics(f"a memref.view of {element.name}")
