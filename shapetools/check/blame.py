@@ -49,11 +49,18 @@ def _crashed(sandbox: Sandbox[Worker], case: Case, crash: Crash) -> RunResult:
     events = sandbox.events
     text = next((one.text for one in events[::-1] if isinstance(one, Restarted)), case.text)
     if events and isinstance(events[-1], Started):
-        return RunResult(text, fault_of_crash(crash))
+        return RunResult(text, fault_of_crash(crash)._replace(culprit=running_at(crash)))
     fired = events[-1].fired if events and isinstance(events[-1], Finished) else ()
     problem = "ran out of time" if crash.timed_out else f"crashed: {fault_of_crash(crash).message}"
     obstacles = dict.fromkeys(fired, f"the comparison {problem}")
     return RunResult(text, reasons=dict.fromkeys(fired, ""), obstacles=obstacles)
+
+
+def symptom_of(run: RunResult) -> str:
+    """What is known of a fault before a rule is blamed."""
+    assert run.fault is not None
+    gist = _TYPES_AND_NUMBERS.sub("", run.fault.message)
+    return f"{run.fault.kind} {gist} {run.fault.culprit} {sorted(run.obstacles)}"
 
 
 class Blamed(NamedTuple):
@@ -108,15 +115,17 @@ class Blamer:
                 last = Attempt(event.rule, event.tick or last.tick)
             elif isinstance(event, Step):
                 steps.append((event, name))
+        if last.tick > (steps[-1][0].tick if steps else 0):  # Folders may have run before it.
+            steps.append((Step(None, last.tick), name))
         if fault.kind == "hang" and crash is None and run.applied:
             return self._blamed(fault, _looping_rule(run), name, run.text)
         if (found := self._first_wrong_step(steps)) or fault.input is not None:
             return found
         running = running_at(crash) if crash else None
-        if rule := fault.culprit or (last.rule if crash and running in (None, last.rule) else ""):
+        if rule := (last.rule if running in (None, last.rule) else "") if crash else fault.culprit:
             return self._blamed(fault, rule, name, self._state_at(last.tick))
         # No pattern was running. The last one may have applied, and so have led to the fault.
-        state = self._state_at(max(last.tick, steps[-1][0].tick if steps else 0))
+        state = self._state_at(steps[-1][0].tick) if steps else run.text
         return self._blame_a_folder(state, fault, name) or self._blamed(fault, name, name, state)
 
     def _read_state(self, tick: int) -> str:

@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from shapetools.check import tasks
+from shapetools.check.blame import symptom_of
 from shapetools.check.comparison import CAREFUL, THOROUGH, Call
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.corpus import Corpus, mentions
@@ -190,8 +191,8 @@ class Campaign:
         self, upcoming: Sequence[Case | Mutation], corpus: Corpus, are_starts: bool = False
     ) -> None:
         size = _BATCH_FOR_A_TOOL if self._configuration.tool else _BATCH
-        start, left = time.thread_time(), self._limits.seconds - self._seconds
-        known = frozenset(self._seen)
+        start, left = time.process_time(), self._limits.seconds - self._seconds
+        known = tasks.Known(frozenset(self._seen), self._faults.common_symptoms())
         for outcome in self._map(tasks.try_programs, upcoming, left, known, size=size):
             if self.result.programs and self._is_over():
                 break
@@ -206,7 +207,7 @@ class Campaign:
             run = self._count(outcome, are_starts)
             corpus.learn(run, are_starts)
             if outcome.blamed:
-                self._faults.add(outcome.blamed)
+                self._faults.add(outcome.blamed, symptom_of(run))
             if len(self._seen) % _BATCH == 1:
                 self._show_progress()
         for future in self._pending:
@@ -218,15 +219,16 @@ class Campaign:
             if isinstance(new, WorkerBug):  # The finding stays as it was found.
                 self._bugs.append(new)
             self._faults.replace(old, old if isinstance(new, WorkerBug) else new)
-        self._cpu_seconds += time.thread_time() - start
+        self._cpu_seconds += time.process_time() - start
 
     def _count(self, outcome: tasks.TaskResult, is_start: bool) -> RunResult:
         """Gives the run, in which a rule that was blamed has fired even if the process died."""
-        run, blamed = outcome
+        run, blamed, is_known = outcome
+        is_fault = blamed is not None or is_known
         if run.fault:
             culprits = [blamed.finding.pattern, blamed.finding.in_pass] if blamed else []
             fired = dict.fromkeys(filter(None, [*run.obstacles, *culprits]), "")
-            why = f"the program showed a fault: {run.fault.kind}" if blamed else _UNBLAMED
+            why = f"the program showed a fault: {run.fault.kind}" if is_fault else _UNBLAMED
             is_compared = run.fault.input is not None
             obstacles = {rule: "" if is_compared and rule in culprits else why for rule in fired}
             run = run._replace(reasons={**fired, **run.reasons}, obstacles=obstacles)

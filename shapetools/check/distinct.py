@@ -8,6 +8,8 @@ _MAX_PER_RULE = 8
 _MAX_PER_PASS = 3
 """A whole pass changes many ops, so its findings differ more than its faults do."""
 _MAX_REDUCTIONS_PER_ROUND = 3
+_COMMON, _WEIGHT_OF_A_CRASH = 30, 15
+"""The message of a crash or of the verifier tells more than that a value differs."""
 
 
 class DistinctFaults:
@@ -17,6 +19,7 @@ class DistinctFaults:
         self._explained: list[Blamed] = []
         """Findings as they were before their reduction."""
         self._reductions: Counter[tuple[str, str]] = Counter()
+        self._symptoms: Counter[str] = Counter()
 
     def __len__(self) -> int:
         """At least so many will be left after the reductions."""
@@ -24,7 +27,8 @@ class DistinctFaults:
             {_kind(one) for one in self._waiting} - {_kind(one) for one in self._reduced}
         )
 
-    def add(self, new: Blamed) -> None:
+    def add(self, new: Blamed, symptom: str) -> None:
+        self._symptoms[symptom] += _WEIGHT_OF_A_CRASH if new.finding.input is None else 1
         kind, finding = _kind(new), new.finding
         is_whole_pass = finding.pattern == finding.in_pass and finding.input is not None
         limit = _MAX_PER_PASS if is_whole_pass else _MAX_PER_RULE
@@ -36,6 +40,9 @@ class DistinctFaults:
         ):
             self._waiting.append(new)
             self._reductions[kind] += 1
+
+    def common_symptoms(self) -> frozenset[str]:
+        return frozenset(one for one, count in self._symptoms.items() if count >= _COMMON)
 
     def unreduced(self) -> list[Blamed]:
         return list(self._waiting)

@@ -30,7 +30,7 @@ class Fault(NamedTuple):
     expected: Json = None
     actual: Json = None
     culprit: str | None = None
-    """The rule that the driver's error blames."""
+    """The rule that the driver's error blames, or what was running at a crash."""
 
 
 TIMED_OUT = Fault("hang", "it does not end")

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import tempfile
 import traceback
 import weakref
@@ -12,7 +13,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar, TypeVarTuple, cast
 
 from shapetools.check.events import Event, Finished, Send
-from shapetools.errors import ShapetoolsError
+from shapetools.errors import UsageError
 from shapetools.system.cpu_time import own_seconds, usage_of_session
 from shapetools.system.processes import end_fork, fork
 from shapetools.system.signals import clean_up, own, undisturbed
@@ -21,7 +22,7 @@ _MAX_EXTRA_MEMORY = 2 << 30
 _MAX_CALLS = 20_000
 """Then the process is replaced, since a context never frees its types and attributes."""
 _POLL_INTERVAL, _EVENTS_PER_POLL = 0.1, 2000
-_SECONDS_TO_RESTART = 0.05
+_SECONDS_TO_RESTART = 0.01
 _MAX_LOG = 1 << 16
 _abandoned: weakref.WeakSet[object] = weakref.WeakSet()
 
@@ -56,7 +57,7 @@ class _Request:
 @dataclass(frozen=True)
 class _Reply:
     value: object
-    error: ShapetoolsError | None
+    error: UsageError | None
     cpu_seconds: float
     """Of the process so far."""
 
@@ -166,6 +167,7 @@ class Sandbox(Generic[W]):
 
     def _confine(self, pipe: Connection) -> None:
         os.setsid()  # Ctrl-C is for the parent.
+        signal.signal(signal.SIGFPE, signal.SIG_DFL)  # GMP would take any for one of its own.
         os.dup2(self._log.fileno(), 2)
         for stream in (0, 1):
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
@@ -186,7 +188,7 @@ class Sandbox(Generic[W]):
                 value, mistake = None, None
                 try:
                     value = request.method(self._worker, pipe.send, *arguments)
-                except ShapetoolsError as error:
+                except UsageError as error:
                     mistake = error
                 except Exception:
                     value = _describe_bug(request.method, arguments)

@@ -3,12 +3,12 @@
 import os
 import threading
 import zlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from shapetools.check import blame
-from shapetools.check.blame import Blamed, Blamer, run_all
+from shapetools.check.blame import Blamed, Blamer, run_all, symptom_of
 from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.mutation.mutate import Mutation
@@ -22,11 +22,23 @@ _lock = threading.Lock()
 _workers: dict[str, Worker] = {}
 _idle: dict[str, list[Sandbox[Worker]]] = {}
 _MAX_WORKERS = 4
+_BLAME_ONE_IN = 8
+"""Of the faults with a known symptom, since blaming takes several more runs."""
 
 
 class TaskResult(NamedTuple):
     run: RunResult
     blamed: Blamed | None = None
+    is_known: bool = False
+    """It has a fault like many before it, for which no rule was blamed again."""
+
+
+class Known(NamedTuple):
+    """What earlier rounds have seen."""
+
+    programs: frozenset[int] = frozenset()
+    """By `key_of`."""
+    symptoms: frozenset[str] = frozenset()
 
 
 class Batch(NamedTuple, Generic[_T]):
@@ -115,9 +127,9 @@ def try_programs(
     configuration: Configuration,
     tasks: Sequence[Case | Mutation],
     seconds: float,
-    known: Container[int] = (),
+    known: Known = Known(),
 ) -> Batch[TaskResult | WorkerBug]:
-    """Stops after about `seconds`. A mutation gives no result if it fails, or its key is `known`."""
+    """Stops after about `seconds`. A mutation gives no result if it fails, or is `known`."""
     with _sandbox_for(configuration) as sandbox:
         start = sandbox.seconds
         mutations = [(one,) for one in tasks if isinstance(one, Mutation)]
@@ -126,7 +138,7 @@ def try_programs(
         texts = list(sandbox.map(limits, Worker.mutate, mutations))
         cases = [one for one in tasks if isinstance(one, Case)]
         made = dict.fromkeys(text for text in texts if isinstance(text, str))
-        cases += [Case(text, QUICK) for text in made if key_of(text) not in known]
+        cases += [Case(text, QUICK) for text in made if key_of(text) not in known.programs]
         results: list[TaskResult | WorkerBug] = [one for one in texts if isinstance(one, WorkerBug)]
         blamer = Blamer(sandbox, configuration)
         for case, run in zip(cases, run_all(sandbox, configuration, cases, seconds), strict=False):
@@ -134,6 +146,8 @@ def try_programs(
                 results.append(run)
             elif not run.fault:
                 results.append(TaskResult(run))
+            elif symptom_of(run) in known.symptoms and key_of(run.text) % _BLAME_ONE_IN:
+                results.append(TaskResult(run, is_known=True))
             elif sandbox.seconds < start + seconds or not any(map(_has_finding, results)):
                 try:
                     results.append(TaskResult(run, blamer.blame(case, run)))

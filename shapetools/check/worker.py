@@ -125,7 +125,10 @@ class Worker:
             )
         self.rules = self._passes.rules
         self.passes = [] if configuration.pipeline == ONLY_PATTERNS else self._passes.names
-        self._terminators = set(native.ops_with_trait(self._context, "Terminator"))
+        self._valueless = {
+            *native.ops_with_trait(self._context, "Terminator"),
+            *native.ops_with_interface(self._context, "SymbolOpInterface"),
+        }
         self._has_stablehlo = can_check_stablehlo()
 
     @staticmethod
@@ -226,8 +229,8 @@ class Worker:
         if last == text and after is not None:
             after, obstacles = None, dict.fromkeys(recorder.roots, "it left the program as it was")
         for rule, roots in recorder.roots.items():
-            # A function or a terminator has no value of its own.
-            is_whole = any(op in _WHOLE_BODIES or op in self._terminators for op, _ in roots)
+            # A symbol or a terminator has no value of its own.
+            is_whole = any(op in self._valueless for op, _ in roots)
             own = {line for _, location in roots for line in native.lines_of(location)}
             lines[rule] = changed if is_whole or not own else own
         obstacles = dict.fromkeys(lines, "") | obstacles

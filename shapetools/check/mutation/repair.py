@@ -93,7 +93,7 @@ def _values_around(op: ir.OpView) -> list[ir.Value]:
     """The results come first, since a change flows forwards best."""
     values = [*op.results, *op.operands]
     for block in (block for region in op.regions for block in region):
-        values += [*block.arguments, *block.operations[-1].operands]
+        values += [*block.arguments, *(x for last in list(block)[-1:] for x in last.operands)]
     values += [argument for block in op.successors for argument in block.arguments]
     if is_terminator(op):
         values += op.operation.parent.results

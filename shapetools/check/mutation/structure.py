@@ -22,6 +22,10 @@ from shapetools.check.programs import (
 from shapetools.ir.edits import before, ops_in, replace
 from shapetools.semantics.interpreter import SEMANTICS
 
+_CARRIERS = {
+    *(f"scf.{name}" for name in ("for", "while", "if", "index_switch", "execute_region")),
+    *("affine.for", "affine.if", "cf.br", "cf.cond_br"),
+}
 _FLOAT_OPS = ["negf %0", "negf %0", "addf %0, %1", "subf %1, %0", "mulf %0, %1"]
 _INTEGER_OPS = ["addi %0, %1", "addi %0, %1", "subi %0, %1", "subi %1, %0", "muli %0, %1"]
 
@@ -114,7 +118,7 @@ def remove_op(program: Program, rng: Random) -> None:
 def carry_value(program: Program, rng: Random) -> None:
     """A loop, a branch or a block passes on one more value."""
     ops = [op for op in program.ops() if op.regions or len(op.successors)]
-    op = choose(rng, [op for op in ops if op.operation.name.startswith(("scf.", "affine.", "cf."))])
+    op = choose(rng, [op for op in ops if op.operation.name in _CARRIERS])
     first = choose(rng, program.available_at(op))
     if not op.regions:
         _add_block_argument(program, rng, rng.choice(list(op.successors)), first.type)
