@@ -37,9 +37,11 @@ def check(example: str, *flags: object) -> Any:
     command = [sys.executable, "-m", "shapetools", "check", "-", "--json", "--jobs=1"]
     text = re.sub(r"(?m)^//(?! -----).*", "", example)
     done = subprocess.run(
-        [*command, *map(str, flags)], input=text, stdout=subprocess.PIPE, text=True, check=False
+        [*command, *map(str, flags)], input=text, capture_output=True, text=True, check=False
     )
-    return json.loads(done.stdout)
+    if "Traceback" in done.stderr:
+        print(done.stderr, file=sys.stderr)
+    return json.loads(done.stdout or '{"findings": [], "coverage": {}}')
 
 
 def kinds_in(result: Any) -> list[str]:
@@ -83,12 +85,15 @@ def reports(seconds: float, only: str) -> None:
 
 
 def upstream(seconds: float, only: str) -> None:
-    """Upstream's canonicalization tests as they are: what is compared, and what is blamed."""
+    """Of the rules that fire on upstream's canonicalization tests, those that are compared.
+
+    Without `--time` the tests are taken as they are, and each finding is a fault or a false alarm.
+    """
     obstacles: dict[str, str] = {}
     for path in sorted(upstream_tests().glob(f"Dialect/{only}*/canonicalize*.mlir")):
-        result = check(path.read_text(), "--canonicalize", "--as-is")
-        for name, row in result["coverage"].items() if result else ():
-            if row["fired"] and obstacles.get(name, True):
+        result = check(path.read_text(), "--canonicalize", f"--time={seconds}" if seconds else "--as-is")
+        for name, row in result["coverage"].items():
+            if row["needed"] and obstacles.get(name, True):
                 obstacles[name] = row.get("reason", "")
         for finding in kinds_in(result):
             print(f"{path.parent.name}/{path.name}: {finding}", flush=True)

@@ -143,7 +143,7 @@ class Campaign:
         for example in examples:
             calls |= self._programs_in(example)
         if examples and not calls:
-            raise UsageError("the examples have no func.func with a body at their top level")
+            raise UsageError("the examples have no function with a body at their top level")
         inputs: dict[str, list[Input]] = {text: [] for text in calls}
         for input in self._inputs:
             reasons = list(self._map(tasks.misfits, list(calls), input))

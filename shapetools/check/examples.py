@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from mlir import ir
 from mlir.dialects import func
 
+from shapetools.bridge import native
 from shapetools.check.programs import ENTRY, Program, printed, read
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.contexts import new_context
@@ -38,7 +39,7 @@ def read_example(example: Readable, syntax_from: str | None) -> Chunks:
     if content.startswith(BYTECODE_MAGIC):
         generic = syntax.read(content, name) if syntax else content
         module = parse_prepared(generic, name, new_context(), allow_unregistered=True)
-        return Chunks(name, [str(module)], [])
+        return Chunks(name, [printed(module)], [])
     found = Chunks(name, [], [])
     for chunk in chunks_of(content.decode(errors="replace")):
         try:
@@ -64,10 +65,33 @@ def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False
     module = parse(chunk)
     while len(inner := list(module.body)) == 1 and inner[0].operation.name == "builtin.module":
         module = read(inner[0].operation.get_asm(use_local_scope=True))
+    for op in list(module.body):
+        _as_func(op, module)
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
     text = printed(module)
     texts = (_without_opaque_ops(extract_function(text, symbol_of(one)), keeps) for one in bodies)
     return [text for text in texts if text]
+
+
+def _as_func(op: ir.OpView, module: ir.Module) -> None:
+    """A function of another dialect, such as an `llvm.func`, if nothing calls it."""
+    is_function = "function_type" in op.attributes and len(op.regions) == 1 and op.regions[0].blocks
+    if not is_function or op.operation.name in ("func.func", "shape.func"):
+        return
+    ends = [block.operations[-1] for block in op.regions[0].blocks]
+    returns = [end for end in ends if end.operation.name.endswith(".return")]
+    mentions = re.findall(rf'@"?{re.escape(symbol_of(op))}(?![\w$.])', printed(module))
+    if not returns or len(mentions) > 1:
+        return
+    inputs = op.regions[0].blocks[0].arguments.types
+    type = ir.FunctionType.get(list(inputs), [value.type for value in returns[0].operands])
+    for end in returns:
+        with before(end):
+            func.ReturnOp(list(end.operands))
+        end.erase()
+    function = native.rebuild_op(op, "func.func", [])
+    function.attributes["function_type"] = ir.TypeAttr.get(type)
+    op.erase()
 
 
 def calls_in(chunk: str) -> list[list[Any]]:

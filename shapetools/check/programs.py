@@ -28,9 +28,13 @@ def read(text: str) -> ir.Module:
         raise ParseError(str(error)) from None
 
 
-def printed(module: ir.Module) -> str:
-    """For a module that verifies."""
-    return str(module.operation.get_asm(assume_verified=True))
+def printed(module: ir.Module, is_valid: bool = True) -> str:
+    text = str(module.operation.get_asm(assume_verified=is_valid))
+    if "cf.switch " in text:
+        # A negative case is printed without its sign, and the parser then aborts on it.
+        generic = str(module.operation.get_asm(print_generic_op_form=True))
+        return generic if re.search(r"case_values = dense<[^>]*(-|true)", generic) else text
+    return text
 
 
 class Program:

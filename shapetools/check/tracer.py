@@ -6,6 +6,7 @@ from types import CodeType, FrameType
 from mlir import ir
 
 from shapetools.check.events import Attempt, Send, State, Step
+from shapetools.check.programs import printed
 from shapetools.check.recorder import Recorder
 
 
@@ -54,7 +55,7 @@ class Tracer(Recorder):
     def _advance(self) -> None:
         self._tick += 1
         if self._tick == self._wanted:
-            self._send(State(str(self._module)))
+            self._send(State(printed(self._module, is_valid=False)))
 
     def _step(self, rule: str | None, tick: int, line: int = 0) -> None:
         if self._wanted is None:

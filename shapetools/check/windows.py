@@ -13,6 +13,7 @@ from shapetools.check.programs import (
     is_terminator,
     is_unused,
     line_of,
+    printed,
     values_in,
 )
 from shapetools.ir.edits import ops_in
@@ -54,7 +55,7 @@ def window(text: str, line: int, depth: int, outwards: int) -> str:
         func.ReturnOp(results)
     type = ir.FunctionType.get(list(block.arguments.types), [value.type for value in results])
     function.attributes["function_type"] = ir.TypeAttr.get(type)
-    return extract_function(str(program.module), f"{ENTRY}.window")
+    return extract_function(printed(program.module, is_valid=False), f"{ENTRY}.window")
 
 
 def _inputs_of(op: ir.OpView) -> list[ir.Value]:

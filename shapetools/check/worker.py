@@ -349,7 +349,7 @@ class Worker:
                     send(Attempt(name, 0))
                     has_changed = native.fold_as_stock(op)
                     if has_changed:
-                        send(State(str(module), name))
+                        send(State(printed(module, is_valid=False), name))
                         break
                 if native.verifier_error(module):
                     return

@@ -269,8 +269,11 @@ def _lifted(scalar: Factory, op: Op) -> Function:
     types = [*op.operand_types, *op.result_types]
     if len(op.result_types) == 1 and not any(isinstance(one, ShapedType) for one in types):
         return scalar(op)
+    sides = op.operand_types, op.result_types
     if any(isinstance(one, ShapedType) and one.kind == "memref" for one in types):
         raise NoSemantics(f"{op.name} of a memref")
+    if len({any(isinstance(one, ShapedType) for one in side) for side in sides}) > 1:
+        raise NoSemantics(f"{op.name} between a scalar and a vector")
     types, count = list(map(element_of, types)), len(op.operand_types)
     element = Op(op.machine, op.name, types[:count], types[count:], source=op.source)
     element.is_unordered = op.is_unordered

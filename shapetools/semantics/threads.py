@@ -65,6 +65,7 @@ class Block:
         self._passed = 0
 
     def run(self, sizes: Index, run_thread: Callable[[Index], object]) -> None:
+        run_thread = functools.partial(self._with_own_effects, run_thread)
         if self._shared is None:
             return in_parallel(ids_in(sizes), run_thread)
         while True:
@@ -89,6 +90,16 @@ class Block:
         self._restore(self._present if is_last else self._memories[self._passed])
         forget_accesses()
         return self._brought[self._passed - 1]
+
+    def _with_own_effects(self, run_thread: Callable[[Index], object], thread: Index) -> None:
+        """The external calls of a thread count once, when it has run to its end."""
+        machine = self._machine
+        outer, machine.effects = machine.effects, []
+        try:
+            run_thread(thread)
+            outer += machine.effects
+        finally:
+            machine.effects = outer
 
     def _advance(
         self, run_thread: Callable[[Index], object], stops: list[_Waiting | None], thread: Index
