@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from shapetools.check.changes import Changes
 from shapetools.check.comparison import CAREFUL
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.events import Attempt, Finished, Restarted, Started, State, Step
@@ -219,7 +220,9 @@ class Blamer:
         )
         finding.in_pass = "" if self._configuration.pipeline == ONLY_PATTERNS else name
         changes = self._sandbox.call(self._limit, Worker.changes, before, after)
-        footprint, lines = (frozenset[str](), []) if isinstance(changes, Crash) else changes
+        removed, made, lines = Changes() if isinstance(changes, Crash) else changes
+        # What one of upstream's large rules makes varies too much to tell its faults apart.
+        footprint = removed | made if rule in self._run.python_rules else removed
         if fault.input is None:
             return Blamed(finding, line, frozenset(), lines)
         if _UNUSUAL.search(f"{fault.message} {fault.input}".replace("'", '"')):

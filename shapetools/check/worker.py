@@ -12,6 +12,7 @@ from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.check import examples, reduction
+from shapetools.check.changes import Changes, changed_lines, changes_between
 from shapetools.check.comparison import Call, Comparison, Effort, compare
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.events import Attempt, Finished, Restarted, Send, State
@@ -20,7 +21,6 @@ from shapetools.check.mutation.mutate import Mutation, mutate
 from shapetools.check.own_passes import OwnPasses
 from shapetools.check.programs import (
     Program,
-    constant_ops,
     is_unused,
     line_of,
     printed,
@@ -46,7 +46,6 @@ from shapetools.upstream.names import folder_name
 
 _NOT_OBSERVED = "what it rewrote was undefined, or reached no result"
 _SECONDS_TO_COMPILE = 300
-_WHOLE_BODIES = {"builtin.module", "func.func"}
 
 
 class Input(NamedTuple):
@@ -222,7 +221,7 @@ class Worker:
                 obstacles = dict.fromkeys(recorder.roots.keys() - fired, obstacle)
                 after = None if fault or last == text else read(last)
             elif (present := printed(module)) != last:
-                unmatched = _lines_of_changes(before, module)
+                unmatched = changed_lines(before, module)
                 lines[name], last = unmatched - changed or unmatched, present
                 changed |= unmatched
                 fired |= {name, *recorder.roots}
@@ -321,22 +320,14 @@ class Worker:
             except ParseError as error:
                 return Fault("invalid-ir", without_location(str(error)))
 
-    def changes(self, send: Send, before: str, after: str) -> tuple[frozenset[str], list[int]]:
-        """The names of the ops that have gone or come, and the lines of those that have gone.
-
-        Casts and constants only follow from the types. If `after` is not valid IR, any op may be the cause.
-        """
+    def changes(self, send: Send, before: str, after: str) -> Changes:
+        """If `after` is not valid IR, any op may be the cause."""
         with self._in_context():
-            old = read(before)
             with contextlib.suppress(ParseError):
                 if after:
-                    new = read(after)
-                    ops = native.unmatched_ops(old, new) + native.unmatched_ops(new, old)
-                    ops = [op for op in ops if not native.has_interface(op, "CastOpInterface")]
-                    names = {op.operation.name for op in ops} - constant_ops(self._context)
-                    return frozenset(names), sorted(_lines_of_changes(old, new))
+                    return changes_between(read(before), read(after))
             kinds = {op.operation.name: line_of(op) for op in Program(before).non_terminators()}
-            return frozenset(), sorted(kinds.values())
+            return Changes(lines=sorted(kinds.values()))
 
     def fold_each(self, send: Send, text: str) -> None:
         """Applies upstream's folders one at a time, which a stock driver does not allow."""
@@ -382,13 +373,6 @@ def _compare_on(
     if compiled.obstacle:
         return compiled if found.obstacle else found
     return compiled._replace(observed=frozenset(roots) if found.obstacle else found.observed)
-
-
-def _lines_of_changes(before: ir.Module, after: ir.Module) -> set[int]:
-    """A constant is made again when it is hoisted, and a resource is renamed when it is read."""
-    constants = constant_ops(before.context)
-    ops = native.unmatched_ops(before, after)
-    return {line_of(op) for op in ops if op.operation.name not in constants | _WHOLE_BODIES}
 
 
 def _without_numbers(message: str) -> str:

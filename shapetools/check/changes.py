@@ -1,0 +1,37 @@
+"""Which ops a rewrite has changed, going by the IR before and after it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mlir import ir
+
+from shapetools.bridge import native
+from shapetools.check.programs import constant_ops, line_of
+
+
+class Changes(NamedTuple):
+    removed: frozenset[str] = frozenset()
+    made: frozenset[str] = frozenset()
+    lines: Sequence[int] = ()
+
+
+def changes_between(before: ir.Module, after: ir.Module) -> Changes:
+    """The names leave out casts, which only follow from the types."""
+    removed, made = (_names(_unmatched(*pair)) for pair in ((before, after), (after, before)))
+    return Changes(removed, made, sorted(changed_lines(before, after)))
+
+
+def changed_lines(before: ir.Module, after: ir.Module) -> set[int]:
+    return set(map(line_of, _unmatched(before, after)))
+
+
+def _unmatched(first: ir.Module, second: ir.Module) -> list[ir.OpView]:
+    """A constant is made again when it is hoisted, and a resource is renamed when it is read."""
+    ignored = {"builtin.module", "func.func", *constant_ops(first.context)}
+    return [op for op in native.unmatched_ops(first, second) if op.operation.name not in ignored]
+
+
+def _names(ops: Iterable[ir.OpView]) -> frozenset[str]:
+    return frozenset(
+        op.operation.name for op in ops if not native.has_interface(op, "CastOpInterface")
+    )
