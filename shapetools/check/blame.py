@@ -120,8 +120,11 @@ class Blamer:
             steps.append((Step(None, last.tick), name))
         if fault.kind == "hang" and crash is None and run.applied:
             return self._blamed(fault, _looping_rule(run), name, run.text)
-        if (found := self._first_wrong_step(steps)) or fault.input is not None:
+        if found := self._first_wrong_step(steps):
             return found
+        if fault.input is not None:
+            may_be_a_pattern = self._configuration.tool and not in_detail
+            return self.blame(case, run, in_detail=True) if may_be_a_pattern else None
         running = running_at(crash) if crash else None
         if rule := (last.rule if running in (None, last.rule) else "") if crash else fault.culprit:
             return self._blamed(fault, rule, name, self._state_at(last.tick))
@@ -149,7 +152,8 @@ class Blamer:
         def is_wrong(at: int) -> bool:
             return self._compare(case.text, self._state_at(steps[at][0].tick), case) is not None
 
-        if not steps or not is_wrong(len(steps) - 1):
+        assert self._run.fault is not None
+        if not steps or (self._run.fault.input is None and not is_wrong(len(steps) - 1)):
             return None
         first = bisect.bisect_left(range(len(steps) - 1), True, key=is_wrong)
         careful = case._replace(effort=max(case.effort, CAREFUL))

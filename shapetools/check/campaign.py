@@ -64,6 +64,7 @@ class Campaign:
         self._faults = DistinctFaults()
         self._pending: Sequence[Future[Any]] = []
         self._bugs: list[WorkerBug] = []
+        self._rejections: list[str] = []
         self._seen: set[int] = set()
         self._compared_inputs: dict[str, str] = {}
         self._cpu_seconds, self._jobs = 0.0, set[str]()
@@ -246,6 +247,8 @@ class Campaign:
                 counts.obstacles[obstacle] += 1
             else:
                 counts.executed += 1
+        if is_start:
+            self._rejections.append(run.rejection)
         for path, obstacle in run.input_obstacles.items():
             self._compared_inputs[path] = self._compared_inputs.get(path, obstacle) and obstacle
         return run
@@ -262,6 +265,8 @@ class Campaign:
         result = self.result
         if untried > 0 and not self._faults:
             result.gaps.append(f"the run ended before {untried} of the examples were tried")
+        if self._rejections and all(self._rejections):
+            result.gaps.append(f"no example came through {self._rejections[0].splitlines()[0]}")
         for input in self._inputs:
             unchanged = "the passes left its program as it was, or failed"
             if not self._faults and (why := self._compared_inputs.get(input.path, unchanged)):

@@ -132,7 +132,7 @@ class _Comparer:
         self._fuel, self._fuel_per_call = effort.fuel, effort.fuel // 3
         cases: list[_Case] = []
         unusual: Arguments | None = None
-        obstacle, calls = _UNDEFINED, 0
+        obstacle, mistake, calls = _UNDEFINED, "", 0
         for arguments in self._candidates(text, effort, given):
             try:
                 case = self._try(arguments)
@@ -142,7 +142,9 @@ class _Comparer:
                 unusual = unusual or arguments  # An ordinary input may show it too.
                 continue
             except Undecided as undecided:
-                obstacle = TOO_COSTLY if isinstance(undecided, TooCostly) else _NOTHING_DEFINED
+                is_costly = isinstance(undecided, TooCostly)
+                obstacle = TOO_COSTLY if is_costly else _NOTHING_DEFINED
+                mistake = str(undecided) or mistake
                 continue
             if case is None:
                 continue
@@ -153,7 +155,7 @@ class _Comparer:
         if unusual is not None:
             return Comparison(self._fault(unusual, shrink=True))
         if not cases:
-            return Comparison(obstacle=obstacle, steps=effort.fuel - self._fuel)
+            return Comparison(obstacle=mistake or obstacle, steps=effort.fuel - self._fuel)
         cases.sort(key=lambda case: (isinstance(case.new.results, Termination), -case.count))
         tried = cases[:_MAX_OBSERVATIONS] + cases[_MAX_OBSERVATIONS:][-1:]
         observed = (

@@ -56,7 +56,7 @@ def compare_compiled(before: str, after: str, arguments: list[Array]) -> Compari
     return Comparison(obstacle="" if is_defined else "no result had a finite value")
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=8)
 def _program(text: str) -> Program:
     return compile(text, opt_level=0, threads=1)
 

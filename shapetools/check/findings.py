@@ -159,7 +159,10 @@ class CheckResult:
         if beside:
             lines.append(f"{len(beside)} more were compared on mutations only (--json lists all)")
         if silent:
-            lines += textwrap.wrap(f"UNCHECKED: {', '.join(silent)}", 100)
+            lines.append(
+                f"UNCHECKED: {len(silent)} declined each time, without a reason:"
+                f" {', '.join(silent[:3])}, ... (--json lists all)"
+            )
         if untried:
             lines.append(
                 f"UNCHECKED: no program had an op that these {len(untried)} are rooted on:"
@@ -170,6 +173,7 @@ class CheckResult:
     def _grouped(self, reason: str) -> list[str]:
         """The unchecked rules with this reason, if they are too many for a row each."""
         names = [name for name in self.unchecked if self.coverage[name].reason == reason]
+        names = [name for name in names if not self.coverage[name].needed]
         return names if len(names) > _MAX_ALIKE_ROWS else []
 
 

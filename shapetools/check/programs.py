@@ -14,6 +14,8 @@ from shapetools.ir.edits import ops_in, symbol_of
 
 ENTRY = "main"
 _T = TypeVar("_T")
+_RESOURCE_USE = re.compile(r"(?<=dense_resource<)[^>]+")
+_RESOURCE_BLOB = re.compile(r'(?m)(?<=^      )\S.*?(?=: "0x)')
 
 
 class NotApplicable(Exception):
@@ -29,12 +31,22 @@ def read(text: str) -> ir.Module:
 
 
 def printed(module: ir.Module, is_valid: bool = True) -> str:
+    """Equal IR gives equal text, which can be read again."""
     text = str(module.operation.get_asm(assume_verified=is_valid))
     if "cf.switch " in text:
         # A negative case is printed without its sign, and the parser then aborts on it.
         generic = str(module.operation.get_asm(print_generic_op_form=True))
-        return generic if re.search(r"case_values = dense<[^>]*(-|true)", generic) else text
-    return text
+        text = generic if re.search(r"case_values = dense<[^>]*(-|true)", generic) else text
+    return _with_numbered_resources(text) if "dense_resource<" in text else text
+
+
+def _with_numbered_resources(text: str) -> str:
+    """A context gives a resource a new name each time that it reads it."""
+    used = dict.fromkeys(_RESOURCE_USE.findall(text))
+    names = {name: f"resource{number}" for number, name in enumerate(used)}
+    body, mark, blobs = text.rpartition("\n{-#") if "\n{-#" in text else (text, "", "")
+    body = _RESOURCE_USE.sub(lambda match: names[match[0]], body)
+    return body + mark + _RESOURCE_BLOB.sub(lambda match: names.get(match[0], match[0]), blobs)
 
 
 class Program:

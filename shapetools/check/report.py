@@ -87,7 +87,7 @@ def _is_unedited(
         return False
     # A quick comparison does not look for a simpler call than the one that the test states.
     case = Case(chunk.programs[0], QUICK, calls_in(text))
-    (replayed,) = tasks.try_programs(configuration, [case], math.inf).results
+    (replayed,) = tasks.try_programs(configuration, [case], math.inf, tasks.Known()).results
     if isinstance(replayed, WorkerBug) or not (replayed.blamed and (fault := replayed.run.fault)):
         return False
     again = replayed.blamed.finding

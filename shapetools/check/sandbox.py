@@ -19,7 +19,7 @@ from shapetools.system.processes import end_fork, fork
 from shapetools.system.signals import clean_up, own, undisturbed
 
 _MAX_EXTRA_MEMORY = 2 << 30
-_MAX_CALLS = 20_000
+_MAX_GROWTH = 1 << 29
 """Then the process is replaced, since a context never frees its types and attributes."""
 _POLL_INTERVAL, _EVENTS_PER_POLL = 0.1, 2000
 _SECONDS_TO_RESTART = 0.01
@@ -71,7 +71,7 @@ class Sandbox(Generic[W]):
 
     def __init__(self, worker: W) -> None:
         self._worker = worker
-        self._pid = self._calls = 0
+        self._pid = self._first_size = 0
         self._cpu_seconds = 0.0
         self.seconds = 0.0
         """The time that all calls have taken."""
@@ -94,7 +94,7 @@ class Sandbox(Generic[W]):
         calls: Sequence[tuple[*Ts]],
     ) -> Generator[T | Crash | WorkerBug, None, None]:
         """Sends all calls at once. Close the generator before the next call."""
-        if self._calls > _MAX_CALLS:
+        if self._pid and _size_of(self._pid) > self._first_size + _MAX_GROWTH:
             self.close()
         is_running = False
         try:
@@ -113,7 +113,6 @@ class Sandbox(Generic[W]):
     def _exchange(self, request: _Request | None, seconds: float) -> _Reply | Crash:
         if not self._pid:
             self._start()
-        self._calls += 1
         self.events, asleep, used = [], 0.0, 0.0
         try:
             if request:
@@ -150,7 +149,7 @@ class Sandbox(Generic[W]):
                 clean_up(self._pid)
                 self._pipe.close()
                 self._log.close()
-                self._pid = self._calls = 0
+                self._pid = 0
                 self._cpu_seconds = 0.0
 
     def _start(self) -> None:
@@ -162,6 +161,7 @@ class Sandbox(Generic[W]):
         with undisturbed():
             self._pipe, child_end = Pipe()
             self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+            self._first_size = _size_of(os.getpid())
             self._pid = own(fork(work), end_fork)
             child_end.close()
 
@@ -175,10 +175,8 @@ class Sandbox(Generic[W]):
         os.closerange(3, pipe.fileno())
         os.closerange(pipe.fileno() + 1, 1 << 16)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with open("/proc/self/statm") as sizes:
-            used = int(sizes.read().split()[0]) * resource.getpagesize()
         _, hard = resource.getrlimit(resource.RLIMIT_AS)
-        wanted = used + _MAX_EXTRA_MEMORY
+        wanted = self._first_size + _MAX_EXTRA_MEMORY
         resource.setrlimit(resource.RLIMIT_AS, (wanted if hard < 0 else min(wanted, hard), hard))
 
     def _serve(self, pipe: Connection) -> None:
@@ -193,6 +191,12 @@ class Sandbox(Generic[W]):
                 except Exception:
                     value = _describe_bug(request.method, arguments)
                 pipe.send(_Reply(value, mistake, own_seconds()))
+
+
+def _size_of(process: int) -> int:
+    """Its virtual memory, in bytes."""
+    with open(f"/proc/{process}/statm") as sizes:
+        return int(sizes.read().split()[0]) * resource.getpagesize()
 
 
 def _describe_bug(method: Callable[..., object], arguments: Sequence[object]) -> WorkerBug:

@@ -127,7 +127,7 @@ def try_programs(
     configuration: Configuration,
     tasks: Sequence[Case | Mutation],
     seconds: float,
-    known: Known = Known(),
+    known: Known,
 ) -> Batch[TaskResult | WorkerBug]:
     """Stops after about `seconds`. A mutation gives no result if it fails, or is `known`."""
     with _sandbox_for(configuration) as sandbox:

@@ -13,7 +13,7 @@ from shapetools.check.configuration import Configuration
 from shapetools.check.events import Send, Started, State, Step
 from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash
 from shapetools.check.passes import PassOutcome, passes_of
-from shapetools.check.programs import read
+from shapetools.check.programs import printed, read
 from shapetools.check.recorder import Recorder
 from shapetools.check.sandbox import Crash
 from shapetools.errors import ParseError, UsageError
@@ -24,7 +24,7 @@ TOOL_SECONDS = 10
 _MARKER = "// -----"
 _GENERIC = "--mlir-print-op-generic"
 _TICKS_PER_PASS = 1 << 20
-_PATTERN_ACTION = re.compile(r"begins .*Action `apply-pattern pattern: (.*?) ?\([\w.]*\)`?$", re.M)
+_PATTERN_ACTION = re.compile(r"begins .*?Action `apply-pattern pattern: (.*?) \((?!anonymous)")
 _ERROR = re.compile(r"<stdin>(?: split at line #\d+)?(?::\d+)?(?: offset )?[:\d]* error: (.*)")
 
 
@@ -167,7 +167,7 @@ class ToolPasses:
 
         # An older LLVM refuses a flag that is given twice.
         given = {word.lstrip("-").partition("=")[0] for word in self._words}
-        common = ["--allow-unregistered-dialect", "--mlir-disable-threading"]
+        common = ["--mlir-disable-threading"]
         common += ["--split-input-file"] if len(texts) > 1 else []
         wanted = [one for one in common if one[2:] not in given]
         return subprocess.run(
@@ -188,7 +188,7 @@ def _generic(text: str) -> str:
 
 def _readable(output: _Output) -> _Output:
     try:
-        return _Output(str(read(output.text))) if output.text else output
+        return _Output(printed(read(output.text))) if output.text else output
     except ParseError as error:
         message = str(error).partition("\n")[0].partition("error: ")[2]
         return _Output(reason=f"shapetools' own MLIR cannot read its output: {message}")

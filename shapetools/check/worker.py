@@ -84,9 +84,10 @@ class RunResult(NamedTuple):
     """For each rule that has fired, why its work was not compared, or "" if it was."""
     lines: Mapping[str, Collection[int]] = {}
     """For each rule, the ops that it has rewritten, or else one on which it has declined."""
-    root_ops: Mapping[str, str] = {}
     converted: Mapping[str, str] = {}
     """For each op name, the conversion pattern that converted such an op."""
+    rejection: str = ""
+    """Which pass has failed on it without a fault, and why."""
     steps: int = 0
     input_obstacles: Mapping[str, str] = {}
     """For each input that fits the program, why it was not compared, or ""."""
@@ -213,11 +214,12 @@ class Worker:
         """Also gives the result of the last pass that has succeeded, if it is not `before`."""
         lines: dict[str, Collection[int]] = {}
         reasons, obstacles, changed = {}, {}, set[int]()
-        fault, after, last, fired = None, None, text, set[str]()
+        fault, after, last, fired, rejection = None, None, text, set[str](), ""
         for name, module, fault, reason in self._passes.run(text, recorder, send):
             after, reasons[name] = module, "it changed no program"
             if module is None:
                 reasons[name] = obstacle = _without_numbers(reason)
+                rejection = "" if fault else f"{name}: {reason}"
                 obstacles = dict.fromkeys(recorder.roots.keys() - fired, obstacle)
                 after = None if fault or last == text else read(last)
             elif (present := printed(module)) != last:
@@ -246,8 +248,8 @@ class Worker:
             recorder.reasons | reasons,
             obstacles,
             lines,
-            {rule: roots[0][0] for rule, roots in recorder.roots.items()},
             recorder.converted,
+            rejection,
         )
         return result, after
 
@@ -369,7 +371,7 @@ def _compare_on(
     found = compare(before, after, case.text, case.effort._replace(calls=0), roots, [arguments])
     if found.fault or (not found.obstacle and all(one.size <= MAX_EAGER for one in arguments)):
         return found
-    compiled = compare_compiled(str(before), str(after), arguments)
+    compiled = compare_compiled(printed(before), printed(after), arguments)
     if compiled.obstacle:
         return compiled if found.obstacle else found
     return compiled._replace(observed=frozenset(roots) if found.obstacle else found.observed)

@@ -22,8 +22,10 @@ from shapetools.semantics.values import (
     NoSemantics,
     Special,
     Tensor,
+    Undecided,
     UndefinedBehaviour,
     Value,
+    defined_if,
     map_elements,
 )
 
@@ -110,7 +112,7 @@ def _call(function: Callable[..., Any], exact: bool, op: Op, *operands: Value) -
     numbers = [part for tensor in tensors for one in tensor.elements for part in _parts(one)]
     if any(isinstance(one, Special) for one in numbers):
         if any(isinstance(one, Memref) for one in operands):
-            bool(UNKNOWN)  # It raises `Undecided`.
+            raise Undecided
         # An array cannot say which element is poison, so nothing is known of the results.
         is_scalar = all(tensor.shape == () for tensor in tensors)
         return [POISON if is_scalar and POISON in numbers else UNKNOWN] * len(op.result_types)
@@ -151,29 +153,27 @@ def _approximate(op: Op, type: Type, scale: float, number: Value) -> Value:
 
 
 def _results_of(function: Callable[..., Any], op: Op, arrays: list[Any]) -> list[Value]:
+    """A mistake only stops this call, since a mutation may have made the op ill-formed."""
     assert op.source is not None
-    code, count = function.__code__, len(op.result_types)
-    subject = f"{code.co_filename}:{code.co_firstlineno}: the semantics of '{op.name}'"
+    count, code = len(op.result_types), getattr(function, "__code__", None)
+    place = f" at {code.co_filename}:{code.co_firstlineno}" if code else ""
+    subject = f"the semantics of {op.name}{place}"
     try:
         with np.errstate(all="ignore"):
             made = function(op.source.opview, *arrays)
     except UndefinedBehaviour:
         raise
     except Exception as error:
-        shapes = ", ".join(str(array.shape) for array in arrays)
-        raise UsageError(
-            f"{subject} raised {error!r} for operands of the shapes {shapes}; if the op is"
-            " undefined for them, raise UndefinedBehaviour"
-        ) from None
-    given = [made] if count == 1 else made or []
+        raise Undecided(f"{subject} raised {error.__class__.__name__}: {error}") from None
+    given = [made] if count == 1 else () if made is None else made
     if not isinstance(given, list | tuple) or len(given) != count or any(x is None for x in given):
-        raise UsageError(f"{subject} must return {count} result(s), but returned {made!r}")
+        raise Undecided(f"{subject} must return {count} result(s)")
     results = []
     for array, type in zip(map(np.asarray, given), op.result_types, strict=True):
-        if isinstance(type, ShapedType) and not type.has_shape(array.shape):
-            raise UndefinedBehaviour  # As for any op whose result type states other extents.
+        if isinstance(type, ShapedType) and array.ndim == len(type.shape or array.shape):
+            defined_if(type.has_shape(array.shape))  # As for any op with a static result type.
         try:
             results.append(from_array(array, type))
-        except ValueError as error:
-            raise UsageError(f"{subject} returned a wrong result: {error}") from None
+        except (ValueError, TypeError) as error:
+            raise Undecided(f"{subject} returned a wrong result: {error}") from None
     return results

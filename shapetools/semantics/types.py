@@ -154,7 +154,7 @@ class ShapedType:
         dynamic: Sequence[int] = (),
     ) -> Memref:
         """`dynamic` has the dynamic offset and strides. Without it, the elements do not overlap."""
-        defined_if(self.has_shape(shape))
+        defined_if(self.shape is None or len(shape) == len(self.shape))
         if dynamic and self.strides is not None:
             offset, *strides = filled_in((self.offset, *self.strides), dynamic)
         else:

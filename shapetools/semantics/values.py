@@ -33,7 +33,7 @@ class AssertionFailed(Exception):
 
 
 class Undecided(Exception):
-    """The interpreter cannot tell what happens on this input."""
+    """The interpreter cannot tell what happens on this input. A message is for the user."""
 
 
 class TooCostly(Undecided):

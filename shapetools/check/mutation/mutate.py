@@ -1,7 +1,8 @@
 """Makes a few edits to a program, each of which leaves it valid."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -64,9 +65,30 @@ def mutate(mutation: Mutation, rng: Random) -> str:
         # A `ParseError` means that there is no such cast, constant or op.
         with contextlib.suppress(NotApplicable, ParseError):
             edited = _edited(text, mutation, rng)
-            if edited and edited != text:
+            if edited and edited != text and _keeps_unknown_ops(text, edited):
                 text, steps = edited, steps - 1
     return text
+
+
+def _keeps_unknown_ops(old: str, new: str) -> bool:
+    """An unregistered op has no verifier. So it keeps its arity, and equal types stay equal."""
+    if '"(' not in new:
+        return True
+    forms = list(_forms_of_unknown_ops(old))
+    return all(
+        any(same <= equal for other, same in forms if other == form)
+        for form, equal in _forms_of_unknown_ops(new)
+        if any(other[0] == form[0] for other, _ in forms)
+    )
+
+
+def _forms_of_unknown_ops(text: str) -> Iterator[tuple[tuple[str, str], set[tuple[int, int]]]]:
+    for op in Program(text).ops():
+        if not op.context.is_registered_operation(op.operation.name):
+            types = [value.type for value in (*op.operands, *op.results)]
+            pairs = itertools.combinations(range(len(types)), 2)
+            kinds = f"{len(op.operands)} {[type(one).__name__ for one in types]}"
+            yield (op.operation.name, kinds), {(a, b) for a, b in pairs if types[a] == types[b]}
 
 
 def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
