@@ -73,8 +73,8 @@ class Blamed(NamedTuple):
     """For a wrong value, the ops that the step has removed or made."""
     lines: Sequence[int] = ()
     """Of the ops that the step has changed, as far as is known."""
-    needs_inputs: bool = False
-    """Only the arrays of `--input` show it."""
+    input_path: str = ""
+    """The file of `--input` that it needs."""
 
     @property
     def key(self) -> tuple[str, str, str, int]:
@@ -104,6 +104,11 @@ class Blamer:
         """
         assert run.fault is not None
         self._case, self._run, fault = case._replace(text=run.text), run, run.fault
+        if fault.input_path:
+            inputs = [one for one in case.inputs if one.path == fault.input_path]
+            self._case = Case(run.text, CAREFUL._replace(calls=0), inputs=inputs)
+        elif fault.input is not None:
+            self._case = Case(run.text, case.effort, [*case.calls, fault.input])
         self._limit = limit_for(case, self._configuration) + len(case.text) / 500
         self._state_at: Callable[[int], str] = functools.cache(self._read_state)
         crash = self._sandbox.call(self._limit, Worker.trace, run.text, in_detail)
@@ -231,7 +236,7 @@ class Blamer:
             return Blamed(finding, line, frozenset(), lines)
         if _UNUSUAL.search(f"{fault.message} {fault.input}".replace("'", '"')):
             footprint |= {_UNUSUAL_INPUT}
-        return Blamed(finding, line, footprint, lines)
+        return Blamed(finding, line, footprint, lines, fault.input_path)
 
 
 def _looping_rule(result: RunResult) -> str:

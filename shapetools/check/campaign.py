@@ -289,7 +289,7 @@ class Campaign:
         result, flags = self.result, self._configuration.flags()
         found = self._faults.all()[: self._limits.max_findings]
         for blamed in found:
-            inputs = [f"--input={one.path}" for one in self._inputs if blamed.needs_inputs]
+            inputs = [f"--input={blamed.input_path}"] if blamed.input_path else []
             blamed.finding.reproducer = lit_test(blamed.finding, flags + inputs)
         # First the rules that the user has asked about.
         result.findings = sorted(

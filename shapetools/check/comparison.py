@@ -1,6 +1,7 @@
 """Compares a program with its rewritten form, on many inputs."""
 
 import contextlib
+import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,8 +10,16 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.faults import Fault
-from shapetools.check.inputs import Arguments, Inputs, aliases_in, fresh, has_poison, simpler_than
-from shapetools.check.programs import ENTRY
+from shapetools.check.inputs import (
+    Arguments,
+    Inputs,
+    aliases_in,
+    fresh,
+    has_poison,
+    numbers_in,
+    simpler_than,
+)
+from shapetools.check.programs import ENTRY, constant_ops
 from shapetools.semantics.arrays import from_array
 from shapetools.semantics.dialects.builtin import is_relabelling, relabelled
 from shapetools.semantics.interpreter import Interpreter, Termination
@@ -65,14 +74,14 @@ def compare(
     after: ir.Module,
     text: str,
     effort: Effort,
-    roots: Mapping[str, Collection[int] | None] = {},
+    roots: Mapping[str, Collection[int]] = {},
     given: Sequence[Call] = (),
 ) -> Comparison:
     """Wherever the original program is defined, the rewritten one must agree.
 
     Args:
         text: That of `before`, which decides the inputs.
-        roots: For each rule, the lines of the ops that it has rewritten, or None for all ops.
+        roots: For each rule, the lines of the ops that it has rewritten, or none for all ops.
         given: Arguments to try first.
     """
     try:
@@ -118,6 +127,15 @@ class _Comparer:
         ):
             raise NoSemantics("the change of the signature")
         self._refinement = Refinement(old, new)
+        made = native.unmatched_ops(after, before)
+        constants = (op for op in made if op.operation.name in constant_ops(after.context))
+        self._new_numbers = numbers_in(
+            "\n".join(
+                op.get_asm(large_elements_limit=16, assume_verified=True, use_local_scope=True)
+                for op in constants
+            )
+        )
+        """A rewrite that brings in a constant may be wrong just where a value meets it."""
         self._fuel = self._fuel_per_call = 0
         self._progress = 0
         """The line that the original reached on the last input, if it gave no results."""
@@ -126,7 +144,7 @@ class _Comparer:
         self,
         text: str,
         effort: Effort,
-        roots: Mapping[str, Collection[int] | None],
+        roots: Mapping[str, Collection[int]],
         given: Sequence[Call],
     ) -> Comparison:
         self._fuel, self._fuel_per_call = effort.fuel, effort.fuel // 3
@@ -150,7 +168,7 @@ class _Comparer:
                 continue
             obstacle, calls = _NOTHING_DEFINED, calls + 1
             cases += [case] if case.count else []
-            if calls >= effort.calls + len(given):
+            if calls >= effort.calls + len(given) + bool(self._new_numbers):
                 break
         if unusual is not None:
             return Comparison(self._fault(unusual, shrink=True))
@@ -158,12 +176,14 @@ class _Comparer:
             return Comparison(obstacle=mistake or obstacle, steps=effort.fuel - self._fuel)
         cases.sort(key=lambda case: (isinstance(case.new.results, Termination), -case.count))
         tried = cases[:_MAX_OBSERVATIONS] + cases[_MAX_OBSERVATIONS:][-1:]
-        observed = (
-            rule
-            for rule, lines in roots.items()
-            if lines is None or any(self._depends_on(lines, case) for case in tried)
-        )
-        return Comparison(observed=frozenset(observed), steps=effort.fuel - self._fuel)
+        steps, self._fuel = effort.fuel - self._fuel, 2 * effort.fuel
+
+        @functools.cache
+        def is_observed(lines: frozenset[int]) -> bool:
+            return any(self._fuel > 0 and self._depends_on(lines, case) for case in tried)
+
+        observed = (x for x, lines in roots.items() if not lines or is_observed(frozenset(lines)))
+        return Comparison(observed=frozenset(observed), steps=steps)
 
     def _candidates(self, text: str, effort: Effort, given: Sequence[Call]) -> Iterator[Arguments]:
         """While the original gives no results, every other input is near the best one so far."""
@@ -174,6 +194,7 @@ class _Comparer:
         if not effort.calls:
             return
         inputs = Inputs(text, self._inputs)
+        others = Inputs(text, self._inputs) if self._new_numbers else inputs
         best: Arguments | None = None
         record = failures = 0
         for number in range(effort.calls * _TRIES_PER_CALL + 8 if self._inputs else 1):
@@ -181,7 +202,10 @@ class _Comparer:
                 return
             refuel(_FUEL_TO_PRINT)
             climbs = best is not None and failures > 1 and number % 3 > 0
-            arguments = inputs.near(best) if best and climbs else inputs.draw()
+            if self._new_numbers and number % 7 == 2:
+                arguments = others.with_numbers(self._new_numbers)
+            else:
+                arguments = inputs.near(best) if best and climbs else inputs.draw()
             yield arguments
             if self._progress:
                 failures += 1
@@ -229,6 +253,7 @@ class _Comparer:
             return True
         finally:
             restore()
+            self._fuel -= 2 * self._fuel_per_call - refuel(0)
 
     def _mismatch(self, arguments: Arguments) -> Mismatch | None:
         try:

@@ -31,6 +31,8 @@ class Fault(NamedTuple):
     actual: Json = None
     culprit: str | None = None
     """The rule that the driver's error blames, or what was running at a crash."""
+    input_path: str = ""
+    """The file of `--input` that shows it."""
 
 
 TIMED_OUT = Fault("hang", "it does not end")

@@ -40,6 +40,7 @@ Arguments = list[Value]
 
 _SHAPES = re.compile(r"\[[\d, ]+\]|<(?:\d{1,3}x)+")
 _NUMBERS = re.compile(r"(?:constant|const_size|dense<) ?(-?\d+)\b")
+_CONSTANTS = re.compile(r"(?:constant|dense<)[ (]?(-?\d{1,40}(?:\.\d+(?:[eE][+-]\d+)?)?)\b")
 _MAX_DRAWN = 24
 """A larger tensor repeats its elements, so that making it costs nothing."""
 # For each call in turn, the chance that a number is at an edge of its type.
@@ -67,7 +68,8 @@ class Inputs:
         turn, position = divmod(self._count, len(_HOSTILITY))
         is_special = position == _SPECIAL_CALL
         specials = rng.sample(_SPECIAL_FLOATS, 1) if turn == 0 else _SPECIAL_FLOATS
-        self._special = specials[turn % len(specials)] if is_special else None
+        self._special: float | None = specials[turn % len(specials)] if is_special else None
+        self._special_integer: int | None = None
         self._base_shape = rng.choice(shapes) if shapes and rng.random() < 0.5 else some_shape(rng)
         self._deviation = rng.choice([0, 0.1, 0.4, 1])
         if not self._hostility and rng.random() < 0.5:  # As a model is meant to be called.
@@ -83,6 +85,13 @@ class Inputs:
             at = self._rng.randrange(len(arguments))
             arguments[at] = self._poisoned(arguments[at], self._types[at])
         return arguments
+
+    def with_numbers(self, numbers: Sequence[float]) -> Arguments:
+        """Most of the numbers in the arguments are these, or next to one."""
+        self._start_call()
+        self._special = self._rng.choice(numbers)
+        self._special_integer = int(self._special) if math.isfinite(self._special) else None
+        return [self._value(type) for type in self._types]
 
     def near(self, arguments: Arguments) -> Arguments:
         """With one argument, or two, drawn again."""
@@ -186,7 +195,7 @@ class Inputs:
     def _elements(self, count: int, type: Type) -> Callable[[int], Value]:
         """By offset."""
         rng, choice = self._rng, self._rng.random()
-        if self._special is not None and isinstance(type, FloatType):
+        if (self._special if isinstance(type, FloatType) else self._special_integer) is not None:
             choice *= 0.2
         if (
             isinstance(type, IntegerType | FloatType)
@@ -225,6 +234,8 @@ class Inputs:
         choice = rng.random()
         if type.width == 1:
             return type.wrap(choice < 0.5)
+        if self._special_integer is not None and choice < 0.7:
+            return type.wrap(self._special_integer + rng.choice([0, 0, 0, 1, -1]))
         if choice < 0.3:
             near = [*self._numbers, *self._base_shape, len(self._base_shape)]
             number = rng.choice(near) + rng.choice([0, 0, 0, 1, -1])
@@ -234,6 +245,12 @@ class Inputs:
             number = some_integer(type, rng, self._hostility)
         self._numbers.append(number)
         return type.wrap(number)
+
+
+def numbers_in(text: str) -> list[float]:
+    """Its constants, but for those that are drawn anyway."""
+    found = (float(one) if "." in one else int(one) for one in _CONSTANTS.findall(text))
+    return sorted({one for one in found if abs(one) > 8 or one % 0.5})
 
 
 def fresh(arguments: Arguments) -> list[Value]:

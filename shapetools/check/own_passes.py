@@ -77,7 +77,9 @@ class OwnPasses:
                 with monitored_by(recorder), assigned(lifted_guards, self._lifted_guards):
                     run_parsed(manager, module.operation, self._patterns)
             except (PassError, RewriteError) as error:
-                yield PassOutcome(name, None, fault_of_error(error, module), f"it failed: {error.message}")
+                yield PassOutcome(
+                    name, None, fault_of_error(error, module), f"it failed: {error.message}"
+                )
                 return
             if recorder.has_reached_limit:
                 yield PassOutcome(name, None, Fault("hang", "the rewrite does not converge"))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from shapetools.check.blame import Blamed, Blamer, limit_for, run_all
-from shapetools.check.comparison import CAREFUL, QUICK, THOROUGH
+from shapetools.check.comparison import CAREFUL, QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.faults import TIMED_OUT
 from shapetools.check.reduction import size_of
@@ -32,14 +32,11 @@ class Reducer:
         self._end = self._sandbox.seconds + seconds * (3 if self._configuration.tool else 1)
         while (smaller := self._sweep(blamed)) is not blamed:
             blamed = smaller
-        # Run by itself, the step that was blamed may turn out to have a simpler input.
-        for inputs in ((), self._inputs) if self._inputs else ((),):
-            case = self._case(blamed.finding.before, blamed)._replace(inputs=inputs)
-            (run,) = self._run([case._replace(effort=THOROUGH)])
-            again = run.fault and self._blamer.blame(case._replace(effort=THOROUGH), run, True)
-            if again and (self._configuration.tool or _is_same(again, blamed)):
-                return again._replace(needs_inputs=bool(inputs))
-        return blamed
+        # Run by itself, the step that was blamed may show the fault on a simpler input.
+        case = self._case(blamed.finding.before, blamed)._replace(inputs=())
+        (run,) = self._run([case])
+        again = run.fault and self._blamer.blame(case, run, in_detail=True)
+        return again if again and (self._configuration.tool or _is_same(again, blamed)) else blamed
 
     def _sweep(self, blamed: Blamed) -> Blamed:
         """After a success it goes on from the same number, since the earlier edits have failed."""
@@ -75,7 +72,8 @@ class Reducer:
 
     def _case(self, text: str, blamed: Blamed) -> Case:
         call = blamed.finding.input
-        return Case(text, CAREFUL, [] if call is None else [call], self._inputs)
+        inputs = [one for one in self._inputs if one.path == blamed.input_path]
+        return Case(text, CAREFUL, [] if call is None else [call], inputs)
 
     def _run(self, cases: list[Case]) -> list[RunResult]:
         results = run_all(self._sandbox, self._configuration, cases, math.inf) if cases else []

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
@@ -13,7 +14,7 @@ from mlir.passmanager import PassManager
 from shapetools.bridge import native
 from shapetools.check import examples, reduction
 from shapetools.check.changes import Changes, changed_lines, changes_between
-from shapetools.check.comparison import Call, Comparison, Effort, compare
+from shapetools.check.comparison import CAREFUL, Call, Comparison, Effort, compare
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.events import Attempt, Finished, Restarted, Send, State
 from shapetools.check.faults import Fault, has_raised, without_location
@@ -196,8 +197,7 @@ class Worker:
             if (plain := _without_shape_types(case.text, before, after)) is not None:
                 send(Restarted(plain))
                 return self.run(send, case._replace(text=plain))
-            roots = {rule: lines or None for rule, lines in result.lines.items()}
-            roots = {rule: roots[rule] for rule, why in result.obstacles.items() if not why}
+            roots = {rule: result.lines[rule] for rule, why in result.obstacles.items() if not why}
             found, input_obstacles = self._compare(before, after, case, roots)
             obstacle = found.obstacle or _NOT_OBSERVED
             obstacles = {rule: "" if rule in found.observed else obstacle for rule in roots}
@@ -258,7 +258,7 @@ class Worker:
         before: ir.Module,
         after: ir.Module,
         case: Case,
-        roots: Mapping[str, Collection[int] | None],
+        roots: Mapping[str, Collection[int]],
     ) -> tuple[Comparison, dict[str, str]]:
         """Also gives `RunResult.input_obstacles`."""
         if self._has_stablehlo and (problem := jaxlib_verifier_error(after)):
@@ -272,7 +272,8 @@ class Worker:
         for input in case.inputs:
             if (found := _compare_on(input, before, after, case, roots)) is not None:
                 if found.fault:
-                    return found, {input.path: ""}
+                    fault = found.fault._replace(input_path=input.path)
+                    return found._replace(fault=fault), {input.path: ""}
                 input_obstacles[input.path] = found.obstacle
                 observed |= found.observed
         found = compare(before, after, case.text, case.effort, roots, case.calls)
@@ -359,7 +360,7 @@ def _compare_on(
     before: ir.Module,
     after: ir.Module,
     case: Case,
-    roots: Mapping[str, Collection[int] | None],
+    roots: Mapping[str, Collection[int]],
 ) -> Comparison | None:
     """None if the input does not fit. The interpreter only samples a large tensor."""
     from shapetools.check.compiled import arguments_for, compare_compiled
@@ -368,13 +369,20 @@ def _compare_on(
         arguments = arguments_for(before, input.arrays)
     except ShapetoolsError:
         return None
-    found = compare(before, after, case.text, case.effort._replace(calls=0), roots, [arguments])
-    if found.fault or (not found.obstacle and all(one.size <= MAX_EAGER for one in arguments)):
+
+    def interpreted() -> Comparison:
+        return compare(before, after, case.text, CAREFUL._replace(calls=0), roots, [arguments])
+
+    shapes = re.findall(r"<((?:\d+x)+)", case.text)
+    sizes = [math.prod(map(int, one.split("x")[:-1])) for one in set(shapes)]
+    is_small = max([0, *sizes, *(one.size for one in arguments)]) <= MAX_EAGER
+    if is_small and not (found := interpreted()).obstacle:
         return found
     compiled = compare_compiled(printed(before), printed(after), arguments)
-    if compiled.obstacle:
-        return compiled if found.obstacle else found
-    return compiled._replace(observed=frozenset(roots) if found.obstacle else found.observed)
+    if not compiled.obstacle:
+        return compiled._replace(observed=frozenset(roots))
+    found = interpreted()
+    return compiled if found.obstacle else found
 
 
 def _without_numbers(message: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shapetools.check import tasks
-from shapetools.check.api import check_keeping_results, configuration_of
+from shapetools.check.api import check_keeping_results, configuration_of, doubts_of
 from shapetools.check.examples import chunks_of
 from shapetools.check.findings import CheckResult
 from shapetools.check.worker import RunResult
@@ -248,7 +248,9 @@ class _Shipment:
 
 def _evidence(result: CheckResult, names: list[str]) -> str:
     """The verdict, for a reviewer."""
-    sentences = [f"The verdict of `shapetools check` on {result.programs} programs: {result.verdict}."]
+    sentences = [
+        f"The verdict of `shapetools check` on {result.programs} programs: {result.verdict}."
+    ]
     for name in names:
         counts = result.coverage[name]
         remark = f" ({counts.shortfall})" if counts.shortfall else ""

@@ -118,7 +118,7 @@ def layer(size):
 
 @pattern(math.AbsFOp)
 def has_a_blind_spot(op, rewriter):
-    """Wrong for one number, which no search would guess."""
+    """Wrong for one number, which random operands of the products do not give."""
     x, type = op.operand, op.result.type
     is_rare = arith.cmpf(arith.CmpFPredicate.OEQ, x, constant(type, 7.0**4))
     return arith.select(is_rare, constant(type, 0.0), arith.maximumf(x, arith.negf(x)))
@@ -137,9 +137,8 @@ def test_a_users_input_names_the_first_wrong_pass(tmp_path, size):
     assert check_rewrites(layer(size), inputs=harmless, **options).verdict == "passed"
     (finding,) = check_rewrites(layer(size), inputs=[harmless, telling], **options).findings
     assert (finding.pattern, finding.in_pass) == ("has_a_blind_spot", "test-expand-abs")
-    (test := tmp_path / "t.mlir").write_text(finding.reproducer)
-    inputs = [telling] if "--input=" in finding.reproducer else []
-    assert check_rewrites(test, inputs=inputs, **options).verdict == "wrong"
+    assert "matmul" not in finding.before and "--input" not in finding.reproducer
+    assert check_rewrites(finding.reproducer, **options).verdict == "wrong"
 
 
 def test_an_input_that_does_not_fit(tmp_path):

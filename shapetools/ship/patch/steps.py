@@ -28,7 +28,9 @@ class Patch(NamedTuple):
     """What the user must still do or know."""
 
 
-def make_patch(tree: Path, rules: Sequence[Translated], tests: dict[str, str], evidence: str = "") -> Patch:
+def make_patch(
+    tree: Path, rules: Sequence[Translated], tests: dict[str, str], evidence: str = ""
+) -> Patch:
     """`tests` has the lit chunks of each rule, by its name. The tree is only read.
 
     `evidence` ends the description.
