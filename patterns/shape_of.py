@@ -140,6 +140,8 @@ def shape_of_sized(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
         sizes = list(ir.DenseI64ArrayAttr(source.static_output_shape))
     else:
         sizes = ir.RankedTensorType(op.arg.type).shape
+    if sum(size < 0 for size in sizes) != len(dynamic):
+        return rewriter.decline("a static size is negative")
 
     index = ir.IndexType.get()
     extents = [arith.constant(index, size) if size >= 0 else dynamic.pop(0) for size in sizes]

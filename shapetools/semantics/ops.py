@@ -1,6 +1,7 @@
 """An op as its semantics see it, and the table of semantics."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -277,10 +278,12 @@ def _lifted(scalar: Factory, op: Op) -> Function:
     types, count = list(map(element_of, types)), len(op.operand_types)
     element = Op(op.machine, op.name, types[:count], types[count:], source=op.source)
     element.is_unordered = op.is_unordered
-    function = scalar(element)
+    function, are_shaped = scalar(element), [isinstance(x, ShapedType) for x in op.operand_types]
 
     def apply(*operands: Value) -> Value:
-        results = map_elements(function, *operands)
+        # Poison of a dynamic shape has no extents either.
+        is_poison = any(one is POISON for one in itertools.compress(operands, are_shaped))
+        results = POISON if is_poison else map_elements(function, *operands)
         if len(op.result_types) == 1:
             return op.type.fit(results)
         return [

@@ -72,6 +72,14 @@ func.func @select_on_a_scalar_may_pick_either_shape(%c: i1, %x: tensor<?xf32>, %
   return %s : tensor<1xindex>
 }
 
+// CHECK-LABEL: func @negative_static_size
+//       CHECK:   tensor.from_elements %arg1, %c2
+func.func @negative_static_size(%x: tensor<?xf32>, %n: index) -> tensor<?xindex> {
+  %e = tensor.expand_shape %x [[0, 1]] output_shape [%n, -1] : tensor<?xf32> into tensor<?x2xf32>
+  %s = shape.shape_of %e : tensor<?x2xf32> -> tensor<?xindex>
+  return %s : tensor<?xindex>
+}
+
 // CHECK-LABEL: func @made_from_sizes
 //  CHECK-NEXT:   %[[FOUR:.+]] = arith.constant 4 : index
 //  CHECK-NEXT:   shape.from_extents %arg0, %[[FOUR]]

@@ -9,6 +9,7 @@ from shapetools.analysis.lattice import MAX_ELEMENTS, UNKNOWN, LatticeValue
 from shapetools.analysis.rules.interfaces import from_interfaces
 from shapetools.analysis.terms import ZERO, Extent, extent_of, plus, wrapped
 from shapetools.bridge import native
+from shapetools.upstream.queries import DYNAMIC
 
 
 def item(items: tuple[Any, ...] | None, position: Extent | None) -> LatticeValue:
@@ -116,7 +117,9 @@ def reshape(op: Any, result: ir.Value, evaluator: Evaluator) -> LatticeValue:
 
 
 def expand(op: Any, result: ir.Value, evaluator: Evaluator) -> LatticeValue:
-    shape = _filled_in(op.static_output_shape, op.output_shape, evaluator)
+    # The verifier accepts a negative size, which makes the op undefined.
+    sizes = [size if size == DYNAMIC else max(size, 0) for size in op.static_output_shape]
+    shape = _filled_in(sizes, op.output_shape, evaluator)
     return LatticeValue(shape, _same_elements(op, result, evaluator))
 
 

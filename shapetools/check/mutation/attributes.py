@@ -10,9 +10,9 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.check.mutation.constants import near
 from shapetools.check.programs import NotApplicable, Program, attribute_of, choose, constant_ops
+from shapetools.upstream.queries import DYNAMIC
 
 SEGMENTS = "operandSegmentSizes"
-DYNAMIC = -(1 << 63)
 _NUMBER = re.compile(r"(?<![\w.!#])-?\d+(?![\w.])")
 _ENUM = re.compile(r"(#\w+(?:\.\w+<|<\w+[ <]))([\w, |]*)(>+)")
 _BINARY = {

@@ -5,11 +5,12 @@ from random import Random
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.check.mutation.attributes import DYNAMIC, SEGMENTS
+from shapetools.check.mutation.attributes import SEGMENTS
 from shapetools.check.mutation.constants import constant, near
 from shapetools.check.programs import NotApplicable, Program, attribute_of, build, choose
 from shapetools.ir.edits import before
 from shapetools.rewrite.queries import constant_int
+from shapetools.upstream.queries import DYNAMIC
 
 
 def set_operand(op: ir.OpView, position: int, value: ir.Value) -> None:

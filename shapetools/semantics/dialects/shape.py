@@ -18,6 +18,7 @@ from shapetools.semantics.values import (
     ERROR,
     POISON,
     NoSemantics,
+    NoSemantics,
     Special,
     Tensor,
     Undecided,
@@ -201,6 +202,8 @@ def with_shape(op: Op, tensor: Any, shape: Any) -> Any:
     if tensor is ERROR or tensor.shape != claimed:
         return ERROR
     type = op.operand_types[0]
+    if getattr(type, "kind", "") == "memref":
+        raise NoSemantics("shape.with_shape of a memref")
     if (
         not tensor.count
         and isinstance(type, ShapedType)
@@ -212,6 +215,8 @@ def with_shape(op: Op, tensor: Any, shape: Any) -> Any:
 
 @semantics("value_of")
 def value_of(op: Op, pair: Any) -> Any:
+    if getattr(op.type, "kind", "") != "tensor":
+        raise NoSemantics(f"shape.value_of to a {op.type.name}")
     return pair if pair is ERROR else pair.reshaped(pair.shape)
 
 

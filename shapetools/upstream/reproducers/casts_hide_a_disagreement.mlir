@@ -25,3 +25,17 @@ func.func @main(%x: tensor<2xi8>, %y: tensor<2xi8>) -> tensor<?xi8> {
   } -> tensor<?xi8>
   return %r : tensor<?xi8>
 }
+
+// -----
+
+// call: [[1, 2], [1, 2]] -> "undefined"
+func.func @main(%x: tensor<2xi8>, %y: tensor<2xi8>) -> tensor<?xi8> {
+  %any = tensor.cast %y : tensor<2xi8> to tensor<?xi8>
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i + 1)>],
+      iterator_types = ["parallel"]} ins(%x : tensor<2xi8>) outs(%any : tensor<?xi8>) {
+  ^bb0(%in: i8, %out: i8):
+    linalg.yield %in : i8
+  } -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}
