@@ -91,7 +91,9 @@ def upstream(seconds: float, only: str) -> None:
     """
     obstacles: dict[str, str] = {}
     for path in sorted(upstream_tests().glob(f"Dialect/{only}*/canonicalize*.mlir")):
-        result = check(path.read_text(), "--canonicalize", f"--time={seconds}" if seconds else "--as-is")
+        result = check(
+            path.read_text(), "--canonicalize", f"--time={seconds}" if seconds else "--as-is"
+        )
         for name, row in result["coverage"].items():
             if row["needed"] and obstacles.get(name, True):
                 obstacles[name] = row.get("reason", "")

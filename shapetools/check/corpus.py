@@ -49,7 +49,9 @@ class Corpus:
         for name, rule in rules.items():
             words = mentions(rule.function)
             self._mentioned[name] = [one.text for one in donors if op_key(one.op) in words]
-        self._starts_for: dict[str, list[_Entry]] = {}
+        self._chosen: Counter[str] = Counter()
+        self._starts_for: dict[str, dict[bool, list[_Entry]]] = {}
+        """For each rule, by whether it has fired."""
         self._kept: dict[str, dict[str, list[_Entry]]] = {}
         """For each rule, by its outcome: a reason for declining, an obstacle, or `_COMPARED`."""
         self._seen: Counter[tuple[str, str]] = Counter()
@@ -63,7 +65,7 @@ class Corpus:
             entry = _Entry(run.text, sorted(run.lines.get(rule, ())), is_hard)
             outcomes = self._kept.setdefault(rule, {})
             if is_start:
-                self._starts_for.setdefault(rule, []).append(entry)
+                self._starts_for.setdefault(rule, {}).setdefault(has_fired, []).append(entry)
             elif not run.fault:
                 outcome = run.obstacles[rule] or _COMPARED if has_fired else reason
                 self._seen[rule, outcome] += 1
@@ -84,7 +86,7 @@ class Corpus:
     def next_mutations(self, count: int, coverage: Mapping[str, Coverage]) -> list[Mutation]:
         """Prefers the rules that the verdict needs, and of those the least compared."""
         rng, rules = self._rng, list(self._kept)
-        weights = [_weight(coverage[rule], rule in self._rules) for rule in rules]
+        weights = [_weight(coverage[x], x in self._rules, self._chosen[x]) for x in rules]
         mutations: list[Mutation] = []
         size = 0
         while len(mutations) < count and size < _MAX_BYTES_PER_ROUND:
@@ -107,7 +109,11 @@ class Corpus:
 
     def _parent_for(self, rule: str) -> _Entry | None:
         """About half are examples, since most faults are an edit or two away from one."""
-        options = [self._cheap(self._starts_for[rule])] if rule in self._starts_for else []
+        self._chosen[rule] += 1
+        options = []
+        if starts := self._starts_for.get(rule):
+            (has_fired,) = self._rng.choices(list(starts), [4 if one else 1 for one in starts])
+            options.append(self._cheap(starts[has_fired]))
         if outcomes := list(self._kept[rule]):
             weights = [4 if x == _COMPARED else self._seen[rule, x] ** -0.25 for x in outcomes]
             (outcome,) = self._rng.choices(outcomes, weights)
@@ -121,11 +127,11 @@ class Corpus:
         return self._rng.choices(entries, [1 / one.cost for one in entries])[0]
 
 
-def _weight(counts: Coverage, is_python: bool) -> float:
+def _weight(counts: Coverage, is_python: bool, chosen: int) -> float:
     """A rule that never comes to be compared may not starve the others."""
     share = 1 if counts.needed else 0.3 if is_python else 0.02
     share *= 3 if counts.executed < counts.needed else 1
-    return share / float((30 + counts.executed + counts.tried / 20) ** 0.7)
+    return share / float((30 + counts.executed + chosen / 10) ** 0.7)
 
 
 def mentions(function: object, depth: int = 2) -> set[str]:

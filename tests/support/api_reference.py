@@ -27,7 +27,7 @@ TOPICS = {
     "Passes and plug-ins": "passes",
     "Your own dialect": "dialects",
     "Symbolic shapes": "analysis",
-    "Checking and testing": "check lit_config",
+    "Checking and testing": "check semantics lit_config",
     "Compiling and running": "runtime",
     "Errors": "errors",
     "The shape library": "patterns",
