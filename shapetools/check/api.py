@@ -12,11 +12,11 @@ from typing import Any, TypeAlias
 from shapetools.bridge import native
 from shapetools.check import tasks
 from shapetools.check.campaign import Campaign, Limits
+from shapetools.check.cases import Input, RunResult
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.examples import read_example
 from shapetools.check.findings import CheckResult
 from shapetools.check.report import write_report
-from shapetools.check.worker import Input, RunResult
 from shapetools.errors import UsageError
 from shapetools.ir.dialects import open_dialects
 from shapetools.ir.parser import Readable
@@ -151,7 +151,7 @@ def assert_correct(
     __tracebackhide__ = True
     has_limit = options.get("as_is") or not options.keys().isdisjoint({"seconds", "programs"})
     for limit in [{}] if has_limit else [{"programs": one} for one in _PROGRAMS_IN_A_TEST]:
-        result = check_rewrites(examples, patterns, **options, **limit)
+        result = check_rewrites(examples, patterns, **(options | limit))
         short = [one for one in result.coverage.values() if one.executed < one.needed]
         is_growing = bool(short) and all(one.executed for one in short)
         if result.findings or result.was_interrupted or not is_growing:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from shapetools.check.cases import Case, RunResult
 from shapetools.check.changes import Changes
 from shapetools.check.comparison import CAREFUL
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
@@ -14,7 +15,7 @@ from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash, running_at
 from shapetools.check.findings import Finding
 from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
 from shapetools.check.tool import TOOL_SECONDS
-from shapetools.check.worker import Case, RunResult, Worker
+from shapetools.check.worker import Worker
 from shapetools.upstream.names import folded_op
 
 TIMEOUT = 4.0
@@ -107,7 +108,7 @@ class Blamer:
         if fault.input_path:
             inputs = [one for one in case.inputs if one.path == fault.input_path]
             self._case = Case(run.text, CAREFUL._replace(calls=0), inputs=inputs)
-        elif fault.input is not None:
+        elif isinstance(fault.input, list):
             self._case = Case(run.text, case.effort, [*case.calls, fault.input])
         self._limit = limit_for(case, self._configuration) + len(case.text) / 500
         self._state_at: Callable[[int], str] = functools.cache(self._read_state)

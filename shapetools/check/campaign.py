@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from shapetools.check import tasks
 from shapetools.check.blame import symptom_of
+from shapetools.check.cases import Case, Input, RunResult
 from shapetools.check.comparison import CAREFUL, THOROUGH, Call
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.corpus import Corpus, mentions
@@ -19,7 +20,6 @@ from shapetools.check.mutation.mutate import Mutation
 from shapetools.check.programs import dialects_in, op_names_in
 from shapetools.check.sandbox import WorkerBug, abandon
 from shapetools.check.seeds import Seed, seeds_to_splice, seeds_to_start
-from shapetools.check.worker import Case, Input, RunResult
 from shapetools.errors import ParseError, UsageError
 from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.system.progress import Progress

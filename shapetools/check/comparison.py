@@ -111,7 +111,7 @@ def _changes_only_index_ops(before: ir.Module, after: ir.Module) -> bool:
 class _Case(NamedTuple):
     arguments: Arguments
     new: Outcome
-    count: int
+    compared: int
 
 
 class _Comparer:
@@ -167,14 +167,14 @@ class _Comparer:
             if case is None:
                 continue
             obstacle, calls = _NOTHING_DEFINED, calls + 1
-            cases += [case] if case.count else []
+            cases += [case] if case.compared else []
             if calls >= effort.calls + len(given) + bool(self._new_numbers):
                 break
         if unusual is not None:
             return Comparison(self._fault(unusual, shrink=True))
         if not cases:
             return Comparison(obstacle=mistake or obstacle, steps=effort.fuel - self._fuel)
-        cases.sort(key=lambda case: (isinstance(case.new.results, Termination), -case.count))
+        cases.sort(key=lambda case: (isinstance(case.new.results, Termination), -case.compared))
         tried = cases[:_MAX_OBSERVATIONS] + cases[_MAX_OBSERVATIONS:][-1:]
         steps, self._fuel = effort.fuel - self._fuel, 2 * effort.fuel
 
@@ -246,7 +246,7 @@ class _Comparer:
         refuel(2 * self._fuel_per_call)
         try:
             old = outcome_of(self._old, ENTRY, fresh(case.arguments))
-            return bool(effects) or self._refinement.check(old, case.new, True) < case.count
+            return bool(effects) or self._refinement.check(old, case.new, True) < case.compared
         except (TooCostly, RecursionError):
             return False
         except (Undecided, Mismatch, UndefinedBehaviour):  # The results have decided a branch.
@@ -295,10 +295,11 @@ class _Comparer:
         if isinstance(outcome.results, Termination):
             return outcome.results.value
         buffers = zip(outcome.arguments, self._inputs, strict=True)
+        calls: list[Json] = [{name: list(map(_shown, *rest))} for name, *rest in outcome.effects]
         return [
             *map(_shown, outcome.results, types),
             *(_shown(one, type) for one, type in buffers if isinstance(one, Memref)),
-            *({name: list(map(_shown, *rest))} for name, *rest in outcome.effects),
+            *calls,
         ]
 
 

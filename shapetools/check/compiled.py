@@ -1,21 +1,26 @@
-"""Compares two programs on a user's arrays, by compiling them."""
+"""Compares two programs on a user's arrays, by compiling them if they are large."""
 
 import functools
+import math
+import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 from mlir import ir
 
-from shapetools.check.comparison import Comparison
+from shapetools.check.cases import Case, Input
+from shapetools.check.comparison import CAREFUL, Comparison, compare
 from shapetools.check.faults import Fault, without_location
-from shapetools.check.programs import ENTRY
+from shapetools.check.programs import ENTRY, printed
 from shapetools.errors import ConstraintError, ShapetoolsError
 from shapetools.runtime.arrays import Array, kind_of, sender
 from shapetools.runtime.exchange import from_npz
 from shapetools.runtime.program import Program, compile
 from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.semantics.json_values import Json
+from shapetools.semantics.values import MAX_EAGER
 
 _MAX_SHOWN = 64
 
@@ -29,7 +34,35 @@ def arguments_for(module: ir.Module, arrays: list[Array]) -> list[Array]:
     return arguments
 
 
-def compare_compiled(before: str, after: str, arguments: list[Array]) -> Comparison:
+def compare_on_input(
+    input: Input,
+    before: ir.Module,
+    after: ir.Module,
+    case: Case,
+    roots: Mapping[str, Collection[int]],
+) -> Comparison | None:
+    """None if the input does not fit. The interpreter only samples a large tensor."""
+    try:
+        arguments = arguments_for(before, input.arrays)
+    except ShapetoolsError:
+        return None
+
+    def interpreted() -> Comparison:
+        return compare(before, after, case.text, CAREFUL._replace(calls=0), roots, [arguments])
+
+    shapes = re.findall(r"<((?:\d+x)+)", case.text)
+    sizes = [math.prod(map(int, one.split("x")[:-1])) for one in set(shapes)]
+    is_small = max([0, *sizes, *(one.size for one in arguments)]) <= MAX_EAGER
+    if is_small and not (found := interpreted()).obstacle:
+        return found
+    compiled = _compare_compiled(printed(before), printed(after), arguments)
+    if not compiled.obstacle:
+        return compiled._replace(observed=frozenset(roots))
+    found = interpreted()
+    return compiled if found.obstacle else found
+
+
+def _compare_compiled(before: str, after: str, arguments: list[Array]) -> Comparison:
     """Compiled code cannot tell what is undefined, so the arguments must be valid ones."""
     try:
         old, again, new = (_results(text, arguments) for text in (before, before, after))
@@ -77,7 +110,7 @@ def _first_difference(old: Array, new: Array) -> str:
         return f"its shape is {list(new.shape)}, not {list(old.shape)}"
     if kind_of(old.dtype) in "fc":
         # Either program may add in another order, so the error is relative to a typical element.
-        tolerance = float(ml_dtypes.finfo(old.dtype).eps) ** 0.5
+        tolerance = float(ml_dtypes.finfo(old.dtype).eps) ** 0.5  # type: ignore[no-untyped-call]
         old, new = (one.astype(complex if one.dtype.kind == "c" else float) for one in (old, new))
         sizes = np.abs(old[np.isfinite(old)])
         typical = np.median(sizes[sizes > 0]) if sizes.any() else 0

@@ -7,12 +7,12 @@ from random import Random
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from shapetools.check.cases import RunResult
 from shapetools.check.comparison import QUICK
 from shapetools.check.findings import Coverage
 from shapetools.check.mutation.mutate import Mutation
 from shapetools.check.programs import dialects_in
 from shapetools.check.seeds import Seed, op_key
-from shapetools.check.worker import RunResult
 from shapetools.rewrite.rules import Rule
 
 _MAX_PER_OUTCOME = 24

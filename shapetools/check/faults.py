@@ -81,3 +81,8 @@ def running_at(crash: Crash) -> str | None:
 def without_location(diagnostic: str) -> str:
     """The first line only."""
     return _MLIR_LOCATION.sub("", diagnostic.partition("\n")[0])
+
+
+def without_numbers(diagnostic: str) -> str:
+    """So that it is the same for many programs."""
+    return re.sub(r"\w*<.*>|\b\d+\b", "…", without_location(diagnostic))

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 from shapetools.check.blame import Blamed, Blamer, limit_for, run_all
+from shapetools.check.cases import Case, Input, RunResult
 from shapetools.check.comparison import CAREFUL, QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.faults import TIMED_OUT
 from shapetools.check.reduction import size_of
 from shapetools.check.sandbox import Sandbox, WorkerBug
-from shapetools.check.worker import Case, Input, RunResult, Worker
+from shapetools.check.worker import Worker
 
 _SECONDS = 2.0
 """For a small program. Each 10 lines add a second, up to `_MAX_SECONDS`."""

@@ -8,12 +8,12 @@ from collections import Counter
 from functools import partial
 
 from shapetools.check import tasks
+from shapetools.check.cases import Case
 from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.examples import calls_in
 from shapetools.check.findings import CheckResult, Finding, lit_test
 from shapetools.check.sandbox import WorkerBug
-from shapetools.check.worker import Case
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.system.output import Output, check_writable, write_files
 

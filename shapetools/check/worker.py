@@ -2,22 +2,21 @@
 
 import contextlib
 import importlib
-import math
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
-from typing import NamedTuple
 
 from mlir import ir
 from mlir.passmanager import PassManager
 
 from shapetools.bridge import native
 from shapetools.check import examples, reduction
-from shapetools.check.changes import Changes, changed_lines, changes_between
-from shapetools.check.comparison import CAREFUL, Call, Comparison, Effort, compare
+from shapetools.check.cases import Case, Input, RunResult
+from shapetools.check.changes import Changes, changes_between
+from shapetools.check.comparison import Comparison, compare
+from shapetools.check.compiled import arguments_for, compare_on_input
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.events import Attempt, Finished, Restarted, Send, State
-from shapetools.check.faults import Fault, has_raised, without_location
+from shapetools.check.faults import Fault, has_raised, without_location, without_numbers
 from shapetools.check.mutation.mutate import Mutation, mutate
 from shapetools.check.own_passes import OwnPasses
 from shapetools.check.programs import (
@@ -27,7 +26,7 @@ from shapetools.check.programs import (
     printed,
     read,
 )
-from shapetools.check.recorder import Recorder
+from shapetools.check.rewrite import rewrite
 from shapetools.check.signatures import entry_of, with_builtin_signature
 from shapetools.check.stablehlo import can_check_stablehlo, jaxlib_verifier_error, lower_stablehlo
 from shapetools.check.tool import ToolPasses
@@ -40,58 +39,10 @@ from shapetools.passes.loader import load_all, load_plugins
 from shapetools.passes.pipelines import parse_pipeline, run_parsed
 from shapetools.passes.registry import registered
 from shapetools.rewrite.rules import Rule
-from shapetools.runtime.arrays import Array
 from shapetools.semantics.arrays import described
-from shapetools.semantics.values import MAX_EAGER
 from shapetools.upstream.names import folder_name
 
 _NOT_OBSERVED = "what it rewrote was undefined, or reached no result"
-_SECONDS_TO_COMPILE = 300
-
-
-class Input(NamedTuple):
-    """The arguments in a user's .npz file."""
-
-    path: str
-    arrays: list[Array]
-
-
-class Case(NamedTuple):
-    """A program, and how to compare it."""
-
-    text: str
-    effort: Effort
-    calls: Sequence[Call] = ()
-    """Arguments to try first."""
-    inputs: Sequence[Input] = ()
-
-    @property
-    def seconds_to_compare(self) -> float:
-        return self.effort.fuel / 30_000 + _SECONDS_TO_COMPILE * len(self.inputs)
-
-
-class RunResult(NamedTuple):
-    """The outcome of running the passes on one program. A pass counts as a rule."""
-
-    text: str
-    fault: Fault | None = None
-    applied: Sequence[str] = ()
-    """The name of the pattern for each application, in order."""
-    python_rules: frozenset[str] = frozenset()
-    """The applied rules that are written in Python or PDL. The others are upstream's."""
-    reasons: Mapping[str, str] = {}
-    """For each rule that was tried, why it last declined."""
-    obstacles: Mapping[str, str] = {}
-    """For each rule that has fired, why its work was not compared, or "" if it was."""
-    lines: Mapping[str, Collection[int]] = {}
-    """For each rule, the ops that it has rewritten, or else one on which it has declined."""
-    converted: Mapping[str, str] = {}
-    """For each op name, the conversion pattern that converted such an op."""
-    rejection: str = ""
-    """Which pass has failed on it without a fault, and why."""
-    steps: int = 0
-    input_obstacles: Mapping[str, str] = {}
-    """For each input that fits the program, why it was not compared, or ""."""
 
 
 class Worker:
@@ -126,10 +77,6 @@ class Worker:
             )
         self.rules = self._passes.rules
         self.passes = [] if configuration.pipeline == ONLY_PATTERNS else self._passes.names
-        self._valueless = {
-            *native.ops_with_trait(self._context, "Terminator"),
-            *native.ops_with_interface(self._context, "SymbolOpInterface"),
-        }
         self._has_stablehlo = can_check_stablehlo()
 
     @staticmethod
@@ -158,8 +105,6 @@ class Worker:
 
     def misfit(self, send: Send, text: str, input: Input) -> str:
         """Why the input is not one for this program, or ""."""
-        from shapetools.check.compiled import arguments_for
-
         with self._in_context():
             try:
                 arguments_for(read(text), input.arrays)
@@ -189,8 +134,7 @@ class Worker:
                 before = read(case.text)
             except ParseError:  # Not every valid op can be parsed as it is printed.
                 return RunResult(case.text)
-            recorder = Recorder()
-            result, after = self._rewrite(send, case.text, before, recorder)
+            result, after = rewrite(self._passes, case.text, before, send, bool(self.passes))
             send(Finished(tuple(result.obstacles), case.seconds_to_compare))
             if result.fault or after is None:
                 return result
@@ -207,51 +151,6 @@ class Worker:
                 steps=found.steps,
                 input_obstacles=input_obstacles,
             )
-
-    def _rewrite(
-        self, send: Send, text: str, before: ir.Module, recorder: Recorder
-    ) -> tuple[RunResult, ir.Module | None]:
-        """Also gives the result of the last pass that has succeeded, if it is not `before`."""
-        lines: dict[str, Collection[int]] = {}
-        reasons, obstacles, changed = {}, {}, set[int]()
-        fault, after, last, fired, rejection = None, None, text, set[str](), ""
-        for name, module, fault, reason in self._passes.run(text, recorder, send):
-            after, reasons[name] = module, "it changed no program"
-            if module is None:
-                reasons[name] = obstacle = _without_numbers(reason)
-                rejection = "" if fault else f"{name}: {reason}"
-                obstacles = dict.fromkeys(recorder.roots.keys() - fired, obstacle)
-                after = None if fault or last == text else read(last)
-            elif (present := printed(module)) != last:
-                unmatched = changed_lines(before, module)
-                lines[name], last = unmatched - changed or unmatched, present
-                changed |= unmatched
-                fired |= {name, *recorder.roots}
-        if last == text and after is not None:
-            after, obstacles = None, dict.fromkeys(recorder.roots, "it left the program as it was")
-        for rule, roots in recorder.roots.items():
-            # A symbol or a terminator has no value of its own.
-            is_whole = any(op in self._valueless for op, _ in roots)
-            own = {line for _, location in roots for line in native.lines_of(location)}
-            lines[rule] = changed if is_whole or not own else own
-        obstacles = dict.fromkeys(lines, "") | obstacles
-        for rule in recorder.declined_at.keys() & recorder.rules.keys() - lines.keys():
-            lines[rule] = native.lines_of(recorder.declined_at[rule])
-        if not self.passes:
-            for table in (lines, reasons, obstacles):
-                table.pop(self._passes.names[0], None)
-        result = RunResult(
-            text,
-            fault,
-            recorder.applied,
-            frozenset(recorder.applied).intersection(recorder.rules),
-            recorder.reasons | reasons,
-            obstacles,
-            lines,
-            recorder.converted,
-            rejection,
-        )
-        return result, after
 
     def _compare(
         self,
@@ -270,7 +169,7 @@ class Worker:
             return Comparison(obstacle=obstacle), {one.path: obstacle for one in case.inputs}
         input_obstacles, observed = {}, set[str]()
         for input in case.inputs:
-            if (found := _compare_on(input, before, after, case, roots)) is not None:
+            if (found := compare_on_input(input, before, after, case, roots)) is not None:
                 if found.fault:
                     fault = found.fault._replace(input_path=input.path)
                     return found._replace(fault=fault), {input.path: ""}
@@ -285,14 +184,14 @@ class Worker:
             if self._lowering:
                 run_parsed(self._lowering, module.operation, self._loaded.conversions)
         except (PassError, RewriteError) as error:
-            return f"--lower-with failed: {_without_numbers(error.message)}"
+            return f"--lower-with failed: {without_numbers(error.message)}"
         try:
             if self._has_stablehlo:
                 lower_stablehlo(module)
         except (PassError, RewriteError) as error:
             if has_raised(error):  # Unlike those above, these passes are shapetools' own.
                 raise RuntimeError("the lowering of StableHLO has failed") from error
-            return _without_numbers(error.message)
+            return without_numbers(error.message)
         return ""
 
     def rewritten(self, send: Send, text: str, pipeline: str) -> str | None:
@@ -353,40 +252,6 @@ class Worker:
         """The last op comes first."""
         with self._in_context():
             return [op.operation.name for op in Program(text).non_terminators()[::-1]]
-
-
-def _compare_on(
-    input: Input,
-    before: ir.Module,
-    after: ir.Module,
-    case: Case,
-    roots: Mapping[str, Collection[int]],
-) -> Comparison | None:
-    """None if the input does not fit. The interpreter only samples a large tensor."""
-    from shapetools.check.compiled import arguments_for, compare_compiled
-
-    try:
-        arguments = arguments_for(before, input.arrays)
-    except ShapetoolsError:
-        return None
-
-    def interpreted() -> Comparison:
-        return compare(before, after, case.text, CAREFUL._replace(calls=0), roots, [arguments])
-
-    shapes = re.findall(r"<((?:\d+x)+)", case.text)
-    sizes = [math.prod(map(int, one.split("x")[:-1])) for one in set(shapes)]
-    is_small = max([0, *sizes, *(one.size for one in arguments)]) <= MAX_EAGER
-    if is_small and not (found := interpreted()).obstacle:
-        return found
-    compiled = compare_compiled(printed(before), printed(after), arguments)
-    if not compiled.obstacle:
-        return compiled._replace(observed=frozenset(roots))
-    found = interpreted()
-    return compiled if found.obstacle else found
-
-
-def _without_numbers(message: str) -> str:
-    return re.sub(r"\w*<.*>|\b\d+\b", "…", without_location(message))
 
 
 def _without_shape_types(text: str, before: ir.Module, after: ir.Module) -> str | None:

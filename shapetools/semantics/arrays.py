@@ -91,7 +91,7 @@ def op_semantics(*ops: str | type[ir.OpView], exact: bool = False) -> Callable[[
     Args:
         exact: Compare float results bit for bit, and not within the tolerance of `math.exp`.
     """
-    names = [getattr(op, "OPERATION_NAME", op) for op in ops]
+    names: list[Any] = [getattr(op, "OPERATION_NAME", op) for op in ops]
     if not names or not all(isinstance(name, str) and "." in name for name in names):
         raise UsageError('name the ops, as in @op_semantics("nn.relu")')
 

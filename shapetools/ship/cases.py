@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from shapetools.check.cases import RunResult
 from shapetools.check.programs import ENTRY, op_names_in
-from shapetools.check.worker import RunResult
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.patch.names import free_name
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from shapetools.check import tasks
 from shapetools.check.api import check_keeping_results, configuration_of, doubts_of
+from shapetools.check.cases import RunResult
 from shapetools.check.examples import chunks_of
 from shapetools.check.findings import CheckResult
-from shapetools.check.worker import RunResult
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file

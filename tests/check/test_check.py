@@ -22,9 +22,9 @@ from shapetools import (
 )
 from shapetools.check.blame import _looping_rule
 from shapetools.check.campaign import InternalErrorWarning
+from shapetools.check.cases import RunResult
 from shapetools.check.findings import Coverage
 from shapetools.check.seeds import seed_programs
-from shapetools.check.worker import RunResult
 from shapetools.semantics.ops import SEMANTICS
 from shapetools.toolchain import HAS_ASSERTIONS
 from support.helpers import ROOT, SHAPETOOLS, UPSTREAM_TESTS, needs_upstream_tests, run

@@ -20,7 +20,7 @@ from shapetools.check.programs import (
     is_unused,
 )
 from shapetools.ir.edits import before, ops_in, replace
-from shapetools.semantics.interpreter import SEMANTICS
+from shapetools.semantics.ops import SEMANTICS
 
 _CARRIERS = {
     *(f"scf.{name}" for name in ("for", "while", "if", "index_switch", "execute_region")),
@@ -88,8 +88,8 @@ def repeat_op(program: Program, rng: Random) -> None:
         position, value = rng.choice(pairs)
         copy.operands[position] = value
     elif len(uses) == 1:
-        results = [*program.last.operands, *op.results]
-        program.set_results([one for one in results if native.value_dominates(one, program.last)])
+        wanted = [*program.last.operands, *op.results]
+        program.set_results([one for one in wanted if native.value_dominates(one, program.last)])
 
 
 def move_op(program: Program, rng: Random) -> None:

@@ -18,7 +18,6 @@ from shapetools.semantics.values import (
     ERROR,
     POISON,
     NoSemantics,
-    NoSemantics,
     Special,
     Tensor,
     Undecided,
