@@ -82,8 +82,6 @@ def check_rewrites(
         inputs: .npz files with arguments of an example, on which it is compared too.
     """
     _check_positive(seconds=seconds, programs=programs, max_findings=max_findings)
-    if tool and (PatternSet(patterns).rewrites or _listed(only)):
-        raise UsageError("a tool runs only its own passes, so it cannot check patterns in Python")
     # First, since reading may load a dialect that the workers need too.
     read = [read_example(one, syntax_from) for one in _listed(examples)]
     arrays = [Input(path := os.path.abspath(one), read_npz(path)) for one in _listed(inputs)]
@@ -151,7 +149,8 @@ def assert_correct(
     __tracebackhide__ = True
     has_limit = options.get("as_is") or not options.keys().isdisjoint({"seconds", "programs"})
     for limit in [{}] if has_limit else [{"programs": one} for one in _PROGRAMS_IN_A_TEST]:
-        result = check_rewrites(examples, patterns, **(options | limit))
+        options.update(limit)
+        result = check_rewrites(examples, patterns, **options)
         short = [one for one in result.coverage.values() if one.executed < one.needed]
         is_growing = bool(short) and all(one.executed for one in short)
         if result.findings or result.was_interrupted or not is_growing:

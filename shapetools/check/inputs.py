@@ -74,6 +74,8 @@ class Inputs:
         self._deviation = rng.choice([0, 0.1, 0.4, 1])
         if not self._hostility and rng.random() < 0.5:  # As a model is meant to be called.
             self._base_shape, self._deviation = [rng.choice([2, 3, 4])] * 6, -1
+        # Only then are many offsets, sizes and strides likely to fit all at once.
+        self._has_small_indices = self._deviation < 0 and rng.random() < 0.5
 
     def draw(self) -> Arguments:
         self._start_call()
@@ -234,6 +236,8 @@ class Inputs:
         choice = rng.random()
         if type.width == 1:
             return type.wrap(choice < 0.5)
+        if self._has_small_indices and type.name == "index" and choice < 0.9:
+            return rng.choice([0, 1, 1, 1, 2])
         if self._special_integer is not None and choice < 0.7:
             return type.wrap(self._special_integer + rng.choice([0, 0, 0, 1, -1]))
         if choice < 0.3:

@@ -37,7 +37,9 @@ class OwnPasses:
     def __init__(self, configuration: Configuration, patterns: PatternSet) -> None:
         self._patterns, self._lifted_guards = patterns, configuration.lifted_guards
         empty = read("func.func @main() { return }")
-        self._passes = [_compiled(one, empty) for one in passes_of(configuration.pipeline)]
+        self._passes = [
+            part for one in passes_of(configuration.pipeline) for part in _parts(one, empty)
+        ]
         self.names = [one.name for one in self._passes]
         # This run only finds out which rules the passes have, so it may fail.
         recorder = Recorder()
@@ -88,6 +90,15 @@ class OwnPasses:
                 restore_signature(module, signature, types)
             recorder.end_pass()
             yield PassOutcome(name, module)
+
+
+def _parts(one: Pass, module: ir.Module) -> list[_Compiled]:
+    """The name of a pipeline stands for its passes, if these can be named again."""
+    whole = _compiled(one, module)
+    with contextlib.suppress(UsageError):
+        if len(parts := passes_of(str(whole.manager))) > 1:
+            return [_compiled(part, module) for part in parts]
+    return [whole]
 
 
 def _compiled(one: Pass, module: ir.Module) -> _Compiled:

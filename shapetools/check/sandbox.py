@@ -23,6 +23,7 @@ _MAX_GROWTH = 1 << 29
 """Then the process is replaced, since a context never frees its types and attributes."""
 _POLL_INTERVAL, _EVENTS_PER_POLL = 0.1, 2000
 _SECONDS_TO_RESTART = 0.01
+_PATIENCE_WITH_SLEEP = 4
 _MAX_LOG = 1 << 16
 _abandoned: weakref.WeakSet[object] = weakref.WeakSet()
 
@@ -65,8 +66,8 @@ class _Reply:
 class Sandbox(Generic[W]):
     """Calls methods of `worker` in a forked process, which is started again after a crash.
 
-    A time limit counts the CPU time of the process and its children, and the time in which they
-    all sleep. So it does not depend on how busy the machine is.
+    A time limit counts the CPU time of the process and its children, and a quarter of the time
+    in which they all sleep. So it does not depend on how busy the machine is.
     """
 
     def __init__(self, worker: W) -> None:
@@ -125,7 +126,7 @@ class Sandbox(Generic[W]):
                 if not self._pipe.poll(_POLL_INTERVAL):
                     usage = usage_of_session(self._pid)
                     asleep += _POLL_INTERVAL if usage.is_asleep else 0
-                    used = usage.seconds - self._cpu_seconds + asleep
+                    used = usage.seconds - self._cpu_seconds + asleep / _PATIENCE_WITH_SLEEP
                 elif isinstance(message := self._pipe.recv(), _Reply):
                     self.seconds += message.cpu_seconds - self._cpu_seconds + asleep
                     self._cpu_seconds = message.cpu_seconds
@@ -134,10 +135,10 @@ class Sandbox(Generic[W]):
                     self.events.append(message)
                     seconds += message.seconds if isinstance(message, Finished) else 0
                     if len(self.events) % _EVENTS_PER_POLL == 0:
-                        used = usage_of_session(self._pid).seconds - self._cpu_seconds + asleep
+                        used = usage_of_session(self._pid).seconds - self._cpu_seconds
         except (EOFError, ConnectionError):
             pass
-        self.seconds += max(used, _SECONDS_TO_RESTART)
+        self.seconds += max(used, asleep, _SECONDS_TO_RESTART)
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - _MAX_LOG, 0))
         stderr = self._log.read().decode(errors="replace")
         self.close()

@@ -1,8 +1,10 @@
 """`run_pipeline`: textual pipelines in upstream's pass manager, with Python passes in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
 
 from mlir import ir
 from mlir.passmanager import PassManager
@@ -24,6 +26,11 @@ from shapetools.passes.registry import registered
 from shapetools.rewrite.monitor import Monitor, current_monitor
 from shapetools.rewrite.roots import check_op_exists
 from shapetools.rewrite.rules import Patterns, PatternSet
+from shapetools.system.scopes import assigned
+
+_observers: ContextVar[Mapping[ir.Context, Monitor]] = ContextVar(
+    "observers", default=MappingProxyType({})
+)
 
 
 @on_any_module
@@ -119,11 +126,14 @@ def _without_anchor(pipeline: str, op_name: str) -> str:
 
 @contextmanager
 def _observed(context: ir.Context, monitor: Monitor) -> Iterator[None]:
+    """A pass may run a pipeline, after which the outer one is still to be observed."""
+    outer = _observers.get()
     native.observe_stock_passes(context, monitor)
     try:
-        yield
+        with assigned(_observers, {**outer, context: monitor}):
+            yield
     finally:
-        native.observe_stock_passes(context, None)
+        native.observe_stock_passes(context, outer.get(context))
 
 
 def _stock_failure(messages: list[tuple[ir.Location, str, str]]) -> PassError:

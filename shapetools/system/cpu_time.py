@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Usage(NamedTuple):
     seconds: float
     is_asleep: bool
-    """No process runs, or waits for a CPU or a disk."""
+    """No process runs, is stopped, or waits for a CPU or a disk."""
 
 
 def own_seconds() -> float:
@@ -25,5 +25,5 @@ def usage_of_session(session: int) -> Usage:
             continue
         if fields and int(fields[3]) == session:
             ticks += sum(map(int, fields[11:15]))
-            is_asleep &= fields[0] not in (b"R", b"D")
+            is_asleep &= fields[0] in (b"S", b"Z")
     return Usage(ticks / os.sysconf("SC_CLK_TCK"), is_asleep)

@@ -43,9 +43,8 @@ def _leaves_axis(index: ir.AffineExpr, size: int, loops: int, lengths: dict[int,
     for point in [0] * loops, [max(lengths.get(loop, 1) - 1, 0) for loop in range(loops)]:
         constants = [ir.AffineConstantExpr.get(one, context=index.context) for one in point]
         value = index.compose(ir.AffineMap.get(0, 0, constants, context=index.context))
-        if isinstance(value, ir.AffineConstantExpr) and (
-            value.value < 0 or 0 <= size <= value.value
-        ):
+        position = ir.AffineConstantExpr(value).value if str(value).lstrip("-").isdigit() else 0
+        if position < 0 or 0 <= size <= position:
             return True
     return False
 

@@ -92,7 +92,7 @@ def takes_or(op, rewriter):
     ids=lambda one: getattr(one, "name", one),
 )
 def test_each_kind(rule, kind, monkeypatch):
-    monkeypatch.setattr("shapetools.check.blame.TIMEOUT", 1 if rule is never_returns else 20)
+    monkeypatch.setattr("shapetools.check.blame.TIMEOUT", 0.3 if rule is never_returns else 20)
     (finding,) = check_rewrites(ADD, rule, as_is=True).findings
     assert (finding.pattern, finding.kind) == (rule.name, kind)
 
@@ -164,8 +164,8 @@ def test_what_is_undefined_raises_no_alarm():
       %r = arith.cmpi sgt, %next, %x : i8
       return %r : i1
     }"""
-    assert_correct(grows, example, programs=300)
-    assert_correct([divides_by_itself, reads_a_splat], programs=600)
+    assert_correct(grows, example, strict=True)
+    assert_correct([divides_by_itself, reads_a_splat], programs=1600, strict=True)
 
 
 def test_an_extent_that_no_index_holds_raises_no_alarm():

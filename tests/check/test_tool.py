@@ -145,3 +145,12 @@ def test_an_input_that_does_not_fit(tmp_path):
     np.savez(path := tmp_path / "in.npz", in0=np.zeros((3, 3), np.float32), in1=np.int32(0))
     with pytest.raises(UsageError, match=r"in.npz' fits no function.*argument 0"):
         check_rewrites(layer(2), pipeline="cse", inputs=path)
+
+
+shapetools.register_pass("test-two-passes", "cse,test-expand-abs")
+
+
+def test_a_named_pipeline_is_split_too():
+    example = "func.func @f(%x: f32) -> f32 { %r = math.absf %x : f32\nreturn %r : f32 }"
+    result = check_rewrites(example, pipeline="test-two-passes", as_is=True)
+    assert result.findings[0].in_pass == "test-expand-abs" and "cse" in result.coverage

@@ -1,7 +1,10 @@
 """A run never passes what it has not compared."""
 
 import json
+import os
 import re
+import signal
+import subprocess
 import time
 
 import numpy as np
@@ -232,3 +235,14 @@ def test_a_conversion_of_the_signature_is_compared(subtracts, verdict):
     result = check_rewrites(example, pipeline=name, as_is=True)
     assert result.verdict == verdict and result.coverage["adds_parts"].executed == 1
     assert [one.pattern for one in result.findings] == ["adds_parts"] * subtracts
+
+
+def test_waiting_for_a_cpu_is_no_hang(monkeypatch):
+    @pattern(arith.AddIOp)
+    def is_not_scheduled(op, rewriter):
+        subprocess.Popen(["sh", "-c", f"sleep 1.5; kill -CONT {os.getpid()}"])
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+    monkeypatch.setattr("shapetools.check.blame.TIMEOUT", 0.3)
+    result = check_rewrites(DOUBLE, is_not_scheduled, as_is=True)
+    assert result.findings == [] and result.coverage["is_not_scheduled"].tried == 1

@@ -61,6 +61,7 @@ def test_the_examples_of_a_page(page, tmp_path):
 
 # Those that a page gets wrong on purpose, and those on ops that have no meaning.
 NOT_CALLED_CORRECT = {"halve", "forgets_the_type", "wordy", "cancel", "lower_square"}
+CHECKED_ON_ITS_PAGE = {"relu_of_relu"}
 RESHAPE = """func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   %s = shape.shape_of %x : tensor<?xf32> -> tensor<1xindex>
   %y = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<1xindex>) -> tensor<?xf32>
@@ -103,7 +104,7 @@ def rules_of_the_docs():
             for one in tree.body:
                 decorators = map(ast.unparse, getattr(one, "decorator_list", ()))
                 is_rule = any(text.startswith(("pattern(", "fold(")) for text in decorators)
-                if is_rule and one.name not in NOT_CALLED_CORRECT:
+                if is_rule and one.name not in NOT_CALLED_CORRECT | CHECKED_ON_ITS_PAGE:
                     source = ast.unparse(ast.Module([*imports, one], []))
                     yield pytest.param(one.name, source, id=one.name)
 

@@ -214,7 +214,7 @@ def forwards_a_store(op, rewriter):
 
 
 def test_forwarding_a_store_raises_no_alarm():
-    assert_correct(forwards_a_store, STORE, programs=200)
+    assert_correct(forwards_a_store, STORE, programs=400, strict=True)
 
 
 @pattern("spirv.FNegate")

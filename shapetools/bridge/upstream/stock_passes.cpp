@@ -80,12 +80,20 @@ struct ObservingHandler {
 void observeStockPasses(MLIRContext *context,
                         std::optional<Observer> observer) {
   StockDriverTap::offerPattern(context, observer.has_value());
-  if (observer)
-    context->registerActionHandler(ObservingHandler{context, *observer});
-  else if (Enforcement::current)
+  if (observer) {
+    auto handler = std::make_shared<ObservingHandler>(
+        ObservingHandler{context, *observer});
+    context->registerActionHandler(
+        [handler](function_ref<void()> act, const tracing::Action &action) {
+          // A pass that runs a pipeline replaces the handler that runs it.
+          std::shared_ptr<ObservingHandler> running = handler;
+          (*running)(act, action);
+        });
+  } else if (Enforcement::current) {
     context->registerActionHandler(performGuarded);
-  else
+  } else {
     context->registerActionHandler(nullptr);
+  }
 }
 
 } // namespace shapetools

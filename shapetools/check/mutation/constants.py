@@ -9,7 +9,14 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.numbers import EXTENTS, some_float, some_integer, some_shape
-from shapetools.check.programs import NotApplicable, Program, build, choose, is_constant
+from shapetools.check.programs import (
+    NotApplicable,
+    Program,
+    attribute_of,
+    build,
+    choose,
+    is_constant,
+)
 from shapetools.ir.edits import before
 from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.rewrite.shape_types import ShapeType, SizeType, WitnessType, is_extent_tensor
@@ -18,6 +25,7 @@ from shapetools.semantics.types import ComplexType, IntegerType, Type, type_of
 from shapetools.semantics.values import Special
 
 _MAX_LISTED = 36
+_DIALECTS_WITH_CONSTANTS = {"arith", "complex", "index", "llvm", "shape", "tosa", "ub"}
 _POWERS_OF_TWO = [2**bits for bits in range(1, 9)]
 
 
@@ -125,8 +133,14 @@ def remake(
     op = value.owner
     users = [use.owner.operation.name for use in value.uses]
     dialect = op.operation.name.partition(".")[0]
+    is_extent = dialect == "arith" and "shape." in "".join(users)
     with before(op):
-        new = constant(type, rng, numbers, "shape" if "shape." in "".join(users) else dialect)
+        new = constant(type, rng, numbers, "shape" if is_extent else dialect)
+    if dialect not in _DIALECTS_WITH_CONSTANTS and "value" in op.attributes:
+        # A rule of the user's may look for that dialect's own constant.
+        value.set_type(new.type)
+        op.attributes["value"] = attribute_of(new.owner, "value")
+        return value
     value.replace_all_uses_with(new)
     op.erase()
     return new

@@ -13,12 +13,14 @@ from shapetools.check.programs import (
     NotApplicable,
     Program,
     attribute_of,
-    constant_ops,
+    is_constant,
     is_terminator,
 )
 
 _MAX_REPAIRS, _MAX_CANDIDATES = 10, 24
 _TYPE = re.compile(r"(?:tensor|memref|vector)<[^'()]*?>(?=['\s)]|, \w+<|$)|(?<=')[\w!.]+(?=')")
+
+_OUTPUT_SHAPE = "static_output_shape"
 
 _Candidate = dict[ir.Value, ir.Type]
 
@@ -28,11 +30,14 @@ def repair(program: Program, rng: Random, change: Change | None, settled: list[i
     fixed = set(settled)
     for _ in range(_MAX_REPAIRS):
         program.update_signatures()
-        _remake_constants(program, rng, fixed)
+        if fixed:
+            _remake_constants(program, rng, fixed)
         if not native.verifier_error(program.module):
             return
         op, error = _first_invalid(program)
         free = [value for value in _values_around(op) if value not in fixed]
+        if _restate_shape(op) or _set_named_extent(error, free, rng):
+            continue
         candidates = _candidates(op, error, free, rng, change)
         for _, candidate in zip(range(_MAX_CANDIDATES), candidates, strict=False):
             old = {value: value.type for value in candidate}
@@ -50,23 +55,60 @@ def repair(program: Program, rng: Random, change: Change | None, settled: list[i
         fixed.update(candidate)
 
 
+def _restate_shape(op: ir.OpView) -> bool:
+    """An `expand_shape` repeats the extents of its type in an attribute."""
+    if _OUTPUT_SHAPE not in op.attributes or not op.results[0].type.has_rank:
+        return False
+    shape = list(op.results[0].type.shape)
+    is_stale = list(op.attributes[_OUTPUT_SHAPE]) != shape
+    op.attributes[_OUTPUT_SHAPE] = ir.DenseI64ArrayAttr.get(shape)
+    return is_stale
+
+
+def _set_named_extent(error: str, free: list[ir.Value], rng: Random) -> bool:
+    """For a verifier that complains of one extent at a time."""
+    named = re.search(r"dimension #?(\d+) .*to be (?:static value of )?(\d+|dynamic)", error)
+    if not named or rng.random() < 0.1:
+        return False
+    axis, extent = int(named[1]), -1 if named[2] == "dynamic" else int(named[2])
+    ranked = [x for x in free if isinstance(x.type, ir.ShapedType) and x.type.has_rank]
+    options = [x for x in ranked if axis < x.type.rank and max(x.type.shape[axis], -1) != extent]
+    if not options:
+        return False
+    old = options[0].type
+    new = with_shape(old, [*old.shape[:axis], extent, *old.shape[axis + 1 :]])
+    _assign({value: new or old for value in options if value.type == old})
+    return True
+
+
 def _assign(types: _Candidate) -> None:
     for value, type in types.items():
         value.set_type(type)
 
 
-def _remake_constants(program: Program, rng: Random, retyped: set[ir.Value]) -> None:
-    for value in program.values() if retyped else ():
+def _remake_constants(program: Program, rng: Random, fixed: set[ir.Value]) -> None:
+    """Those whose type has changed."""
+    stale = [x for x in program.values() if x in fixed and is_constant(x) and _is_stale(x)]
+    for value in stale:
         op = value.owner
-        is_stale = value in retyped and not isinstance(op, ir.Block)
-        if is_stale and op.operation.name in constant_ops(op.context) and native.verifier_error(op):
-            type, attributes = value.type, native.all_attributes(op)
-            numbers = None
-            if "value" in attributes and not op.operation.name.startswith("complex."):
-                value.set_type(getattr(attribute_of(op, "value"), "type", type))
-                numbers = numbers_of(value)
-            retyped.remove(value)
-            retyped.add(remake(value, rng, numbers, type))
+        type, attributes = value.type, native.all_attributes(op)
+        numbers = None
+        if "value" in attributes and not op.operation.name.startswith("complex."):
+            value.set_type(getattr(attribute_of(op, "value"), "type", type))
+            numbers = numbers_of(value)
+        fixed.discard(value)
+        fixed.add(remake(value, rng, numbers, type))
+
+
+def _is_stale(constant: ir.Value) -> bool:
+    """The constant of a user's dialect may verify with an attribute of any type."""
+    op = constant.owner
+    if native.verifier_error(op):
+        return True
+    is_builtin = op.operation.name.startswith(("arith.", "complex.", "llvm.", "shape.", "ub."))
+    if is_builtin or "value" not in op.attributes:
+        return False
+    return bool(getattr(attribute_of(op, "value"), "type", constant.type) != constant.type)
 
 
 def _first_invalid(program: Program) -> tuple[ir.OpView, str]:

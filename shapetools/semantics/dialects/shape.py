@@ -201,8 +201,6 @@ def with_shape(op: Op, tensor: Any, shape: Any) -> Any:
     if tensor is ERROR or tensor.shape != claimed:
         return ERROR
     type = op.operand_types[0]
-    if getattr(type, "kind", "") == "memref":
-        raise NoSemantics("shape.with_shape of a memref")
     if (
         not tensor.count
         and isinstance(type, ShapedType)
@@ -214,9 +212,11 @@ def with_shape(op: Op, tensor: Any, shape: Any) -> Any:
 
 @semantics("value_of")
 def value_of(op: Op, pair: Any) -> Any:
-    if getattr(op.type, "kind", "") != "tensor":
-        raise NoSemantics(f"shape.value_of to a {op.type.name}")
-    return pair if pair is ERROR else pair.reshaped(pair.shape)
+    if pair is ERROR:
+        return pair
+    if not isinstance(pair, Tensor | Special) or op.type.kind != "tensor":
+        raise NoSemantics("shape.value_of of a memref")
+    return pair.reshaped(pair.shape)
 
 
 @semantics("value_as_shape")
