@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shapetools.cli.parser import Parser, load_extensions
 from shapetools.errors import UsageError
-from shapetools.ship.steps import ShipOptions, ship
+from shapetools.ship.steps import ShipOptions, emit_cpp, ship
 from shapetools.system.installation import installation_at, own_installation
 
 
@@ -16,7 +16,9 @@ def _parser() -> Parser:
     )
     add = parser.add_argument
     add("source", metavar="FILE.py", help="a file of patterns, or a module")
-    add("-o", dest="output", metavar="DIR", required=True, help="the folder to write")
+    goal = parser.add_mutually_exclusive_group(required=True)
+    goal.add_argument("-o", dest="output", metavar="DIR", help="the folder to write")
+    goal.add_argument("--emit-cpp", action="store_true", help="only print the C++, unchecked")
     parser.add_list("--pattern", "NAME", "only this pattern or folder (default: all)")
     parser.add_list("--example", "FILE", "a lit file to mutate, and to take tests from")
     add(
@@ -44,7 +46,6 @@ def run(arguments: list[str]) -> int:
         source=flags.source,
         patterns=[name.strip() for names in flags.pattern for name in names.split(",")],
         examples=list(map(Path, flags.example)),
-        output=Path(flags.output),
         installation=installation_at(flags.mlir) if flags.mlir else own_installation(),
         include_dirs=[Path(folder).resolve() for folder in flags.I],
         llvm_project=flags.llvm_project and Path(flags.llvm_project),
@@ -53,5 +54,8 @@ def run(arguments: list[str]) -> int:
         seed=flags.seed,
         jobs=flags.jobs,
     )
-    ship(options, partial(print, flush=True))
+    if flags.emit_cpp:
+        print(emit_cpp(options), end="")
+    else:
+        ship(options, Path(flags.output), partial(print, flush=True))
     return 0

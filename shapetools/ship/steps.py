@@ -4,18 +4,20 @@ import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from shapetools.check import tasks
 from shapetools.check.api import check_keeping_results, configuration_of, doubts_of
 from shapetools.check.cases import RunResult
 from shapetools.check.examples import chunks_of
 from shapetools.check.findings import CheckResult
+from shapetools.conversion.types import TypeConverter
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file
 from shapetools.passes.extensions import PASS_PLUGIN, flags_for, requests
 from shapetools.passes.loader import load_plugins, load_python
-from shapetools.rewrite.rules import CONVERSION
+from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.ship import in_python
 from shapetools.ship.cases import Case, example_cases, mutation_cases
 from shapetools.ship.delivery import PLUGIN_SOURCE, check_destination, deliver
@@ -27,7 +29,7 @@ from shapetools.system.cxx import build_library, compiler_for
 from shapetools.system.installation import Installation
 from shapetools.system.processes import scratch_folder
 from shapetools.translate.ods import Catalog
-from shapetools.translate.rules import translate
+from shapetools.translate.rules import Translation, translate
 
 _MAX_DIFFERENCES = 3
 
@@ -37,7 +39,6 @@ class ShipOptions:
     source: str
     patterns: list[str]
     examples: list[Path]
-    output: Path
     installation: Installation
     include_dirs: list[Path]
 
@@ -48,16 +49,14 @@ class ShipOptions:
     jobs: int | None
 
 
-def ship(options: ShipOptions, say: Callable[[str], None]) -> None:
+def ship(options: ShipOptions, output: Path, say: Callable[[str], None]) -> None:
     """Nothing is written unless every step succeeds."""
-    if options.output.exists() and not options.output.is_dir():
-        raise UsageError(f"'{options.output}' is no folder")
-    if options.llvm_project and options.output.resolve().is_relative_to(
-        options.llvm_project.resolve()
-    ):
+    if output.exists() and not output.is_dir():
+        raise UsageError(f"'{output}' is no folder")
+    if options.llvm_project and output.resolve().is_relative_to(options.llvm_project.resolve()):
         raise UsageError("the output would be inside the llvm-project, which is never changed")
     with scratch_folder() as scratch:
-        shipment = _Shipment(options, scratch, say)
+        shipment = _Shipment(options, output, scratch, say)
         try:
             shipment.check()
             shipment.build_and_test()
@@ -66,20 +65,50 @@ def ship(options: ShipOptions, say: Callable[[str], None]) -> None:
             tasks.release(shipment.configuration)
 
 
+def emit_cpp(options: ShipOptions) -> str:
+    """The translation alone: nothing is checked or compiled."""
+    return _translated(options).files.source()
+
+
+class _Translated(NamedTuple):
+    name: str
+    rules: list[Rule]
+    converter: TypeConverter | None
+    translation: Translation
+    own_folders: list[Path]
+    """Those with the .td files of the user's dialect, if a rule needs any."""
+
+    @property
+    def files(self) -> Files:
+        return Files(self.name, self.translation)
+
+
+def _translated(options: ShipOptions) -> _Translated:
+    if options.source.lower().endswith((".pdll", ".mlir")):
+        raise UsageError(
+            f"'{options.source}' is no Python file, and ship translates only Python; upstream"
+            " compiles PDLL itself, with `mlir-pdll -x cpp`"
+        )
+    load_plugins()
+    module = load_python(options.source)
+    rules = rules_in(module, options.source, options.patterns)
+    converter = converter_in(module, options.source, rules)
+    folders = [*options.include_dirs, Path(module.__file__ or ".").resolve().parent]
+    catalog = Catalog(options.installation, folders)
+    translation = translate(rules, catalog, converter)
+    name = rules[0].name if len(rules) == 1 else module.__name__.split()[0]
+    own_folders = folders if catalog.own_files else []
+    return _Translated(name.rpartition(".")[2], rules, converter, translation, own_folders)
+
+
 class _Shipment:
-    def __init__(self, options: ShipOptions, folder: Path, say: Callable[[str], None]) -> None:
-        self._options, self._folder, self._say = options, folder, say
-        load_plugins()
-        module = load_python(options.source)
-        self._rules = rules_in(module, options.source, options.patterns)
-        converter = converter_in(module, options.source, self._rules)
-        self._own_folders = [*options.include_dirs, Path(module.__file__ or ".").resolve().parent]
-        catalog = Catalog(options.installation, self._own_folders)
-        self._translation = translate(self._rules, catalog, converter)
-        self._own_folders = self._own_folders if catalog.own_files else []
-        name = self._rules[0].name if len(self._rules) == 1 else module.__name__.split()[0]
-        self._name = name.rpartition(".")[2]
-        self._files = Files(self._name, self._translation)
+    def __init__(
+        self, options: ShipOptions, output: Path, folder: Path, say: Callable[[str], None]
+    ) -> None:
+        self._options, self._output, self._folder, self._say = options, output, folder, say
+        translated = _translated(options)
+        self._name, self._rules, converter, self._translation, self._own_folders = translated
+        self._files = translated.files
         self._stock = StockOpt(
             options.installation,
             folder,
@@ -95,7 +124,7 @@ class _Shipment:
         self._test_name = f"{self._name.replace('_', '-')}.mlir"
         if options.llvm_project:
             make_patch(options.llvm_project, self._translation.rules, {})
-        check_destination(options.output, self._made(), self._test_name)
+        check_destination(output, self._made(), self._test_name)
         say(f"translated {', '.join(rule.name for rule in self._rules)}")
 
         in_python.register(self._rules, converter)
@@ -146,7 +175,7 @@ class _Shipment:
             self._patch(self._options.llvm_project, cases)
 
     def deliver(self) -> None:
-        output, files = self._options.output, self._made()
+        output, files = self._output, self._made()
         stale = deliver(output, files)
         self._say(f"wrote {output}: {', '.join(files)}")
         if stale:
@@ -210,9 +239,7 @@ class _Shipment:
         self._stock.run_lit(
             self._write(name, f"{self._stock.run_line(checked, self._folder)}\n{checked}")
         )
-        self._write(
-            name, f"{self._stock.run_line(checked, self._options.output.resolve())}\n{checked}"
-        )
+        self._write(name, f"{self._stock.run_line(checked, self._output.resolve())}\n{checked}")
         self._say(f"its lit test of {len(expected)} cases passes there")
 
     def _patch(self, tree: Path, cases: list[Case]) -> None:

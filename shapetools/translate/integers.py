@@ -26,7 +26,7 @@ from shapetools.translate.types import (
     COUNT,
     FLOAT,
     INT64,
-    MAX_LOOP_COUNTER,
+    AssumedBound,
     Enum,
     Int,
     describe,
@@ -182,8 +182,8 @@ def _extremes(function: Callable[[Any, Any], Any], first: Int, second: Int) -> I
 
 
 def _as_loop_counter(result: Int, before: Int) -> Int:
-    low = before.low if before.low == -MAX_LOOP_COUNTER else result.low
-    return Int(low, before.high if before.high == MAX_LOOP_COUNTER else result.high)
+    low = before.low if isinstance(before.low, AssumedBound) else result.low
+    return Int(low, before.high if isinstance(before.high, AssumedBound) else result.high)
 
 
 def _divide(body: Body, left: Expr, right: Expr, is_remainder: bool) -> Expr:

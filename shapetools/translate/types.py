@@ -86,10 +86,18 @@ class Static:
 
 Type: TypeAlias = Simple | Int | Handle | Op | Enum | Maybe | List | Tuple | Static
 
+
+class AssumedBound(int):
+    """Unlike a bound that the source states, it stays where it is when a step is added."""
+
+    def __neg__(self) -> "AssumedBound":
+        return AssumedBound(-int(self))
+
+
 NEVER, NONE, BOOL, FLOAT, STRING = Simple
 INT64, BIG = Int(-(2**63), 2**63 - 1), Int(-math.inf, math.inf)
 COUNT = Int(0, 2**32)
-MAX_LOOP_COUNTER = 2**56
+MAX_LOOP_COUNTER = AssumedBound(2**56)
 """The assumed bound of a variable that grows in small steps. Reaching it would take years."""
 VALUE, TYPE, ATTRIBUTE = Handle("Value"), Handle("Type"), Handle("Attribute")
 BLOCK, REGION, USE = Handle("Block *"), Handle("Region *"), Handle("OpOperand *")

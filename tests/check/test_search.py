@@ -27,7 +27,8 @@ def one_op(parameters, op, type):
 
 TRANSPOSE = one_op(
     "%x: tensor<2x3x4xi8>, %y: tensor<3x2x4xi8>",
-    "linalg.transpose ins(%x : tensor<2x3x4xi8>) outs(%y : tensor<3x2x4xi8>) permutation = [1, 0, 2]",
+    "linalg.transpose ins(%x : tensor<2x3x4xi8>) outs(%y : tensor<3x2x4xi8>)"
+    " permutation = [1, 0, 2]",
     "tensor<3x2x4xi8>",
 )
 SLICE = one_op(

@@ -200,7 +200,7 @@ def test_git_am_takes_it(tree, tmp_path):
     git(tree, "commit", "-m", "Start")
     docstring = "copy(%x) → %x\n---\ndiff --git a/x b/x\nFrom 0 Mon Sep 17 00:00:00 2001\nlast"
     copy = rule("ForwardTheInputOfEveryCopy", "copy", docstring=docstring)
-    patch = make_patch(tree, [copy], {copy.name: CHUNK})
+    patch = make_patch(tree, [copy], {copy.name: CHUNK}, "The verdict: passed.")
     assert git(tree, "status", "--porcelain") == b""
 
     (tmp_path / "mail").write_text(patch.text)
@@ -210,6 +210,7 @@ def test_git_am_takes_it(tree, tmp_path):
     assert author == "Téster, A"
     assert title == "[mlir][toy] Add the ForwardTheInputOfEveryCopy canonicalization"
     assert docstring in "\n".join(line.strip() for line in body)
+    assert list(filter(None, body))[-2:] == ["The verdict: passed.", "Assisted-by: shapetools"]
     assert git(tree, "format-patch", "-1").decode().strip() == patch.file_name
 
 

@@ -129,3 +129,26 @@ def test_a_refusal_writes_nothing(flags, status, message, tmp_path):
     done = run(SHAPETOOLS, *command, cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (status, True), done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_an_inconclusive_check_is_said_aloud(tmp_path):
+    (tmp_path / "mine.py").write_text("""from mlir.dialects import spirv
+from shapetools import pattern
+@pattern(spirv.BitReverseOp)
+def drops(op, rewriter):
+    return op.operand""")
+    (tmp_path / "t.mlir").write_text(ADD.replace("arith.muli %a, %b", "spirv.BitReverse %a"))
+    said = ship(tmp_path / "mine.py", "--example", tmp_path / "t.mlir", "-o", tmp_path / "out")
+    assert "verdict: inconclusive" in said and "spirv.BitReverse has no semantics" in said
+
+
+def test_emit_cpp_needs_no_example_and_writes_nothing(tmp_path):
+    (tmp_path / "mine.py").write_text(WRONG)
+    done = run(SHAPETOOLS, "ship", "mine.py", "--pattern=takes_or", "--emit-cpp", cwd=tmp_path)
+    assert done.returncode == 0 and "struct TakesOr" in done.stdout
+    assert {path.name for path in tmp_path.iterdir()} <= {"mine.py", "__pycache__"}
+
+
+def test_pdll_is_not_shipped():
+    done = run(SHAPETOOLS, "ship", ROOT / "pdl" / "shape_rules.pdll", "--emit-cpp")
+    assert done.returncode == 2 and "mlir-pdll -x cpp" in done.stderr

@@ -28,6 +28,10 @@ class Patch(NamedTuple):
     """What the user must still do or know."""
 
 
+_TRAILER = "Assisted-by: shapetools"
+"""Upstream's policy asks for a label on what a tool has generated."""
+
+
 def make_patch(
     tree: Path, rules: Sequence[Translated], tests: dict[str, str], evidence: str = ""
 ) -> Patch:
@@ -74,7 +78,7 @@ def make_patch(
 
     rules = [rule._replace(symbol=symbols[rule.name]) for rule in rules]
     title = _title(rules)
-    paragraphs = [*map(_description, rules), textwrap.fill(evidence, 72)]
+    paragraphs = [*map(_description, rules), textwrap.fill(evidence, 72), _TRAILER]
     text = mail(edited, title, "\n\n".join(filter(None, paragraphs)))
     return Patch(file_name(title), text, {f.path: f.text for f in edited.changed()}, edited.notes)
 

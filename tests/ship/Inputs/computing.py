@@ -44,6 +44,12 @@ def division(a, b):
 
 
 @computes
+def near_the_bound_of_a_counter(a, b):
+    n = max(min(a, 2**56), 2**56 - 1)
+    return -(n + 1)
+
+
+@computes
 def overflow(a, b):
     product = a * b
     return digest([a + b, a - b, product, -a, abs(a), product // 3, a**2, product >= 2**63, 2**70])
