@@ -70,7 +70,13 @@ def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
     text = printed(module)
     texts = (_without_opaque_ops(extract_function(text, symbol_of(one)), keeps) for one in bodies)
-    return [text for text in texts if text]
+    try:
+        return [text for text in texts if text]
+    except ParseError as error:
+        problem = str(error).partition("\n")[0].partition("error: ")[2]
+        raise ParseError(
+            f"<text>: error: MLIR cannot read its own print of it: {problem}"
+        ) from None
 
 
 def _as_func(op: ir.OpView, module: ir.Module) -> None:

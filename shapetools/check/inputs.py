@@ -41,6 +41,7 @@ Arguments = list[Value]
 _SHAPES = re.compile(r"\[[\d, ]+\]|<(?:\d{1,3}x)+")
 _NUMBERS = re.compile(r"(?:constant|const_size|dense<) ?(-?\d+)\b")
 _CONSTANTS = re.compile(r"(?:constant|dense<)[ (]?(-?\d{1,40}(?:\.\d+(?:[eE][+-]\d+)?)?)\b")
+_WIDTHS = re.compile(r"(?:\b|x)[su]?i(\d{1,3})\b")
 _MAX_DRAWN = 24
 """A larger tensor repeats its elements, so that making it costs nothing."""
 # For each call in turn, the chance that a number is at an edge of its type.
@@ -57,6 +58,7 @@ class Inputs:
         # Extents and constants that the program names, since an input must often match them.
         self._shapes = [list(map(int, re.findall(r"\d+", one))) for one in _SHAPES.findall(text)]
         self._constants = list(map(int, _NUMBERS.findall(text)))
+        self._widths = sorted({int(one) for one in _WIDTHS.findall(text)} - {0, 1})
         self._may_alias = "noalias" not in text
         self._start_call()
 
@@ -240,7 +242,11 @@ class Inputs:
             return rng.choice([0, 1, 1, 1, 2])
         if self._special_integer is not None and choice < 0.7:
             return type.wrap(self._special_integer + rng.choice([0, 0, 0, 1, -1]))
-        if choice < 0.3:
+        narrower = [one for one in self._widths if one < type.width]
+        if narrower and rng.random() < self._hostility / 2:  # At an edge of a type that it meets.
+            edge = rng.choice([1, 1, -1]) << rng.choice(narrower) - rng.randrange(2)
+            number = edge + rng.choice([-1, -1, 0, 0, 1, -2])
+        elif choice < 0.3:
             near = [*self._numbers, *self._base_shape, len(self._base_shape)]
             number = rng.choice(near) + rng.choice([0, 0, 0, 1, -1])
         elif choice < 0.45 and type.name != "index":

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from mlir import ir
@@ -414,3 +415,12 @@ def test_the_tests_of_upstreams_repair_lead_to_what_it_missed():
     assert not check_rewrites(examples, pipeline="canonicalize", as_is=True).findings
     result = check_rewrites(examples, pipeline="canonicalize", programs=300)
     assert "ShapeOfFromReshape" in [finding.pattern for finding in result.findings]
+
+
+@pytest.mark.parametrize("guard", ["joined_truncation_promises_more", "one_changes_a_sign"])
+def test_a_fault_on_a_rare_input_is_seen_without_a_hint(guard):
+    (reproducer,) = (one.reproducer for one in shapetools.list_guards() if one.name == guard)
+    for chunk in Path(reproducer).read_text().split("// -----"):
+        if "// near miss" not in chunk:
+            example = chunk.replace("// call:", "//")
+            assert check_rewrites(example, pipeline="canonicalize", as_is=True).verdict == "wrong"

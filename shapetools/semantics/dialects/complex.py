@@ -185,12 +185,35 @@ def _power_error(size: Value, base: Value, exponent: Value) -> Value:
     return size and size * (1 + abs(exponent) * (1 + abs(gmpy2.log(base))))
 
 
+def _with_signed_zeros(op: Op, function: Function) -> Function:
+    """Where a part of a product is a sum of two zeros, every algorithm gives it the same sign.
+
+    That also holds for a quotient, if the divisor is a positive real number.
+    """
+
+    def apply(lhs: Complex, rhs: Complex) -> Value:
+        result, parts = function(lhs, rhs), (lhs.re, lhs.im, rhs.re, rhs.im)
+        if isinstance(result, Special) or not all(isinstance(one, float) for one in parts):
+            return result
+        a, b, c, d = parts
+        if op.name == "complex.div":
+            if d != 0 or c <= 0:
+                return result
+            d = -d
+        re = a * c - b * d if 0 in (a, c) and 0 in (b, d) else result.re
+        return Complex(re, a * d + b * c if 0 in (a, d) and 0 in (b, c) else result.im)
+
+    return function if fastmath_of(op) else apply
+
+
 _FUNCTIONS: dict[str, Callable[[Op], Function]] = {
     "abs": lambda op: _approximate(op, abs),
     "angle": lambda op: _approximate(op, lambda z: gmpy2.phase(z) if z != 0 else gmpy2.nan()),
     "sign": lambda op: _approximate(op, lambda z: z / abs(z) if z != 0 else z),
-    "mul": lambda op: _approximate(op, gmpy2.mul),
-    "div": lambda op: _approximate(op, lambda x, y: x / y if y != 0 else gmpy2.nan()),
+    "mul": lambda op: _with_signed_zeros(op, _approximate(op, gmpy2.mul)),
+    "div": lambda op: _with_signed_zeros(
+        op, _approximate(op, lambda x, y: x / y if y != 0 else gmpy2.nan())
+    ),
     "sqrt": lambda op: _approximate(op, gmpy2.sqrt),
     "rsqrt": lambda op: _approximate(op, lambda z: 1 / gmpy2.sqrt(z) if z != 0 else gmpy2.nan()),
     # Near 1, the rounding of the modulus is an absolute error of the logarithm.
