@@ -71,11 +71,13 @@ class Blamed(NamedTuple):
     finding: Finding
     return_line: int = 0
     footprint: frozenset[str] = frozenset()
-    """For a wrong value, the ops that the step has removed or made."""
+    """For a wrong value, the ops that the step has removed, made and looked at."""
     lines: Sequence[int] = ()
     """Of the ops that the step has changed, as far as is known."""
     input_path: str = ""
     """The file of `--input` that it needs."""
+    is_a_guess: bool = False
+    """A smaller program may show that another rule of the conversion is the wrong one."""
 
     @property
     def key(self) -> tuple[str, str, str, int]:
@@ -185,7 +187,8 @@ class Blamer:
             rules = (
                 [] if isinstance(names, Crash) else list(filter(None, map(converted.get, names)))
             )
-            return self._blamed(fault, next(iter(rules), name), name, before, after)
+            guess = self._blamed(fault, next(iter(rules), name), name, before, after)
+            return guess._replace(is_a_guess=True)
         if found := self._blame_a_folder(before, fault, name):
             return found
         # An unused `assuming` is dead code to upstream's driver, whatever its witness.
@@ -230,9 +233,11 @@ class Blamer:
         )
         finding.in_pass = "" if self._configuration.pipeline == ONLY_PATTERNS else name
         changes = self._sandbox.call(self._limit, Worker.changes, before, after)
-        removed, made, lines = Changes() if isinstance(changes, Crash) else changes
+        removed, made, sources, lines = Changes() if isinstance(changes, Crash) else changes
         # What one of upstream's large rules makes varies too much to tell its faults apart.
-        footprint = removed | made if rule in self._run.python_rules else removed
+        footprint = removed
+        if rule in self._run.python_rules:
+            footprint |= made | {f"after {name}" for name in sources}
         if fault.input is None:
             return Blamed(finding, line, frozenset(), lines)
         if _UNUSUAL.search(f"{fault.message} {fault.input}".replace("'", '"')):

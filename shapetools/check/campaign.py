@@ -149,7 +149,10 @@ class Campaign:
         for input in self._inputs:
             reasons = list(self._map(tasks.misfits, list(calls), input))
             if all(reasons):
-                raise UsageError(f"'{input.path}' fits no function of the examples: {reasons[0]}")
+                hint = "" if input.arrays else "; the arrays must be named in0, in1 and so on"
+                raise UsageError(
+                    f"'{input.path}' fits no function of the examples: {reasons[0]}{hint}"
+                )
             for text, reason in zip(calls, reasons, strict=True):
                 inputs[text] += [] if reason else [input]
         effort = THOROUGH if as_is else CAREFUL

@@ -6,19 +6,31 @@ from typing import NamedTuple
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.check.programs import constant_ops, line_of
+from shapetools.check.programs import constant_ops, is_constant, line_of, printed
 
 
 class Changes(NamedTuple):
     removed: frozenset[str] = frozenset()
     made: frozenset[str] = frozenset()
+    sources: frozenset[str] = frozenset()
+    """The producers of the operands of those that were removed."""
     lines: Sequence[int] = ()
 
 
 def changes_between(before: ir.Module, after: ir.Module) -> Changes:
     """The names leave out casts, which only follow from the types."""
     removed, made = (_names(_unmatched(*pair)) for pair in ((before, after), (after, before)))
-    return Changes(removed, made, sorted(changed_lines(before, after)))
+    operands = (one for op in _unmatched(before, after) for one in op.operands)
+    owners = (one.owner for one in operands if not is_constant(one))
+    sources = _names(one for one in owners if not isinstance(one, ir.Block))
+    lines = changed_lines(before, after) or _differing_lines(printed(before), printed(after))
+    return Changes(removed, made, sources, sorted(lines))
+
+
+def _differing_lines(before: str, after: str) -> set[int]:
+    """For a rewrite that has changed only operands or constants."""
+    kept = set(after.splitlines())
+    return {number for number, line in enumerate(before.splitlines(), 1) if line not in kept}
 
 
 def changed_lines(before: ir.Module, after: ir.Module) -> set[int]:

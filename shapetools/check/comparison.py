@@ -10,6 +10,7 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.faults import Fault
+from shapetools.check.findings import IN_THE_OUTPUT
 from shapetools.check.inputs import (
     Arguments,
     Inputs,
@@ -91,7 +92,9 @@ def compare(
                 fault=_Comparer(before, after, 32).run(text, effort, {}, given).fault
             )
     except NoSemantics as error:
-        return Comparison(obstacle=f"{error} has no semantics")
+        prefix = IN_THE_OUTPUT if isinstance(error, _OutputHasNoSemantics) else ""
+        hint = "; is a materialization missing?" if "conversion_cast" in str(error) else ""
+        return Comparison(obstacle=f"{prefix}{error} has no semantics{hint}")
     return found
 
 
@@ -106,6 +109,10 @@ def _changes_only_index_ops(before: ir.Module, after: ir.Module) -> bool:
     return (
         bool(removed) and all(name.startswith("index.") for name in removed) and not is_fixed_width
     )
+
+
+class _OutputHasNoSemantics(NoSemantics):
+    """The original has one."""
 
 
 class _Case(NamedTuple):
@@ -125,7 +132,7 @@ class _Comparer:
             len(first) == len(second) and all(map(is_relabelling, first, second))
             for first, second in zip(old, new, strict=True)
         ):
-            raise NoSemantics("the change of the signature")
+            raise _OutputHasNoSemantics("the change of the signature")
         self._refinement = Refinement(old, new)
         made = native.unmatched_ops(after, before)
         constants = (op for op in made if op.operation.name in constant_ops(after.context))
@@ -224,8 +231,12 @@ class _Comparer:
                 self._progress = self._old.progress
             if old.results is Termination.UNDEFINED:
                 return None
-            new = self._run_new(arguments)
-            return _Case(arguments, new, self._refinement.check(old, new, has_poison(arguments)))
+            try:
+                new = self._run_new(arguments)
+                compared = self._refinement.check(old, new, has_poison(arguments))
+            except NoSemantics as error:
+                raise _OutputHasNoSemantics(error) from None
+            return _Case(arguments, new, compared)
         except UndefinedBehaviour:  # In an element of a large tensor, or a view out of its buffer.
             return None
         except RecursionError:

@@ -53,7 +53,7 @@ class Corpus:
         self._starts_for: dict[str, dict[bool, list[_Entry]]] = {}
         """For each rule, by whether it has fired."""
         self._kept: dict[str, dict[str, list[_Entry]]] = {}
-        """For each rule, by its outcome: a reason for declining, an obstacle, or `_COMPARED`."""
+        """For each rule, by its outcome: a reason for declining, an obstacle, or `_compared_as`."""
         self._seen: Counter[tuple[str, str]] = Counter()
 
     def learn(self, run: RunResult, is_start: bool) -> None:
@@ -67,7 +67,7 @@ class Corpus:
             if is_start:
                 self._starts_for.setdefault(rule, {}).setdefault(has_fired, []).append(entry)
             elif not run.fault:
-                outcome = run.obstacles[rule] or _COMPARED if has_fired else reason
+                outcome = run.obstacles[rule] or _compared_as(run.text) if has_fired else reason
                 self._seen[rule, outcome] += 1
                 self._keep(entry, outcomes.setdefault(outcome, []))
 
@@ -115,7 +115,11 @@ class Corpus:
             (has_fired,) = self._rng.choices(list(starts), [4 if one else 1 for one in starts])
             options.append(self._cheap(starts[has_fired]))
         if outcomes := list(self._kept[rule]):
-            weights = [4 if x == _COMPARED else self._seen[rule, x] ** -0.25 for x in outcomes]
+            share = 4 / (sum(one.startswith(_COMPARED) for one in outcomes) or 1)
+            weights = [
+                share if one.startswith(_COMPARED) else self._seen[rule, one] ** -0.25
+                for one in outcomes
+            ]
             (outcome,) = self._rng.choices(outcomes, weights)
             options.append(self._cheap(self._kept[rule][outcome]))
         return self._by_cost(options) if options else None
@@ -125,6 +129,12 @@ class Corpus:
 
     def _by_cost(self, entries: list[_Entry]) -> _Entry:
         return self._rng.choices(entries, [1 / one.cost for one in entries])[0]
+
+
+def _compared_as(text: str) -> str:
+    """Programs of a rare rank, or with dynamic extents, are kept apart and so not crowded out."""
+    ranks = (one.count("x") for one in re.findall(r"<((?:[\d?\[\]]+x)+)", text))
+    return f"{_COMPARED} {min(max(ranks, default=0), 3)} {'?' in text}"
 
 
 def _weight(counts: Coverage, is_python: bool, chosen: int) -> float:

@@ -12,6 +12,9 @@ from shapetools.errors import UsageError
 
 _NO_REASON = "no reason given"
 NEVER_TRIED = "no program had an op that it is rooted on"
+IN_THE_OUTPUT = "in the output, "
+"""Starts an obstacle that the rewrite itself has brought in."""
+_MAX_UNJUDGED = 0.1
 _MAX_ALIKE_ROWS = 8
 """More unchecked rules than this, with the same uninformative reason, are listed together."""
 
@@ -75,14 +78,27 @@ class Coverage:
         return next((text for text, _ in counts.most_common() if text), _NO_REASON)
 
     @property
+    def is_enough(self) -> bool:
+        """The programs that were compared say nothing of outputs that have no meaning."""
+        is_judged = self._unjudged.total() <= _MAX_UNJUDGED * self.fired
+        return not self.needed or (self.executed >= self.needed and is_judged)
+
+    @property
+    def _unjudged(self) -> Counter[str]:
+        return Counter({x: n for x, n in self.obstacles.items() if x.startswith(IN_THE_OUTPUT)})
+
+    @property
     def shortfall(self) -> str:
         """What evidence is missing, or ""."""
         if not self.fired:
             return f"UNCHECKED: {self.reason}"
         if not self.executed:
             return f"its values were never compared: {self.reason}"
-        if self.executed >= self.needed:
+        if self.is_enough:
             return ""
+        if self.executed >= self.needed:
+            ((obstacle, count),) = self._unjudged.most_common(1)
+            return f"on {count} others, {obstacle}"
         is_hindered = self.obstacles.total() > self.executed
         return f"{self.needed} are needed" + (f"; {self.reason}" if is_hindered else "")
 
@@ -111,7 +127,7 @@ class CheckResult:
         short = [
             f"{name}: compared on {counts.executed} program(s); {counts.shortfall}"
             for name, counts in self.coverage.items()
-            if counts.executed < counts.needed
+            if not counts.is_enough
         ]
         is_empty = not short and not any(one.executed for one in self.coverage.values())
         stopped = ["the run was interrupted"] if self.was_interrupted else []
@@ -180,7 +196,8 @@ class CheckResult:
 def _as_json(counts: Coverage) -> dict[str, object]:
     status = "checked" if counts.executed else "not-executed" if counts.fired else "unchecked"
     row = {"tried": counts.tried, "fired": counts.fired, "executed": counts.executed}
-    reason = {} if counts.executed else {"reason": counts.reason}
+    reason = {"reason": counts.shortfall if counts.executed else counts.reason}
+    reason = {} if counts.executed and counts.is_enough else reason
     obstacles = {"obstacles": dict(counts.obstacles.most_common())} if counts.obstacles else {}
     return {**row, "needed": counts.needed, "status": status, **reason, **obstacles}
 

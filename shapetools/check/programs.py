@@ -98,7 +98,7 @@ class Program:
         calls = ops_in(self.module.operation, {"func.call"}) if len(self.functions) > 1 else []
         for function in self.functions:
             arguments = function.regions[0].blocks[0].arguments
-            ends = (block.operations[-1] for block in function.regions[0].blocks)
+            ends = (op for block in function.regions[0].blocks for op in list(block)[-1:])
             returns = next((op for op in ends if op.operation.name == "func.return"), None)
             old = function.attributes["function_type"].value
             results = [value.type for value in returns.operands] if returns else old.results

@@ -83,10 +83,11 @@ class Reducer:
         return [one for one in results if isinstance(one, RunResult)]
 
 
-def _order(text: str) -> tuple[tuple[int, int, int], str]:
+def _order(text: str) -> tuple[tuple[int, ...], str]:
     return size_of(text), text
 
 
 def _is_same(new: Blamed, old: Blamed) -> bool:
     """It may not come to need poison or aliasing, which would be another fault."""
-    return new.key == old.key and (old.needs_unusual_input or not new.needs_unusual_input)
+    is_alike = new.key == old.key or (old.is_a_guess and new.finding.kind == old.finding.kind)
+    return is_alike and (old.needs_unusual_input or not new.needs_unusual_input)

@@ -13,12 +13,13 @@ from shapetools.check.examples import extract_function
 from shapetools.check.mutation.constants import number_replaced
 from shapetools.check.mutation.operands import segments_of
 from shapetools.check.programs import ENTRY, NotApplicable, Program, is_constant, is_unused
-from shapetools.check.windows import window
+from shapetools.check.windows import WALKS, section, window
 from shapetools.errors import ParseError
 from shapetools.ir.edits import replace
 
-_MAX_WINDOW_ROOTS = 40
-_LINES_FOR_WINDOWS = 7
+_MAX_WINDOW_ROOTS = 24
+_LINES_FOR_WINDOWS, _LINES_FOR_SECTIONS = 7, 30
+_ORNAMENT = re.compile(r', "encoded"| (?:fastmath|overflow)<[\w, ]+>')
 
 
 def smaller(text: str, lines: Sequence[int], number: int) -> str | None:
@@ -35,18 +36,23 @@ def smaller(text: str, lines: Sequence[int], number: int) -> str | None:
     return ""
 
 
-def size_of(text: str) -> tuple[int, int, int]:
+def size_of(text: str) -> tuple[int, ...]:
     extents = re.findall(r"(?<=[<x])\d+(?=x)", text)
-    return text.count("\n"), text.count("%"), sum(map(int, extents))
+    return text.count("\n"), text.count("%"), len(_ORNAMENT.findall(text)), sum(map(int, extents))
 
 
 def _candidates(text: str, lines: Sequence[int]) -> Iterator[Callable[[], str | None]]:
     if text.count("\n") > _LINES_FOR_WINDOWS:
         roots = lines[:: len(lines) // _MAX_WINDOW_ROOTS + 1]
-        for depth, outwards, line in itertools.product(range(4), range(3), roots):
-            yield partial(window, text, line, depth, outwards)
+        windows = itertools.product(range(len(WALKS)), range(3), roots)
+        yield from (partial(window, text, line, walk, outwards) for walk, outwards, line in windows)
+        for parts in (16, 8, 4, 2) if text.count("\n") > _LINES_FOR_SECTIONS else ():
+            ends = [at / parts / 2 for at in range(2 * parts + 1)]
+            yield from (partial(section, text, *pair) for pair in zip(ends, ends[2:], strict=False))
     for edit in _edits(Program(text)):
         yield partial(_edited, text, edit)
+    for ornament in dict.fromkeys(_ORNAMENT.findall(text)):
+        yield partial(_edited, text.replace(ornament, ""), lambda program: None)
     for old in sorted({*re.findall(r"(?<=[<x])\d+(?=x)", text)}, key=int, reverse=True):
         for new in range(2, min(int(old), 5)):
             yield partial(_edited, number_replaced(text, old, str(new)), lambda program: None)

@@ -105,7 +105,7 @@ class ToolPasses:
         counter = f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}"
         flags = [*self._flags[number], counter, "--verify-each=false", _GENERIC]
         if output := self._invoke([_generic(states[number])], flags).stdout.strip():
-            send(State(output))
+            send(State(_readable(_Output(output)).text or output))
 
     def _known(self, text: str) -> list[_Output]:
         if text not in self._outputs:

@@ -19,13 +19,15 @@ from shapetools.check.programs import (
 from shapetools.ir.edits import ops_in
 
 _MAX_OPS = 12
+_UP, _DOWN, _BOTH = "producers", "users", "both"
+WALKS = [(), (_UP,), (_DOWN,), (_BOTH,), (_UP, _UP), (_UP, _BOTH), (_DOWN, _BOTH, _UP)]
 
 
-def window(text: str, line: int, depth: int, outwards: int) -> str:
+def window(text: str, line: int, walk: int, outwards: int) -> str:
     """What comes from outside the window is an argument, and what leaves it is a result.
 
     Args:
-        depth: How many steps from the op on `line` a neighbour may be. Constants always come.
+        walk: Which of `WALKS` leads from the op on `line` to the others. Constants always come.
         outwards: Take the op that many levels above it instead. Otherwise an op in a region is
             taken out of it.
     """
@@ -38,9 +40,20 @@ def window(text: str, line: int, depth: int, outwards: int) -> str:
     if is_terminator(chosen):
         raise NotApplicable
     ops = [chosen]
-    for step in range(depth):
-        near = [other for op in ops for other in _neighbours(op, with_users=step > 0)]
+    for step in WALKS[walk]:
+        near = [other for op in ops for other in _neighbours(op, step)]
         ops = list(dict.fromkeys([*ops, *near]))[:_MAX_OPS]
+    return _function_of(program, ops)
+
+
+def section(text: str, start: float, end: float) -> str:
+    """The ops of the entry block from one fraction of its length to another."""
+    program = Program(text)
+    ops = [op for op in list(program.body)[:-1] if not (op.results and is_constant(op.results[0]))]
+    return _function_of(program, ops[round(start * len(ops)) : round(end * len(ops))])
+
+
+def _function_of(program: Program, ops: list[ir.OpView]) -> str:
     constants = [value.owner for op in ops for value in _inputs_of(op) if is_constant(value)]
     ops = sorted(dict.fromkeys([*ops, *constants]), key=line_of)
     made = {result for op in ops for result in op.results}
@@ -63,12 +76,13 @@ def _inputs_of(op: ir.OpView) -> list[ir.Value]:
     return [value for one in ops_in(op) for value in one.operands if value not in inner]
 
 
-def _neighbours(op: ir.OpView, with_users: bool) -> list[ir.OpView]:
+def _neighbours(op: ir.OpView, step: str) -> list[ir.OpView]:
     """The producers, and of the ops in its block those that use its buffers or its results."""
     inputs = _inputs_of(op)
-    producers = [value.owner for value in inputs if not isinstance(value.owner, ir.Block)]
+    owners = [value.owner for value in inputs if step != _DOWN and not is_constant(value)]
+    producers = [owner for owner in owners if not isinstance(owner, ir.Block)]
     shared = [value for value in inputs if isinstance(value.type, ir.MemRefType)]
-    shared += op.results if with_users else []
+    shared += op.results if step != _UP else []
     users = [use.owner for value in shared for use in value.uses]
     block = op.operation.block
     return producers + [op for op in users if op.operation.block == block and not is_terminator(op)]

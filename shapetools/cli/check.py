@@ -1,7 +1,9 @@
 """`shapetools check`."""
 
 import argparse
+import difflib
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -52,7 +54,16 @@ def run(arguments: list[str]) -> int:
         raise UsageError(f"--pass-pipeline cannot be combined with {named[0]}")
     load_extensions(flags)
     with lifting(flags):
-        return _check(flags, named)
+        try:
+            return _check(flags, named)
+        except UsageError as error:
+            # Any unknown flag is taken for a pass, and may be a slip for one of ours.
+            unknown = re.fullmatch(r"there is no pass '([^']*)'.*", str(error))
+            close = unknown and difflib.get_close_matches(f"--{unknown[1]}", known, 1, 0.85)
+            if not unknown or not close:
+                raise
+            message = f"there is no flag or pass '--{unknown[1]}'; did you mean '{close[0]}'?"
+            raise UsageError(message) from None
 
 
 def _check(flags: argparse.Namespace, named: list[str]) -> int:

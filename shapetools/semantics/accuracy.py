@@ -50,7 +50,7 @@ def floating(op: Op, function: Function, *, is_approximate: bool = False) -> Fun
     is_float = isinstance(type, FloatType)
     result = _at_centres(function, is_float) if is_target else _over_intervals(function, is_float)
     if is_float and is_target and is_approximate:
-        result = _marked(result)
+        result = _inexactly(result, _as_inexact)
     elif is_float and not is_target:
         result = _with_error(op, result, flags, is_approximate)
     if "nsz" in flags:
@@ -76,8 +76,14 @@ def _as_inexact(number: Value) -> Value:
     return Inexact(number, number, number) if is_plain else number
 
 
-def _marked(function: Function) -> Function:
-    return lambda *operands: _as_inexact(function(*operands))
+def _inexactly(function: Function, make_inexact: Function) -> Function:
+    """As IEEE 754 says, the zero that a function gives at a zero is exact, and so is its sign."""
+
+    def apply(*operands: Value) -> Value:
+        result = function(*operands)
+        return result if result == 0 and 0 in operands else make_inexact(result)
+
+    return apply
 
 
 def _over_intervals(function: Function, is_float: bool) -> Function:
@@ -133,7 +139,7 @@ def _with_error(
     if is_approximate and "reassoc" in flags:
         return _moderately(function, type, tolerance(type), is_sum=False)
     if is_approximate:
-        return lambda *operands: widened(function(*operands), type, tolerance(type))
+        return _inexactly(function, lambda number: widened(number, type, tolerance(type)))
     if reorders and name in _SUMS:
         return _moderately(function, type, rounding, is_sum=True)
     if (

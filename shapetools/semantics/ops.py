@@ -166,6 +166,8 @@ class Op:
     def constant(self, name: str, type: Type) -> Value:
         """A number, or the elements of a dense attribute, whatever the element type is."""
         assert self.source is not None
+        if isinstance(type, ShapedType) and not type.is_static:
+            raise NoSemantics(f"a {self.name} of a dynamic shape")
         element, bits = element_of(type), native.element_bits(self.source, name)
         if bits is None:
             if "dense_resource<" not in self.source.get_asm(assume_verified=True):

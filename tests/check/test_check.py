@@ -394,6 +394,7 @@ def takes_or(op, rewriter):
     [
         ([], 2, "nothing to check"),
         (["--canonicalise"], 2, "did you mean 'canonicalize'"),
+        (["--cse", "--stict"], 2, "did you mean '--strict'"),
         (["--cse", "--time", "0"], 2, "must be a positive number"),
         (["--cse", "--as-is"], 2, "no example"),
         (["missing.mlir", "--cse"], 1, "cannot read the file"),

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from shapetools.check.mutation import operands, structure
 from shapetools.check.mutation.attributes import change_attribute
+from shapetools.check.mutation.axes import add_axis
 from shapetools.check.mutation.constants import change_constant, with_number_replaced
 from shapetools.check.mutation.repair import repair
 from shapetools.check.mutation.types import retype
 from shapetools.check.programs import NotApplicable, Program
-from shapetools.check.windows import window
+from shapetools.check.windows import WALKS, window
 from shapetools.errors import ParseError
 
 _ATTEMPTS = 16
@@ -56,8 +57,8 @@ def mutate(mutation: Mutation, rng: Random) -> str:
     text, steps = mutation.parent, rng.choice([1, 1, 1, 2, 2, 3])
     for _ in range(4 if mutation.focus else 0):
         with contextlib.suppress(NotApplicable, ParseError):
-            depth, outwards = rng.choice([0, 1, 1, 2, 3]), rng.choice([0, 0, 0, 1, 1, 2])
-            text, steps = window(text, mutation.focus, depth, outwards), steps - 1
+            walk, outwards = rng.choice([1, *range(len(WALKS))]), rng.choice([0, 0, 0, 1, 1, 2])
+            text, steps = window(text, mutation.focus, walk, outwards), steps - 1
             break
     for _ in range(_ATTEMPTS):
         if not steps:
@@ -93,10 +94,12 @@ def _forms_of_unknown_ops(text: str) -> Iterator[tuple[tuple[str, str], set[tupl
 
 def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
     choice, may_grow, has_shape_ops = rng.random(), text.count("\n") < _MAX_LINES, "shape." in text
-    if choice < 0.04:
+    if choice < 0.03:
         return Program(with_number_replaced(text, rng)).finish()
     program = Program(text, mutation.dialects)
-    if choice < 0.26:
+    if choice < 0.06:
+        add_axis(program, rng)
+    elif choice < 0.27:
         repair(program, rng, *retype(program, rng, has_shape_ops))
     elif choice < (0.44 if has_shape_ops else 0.34) and may_grow:
         structure.splice(program, rng, mutation.donors)

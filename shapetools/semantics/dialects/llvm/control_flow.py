@@ -29,6 +29,8 @@ def call(op: Op, *operands: Value) -> list[Value]:
 
 @semantics("llvm.select")
 def select(op: Op, condition: Value, if_true: Value, if_false: Value) -> Value:
+    if hasattr(op.operand_types[0], "shape") and not hasattr(op.type, "shape"):
+        raise NoSemantics("llvm.select of a scalar on a vector")
     chosen, type = arith.select(op, condition, if_true, if_false), element_of(op.type)
     if not isinstance(type, FloatType) or not op.flags("fastmathFlags"):
         return chosen
