@@ -1,5 +1,6 @@
 """Which ops a rewrite has changed, going by the IR before and after it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,24 +8,33 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.check.programs import constant_ops, is_constant, line_of, printed
+from shapetools.ir.edits import ops_in
 
 
 class Changes(NamedTuple):
     removed: frozenset[str] = frozenset()
     made: frozenset[str] = frozenset()
     sources: frozenset[str] = frozenset()
-    """The producers of the operands of those that were removed."""
+    """The producers that ops no longer use."""
     lines: Sequence[int] = ()
 
 
 def changes_between(before: ir.Module, after: ir.Module) -> Changes:
     """The names leave out casts, which only follow from the types."""
     removed, made = (_names(_unmatched(*pair)) for pair in ((before, after), (after, before)))
-    operands = (one for op in _unmatched(before, after) for one in op.operands)
-    owners = (one.owner for one in operands if not is_constant(one))
-    sources = _names(one for one in owners if not isinstance(one, ir.Block))
+    sources = frozenset(name for _, *names in _uses_in(before) - _uses_in(after) for name in names)
     lines = changed_lines(before, after) or _differing_lines(printed(before), printed(after))
     return Changes(removed, made, sources, sorted(lines))
+
+
+def _uses_in(module: ir.Module) -> Counter[tuple[str, ...]]:
+    """The name of each op, followed by those of its producers."""
+
+    def producers(op: ir.OpView) -> list[str]:
+        owners = (one.owner for one in op.operands if not is_constant(one))
+        return sorted(_names(one for one in owners if not isinstance(one, ir.Block)))
+
+    return Counter((op.operation.name, *producers(op)) for op in ops_in(module.operation))
 
 
 def _differing_lines(before: str, after: str) -> set[int]:

@@ -33,7 +33,10 @@ class DistinctFaults:
         is_whole_pass = finding.pattern == finding.in_pass and finding.input is not None
         limit = _MAX_PER_PASS if is_whole_pass else _MAX_PER_RULE
         if (
-            not any(one.explains(new) for one in self._reduced + self._waiting + self._explained)
+            not any(one.explains(new) for one in self._reduced)
+            and not any(
+                one.explains(new) and new.explains(one) for one in self._waiting + self._explained
+            )
             and sum(_kind(one) == kind for one in self._reduced) < limit
             and sum(_kind(one) == kind for one in self._waiting) < _MAX_REDUCTIONS_PER_ROUND
             and self._reductions[kind] < 3 * limit

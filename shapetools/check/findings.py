@@ -209,7 +209,7 @@ def _as_columns(counts: Coverage) -> str:
 
 def _without_module(text: str) -> str:
     """The IR without the module that the printer puts around it."""
-    match = re.fullmatch(r"module \{\n(.*)\}\n*", text, re.DOTALL)
+    match = re.fullmatch(r"module \{\n(.*\n)\}\n*", text, re.DOTALL)
     return textwrap.dedent(match[1] if match else text).rstrip()
 
 

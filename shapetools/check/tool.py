@@ -68,15 +68,14 @@ class ToolPasses:
 
     def prefetch(self, texts: list[str]) -> None:
         """Runs the tool once for each pass, and keeps the outputs until the next time."""
-        self._outputs = {text: [] for text in texts}
+        found: dict[str, list[_Output]] = {text: [] for text in texts}
         present = {text: text for text in texts}
         for flags in self._flags:
-            outputs = self._outputs_for(list(present.values()), flags)
-            for text, output in zip(present, outputs, strict=True):
-                self._outputs[text].append(output)
-            present = {
-                text: one.text for text, one in zip(present, outputs, strict=True) if one.text
-            }
+            outputs = dict(zip(present, self._outputs_for([*present.values()], flags), strict=True))
+            for text, output in outputs.items():
+                found[text].append(output)
+            present = {text: output.text for text, output in outputs.items() if output.text}
+        self._outputs = found
 
     def run(self, text: str, recorder: Recorder, send: Send) -> Iterator[PassOutcome]:
         for name, output in zip(self.names, self._known(text), strict=False):

@@ -19,8 +19,8 @@ from shapetools.check.programs import (
 from shapetools.ir.edits import ops_in
 
 _MAX_OPS = 12
-_UP, _DOWN, _BOTH = "producers", "users", "both"
-WALKS = [(), (_UP,), (_DOWN,), (_BOTH,), (_UP, _UP), (_UP, _BOTH), (_DOWN, _BOTH, _UP)]
+_UP, _DOWN, _BOTH, _ALIKE = "producers", "users", "both", "ops of its name and types"
+WALKS = [(), (_UP,), (_DOWN,), (_BOTH,), (_ALIKE,), (_UP, _UP), (_UP, _BOTH), (_DOWN, _BOTH, _UP)]
 
 
 def window(text: str, line: int, walk: int, outwards: int) -> str:
@@ -41,7 +41,13 @@ def window(text: str, line: int, walk: int, outwards: int) -> str:
         raise NotApplicable
     ops = [chosen]
     for step in WALKS[walk]:
-        near = [other for op in ops for other in _neighbours(op, step)]
+        if step == _ALIKE:
+            others = ops_in(program.module.operation, {chosen.operation.name})
+            near = [
+                op for op in others if op.results.types == chosen.results.types and not op.regions
+            ]
+        else:
+            near = [other for op in ops for other in _neighbours(op, step)]
         ops = list(dict.fromkeys([*ops, *near]))[:_MAX_OPS]
     return _function_of(program, ops)
 

@@ -115,7 +115,8 @@ class Worker:
     def mutate(self, send: Send, mutation: Mutation) -> str | None:
         with self._in_context(), contextlib.suppress(ParseError):  # Not all valid IR parses.
             text = mutate(mutation, Random(mutation.seed))
-            is_rejected = self._has_stablehlo and jaxlib_verifier_error(read(text))
+            module = read(text)
+            is_rejected = self._has_stablehlo and jaxlib_verifier_error(module)
             return None if is_rejected or text == mutation.parent else text
         return None
 

@@ -89,6 +89,6 @@ def _named(rule: Rule, text: str, wanted: str, taken: set[str]) -> Case:
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)[:72].rstrip("_")
     name = free_name(stem, taken.__contains__, "_")
     taken.add(name)
-    inner = re.fullmatch(r"module \{\n(.*)\}\n*", text, re.DOTALL)
+    inner = re.fullmatch(r"module \{\n(.*\n)\}\n*", text, re.DOTALL)
     bare = textwrap.dedent(inner[1]) if inner else text
     return Case(rule.name, re.sub(rf"@{ENTRY}\b", f"@{name}", bare))

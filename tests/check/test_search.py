@@ -6,6 +6,7 @@ import pytest
 from mlir import ir
 from mlir.dialects import arith, math
 
+import shapetools
 from shapetools import check_rewrites, pattern
 from shapetools.check import tasks
 from shapetools.check.api import configuration_of
@@ -13,6 +14,7 @@ from shapetools.check.mutation.mutate import Mutation
 from shapetools.check.programs import dialects_in
 from shapetools.check.sandbox import Sandbox
 from shapetools.check.worker import Worker
+from shapetools.ir.edits import ops_in
 
 pytestmark = pytest.mark.filterwarnings("error::shapetools.check.campaign.InternalErrorWarning")
 
@@ -60,6 +62,7 @@ LOOP = one_op(
 BRANCH = function("%x: i8, %y: i8", "cf.br ^next(%x : i8)\n^next(%r: i8):", "i8")
 NEIGHBOURS = {
     "permutation": (TRANSPOSE, r"tensor<4x2x3xi8>\) permutation = \[2, 0, 1\]"),
+    "rank": (TRANSPOSE, r"x[1-4]xi8>\) permutation = \[1, 0, 2, 3\]"),
     "static stride": (SLICE, r"\[1\] \[2\] \[[23]\]"),
     "static size": (SLICE, r"\[1\] \[3\] \[1\] : tensor<8xi8> to tensor<3xi8>"),
     "dynamic size": (SLICE, r"\[%\w+\] \[1\] : tensor<8xi8> to tensor<\?xi8>"),
@@ -131,6 +134,22 @@ HEAVY = function(
 def test_heavy_neighbours_do_not_hide_a_fault():
     (finding,) = check_rewrites(HEAVY, takes_exp2, programs=50, max_findings=1).findings
     assert finding.before.count(" = ") == 1 and "256" not in finding.before
+
+
+@shapetools.register_pass("test-swap-subtractions")
+def swaps_subtractions(module):
+    for op in ops_in(module, {"arith.subf"}):
+        op.operands[0], op.operands[1] = op.rhs, op.lhs
+
+
+def test_a_pass_that_only_swaps_operands_is_reduced_too():
+    chain = [f"%t{at + 1} = arith.negf %t{at} : f32" for at in range(300)]
+    chain[150] = "%t151 = arith.subf %t150, %y : f32"
+    example = function(
+        "%t0: f32, %y: f32", "\n".join([*chain, "%r = arith.divf %t300, %y : f32"]), "f32"
+    )
+    (finding,) = check_rewrites(example, pipeline="test-swap-subtractions", as_is=True).findings
+    assert finding.before.count(" = ") == 1
 
 
 @pattern(arith.SelectOp)

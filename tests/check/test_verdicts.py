@@ -149,6 +149,47 @@ def test_each_fault_of_a_rule_is_reported_once():
     assert sorted("ori" in one.after for one in findings) == [False, True]
 
 
+@pattern(arith.ShRUIOp)
+def drops_an_inner_shift(op, rewriter):
+    inner = rewriter.producer(op.lhs, (arith.ShLIOp, arith.ShRUIOp))
+    return arith.shrui(inner.lhs, op.rhs) if inner else None
+
+
+def test_faults_that_share_a_return_are_told_apart_by_the_producer():
+    body = "arith.{} %x, %x : i8\n%s = arith.shrui %r, %x : i8"
+    examples = [unary(body.format(one), "i8").replace("n %r", "n %s") for one in ("shli", "shrui")]
+    examples = [one.replace("%x: i8", "%x: i8, %n: i8").replace(", %x", ", %n") for one in examples]
+    assert len(check_rewrites(examples, drops_an_inner_shift, as_is=True).findings) == 2
+
+
+@pattern(arith.AddIOp)
+def brings_in_an_unknown_op(op, rewriter):
+    if op.lhs == op.rhs:
+        return arith.subi(op.lhs, arith.subi(arith.xori(op.lhs, op.lhs), op.lhs))
+    return ir.Operation.create("spirv.ISub", [op.result.type], list(op.operands))
+
+
+def test_a_rule_is_not_passed_for_those_of_its_outputs_that_have_a_meaning():
+    other = DOUBLE.replace("%x: i32", "%x: i32, %y: i32").replace("%x, %x", "%x, %y")
+    result = check_rewrites([DOUBLE, other], brings_in_an_unknown_op, as_is=True)
+    assert result.coverage["brings_in_an_unknown_op"].executed == 1
+    assert result.verdict == "inconclusive" and "in the output, spirv.ISub has no" in str(result)
+
+
+@pattern(math.SinOp)
+def moves_a_negation_out(op, rewriter):
+    inner = rewriter.producer(op.operand, arith.NegFOp)
+    return inner and arith.subf(shapetools.constant(op.result.type, 0.0), math.sin(inner.operand))
+
+
+def test_the_sign_of_a_zero_counts_after_an_approximate_function():
+    example = unary("arith.negf %x : f32\n%s = math.sin %r : f32").replace(
+        "n %r : f32 }", "n %s : f32 }"
+    )
+    (finding,) = check_rewrites(example, moves_a_negation_out, as_is=True).findings
+    assert json.dumps([finding.input, finding.expected, finding.actual]) == "[[0.0], [-0.0], [0.0]]"
+
+
 @pytest.fixture
 def own_semantics():
     yield
@@ -246,3 +287,16 @@ def test_waiting_for_a_cpu_is_no_hang(monkeypatch):
     monkeypatch.setattr("shapetools.check.blame.TIMEOUT", 0.3)
     result = check_rewrites(DOUBLE, is_not_scheduled, as_is=True)
     assert result.findings == [] and result.coverage["is_not_scheduled"].tried == 1
+
+
+def test_a_reproducer_keeps_its_resources():
+    @pattern(arith.ConstantOp)
+    def forgets_weights(op, rewriter):
+        is_resource = "dense_resource" in str(op.attributes["value"])
+        return shapetools.constant(op.result.type, 0) if is_resource else None
+
+    example = unary("arith.constant dense_resource<w> : tensor<1xi32>", "tensor<1xi32>")
+    example += '{-# dialect_resources: { builtin: { w: "0x0400000007000000" } } #-}'
+    (finding,) = check_rewrites(example, forgets_weights, as_is=True).findings
+    (again,) = check_rewrites(finding.reproducer, forgets_weights, as_is=True).findings
+    assert again.expected == [[7]]

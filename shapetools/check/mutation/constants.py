@@ -172,5 +172,7 @@ def with_number_replaced(text: str, rng: Random) -> str:
 
 
 def number_replaced(text: str, old: str, new: str) -> str:
+    if re.search(rf"dense_resource<.*[<x]{old}x", text):  # The verifier ignores the size of a blob.
+        return text
     in_types = rf"(?<=<){old}(?=x)|(?<=[\d?\]]x){old}(?=x)"
     return re.sub(rf'{in_types}|(?<![\w.%#"^-]){old}(?![\w.])', new, text)

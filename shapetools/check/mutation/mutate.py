@@ -11,6 +11,7 @@ from shapetools.check.mutation.attributes import change_attribute
 from shapetools.check.mutation.axes import add_axis
 from shapetools.check.mutation.constants import change_constant, with_number_replaced
 from shapetools.check.mutation.repair import repair
+from shapetools.check.mutation.structure import UNVERIFIED
 from shapetools.check.mutation.types import retype
 from shapetools.check.programs import NotApplicable, Program
 from shapetools.check.windows import WALKS, window
@@ -73,7 +74,7 @@ def mutate(mutation: Mutation, rng: Random) -> str:
 
 def _keeps_unknown_ops(old: str, new: str) -> bool:
     """An unregistered op has no verifier. So it keeps its arity, and equal types stay equal."""
-    if '"(' not in new:
+    if '"(' not in new and UNVERIFIED not in new:
         return True
     forms = list(_forms_of_unknown_ops(old))
     return all(
@@ -85,11 +86,12 @@ def _keeps_unknown_ops(old: str, new: str) -> bool:
 
 def _forms_of_unknown_ops(text: str) -> Iterator[tuple[tuple[str, str], set[tuple[int, int]]]]:
     for op in Program(text).ops():
-        if not op.context.is_registered_operation(op.operation.name):
+        name = op.operation.name
+        if name.startswith(UNVERIFIED) or not op.context.is_registered_operation(name):
             types = [value.type for value in (*op.operands, *op.results)]
             pairs = itertools.combinations(range(len(types)), 2)
             kinds = f"{len(op.operands)} {[type(one).__name__ for one in types]}"
-            yield (op.operation.name, kinds), {(a, b) for a, b in pairs if types[a] == types[b]}
+            yield (name, kinds), {(a, b) for a, b in pairs if types[a] == types[b]}
 
 
 def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:

@@ -22,6 +22,8 @@ from shapetools.check.programs import (
 from shapetools.ir.edits import before, ops_in, replace
 from shapetools.semantics.ops import SEMANTICS
 
+UNVERIFIED = "llvm.intr."
+"""The verifiers of most of these ops take any types, as if the ops were unregistered."""
 _CARRIERS = {
     *(f"scf.{name}" for name in ("for", "while", "if", "index_switch", "execute_region")),
     *("affine.for", "affine.if", "cf.br", "cf.cond_br"),
@@ -52,6 +54,7 @@ def _ops_like(name: str, context: ir.Context) -> list[str]:
 
     dialect = name.partition(".")[0]
     names = sorted(one for one in native.registered_ops(context) if one.startswith(f"{dialect}."))
+    names = [one for one in names if not one.startswith(UNVERIFIED)]
     return [one for one in names if one != name and (one in SEMANTICS or name not in SEMANTICS)]
 
 

@@ -216,8 +216,16 @@ for _name, _factory in (_STRICT | _DIVISIONS).items():
     elementwise(f"llvm.{_name}", is_strict=_name in _STRICT)(_on_numbers(_factory))
 
 
+def _require_pair(op: Op) -> None:
+    """The verifier takes any result type."""
+    fields = getattr(op.type, "fields", ())
+    if len(fields) != 2 or fields[0] is not op.operand_types[0]:
+        raise NoSemantics(f"{op.name} with a result of {op.type.name}")
+
+
 @semantics(*(f"llvm.intr.{sign}{name}.with.overflow" for sign in "su" for name in _OPERATORS))
 def with_overflow(op: Op, lhs: Value, rhs: Value) -> Struct:
+    _require_pair(op)
     name, type = op.name.split(".")[2], element_of(op.operand_types[0])
     function, view = _OPERATORS[name[1:]], type.unsigned if name[0] == "u" else type.signed
 
@@ -233,6 +241,7 @@ def with_overflow(op: Op, lhs: Value, rhs: Value) -> Struct:
 def sincos(op: Op, angle: Value) -> Struct:
     type, flags = element_of(op.operand_types[0]), op.get("fastmathFlags", "none")
     _require_numbers(type)
+    _require_pair(op)
     functions = (op.scalar(name, [type], type, fastmath=flags) for name in ("math.sin", "math.cos"))
     return Struct([map_elements(one, angle) for one in functions])
 
