@@ -173,7 +173,7 @@ class Blamer:
             if (fault := self._compare(before, after, careful)) is None:
                 continue
             if step.rule:
-                return self._blamed(fault, step.rule, name, before, after, step.line)
+                return self._blamed(fault, step.rule, name, before, after, step)
             if found := self._blame_unobserved(fault, name, before, after):
                 return found
         return None
@@ -217,8 +217,15 @@ class Blamer:
         return None
 
     def _blamed(
-        self, fault: Fault, rule: str, name: str, before: str, after: str = "", line: int = 0
+        self,
+        fault: Fault,
+        rule: str,
+        name: str,
+        before: str,
+        after: str = "",
+        step: Step | None = None,
     ) -> Blamed:
+        line, root = (step.line, step.root) if step else (0, "")
         if fault.kind == "invalid-ir" and after and folded_op(rule):
             fault = fault._replace(kind="fold-type")
         finding = Finding(
@@ -232,7 +239,7 @@ class Blamer:
             fault.actual,
         )
         finding.in_pass = "" if self._configuration.pipeline == ONLY_PATTERNS else name
-        changes = self._sandbox.call(self._limit, Worker.changes, before, after)
+        changes = self._sandbox.call(self._limit, Worker.changes, before, after, root)
         removed, made, sources, lines = Changes() if isinstance(changes, Crash) else changes
         # What one of upstream's large rules makes varies too much to tell its faults apart.
         footprint = removed

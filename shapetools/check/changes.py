@@ -15,26 +15,27 @@ class Changes(NamedTuple):
     removed: frozenset[str] = frozenset()
     made: frozenset[str] = frozenset()
     sources: frozenset[str] = frozenset()
-    """The producers that ops no longer use."""
+    """The producers of the root op."""
     lines: Sequence[int] = ()
 
 
-def changes_between(before: ir.Module, after: ir.Module) -> Changes:
+def changes_between(before: ir.Module, after: ir.Module, root: str) -> Changes:
     """The names leave out casts, which only follow from the types."""
     removed, made = (_names(_unmatched(*pair)) for pair in ((before, after), (after, before)))
-    sources = frozenset(name for _, *names in _uses_in(before) - _uses_in(after) for name in names)
+    gone = _uses_in(before, root) - _uses_in(after, root)
+    sources = frozenset(name for names in gone for name in names)
     lines = changed_lines(before, after) or _differing_lines(printed(before), printed(after))
     return Changes(removed, made, sources, sorted(lines))
 
 
-def _uses_in(module: ir.Module) -> Counter[tuple[str, ...]]:
-    """The name of each op, followed by those of its producers."""
+def _uses_in(module: ir.Module, name: str) -> Counter[tuple[str, ...]]:
+    """For each op of this name, the names of its producers."""
 
     def producers(op: ir.OpView) -> list[str]:
         owners = (one.owner for one in op.operands if not is_constant(one))
         return sorted(_names(one for one in owners if not isinstance(one, ir.Block)))
 
-    return Counter((op.operation.name, *producers(op)) for op in ops_in(module.operation))
+    return Counter(tuple(producers(op)) for op in ops_in(module.operation, {name}))
 
 
 def _differing_lines(before: str, after: str) -> set[int]:

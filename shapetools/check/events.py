@@ -44,6 +44,8 @@ class Step:
     tick: int
     line: int = 0
     """Where the function of a Python rule has returned."""
+    root: str = ""
+    """The name of the op to which the rule has applied."""
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Tracer(Recorder):
 
     def _step(self, rule: str | None, tick: int, line: int = 0) -> None:
         if self._wanted is None:
-            self._send(Step(rule, tick, line))
+            self._send(Step(rule, tick, line, self._op_name))
 
     def _note_return(self, frame: FrameType, event: str, value: object) -> None:
         if event == "return" and frame.f_code is self._code:

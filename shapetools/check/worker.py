@@ -223,12 +223,12 @@ class Worker:
             except ParseError as error:
                 return Fault("invalid-ir", without_location(str(error)))
 
-    def changes(self, send: Send, before: str, after: str) -> Changes:
+    def changes(self, send: Send, before: str, after: str, root: str) -> Changes:
         """If `after` is not valid IR, any op may be the cause."""
         with self._in_context():
             with contextlib.suppress(ParseError):
                 if after:
-                    return changes_between(read(before), read(after))
+                    return changes_between(read(before), read(after), root)
             kinds = {op.operation.name: line_of(op) for op in Program(before).non_terminators()}
             return Changes(lines=sorted(kinds.values()))
 

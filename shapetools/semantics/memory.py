@@ -156,6 +156,7 @@ class Memref:
 
     def address_of(self, index: Sequence[int]) -> int:
         address = self.offset
+        defined_if(len(index) == len(self.shape))  # Not every verifier counts the indices.
         for position, extent, stride in zip(index, self.shape, self.strides, strict=True):
             if not 0 <= position < extent:
                 raise UndefinedBehaviour

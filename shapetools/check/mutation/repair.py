@@ -105,7 +105,7 @@ def _is_stale(constant: ir.Value) -> bool:
     op = constant.owner
     if native.verifier_error(op):
         return True
-    is_builtin = op.operation.name.startswith(("arith.", "complex.", "llvm.", "shape.", "ub."))
+    is_builtin = op.operation.name.startswith(("arith.", "complex.", "shape.", "ub."))
     if is_builtin or "value" not in op.attributes:
         return False
     return bool(getattr(attribute_of(op, "value"), "type", constant.type) != constant.type)
