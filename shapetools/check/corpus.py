@@ -57,6 +57,7 @@ class Corpus:
         self._seen: Counter[tuple[str, str]] = Counter()
 
     def learn(self, run: RunResult, is_start: bool) -> None:
+        compared = _compared_as(run.text)
         for rule, reason in sorted(run.reasons.items()):
             has_fired = rule in run.obstacles
             if not has_fired and rule not in self._rules:
@@ -67,7 +68,7 @@ class Corpus:
             if is_start:
                 self._starts_for.setdefault(rule, {}).setdefault(has_fired, []).append(entry)
             elif not run.fault:
-                outcome = run.obstacles[rule] or _compared_as(run.text) if has_fired else reason
+                outcome = run.obstacles[rule] or compared if has_fired else reason
                 self._seen[rule, outcome] += 1
                 self._keep(entry, outcomes.setdefault(outcome, []))
 

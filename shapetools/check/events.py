@@ -1,7 +1,12 @@
-"""The progress that a worker reports during a request. The sandbox keeps it after a crash."""
+"""The progress that a worker reports during a request, in memory that outlasts a crash."""
 
+import io
+import mmap
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
+
+_JOURNAL_SIZE, _HEADER = 1 << 28, 8
 
 
 @dataclass(frozen=True)
@@ -58,3 +63,26 @@ class State:
 
 Event = Started | Finished | Restarted | Attempt | Step | State
 Send = Callable[[Event], None]
+
+
+class Journal:
+    """The events of one request. A fork writes it, which unlike a pipe takes no system call."""
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, _JOURNAL_SIZE)
+        self._end = memoryview(self._memory)[:_HEADER].cast("Q")
+        self.clear()
+
+    def clear(self) -> None:
+        self._end[0] = _HEADER
+
+    def send(self, event: Event) -> None:
+        data, start = pickle.dumps(event), self._end[0]
+        self._memory[start : start + len(data)] = data
+        self._end[0] = start + len(data)
+
+    def read(self) -> list[Event]:
+        stream, events = io.BytesIO(data := self._memory[_HEADER : self._end[0]]), []
+        while stream.tell() < len(data):
+            events.append(pickle.load(stream))
+        return events

@@ -98,7 +98,7 @@ class Program:
         calls = ops_in(self.module.operation, {"func.call"}) if len(self.functions) > 1 else []
         for function in self.functions:
             arguments = function.regions[0].blocks[0].arguments
-            ends = (op for block in function.regions[0].blocks for op in list(block)[-1:])
+            ends = (one.operations[-1] for one in function.regions[0].blocks if one.operations)
             returns = next((op for op in ends if op.operation.name == "func.return"), None)
             old = function.attributes["function_type"].value
             results = [value.type for value in returns.operands] if returns else old.results
@@ -113,18 +113,20 @@ class Program:
                 for name in {"arg_attrs", "res_attrs"}.intersection(function.attributes):
                     del function.attributes[name]
 
-    def finish(self) -> str | None:
+    def finish(self, is_valid: bool = False) -> str | None:
         """Removes dead ops and unused arguments, and gives the text. None if it does not verify."""
-        self.update_signatures()
-        if native.verifier_error(self.module):
-            return None
-        for op in self.non_terminators()[::-1]:
-            if is_unused(op) and not op.regions and native.is_pure(op):
+        if not is_valid:
+            self.update_signatures()
+            if native.verifier_error(self.module):
+                return None
+        for op in self.ops()[::-1]:
+            if op.results and is_unused(op) and not op.regions and native.is_pure(op):
                 op.erase()
-        for argument in list(self.body.arguments)[::-1]:
-            if not any(argument.uses):
-                self.body.erase_argument(argument.arg_number)
-        self.update_signatures()
+        unused = [one.arg_number for one in self.body.arguments if not any(one.uses)]
+        for number in unused[::-1]:
+            self.body.erase_argument(number)
+        if unused:
+            self.update_signatures()
         return None if native.verifier_error(self.module) else printed(self.module)
 
 

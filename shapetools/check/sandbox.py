@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import signal
 import tempfile
 import traceback
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar, TypeVarTuple, cast
 
-from shapetools.check.events import Event, Finished, Send
+from shapetools.check.events import Event, Finished, Journal, Send
 from shapetools.errors import UsageError
 from shapetools.system.cpu_time import own_seconds, usage_of_session
 from shapetools.system.processes import end_fork, fork
@@ -21,7 +22,7 @@ from shapetools.system.signals import clean_up, own, undisturbed
 _MAX_EXTRA_MEMORY = 2 << 30
 _MAX_GROWTH = 1 << 29
 """Then the process is replaced, since a context never frees its types and attributes."""
-_POLL_INTERVAL, _EVENTS_PER_POLL = 0.1, 2000
+_POLL_INTERVAL = 0.1
 _SECONDS_TO_RESTART = 0.01
 _PATIENCE_WITH_SLEEP = 4
 _MAX_LOG = 1 << 16
@@ -76,8 +77,12 @@ class Sandbox(Generic[W]):
         self._cpu_seconds = 0.0
         self.seconds = 0.0
         """The time that all calls have taken."""
-        self.events: list[Event] = []
-        """The events of the last call."""
+        self._journal = Journal()
+
+    @property
+    def events(self) -> list[Event]:
+        """Those of the last `call`, or of the call in a `map` that has just crashed."""
+        return self._journal.read()
 
     def call(
         self, seconds: float, method: Callable[[W, Send, *Ts], T], *arguments: *Ts
@@ -114,35 +119,33 @@ class Sandbox(Generic[W]):
     def _exchange(self, request: _Request | None, seconds: float) -> _Reply | Crash:
         if not self._pid:
             self._start()
-        self.events, asleep, used = [], 0.0, 0.0
+        asleep, used, limit = 0.0, 0.0, seconds
         try:
             if request:
                 self._log.truncate(0)
+                self._journal.clear()
                 self._pipe.send(request)
-            while used < seconds:
+            while used < limit:
                 if self._worker in _abandoned:
                     self.close()
                     raise CancelledError
-                if not self._pipe.poll(_POLL_INTERVAL):
-                    usage = usage_of_session(self._pid)
-                    asleep += _POLL_INTERVAL if usage.is_asleep else 0
-                    used = usage.seconds - self._cpu_seconds + asleep / _PATIENCE_WITH_SLEEP
-                elif isinstance(message := self._pipe.recv(), _Reply):
-                    self.seconds += message.cpu_seconds - self._cpu_seconds + asleep
-                    self._cpu_seconds = message.cpu_seconds
-                    return message
-                else:
-                    self.events.append(message)
-                    seconds += message.seconds if isinstance(message, Finished) else 0
-                    if len(self.events) % _EVENTS_PER_POLL == 0:
-                        used = usage_of_session(self._pid).seconds - self._cpu_seconds
+                if self._poll.poll(1000 * _POLL_INTERVAL):
+                    reply: _Reply = self._pipe.recv()
+                    self.seconds += reply.cpu_seconds - self._cpu_seconds + asleep
+                    self._cpu_seconds = reply.cpu_seconds
+                    return reply
+                usage = usage_of_session(self._pid)
+                asleep += _POLL_INTERVAL if usage.is_asleep else 0
+                used = usage.seconds - self._cpu_seconds + asleep / _PATIENCE_WITH_SLEEP
+                if used >= limit == seconds:
+                    limit += sum(one.seconds for one in self.events if isinstance(one, Finished))
         except (EOFError, ConnectionError):
             pass
         self.seconds += max(used, asleep, _SECONDS_TO_RESTART)
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - _MAX_LOG, 0))
         stderr = self._log.read().decode(errors="replace")
         self.close()
-        return Crash(used >= seconds, stderr)
+        return Crash(used >= limit, stderr)
 
     def close(self) -> None:
         with undisturbed():
@@ -165,6 +168,8 @@ class Sandbox(Generic[W]):
             self._first_size = _size_of(os.getpid())
             self._pid = own(fork(work), end_fork)
             child_end.close()
+            self._poll = select.poll()
+            self._poll.register(self._pipe, select.POLLIN)
 
     def _confine(self, pipe: Connection) -> None:
         os.setsid()  # Ctrl-C is for the parent.
@@ -185,8 +190,9 @@ class Sandbox(Generic[W]):
             request: _Request = pipe.recv()
             for arguments in request.calls:
                 value, mistake = None, None
+                self._journal.clear()
                 try:
-                    value = request.method(self._worker, pipe.send, *arguments)
+                    value = request.method(self._worker, self._journal.send, *arguments)
                 except UsageError as error:
                     mistake = error
                 except Exception:

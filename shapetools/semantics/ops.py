@@ -165,6 +165,12 @@ class Op:
 
     def constant(self, name: str, type: Type) -> Value:
         """A number, or the elements of a dense attribute, whatever the element type is."""
+        key = f"{name} as {type.name}"
+        if key not in self._attributes:
+            self._attributes[key] = self._constant(name, type)
+        return self._attributes[key]
+
+    def _constant(self, name: str, type: Type) -> Value:
         assert self.source is not None
         if isinstance(type, ShapedType) and not type.is_static:
             raise NoSemantics(f"a {self.name} of a dynamic shape")

@@ -105,9 +105,10 @@ def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
         repair(program, rng, *retype(program, rng, has_shape_ops))
     elif choice < (0.44 if has_shape_ops else 0.34) and may_grow:
         structure.splice(program, rng, mutation.donors)
+        return program.finish()
     else:
         edits = _EDITS | _GROWING if may_grow else _EDITS
         (edit,) = rng.choices(list(edits), list(edits.values()))
         edit(program, rng)
         repair(program, rng, None, [])
-    return program.finish()
+    return program.finish(is_valid=True)

@@ -53,6 +53,7 @@ def repair(program: Program, rng: Random, change: Change | None, settled: list[i
             candidate = {(value := rng.choice(options)): change(value.type)}
             _assign(candidate)
         fixed.update(candidate)
+    raise NotApplicable
 
 
 def _restate_shape(op: ir.OpView) -> bool:

@@ -1,6 +1,7 @@
 """The tensor dialect."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -82,10 +83,12 @@ def pad(op: Op, source: Tensor, *amounts: int) -> Tensor:
     shape = tuple(map(sum, zip(lows, source.shape, highs, strict=True)))
     body = op.regions[0].for_elements(shape)
 
+    inside = [range(low, low + size) for low, size in zip(lows, source.shape, strict=True)]
+
     def element_at(index: Index) -> Value:
-        inner = [at - low for at, low in zip(index, lows, strict=True)]
-        is_inside = all(0 <= at < size for at, size in zip(inner, source.shape, strict=True))
-        return source[inner] if is_inside else body(*index)[0]
+        if all(map(operator.contains, inside, index)):
+            return source[tuple(map(operator.sub, index, lows))]
+        return body(*index)[0]
 
     return Tensor.by_index(shape, element_at)
 
