@@ -55,7 +55,7 @@ class Mutation(NamedTuple):
 
 
 def mutate(mutation: Mutation, rng: Random) -> str:
-    text, steps = mutation.parent, rng.choice([1, 1, 1, 2, 2, 3])
+    text, steps = mutation.parent, rng.choices([1, 2, 3], [13, 5, 2])[0]
     for _ in range(4 if mutation.focus else 0):
         with contextlib.suppress(NotApplicable, ParseError):
             walk, outwards = rng.choice([1, *range(len(WALKS))]), rng.choice([0, 0, 0, 1, 1, 2])
@@ -96,6 +96,8 @@ def _forms_of_unknown_ops(text: str) -> Iterator[tuple[tuple[str, str], set[tupl
 
 def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
     choice, may_grow, has_shape_ops = rng.random(), text.count("\n") < _MAX_LINES, "shape." in text
+    if choice < 0.06 and "<" not in text:  # It has no shaped type.
+        return None
     if choice < 0.03:
         return Program(with_number_replaced(text, rng)).finish()
     program = Program(text, mutation.dialects)

@@ -30,7 +30,7 @@ def repair(program: Program, rng: Random, change: Change | None, settled: list[i
     fixed = set(settled)
     for _ in range(_MAX_REPAIRS):
         program.update_signatures()
-        if fixed:
+        if any(map(is_constant, fixed)):
             _remake_constants(program, rng, fixed)
         if not native.verifier_error(program.module):
             return
