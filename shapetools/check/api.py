@@ -2,6 +2,7 @@
 
 import math
 import os
+import shlex
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator
@@ -193,8 +194,15 @@ def configuration_of(
         tuple(open_dialects),
         uuid.uuid4().hex,
         lifted_guards.get(),
-        tool or "",
+        _with_absolute_program(tool or ""),
     )
+
+
+def _with_absolute_program(command: str) -> str:
+    """The tests of a report run in another folder."""
+    program, space, rest = command.strip().partition(" ")
+    is_path = os.sep in program and os.path.isfile(program)
+    return f"{shlex.quote(os.path.abspath(program))}{space}{rest}" if is_path else command
 
 
 def _listed(items: Any) -> list[Any]:

@@ -20,6 +20,7 @@ _FILLERS = {"a", "an", "the", "is", "are", "it", "of", "to"}
 class Case(NamedTuple):
     rule: str
     text: str
+    fires: bool = True
 
 
 def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case]:
@@ -67,7 +68,7 @@ def mutation_cases(
             ]
             yield _named(
                 rule, text, f"no_{rule.name}_{'_'.join(words[:6]) or _types_in(text)}", names
-            )
+            )._replace(fires=False)
 
 
 def _first_for_each_key(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:

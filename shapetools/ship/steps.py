@@ -23,6 +23,7 @@ from shapetools.ship.cases import Case, example_cases, mutation_cases
 from shapetools.ship.delivery import PLUGIN_SOURCE, check_destination, deliver
 from shapetools.ship.files import Files
 from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
+from shapetools.ship.regressions import is_alike, names_in, notes_on_existing_tests
 from shapetools.ship.selection import converter_in, rules_in
 from shapetools.ship.stock import PLUGIN, SEPARATOR, Failure, StockOpt
 from shapetools.system.cxx import build_library, compiler_for
@@ -243,17 +244,7 @@ class _Shipment:
         self._say(f"its lit test of {len(expected)} cases passes there")
 
     def _patch(self, tree: Path, cases: list[Case]) -> None:
-        """Upstream tests all canonicalizations together, so the CHECK lines are made again."""
-        outputs = self._stock.outputs([case.text for case in cases], "canonicalize")
-        tests = {}
-        for rule in self._rules:
-            pairs = zip(cases, outputs, strict=True)
-            usable = {
-                case.text: one
-                for case, one in pairs
-                if case.rule == rule.name and isinstance(one, str)
-            }
-            tests[rule.name] = _with_checks(usable) if usable else ""
+        tests = {rule.name: self._test_for_upstream(rule, cases) for rule in self._rules}
         patch = make_patch(tree, self._translation.rules, tests, self._evidence)
         installation = self._options.installation
         self._write(patch.file_name, patch.text)
@@ -269,8 +260,24 @@ class _Shipment:
         except TreeMismatchError as error:
             reason = str(error).splitlines()[0].rstrip(":")
             self._say(f"note: the patch is not known to compile: {reason}")
-        for note in patch.notes:
+        for note in (*patch.notes, *notes_on_existing_tests(self._stock, patch.existing_tests)):
             self._say(f"note: {note}")
+
+    def _test_for_upstream(self, rule: Rule, cases: list[Case]) -> str:
+        """Upstream tests all canonicalizations together, so the CHECK lines are made again."""
+        cases = [case for case in cases if case.rule == rule.name]
+        texts = [case.text for case in cases]
+        outputs = self._stock.outputs(texts, "canonicalize"), self._stock.canonicalized(texts)
+        usable, needless = {}, []
+        for case, new, old in zip(cases, *outputs, strict=True):
+            # Stock MLIR may fail on a case only if that is what the rule repairs.
+            if isinstance(new, str) and (isinstance(old, str) or rule.replaces):
+                usable[case.text] = new
+                needless += [case.text] if case.fires and is_alike(old, new) else []
+        if needless:
+            names = names_in(needless)
+            self._say(f"note: these tests of '{rule.name}' already pass without it: {names}")
+        return _with_checks(usable) if usable else ""
 
 
 def _evidence(result: CheckResult, names: list[str]) -> str:

@@ -35,14 +35,19 @@ class StockOpt(NamedTuple):
     dialect_flags: list[str]
 
     def outputs(self, programs: Sequence[str], options: str = "") -> list[str | Failure]:
+        """Those of the plugin's pass."""
+        plugin = f"--load-pass-plugin={self.folder / PLUGIN}"
+        return self._run(programs, [plugin, f"--pass-pipeline=builtin.module({PASS}{{{options}}})"])
+
+    def canonicalized(self, programs: Sequence[str]) -> list[str | Failure]:
+        """Without the plugin."""
+        return self._run(programs, ["--canonicalize"])
+
+    def _run(self, programs: Sequence[str], flags: list[str]) -> list[str | Failure]:
         """Runs all programs in one process. If that process crashes, it bisects."""
         if not programs:
             return []
-        command = [self.installation.tool("mlir-opt"), *self.dialect_flags]
-        command += [
-            f"--load-pass-plugin={self.folder / PLUGIN}",
-            f"--pass-pipeline=builtin.module({PASS}{{{options}}})",
-        ]
+        command = [self.installation.tool("mlir-opt"), *self.dialect_flags, *flags]
         command += [
             "--split-input-file",
             "--allow-unregistered-dialect",
@@ -71,7 +76,7 @@ class StockOpt(NamedTuple):
         if len(programs) == 1:
             return [Failure(message.strip().partition("\n")[0] or "it crashes", is_fatal)]
         middle = len(programs) // 2
-        return self.outputs(programs[:middle], options) + self.outputs(programs[middle:], options)
+        return self._run(programs[:middle], flags) + self._run(programs[middle:], flags)
 
     def run_line(self, cases: str, destination: Path) -> str:
         """The RUN line for a test that will be written to the folder `destination`."""

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from shapetools.ship.regressions import notes_on_existing_tests
+from shapetools.ship.stock import StockOpt
+from shapetools.system.installation import own_installation
 from shapetools.toolchain import header_directories
 from support.helpers import ADD, ROOT, SHAPETOOLS, run
 from support.shipping import in_stock_opt
@@ -152,3 +155,14 @@ def test_emit_cpp_needs_no_example_and_writes_nothing(tmp_path):
 def test_pdll_is_not_shipped():
     done = run(SHAPETOOLS, "ship", ROOT / "pdl" / "shape_rules.pdll", "--emit-cpp")
     assert done.returncode == 2 and "mlir-pdll -x cpp" in done.stderr
+
+
+def test_the_upstream_tests_that_a_rule_changes_are_listed(tmp_path):
+    (tmp_path / "mine.py").write_text(WRONG)
+    (tmp_path / "t.mlir").write_text(ADD)
+    flags = ["--pattern=takes_or", "--example", tmp_path / "t.mlir", "--force"]
+    ship(tmp_path / "mine.py", *flags, "-o", tmp_path / "out", programs=10)
+    chunks = [ADD.replace("@f", "@sum"), ADD.replace("addi", "subi"), "func.func @broken("]
+    stock = StockOpt(own_installation(), tmp_path / "out", [])
+    changed, unread = notes_on_existing_tests(stock, {"t.mlir": "\n// -----\n".join(chunks)})
+    assert changed.endswith("in t.mlir, so update them: @sum") and unread.startswith("1 chunk")

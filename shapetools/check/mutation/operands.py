@@ -7,7 +7,14 @@ from mlir import ir
 from shapetools.bridge import native
 from shapetools.check.mutation.attributes import SEGMENTS
 from shapetools.check.mutation.constants import constant, near
-from shapetools.check.programs import NotApplicable, Program, attribute_of, build, choose
+from shapetools.check.programs import (
+    NotApplicable,
+    Program,
+    attribute_of,
+    build,
+    choose,
+    is_terminator,
+)
 from shapetools.ir.edits import before
 from shapetools.rewrite.queries import constant_int
 from shapetools.upstream.queries import DYNAMIC
@@ -72,9 +79,15 @@ def make_argument(program: Program, rng: Random) -> None:
     op.operands[position] = argument
 
 
+def _some_use(program: Program, rng: Random) -> tuple[ir.OpView, int]:
+    """What a region or a block passes on decides more than any other operand."""
+    uses = list(program.uses())
+    return choose(rng, uses + [use for use in uses if is_terminator(use[0])] * 3)
+
+
 def use_another(program: Program, rng: Random) -> None:
     """Repeats an operand, or takes any other value in scope."""
-    op, position = choose(rng, list(program.uses()))
+    op, position = _some_use(program, rng)
     old = op.operands[position]
     options = [one for one in [*program.available_at(op), *op.operands] if one != old]
     same = [one for one in options if one.type == old.type]
@@ -84,7 +97,7 @@ def use_another(program: Program, rng: Random) -> None:
 
 
 def swap_operands(program: Program, rng: Random) -> None:
-    op, first = choose(rng, list(program.uses()))
+    op, first = _some_use(program, rng)
     operands = list(op.operands)
     others = [at for at, one in enumerate(operands) if one != operands[first]]
     same = [at for at in others if operands[at].type == operands[first].type]

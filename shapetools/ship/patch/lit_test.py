@@ -19,12 +19,18 @@ _HARMLESS = re.compile(
 )
 
 
-def add_test(op: Op, rule_name: str, test: str) -> None:
-    tree = op.tree
-    chunks = [chunk.strip("\n") for chunk in _SEPARATOR.split(test) if chunk.strip()]
-    folder = f"mlir/test/Dialect/{op.dialect_folder}"
+def canonicalization_tests(op: Op) -> list[File]:
     names = ("canonicalize", "canonicalization", f"{op.dialect}-canonicalize", "*/canonicalize")
-    existing = [file for name in names for file in tree.files(f"{folder}/{name}.mlir")]
+    return [file for name in names for file in op.tree.files(f"{_folder_of(op)}/{name}.mlir")]
+
+
+def _folder_of(op: Op) -> str:
+    return f"mlir/test/Dialect/{op.dialect_folder}"
+
+
+def add_test(op: Op, rule_name: str, test: str) -> None:
+    tree, folder, existing = op.tree, _folder_of(op), canonicalization_tests(op)
+    chunks = [chunk.strip("\n") for chunk in _SEPARATOR.split(test) if chunk.strip()]
     # An earlier rule of this patch may have started the file.
     existing = existing or [
         file for file in [tree.file(f"{folder}/canonicalize.mlir")] if file.text

@@ -11,7 +11,7 @@ from shapetools.errors import ShapetoolsError
 from shapetools.ship.patch.additions import FOLDER, Additions
 from shapetools.ship.patch.dependencies import add_dependencies
 from shapetools.ship.patch.hooks import file_for
-from shapetools.ship.patch.lit_test import add_test
+from shapetools.ship.patch.lit_test import add_test, canonicalization_tests
 from shapetools.ship.patch.locations import Op
 from shapetools.ship.patch.mail import file_name, mail
 from shapetools.ship.patch.removals import Remover, remove_empty_namespaces
@@ -26,6 +26,8 @@ class Patch(NamedTuple):
     """The new content of each file that it changes, by its path in the tree."""
     notes: list[str]
     """What the user must still do or know."""
+    existing_tests: dict[str, str]
+    """The canonicalization tests of the rules' dialects as they were, by path."""
 
 
 _TRAILER = "Assisted-by: shapetools"
@@ -73,14 +75,17 @@ def make_patch(
             add_test(ops[rule.name][0], rule.name, tests[rule.name])
         else:
             edited.note(f"'{rule.name}' has no test")
-        if rule.replaces:
-            edited.note(f"upstream's tests of what '{rule.name}' replaces may need new CHECK lines")
 
     rules = [rule._replace(symbol=symbols[rule.name]) for rule in rules]
     title = _title(rules)
     paragraphs = [*map(_description, rules), textwrap.fill(evidence, 72), _TRAILER]
     text = mail(edited, title, "\n\n".join(filter(None, paragraphs)))
-    return Patch(file_name(title), text, {f.path: f.text for f in edited.changed()}, edited.notes)
+    files = (
+        file for its_ops in ops.values() for op in its_ops for file in canonicalization_tests(op)
+    )
+    existing = {file.path: file.original for file in files if file.original}
+    changed = {file.path: file.text for file in edited.changed()}
+    return Patch(file_name(title), text, changed, edited.notes, existing)
 
 
 def _check_rules(rules: Sequence[Translated]) -> None:
