@@ -15,7 +15,8 @@ from shapetools.check.programs import dialects_in
 from shapetools.check.seeds import Seed, op_key
 from shapetools.rewrite.rules import Rule
 
-_MAX_PER_OUTCOME = 24
+_MAX_OUTCOMES, _MAX_PER_OUTCOME = 40, 24
+_KEYWORD = re.compile(r"(?<![%@#^!\w.])(?!tensor|vector|memref|index)[a-zA-Z_]{2,}(?![\w.])")
 _DONORS = 4
 _COMPARED = "compared"
 _MAX_BYTES_PER_ROUND = 2_000_000
@@ -57,7 +58,7 @@ class Corpus:
         self._seen: Counter[tuple[str, str]] = Counter()
 
     def learn(self, run: RunResult, is_start: bool) -> None:
-        compared = _compared_as(run.text)
+        compared, lines = _compared_as(run.text), run.text.split("\n")
         for rule, reason in sorted(run.reasons.items()):
             has_fired = rule in run.obstacles
             if not has_fired and rule not in self._rules:
@@ -68,7 +69,11 @@ class Corpus:
             if is_start:
                 self._starts_for.setdefault(rule, {}).setdefault(has_fired, []).append(entry)
             elif not run.fault:
-                outcome = run.obstacles[rule] or compared if has_fired else reason
+                outcome = run.obstacles[rule] if has_fired else reason
+                if has_fired and not outcome:
+                    outcome = f"{compared} {_keywords_on(lines, entry.lines[:1])}"
+                    if outcome not in outcomes and len(outcomes) >= _MAX_OUTCOMES:
+                        outcome = compared
                 self._seen[rule, outcome] += 1
                 self._keep(entry, outcomes.setdefault(outcome, []))
 
@@ -137,6 +142,12 @@ def _compared_as(text: str) -> str:
     """Programs of a rare rank, or with dynamic extents, are kept apart and so not crowded out."""
     ranks = (one.count("x") for one in re.findall(r"<((?:[\d?\[\]]+x)+)", text))
     return f"{_COMPARED} {min(max(ranks, default=0), 3)} {'?' in text}"
+
+
+def _keywords_on(lines: list[str], numbers: Sequence[int]) -> list[str]:
+    """Flags, predicates and optional attributes. A new one on the root op is a step to a fault."""
+    roots = (lines[number - 1] for number in numbers if 0 < number <= len(lines))
+    return sorted({word for line in roots for word in _KEYWORD.findall(line)})
 
 
 def _weight(counts: Coverage, is_python: bool, chosen: int) -> float:

@@ -29,16 +29,22 @@ def change_attribute(program: Program, rng: Random) -> None:
     ops = [op for op in program.ops_under_test() if op.operation.name not in constants]
     op, name = choose(rng, [(op, name) for op in ops for name in _names_of(op)])
     if name not in native.all_attributes(op):
-        texts = ["unit", "unit", "true", f"{rng.randrange(5)} : i32", f"{2 ** rng.randrange(5)}"]
-        new = ir.Attribute.parse(rng.choice(texts))
-    elif isinstance(old := attribute_of(op, name), ir.UnitAttr):
+        _add_attribute(op, name, rng)
+        return
+    if isinstance(old := attribute_of(op, name), ir.UnitAttr):
         if name in op.attributes:
             del op.attributes[name]
         return
-    else:
-        new = _changed(old, rng)
-    if not native.set_attribute(op, name, new):
+    if not native.set_attribute(op, name, _changed(old, rng)):
         raise NotApplicable
+
+
+def _add_attribute(op: ir.OpView, name: str, rng: Random) -> None:
+    """The op takes only an attribute of the right kind."""
+    for text in ("unit", "true", f"{rng.randrange(5)} : i32", f"{2 ** rng.randrange(5)}"):
+        if native.set_attribute(op, name, ir.Attribute.parse(text)) and name in op.attributes:
+            return
+    raise NotApplicable
 
 
 def _names_of(op: ir.OpView) -> list[str]:

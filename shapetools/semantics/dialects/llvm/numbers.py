@@ -218,7 +218,7 @@ for _name, _factory in (_STRICT | _DIVISIONS).items():
 
 def _require_pair(op: Op) -> None:
     """The verifier takes any result type."""
-    fields = getattr(op.type, "fields", ())
+    fields = getattr(op.type, "fields", [])
     if len(fields) != 2 or fields[0] is not op.operand_types[0]:
         raise NoSemantics(f"{op.name} with a result of {op.type.name}")
 
