@@ -96,7 +96,7 @@ def upstream(seconds: float, only: str) -> None:
         )
         for name, row in result["coverage"].items():
             if row["needed"] and obstacles.get(name, True):
-                obstacles[name] = row.get("reason", "")
+                obstacles[name] = "" if row["executed"] else row["reason"]
         for finding in kinds_in(result):
             print(f"{path.parent.name}/{path.name}: {finding}", flush=True)
     obstacles.pop("canonicalize")

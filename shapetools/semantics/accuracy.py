@@ -17,6 +17,8 @@ _ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "a
 _SUMS = {"addf", "subf", "fadd", "fsub", "fma", "fmuladd"}
 _PRODUCTS = {"mulf", "fmul"}
 _QUOTIENTS = {"divf", "fdiv"}
+_REMAINDERS = {"remf", "frem"}
+_NOT_MONOTONE = _REMAINDERS | {"sin", "cos", "tan"}
 _CONTRACTED = _PRODUCTS | {"truncf", "fptrunc"}
 
 
@@ -49,6 +51,8 @@ def floating(op: Op, function: Function, *, is_approximate: bool = False) -> Fun
     flags, type, is_target = fastmath_of(op), op.type, op.machine.is_target
     is_float = isinstance(type, FloatType)
     result = _at_centres(function, is_float) if is_target else _over_intervals(function, is_float)
+    if is_float and not is_target and _stem(op.name) in _NOT_MONOTONE:
+        result = _where_monotone(result, _stem(op.name), type)
     if is_float and is_target and is_approximate:
         result = _inexactly(result, _as_inexact)
     elif is_float and not is_target:
@@ -100,6 +104,21 @@ def _over_intervals(function: Function, is_float: bool) -> Function:
         if is_float:
             return hull(results)
         return value if results.count(value) == len(results) else UNKNOWN
+
+    return apply
+
+
+def _where_monotone(function: Function, name: str, type: FloatType) -> Function:
+    """The ends of an interval say nothing of a jump, a pole or a whole period within it."""
+
+    def is_monotone(number: Inexact) -> bool:
+        if name in _REMAINDERS or number.high - number.low > tolerance(type) ** 0.5:
+            return False
+        return name != "tan" or bool(function(number.low) <= function(number.high))
+
+    def apply(*operands: Value) -> Value:
+        wide = (one for one in operands if isinstance(one, Inexact) and one.low != one.high)
+        return function(*operands) if all(map(is_monotone, wide)) else UNKNOWN
 
     return apply
 

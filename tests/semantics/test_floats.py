@@ -194,3 +194,9 @@ def test_a_flag_may_be_dropped_but_not_added(flag):
 )
 def test_an_excluded_operand_or_result_gives_poison(flag, x, y, product):
     assert_gives(program("mulf x y", flag), [x, y, 0], product)
+
+
+@pytest.mark.parametrize("use", ["remf b y", "mulf b 65536; sin c", "tan b"])
+def test_a_function_that_is_not_monotone_raises_no_alarm_on_a_rounded_operand(use):
+    before, after = f"addf x y; addf a y; {use}", f"addf y y; addf x a; {use}"
+    assert is_right(program(before, "reassoc"), program(after, "reassoc"))
