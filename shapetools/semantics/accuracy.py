@@ -17,8 +17,7 @@ _ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "a
 _SUMS = {"addf", "subf", "fadd", "fsub", "fma", "fmuladd"}
 _PRODUCTS = {"mulf", "fmul"}
 _QUOTIENTS = {"divf", "fdiv"}
-_REMAINDERS = {"remf", "frem"}
-_NOT_MONOTONE = _REMAINDERS | {"sin", "cos", "tan"}
+_NOT_MONOTONE = {"remf", "frem", "sin", "cos", "tan"}
 _CONTRACTED = _PRODUCTS | {"truncf", "fptrunc"}
 
 
@@ -111,14 +110,18 @@ def _over_intervals(function: Function, is_float: bool) -> Function:
 def _where_monotone(function: Function, name: str, type: FloatType) -> Function:
     """The ends of an interval say nothing of a jump, a pole or a whole period within it."""
 
-    def is_monotone(number: Inexact) -> bool:
-        if name in _REMAINDERS or number.high - number.low > tolerance(type) ** 0.5:
+    def is_monotone(number: Value, *divisor: Value) -> bool:
+        if any(isinstance(one, Inexact) for one in divisor):
             return False
-        return name != "tan" or bool(function(number.low) <= function(number.high))
+        if not isinstance(number, Inexact):
+            return True
+        if not number.high - number.low < (abs(divisor[0]) if divisor else tolerance(type) ** 0.5):
+            return False
+        low, high = (function(end, *divisor) for end in (number.low, number.high))
+        return name in ("sin", "cos") or (UNKNOWN not in (low, high) and bool(low <= high))
 
     def apply(*operands: Value) -> Value:
-        wide = (one for one in operands if isinstance(one, Inexact) and one.low != one.high)
-        return function(*operands) if all(map(is_monotone, wide)) else UNKNOWN
+        return function(*operands) if is_monotone(*operands) else UNKNOWN
 
     return apply
 
