@@ -58,7 +58,7 @@ def repair(program: Program, rng: Random, change: Change | None, settled: list[i
 
 def _restate_shape(op: ir.OpView) -> bool:
     """An `expand_shape` repeats the extents of its type in an attribute."""
-    if _OUTPUT_SHAPE not in op.attributes or not op.results[0].type.has_rank:
+    if _OUTPUT_SHAPE not in op.attributes or not getattr(op.results[0].type, "has_rank", False):
         return False
     shape = list(op.results[0].type.shape)
     is_stale = list(op.attributes[_OUTPUT_SHAPE]) != shape
