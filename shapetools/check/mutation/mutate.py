@@ -18,6 +18,8 @@ from shapetools.check.windows import WALKS, window
 from shapetools.errors import ParseError
 
 _ATTEMPTS = 16
+_DYNAMIC_STABLEHLO = "stablehlo.dynamic_", "stablehlo.real_dynamic_"
+"""Their verifiers do not hold the length of a shape operand against a rank, so both are kept."""
 _MAX_LINES = 24
 """Nothing is added to a program with this many lines."""
 
@@ -89,7 +91,11 @@ def _keeps_unknown_ops(old: str, new: str) -> bool:
 def _forms_of_unknown_ops(text: str) -> Iterator[tuple[tuple[str, str], set[tuple[int, int]]]]:
     for op in Program(text).ops():
         name = op.operation.name
-        if name.startswith(UNVERIFIED) or not op.context.is_registered_operation(name):
+        if name.startswith(_DYNAMIC_STABLEHLO):
+            values = *op.operands, *op.results
+            shapes = (x.type.shape for x in values if getattr(x.type, "has_rank", False))
+            yield (name, str([one if len(one) == 1 else len(one) for one in shapes])), set()
+        elif name.startswith(UNVERIFIED) or not op.context.is_registered_operation(name):
             types = [value.type for value in (*op.operands, *op.results)]
             pairs = itertools.combinations(range(len(types)), 2)
             kinds = f"{len(op.operands)} {[type(one).__name__ for one in types]}"
