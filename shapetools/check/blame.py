@@ -141,9 +141,10 @@ class Blamer:
         return self._blame_a_folder(state, fault, name) or self._blamed(fault, name, name, state)
 
     def _read_state(self, tick: int) -> str:
-        if tick or self._configuration.tool:
-            self._sandbox.call(self._limit, Worker.state_at, self._case.text, tick)
-        events = self._sandbox.events if tick or self._configuration.tool else []
+        if not tick and not self._configuration.tool:
+            return self._case.text
+        self._sandbox.call(self._limit, Worker.state_at, self._case.text, tick)
+        events = self._sandbox.events
         return next((one.text for one in events if isinstance(one, State)), self._case.text)
 
     def _compare(self, before: str, after: str, case: Case) -> Fault | None:

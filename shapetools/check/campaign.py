@@ -160,7 +160,7 @@ class Campaign:
         seeds = (
             [] if as_is else seeds_to_start(list(calls), self._own.values(), self._rules.values())
         )
-        texts = dict.fromkeys(one.text for one in self._normalized(seeds))
+        texts = dict.fromkeys(self._normalized(seeds))
         return cases + [Case(text, effort) for text in texts if text not in calls]
 
     def _programs_in(self, example: Chunks) -> dict[str, list[Call]]:
@@ -173,18 +173,19 @@ class Campaign:
         errors = [*example.errors, *(chunk.error for chunk in chunks if chunk.error)]
         errors = [error.replace("<text>", example.name) for error in errors]
         pairs = zip(example.texts, chunks, strict=True)
-        usable = {program: calls_in(text) for text, chunk in pairs for program in chunk.programs}
+        usable: dict[str, list[Call]] = {
+            program: calls_in(text) for text, chunk in pairs for program in chunk.programs
+        }
         if errors and not usable:
             raise ParseError(errors[0])
         self.result.skipped += [error.partition("\n")[0] for error in errors]
-        return {program: list(calls) for program, calls in usable.items()}
+        return usable
 
-    def _normalized(self, seeds: list[Seed]) -> list[Seed]:
+    def _normalized(self, seeds: list[Seed]) -> list[str]:
         """As they are printed, since a line number names an op."""
         self._worker.import_dialects({one.dialect for one in seeds})
         chunks = self._map(tasks.read_chunks, [one.text for one in seeds], size=4 * _BATCH)
-        pairs = zip(seeds, chunks, strict=True)
-        return [Seed(one.op, text) for one, chunk in pairs for text in chunk.programs[:1]]
+        return [text for chunk in chunks for text in chunk.programs[:1]]
 
     def _corpus(self, starts: list[str], seed: int) -> Corpus:
         self._worker.import_dialects(set[str]().union(*map(dialects_in, starts)))

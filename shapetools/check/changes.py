@@ -21,11 +21,11 @@ class Changes(NamedTuple):
 
 def changes_between(before: ir.Module, after: ir.Module, root: str) -> Changes:
     """The names leave out casts, which only follow from the types."""
-    removed, made = (_names(_unmatched(*pair)) for pair in ((before, after), (after, before)))
+    removed, made = _unmatched(before, after), _unmatched(after, before)
     gone = _uses_in(before, root) - _uses_in(after, root)
     sources = frozenset(name for names in gone for name in names)
-    lines = changed_lines(before, after) or _differing_lines(printed(before), printed(after))
-    return Changes(removed, made, sources, sorted(lines))
+    lines = set(map(line_of, removed)) or _differing_lines(printed(before), printed(after))
+    return Changes(_names(removed), _names(made), sources, sorted(lines))
 
 
 def _uses_in(module: ir.Module, name: str) -> Counter[tuple[str, ...]]:

@@ -18,7 +18,6 @@ class DistinctFaults:
         self._waiting: list[Blamed] = []
         self._explained: list[Blamed] = []
         """Findings as they were before their reduction."""
-        self._reductions: Counter[tuple[str, str]] = Counter()
         self._symptoms: Counter[str] = Counter()
 
     def __len__(self) -> int:
@@ -32,17 +31,15 @@ class DistinctFaults:
         kind, finding = _kind(new), new.finding
         is_whole_pass = finding.pattern == finding.in_pass and finding.input is not None
         limit = _MAX_PER_PASS if is_whole_pass else _MAX_PER_RULE
+        taken = self._waiting + self._explained
         if (
             not any(one.explains(new) for one in self._reduced)
-            and not any(
-                one.explains(new) and new.explains(one) for one in self._waiting + self._explained
-            )
+            and not any(one.explains(new) and new.explains(one) for one in taken)
             and sum(_kind(one) == kind for one in self._reduced) < limit
             and sum(_kind(one) == kind for one in self._waiting) < _MAX_REDUCTIONS_PER_ROUND
-            and self._reductions[kind] < 3 * limit
+            and sum(_kind(one) == kind for one in taken) < 3 * limit
         ):
             self._waiting.append(new)
-            self._reductions[kind] += 1
 
     def common_symptoms(self) -> frozenset[str]:
         return frozenset(one for one, count in self._symptoms.items() if count >= _COMMON)

@@ -10,6 +10,7 @@ from mlir import ir
 from mlir.dialects import func
 
 from shapetools.bridge import native
+from shapetools.check.faults import without_location
 from shapetools.check.programs import ENTRY, Program, printed, read
 from shapetools.errors import ParseError, UsageError
 from shapetools.ir.contexts import new_context
@@ -73,7 +74,7 @@ def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False
     try:
         return [text for text in texts if text]
     except ParseError as error:
-        problem = str(error).partition("\n")[0].partition("error: ")[2]
+        problem = without_location(str(error))
         raise ParseError(
             f"<text>: error: MLIR cannot read its own print of it: {problem}"
         ) from None
@@ -100,7 +101,7 @@ def _as_func(op: ir.OpView, module: ir.Module) -> None:
     op.erase()
 
 
-def calls_in(chunk: str) -> list[list[Any]]:
+def calls_in(chunk: str) -> list[Any]:
     """The arguments of its `// call:` lines, which a reproducer has."""
     calls = []
     for arguments in re.findall(r"(?m)^// call: (\[.*\]) -> ", chunk):

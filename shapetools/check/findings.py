@@ -43,7 +43,7 @@ class Finding:
             parts.append(f"  pass:   {self.in_pass}")
         for title, text in (("before", self.before), ("after", self.after)):
             if text:
-                parts += [f"  {title}:", textwrap.indent(_without_module(text), "    ")]
+                parts += [f"  {title}:", textwrap.indent(without_module(text).rstrip(), "    ")]
         if self.input is not None:
             values = zip(
                 ("input", "before", "after"), (self.input, self.expected, self.actual), strict=True
@@ -207,10 +207,10 @@ def _as_columns(counts: Coverage) -> str:
     return f"{numbers}  {counts.shortfall}".rstrip()
 
 
-def _without_module(text: str) -> str:
+def without_module(text: str) -> str:
     """The IR without the module that the printer puts around it."""
     match = re.fullmatch(r"module \{\n(.*\n)\}\n*", text, re.DOTALL)
-    return textwrap.dedent(match[1] if match else text).rstrip()
+    return textwrap.dedent(match[1] if match else text)
 
 
 def lit_test(finding: Finding, flags: list[str]) -> str:
@@ -224,4 +224,4 @@ def lit_test(finding: Finding, flags: list[str]) -> str:
         remarks += [f"after the rewrite it gives {json.dumps(finding.actual)}"]
     comments = "".join(f"// {' '.join(remark.split())}\n" for remark in remarks)
     header = f"// RUN: shapetools check '%s' --as-is {quoted}\n// END.\n\n"
-    return f"{header}{comments}{_without_module(finding.before)}\n"
+    return f"{header}{comments}{without_module(finding.before).rstrip()}\n"

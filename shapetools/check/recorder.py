@@ -54,10 +54,6 @@ class Recorder(Monitor):
     def has_reached_limit(self) -> bool:
         return self._applications >= (self._stop_after or 0)
 
-    @property
-    def last_rule(self) -> str:
-        return self._rule
-
     @contextmanager
     def watching(self, op: ir.Operation, rules: Sequence[Rule]) -> Iterator[Monitor | None]:
         self.rules.update((rule.name, rule) for rule in rules)

@@ -92,6 +92,10 @@ def _sandbox_for(configuration: Configuration) -> Iterator[Sandbox[Worker]]:
                 sandbox.close()
 
 
+def _limit_to_read(text: str) -> float:
+    return blame.TIMEOUT + len(text) / 1000
+
+
 def _batch(sandbox: Sandbox[Worker], results: list[_T], start: float) -> Batch[_T]:
     return Batch(
         results, sandbox.seconds - start, f"{os.uname().nodename} {os.getpid()} {id(sandbox)}"
@@ -100,7 +104,7 @@ def _batch(sandbox: Sandbox[Worker], results: list[_T], start: float) -> Batch[_
 
 def read_chunks(configuration: Configuration, chunks: Sequence[str]) -> Batch[ChunkResult]:
     with _sandbox_for(configuration) as sandbox:
-        limits = [blame.TIMEOUT + len(chunk) / 1000 for chunk in chunks]
+        limits = [_limit_to_read(chunk) for chunk in chunks]
         outcomes = sandbox.map(limits, Worker.programs_in, [(chunk,) for chunk in chunks])
         return _batch(sandbox, list(map(_chunk_result, outcomes)), sandbox.seconds)
 
@@ -118,7 +122,7 @@ def _chunk_result(outcome: list[str] | ParseError | Crash | WorkerBug) -> ChunkR
 def misfits(configuration: Configuration, programs: Sequence[str], input: Input) -> Batch[str]:
     """For each program, why the input is not one for it, or ""."""
     with _sandbox_for(configuration) as sandbox:
-        limits = [blame.TIMEOUT + len(text) / 1000 for text in programs]
+        limits = [_limit_to_read(text) for text in programs]
         outcomes = sandbox.map(limits, Worker.misfit, [(text, input) for text in programs])
         reasons = [one if isinstance(one, str) else "it cannot be read" for one in outcomes]
         return _batch(sandbox, reasons, sandbox.seconds)
@@ -134,7 +138,7 @@ def try_programs(
     with _sandbox_for(configuration) as sandbox:
         start = sandbox.seconds
         mutations = [(one,) for one in tasks if isinstance(one, Mutation)]
-        limits = [blame.TIMEOUT + len(one.parent) / 1000 for (one,) in mutations]
+        limits = [_limit_to_read(one.parent) for (one,) in mutations]
         # A verifier may abort on a mutated program, and that is not the fault of a rewrite.
         texts = list(sandbox.map(limits, Worker.mutate, mutations))
         cases = [one for one in tasks if isinstance(one, Case)]
@@ -185,7 +189,7 @@ def rewritten(
     """The output of another pipeline for each program, or None where that pipeline fails."""
     with _sandbox_for(configuration) as sandbox:
         outputs = (
-            sandbox.call(blame.TIMEOUT + len(text) / 1000, Worker.rewritten, text, pipeline)
+            sandbox.call(_limit_to_read(text), Worker.rewritten, text, pipeline)
             for text in programs
         )
         return [None if isinstance(output, Crash) else output for output in outputs]

@@ -3,7 +3,6 @@
 import os
 import re
 import resource
-import shlex
 import signal
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -11,12 +10,13 @@ from typing import NamedTuple
 
 from shapetools.check.configuration import Configuration
 from shapetools.check.events import Send, Started, State, Step
-from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash
+from shapetools.check.faults import TIMED_OUT, Fault, fault_of_crash, without_location
 from shapetools.check.passes import PassOutcome, passes_of
 from shapetools.check.programs import printed, read
 from shapetools.check.recorder import Recorder
 from shapetools.check.sandbox import Crash
 from shapetools.errors import ParseError, UsageError
+from shapetools.ir.syntax import words_of
 from shapetools.rewrite.rules import Rule
 
 TOOL_SECONDS = 10
@@ -37,12 +37,7 @@ class _Output(NamedTuple):
 
 class ToolPasses:
     def __init__(self, configuration: Configuration) -> None:
-        try:
-            self._words = shlex.split(configuration.tool)
-        except ValueError as error:
-            raise UsageError(
-                f"the command {configuration.tool!r} cannot be split: {error}"
-            ) from None
+        self._words = words_of(configuration.tool)
         passes = passes_of(configuration.pipeline)
         if not passes and len(self._words) < 2:
             raise UsageError("there is nothing to check: name a pass for the tool to run")
@@ -189,5 +184,5 @@ def _readable(output: _Output) -> _Output:
     try:
         return _Output(printed(read(output.text))) if output.text else output
     except ParseError as error:
-        message = str(error).partition("\n")[0].partition("error: ")[2]
+        message = without_location(str(error))
         return _Output(reason=f"shapetools' own MLIR cannot read its output: {message}")

@@ -59,18 +59,22 @@ def renamed(generic: bytes, old: str, new: str) -> bytes:
     return generic.replace(f'loc("{old}":'.encode(), f"loc({quoted}:".encode())
 
 
+def words_of(command: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"the command {command!r} cannot be split: {error}") from None
+
+
 class ToolSyntax(Syntax):
     """That of any program with the flags of mlir-opt."""
 
     allows_unregistered = True
 
     def __init__(self, command: str) -> None:
-        import shlex
-
-        try:
-            self._words = shlex.split(command) if isinstance(command, str) else []
-        except ValueError as error:
-            raise UsageError(f"the command {command!r} cannot be split: {error}") from None
+        self._words = words_of(command) if isinstance(command, str) else []
         if not self._words:
             raise UsageError(f'the syntax comes from a command such as "my-opt", not {command!r}')
 

@@ -1,11 +1,11 @@
 """Picks the cases of a lit test: the examples, and a few mutations for each outcome of a rule."""
 
 import re
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from shapetools.check.cases import RunResult
+from shapetools.check.findings import without_module
 from shapetools.check.programs import ENTRY, op_names_in
 from shapetools.rewrite.rules import Rule
 from shapetools.ship.patch.names import free_name
@@ -90,6 +90,4 @@ def _named(rule: Rule, text: str, wanted: str, taken: set[str]) -> Case:
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)[:72].rstrip("_")
     name = free_name(stem, taken.__contains__, "_")
     taken.add(name)
-    inner = re.fullmatch(r"module \{\n(.*\n)\}\n*", text, re.DOTALL)
-    bare = textwrap.dedent(inner[1]) if inner else text
-    return Case(rule.name, re.sub(rf"@{ENTRY}\b", f"@{name}", bare))
+    return Case(rule.name, re.sub(rf"@{ENTRY}\b", f"@{name}", without_module(text)))
