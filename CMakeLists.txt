@@ -47,7 +47,8 @@ function(add_unit name)
   target_include_directories(${name} SYSTEM PUBLIC ${MLIR_HEADERS})
 endfunction()
 add_unit(drivers compat support debug upstream rewriter pdl greedy conversion)
-add_unit(extensions registry analysis codegen)
+add_unit(extensions registry analysis codegen helpers)
+include(cmake/helpers.cmake)
 target_compile_options(extensions PRIVATE -O1) # None of it is hot, and the first build is quicker.
 
 # What compiled programs call. The same files go into each library that `compile` emits.

@@ -10,7 +10,7 @@ is_built() {
   local input
   for input in "$root"/{pyproject.toml,CMakeLists.txt,cmake/*.{cmake,py}} \
     "$root"/shapetools/bridge/{*,*/*}/*.{cpp,h,inc} "$root"/shapetools/runtime/support/*.[ch] \
-    "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
+    "$root"/shapetools/helpers/*.py "$root"/{pdl/natives,shapetools/rewrite/pdl/*}.pdll; do
     [[ $input -nt $stamp ]] && return 1
   done
   return 0

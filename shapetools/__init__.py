@@ -102,6 +102,7 @@ from shapetools.upstream.prefilters import (
 )
 
 if TYPE_CHECKING:
+    from shapetools import helpers
     from shapetools.analysis.annotations import annotate_shapes
     from shapetools.analysis.rules.inference import ShapeInference
     from shapetools.analysis.shapes import Shapes, shapes_at
@@ -141,6 +142,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
+        if name == "helpers":
+            return importlib.import_module("shapetools.helpers")
         if name not in _ON_FIRST_USE:
             raise AttributeError(f"module 'shapetools' has no attribute '{name}'")
         return getattr(importlib.import_module(f"shapetools.{_ON_FIRST_USE[name]}"), name)
@@ -236,6 +239,7 @@ __all__ = [
     "fold",
     "guard",
     "has_trait",
+    "helpers",
     "implements",
     "is_extent_tensor",
     "is_pure",

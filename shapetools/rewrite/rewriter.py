@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Never, ParamSpec, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Never, ParamSpec, TypeAlias, overload
 
 from mlir import ir
 
@@ -11,6 +11,9 @@ from shapetools.errors import UsageError
 from shapetools.ir.contexts import Op
 from shapetools.rewrite.queries import Kind, OpT2, OpT3, OpT4, producer
 from shapetools.rewrite.roots import OpT
+
+if TYPE_CHECKING:
+    from shapetools.helpers.mapping import IRMapping
 
 P = ParamSpec("P")
 
@@ -148,15 +151,23 @@ class Rewriter:
     def clone(
         self,
         op: Op | ir.Value,
+        mapping: "IRMapping | None" = None,
         *,
         operands: Iterable[ir.Value | Op] | None = None,
         result_types: Iterable[ir.Type] | None = None,
     ) -> ir.OpView:
         """Copies `op` and its regions to the current insertion point, and returns the copy.
 
-        `operands` and `result_types`, if given, take the place of those of `op`.
+        The copy uses the values that `mapping` maps to, and the values of `op` are then mapped to
+        those of the copy. `operands` and `result_types` take the place of those of `op`.
         """
-        return self._edits.clone(op, operands, result_types, ir.InsertionPoint.current)
+        if mapping is None:
+            return self._edits.clone(op, operands, result_types, ir.InsertionPoint.current)
+        if not hasattr(mapping, "_apply_to_clone") or operands is not None:
+            raise UsageError("clone takes either an IRMapping of shapetools.helpers, or operands=")
+        copy = self._edits.clone(op, None, result_types, ir.InsertionPoint.current)
+        mapping._apply_to_clone(producer(op) if isinstance(op, ir.Value) else op, copy)
+        return copy
 
     def add_symbol(self, op: Op) -> str:
         """Moves a new op into the nearest symbol table, and returns its unique name there."""

@@ -14,7 +14,7 @@ LAYERS = [
     {"upstream"},
     {"rewriter"},
     {"pdl"},
-    {"greedy", "conversion", "registry", "analysis", "codegen"},
+    {"greedy", "conversion", "registry", "analysis", "codegen", "helpers"},
     {"python"},
 ]
 FOLDERS = sorted({path.parent.name for path in BRIDGE.glob("*/*.cpp")})

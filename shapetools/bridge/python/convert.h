@@ -20,6 +20,7 @@ void bindChecking(nb::module_ &);
 void bindConversion(nb::module_ &);
 void bindEdits(nb::module_ &);
 void bindGuards(nb::module_ &);
+void bindHelpers(nb::module_ &);
 void bindLifetimes(nb::module_ &);
 void bindNumbers(nb::module_ &);
 void bindPreconditions(nb::module_ &);

@@ -27,6 +27,7 @@ NB_MODULE(_native, module) {
   bindQueries(module);
   bindEdits(module);
   bindGuards(module);
+  bindHelpers(module);
   bindGreedy(module);
   bindAnalysis(module);
   bindConversion(module);

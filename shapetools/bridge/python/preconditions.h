@@ -48,6 +48,12 @@ Value liveValue(py::PyValue &handle);
 /// The block of `point`, in which an op of `context` can be inserted.
 Block *blockToInsertIn(py::PyInsertionPoint &point, MLIRContext *context);
 
+/// Throws if the running rule has not announced an edit of `op`.
+void requireEditable(Operation *op);
+
+/// Whether `op` is as it was when the running rule was called, and so verifies.
+bool isAsVerified(Operation *op);
+
 /// Tells the running rule, if there is one, that it has built `op`.
 void noteBuilt(nb::handle op);
 

@@ -44,13 +44,6 @@ bool mayEdit(Operation *op) {
          isInside(op, edits->announced);
 }
 
-void requireEditable(Operation *op) {
-  if (!mayEdit(op))
-    throw UsageError("it changed ", describe(op),
-                     " behind the rewriter's back; edit an op inside `with "
-                     "rewriter.modify(op):`");
-}
-
 /// Before `op` leaves its block, for good or not.
 void requireRemovable(py::PyOperation &handle, const char *verb) {
   Operation *op = liveOp(handle);
@@ -467,6 +460,19 @@ nb::object walkOps(const OfficialCall &call) {
 }
 
 } // namespace
+
+void requireEditable(Operation *op) {
+  if (!mayEdit(op))
+    throw UsageError("it changed ", describe(op),
+                     " behind the rewriter's back; edit an op inside `with "
+                     "rewriter.modify(op):`");
+}
+
+bool isAsVerified(Operation *op) {
+  Edits *edits = ruleAround(op);
+  return edits && !edits->hasMovedOps && edits->announced.empty() &&
+         !isNew(*edits, op);
+}
 
 Preconditions editPreconditions() {
   return {{"erase", eraseOp},

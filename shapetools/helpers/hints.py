@@ -1,0 +1,40 @@
+"""Names for the type hints of the helpers. Each also stands for a type in C++."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias, TypeVar
+
+from mlir import ir
+
+_T, _U = TypeVar("_T"), TypeVar("_U")
+
+OpFoldResult: TypeAlias = int | ir.Value
+"""A static or a dynamic index."""
+Count: TypeAlias = int
+"""A position or a number of things: not negative, and below 2**32."""
+Unsigned: TypeAlias = int
+"""A `Count` that is unsigned in C++."""
+UInt64: TypeAlias = int
+"""From 0 up to 2**64."""
+Reassociation: TypeAlias = Sequence[Sequence[int]]
+"""For each dimension of the collapsed shape, the dimensions that it expands to."""
+Folded: TypeAlias = ir.Value | ir.Attribute
+"""What an op folds to."""
+TypedAttr: TypeAlias = ir.Attribute
+"""An attribute that has a type."""
+Conversion: TypeAlias = Callable[[_T], _U]
+"""A function from one number to another. In C++ it also takes a status."""
+Created: TypeAlias = ir.OpView
+"""An op of the class that was asked for."""
+Pair: TypeAlias = tuple[_T, _U]
+"""A `std::pair`."""
+Elements: TypeAlias = Sequence[_T]
+"""The elements of an attribute, which C++ does not copy."""
+Operations: TypeAlias = Sequence[ir.OpView]
+"""Ops of one block, which C++ does not copy."""
+
+DestinationStyleOpInterface: TypeAlias = ir.OpView
+LinalgOp: TypeAlias = ir.OpView
+LoopLikeOpInterface: TypeAlias = ir.OpView
+OffsetSizeAndStrideOpInterface: TypeAlias = ir.OpView
+VectorTransferOpInterface: TypeAlias = ir.OpView
+ViewLikeOpInterface: TypeAlias = ir.OpView
