@@ -95,7 +95,6 @@ class Corpus:
         weights = [_weight(coverage[x], x in self._rules, self._chosen[x]) for x in rules]
         mutations: list[Mutation] = []
         size = 0
-        goes_wide = not self._rules  # The bindings, and `ship`, take an integer for 64 bits.
         while len(mutations) < count and size < _MAX_BYTES_PER_ROUND:
             self._count += 1
             entry, donors = self._cheap(self._starts), self._donors
@@ -110,7 +109,7 @@ class Corpus:
             picked += rng.choices(self._small_starts) if self._small_starts else []
             focus = rng.choice(lines) if has_focus else 0
             seed = f"{self._seed} {self._count}"
-            mutations.append(Mutation(entry.text, seed, picked, focus, self._dialects, goes_wide))
+            mutations.append(Mutation(entry.text, seed, picked, focus, self._dialects))
             size += len(entry.text)
         return mutations
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import LoopLikeOpInterface, OpFoldResult, Operations
+from shapetools.helpers.hints import LoopLikeOpInterface, Operations, OpFoldResult
 from shapetools.helpers.numbers import APInt
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """Translates rules, and compiles them with the stub that calls the bridge's JIT runtime."""
 
-import re
 from pathlib import Path
 
 import shapetools.bridge
@@ -19,11 +18,7 @@ _ASSERT = """#undef assert
 [[noreturn]] void fallBack();
 #define assert(...) (static_cast<bool>(__VA_ARGS__) ? void(0) : ::fallBack())
 """
-_GETTER = re.compile(
-    r'"(?:\\.|[^"\\])*"|//.*|\b((?:RankedTensor|UnrankedTensor|Vector|MemRef|Complex)Type'
-    r"|(?:Integer|Float|DenseElements)Attr)::get\("
-)
-"""Group 1 is a class whose `get` may assert. A string or a comment matches without that group."""
+_NEED = "#define SHAPETOOLS_NEED(condition, ...) assert(condition)"
 _FLAGS = [
     "-O2",
     "-w",
@@ -77,13 +72,12 @@ def _build(
 
 def _source(translation: Translation) -> str:
     rules = translation.rules
-    runtime = Path(shapetools.bridge.__file__).with_name("greedy") / "jit_runtime.inc"
-    pieces = [includes(header for rule in rules for header in rule.includes), runtime.read_text()]
-    pieces.append(Path(__file__).with_name("stub.inc").read_text())
-    for code in (*helpers_of(rules), *(rule.code for rule in rules)):
-        pieces.append(
-            _GETTER.sub(lambda found: f"checked<{found[1]}>(" if found[1] else found[0], code)
-        )
+    bridge = Path(shapetools.bridge.__file__).parent
+    files = [bridge / "greedy/jit_runtime.inc", bridge / "helpers/checks.inc"]
+    files.append(Path(__file__).with_name("stub.inc"))
+    pieces = [includes(header for rule in rules for header in rule.includes), _NEED]
+    pieces += [*(file.read_text() for file in files), *helpers_of(rules)]
+    pieces += (rule.code for rule in rules)
     return "\n\n".join([*pieces, *(_entry(at, rule) for at, rule in enumerate(rules))])
 
 

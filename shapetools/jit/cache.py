@@ -76,7 +76,8 @@ def _key_of(rules: list[Rule]) -> str:
 def _stamps() -> list[str]:
     """The bridge stands for the build of MLIR, and the translator's files for its version."""
     package = Path(__file__).parents[1]
-    files = [Path(native.__file__), *package.glob("translate/*.*"), *package.glob("jit/*.*")]
+    patterns = "translate/*.*", "translate/[!_]*/*.*", "helpers/*.py", "jit/*.*"
+    files = [Path(native.__file__), *(file for one in patterns for file in package.glob(one))]
     statuses = {file: file.stat() for file in files}
     return sorted(
         f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in statuses.items()

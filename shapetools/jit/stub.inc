@@ -1,10 +1,11 @@
 // What a natively compiled rule finds in place of upstream's rewriter, and the
 // tests for all that would raise in Python. If one fails, Python takes over.
-#include "mlir/IR/BuiltinTypes.h"
-#include "mlir/IR/Matchers.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/DynamicAPInt.h"
 
 using namespace mlir;
+using namespace shapetools::checks;
 using shapetools::JitRuntime;
 
 namespace {
@@ -30,8 +31,23 @@ template <typename T> T nonZero(T value) {
   return value;
 }
 
-ShapedType ranked(ShapedType type) {
+template <typename T> T natural(T value) {
+  assert(value >= 0);
+  return value;
+}
+
+double finiteNumber(double value) {
+  assert(std::isfinite(value));
+  return value;
+}
+
+template <typename T> T ranked(T type) {
   assert(type.hasRank());
+  return type;
+}
+
+template <typename T> T ranked(T type, int64_t dim) {
+  inRange(dim, ranked(type).getRank());
   return type;
 }
 
@@ -40,19 +56,9 @@ Value onlyResult(Operation *op) {
   return op->getResult(0);
 }
 
-int64_t narrowed(const DynamicAPInt &number) {
-  assert(number >= INT64_MIN && number <= INT64_MAX);
+template <typename T> int64_t narrowed(const T &number) {
+  assert(number <= INT64_MAX && (std::is_unsigned_v<T> || number >= INT64_MIN));
   return int64_t(number);
-}
-
-Type numeric(Type type) {
-  assert(type.isIntOrFloat());
-  return type;
-}
-
-int64_t validWidth(int64_t width) {
-  assert(width >= 0 && width <= IntegerType::kMaxWidth);
-  return width;
 }
 
 int64_t affordable(int64_t count) {
@@ -60,45 +66,45 @@ int64_t affordable(int64_t count) {
   return count;
 }
 
-/// Whether `IntegerAttr::get` keeps the number. It truncates, and extends a
-/// negative one with zeros.
-bool isExactIn(Type type, int64_t number) {
+/// `IntegerAttr::get` truncates, and extends a negative number with zeros.
+IntegerAttr checkedIntegerAttr(Type type, int64_t number) {
+  assert(type.isIntOrIndex());
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  if (number < 0)
-    return width <= 64 && !type.isUnsignedInteger() &&
-           llvm::isIntN(width, number);
-  return type.isSignedInteger() ? llvm::isIntN(width, number)
-                                : llvm::isUIntN(width, number);
+  bool isSigned = number < 0 || type.isSignedInteger();
+  assert(number >= 0 || (width <= 64 && !type.isUnsignedInteger()));
+  assert(isSigned ? llvm::isIntN(width, number) : llvm::isUIntN(width, number));
+  return IntegerAttr::get(type, number);
+}
+
+FloatAttr checkedFloatAttr(Type type, double number) {
+  isComplete(cast<FloatType>(type).getFloatSemantics());
+  return FloatAttr::get(type, number);
 }
 
 /// In place of `T::get`, which asserts inside MLIR's library.
-template <typename T, typename First, typename... Rest>
-T checked(First first, Rest... rest) {
-  if constexpr (std::is_same_v<T, IntegerAttr>) {
-    assert(first.isIntOrIndex());
-    if constexpr ((std::is_integral_v<Rest> && ...))
-      assert(isExactIn(first, rest...));
-    return T::get(first, rest...);
-  } else if constexpr (std::is_same_v<T, FloatAttr>) {
-    assert(isa<FloatType>(first));
-    return T::get(first, rest...);
-  } else if constexpr (std::is_same_v<T, DenseElementsAttr>) {
-    ArrayRef<Attribute> elements(rest...);
-    ShapedType type = first;
-    assert(type.hasStaticShape());
-    assert(elements.size() == 1 || elements.size() == type.getNumElements());
-    for (Attribute element : elements)
-      assert(cast<TypedAttr>(element).getType() == type.getElementType());
-    return T::get(type, elements);
-  } else {
-    std::optional<ScopedDiagnosticHandler> quiet;
-    auto silently = [&] {
-      quiet.emplace(currentRoot->getContext(), [](Diagnostic &) {});
-      return emitError(currentRoot->getLoc());
-    };
-    return present(T::getChecked(function_ref<InFlightDiagnostic()>(silently),
-                                 first, rest...));
-  }
+template <typename T, typename... Arguments> T checked(Arguments... arguments) {
+  std::optional<ScopedDiagnosticHandler> quiet;
+  auto silently = [&] {
+    quiet.emplace(currentRoot->getContext(), [](Diagnostic &) {});
+    return emitError(currentRoot->getLoc());
+  };
+  return present(T::getChecked(function_ref<InFlightDiagnostic()>(silently),
+                               arguments...));
+}
+
+VectorType checkedVectorType(ArrayRef<int64_t> shape, Type element,
+                             ArrayRef<bool> scalable) {
+  SmallVector<bool> flags(scalable);
+  flags.resize(scalable.empty() ? shape.size() : scalable.size());
+  return checked<VectorType>(shape, element, ArrayRef<bool>(flags));
+}
+
+template <typename T> T parseQuietly(StringRef text, MLIRContext *context) {
+  ScopedDiagnosticHandler quiet(context, [](Diagnostic &) {});
+  if constexpr (std::is_same_v<T, Type>)
+    return parseType(text, context);
+  else
+    return parseAttribute(text, context);
 }
 
 /// In each function that can call itself.
@@ -145,6 +151,12 @@ public:
   void replaceOp(Operation *op, Operation *other) {
     runtime.replace(op, other->getResults());
   }
+  template <typename OpTy, typename... Arguments>
+  void replaceOpWithNewOp(Operation *op, Arguments &&...arguments) {
+    replaceOp(op, OpTy::create(*this, op->getLoc(),
+                               std::forward<Arguments>(arguments)...)
+                      .getOperation());
+  }
   void eraseOp(Operation *op) { runtime.erase(op); }
   void eraseBlock(Block *block) { runtime.eraseBlock(block); }
   template <typename Edit> void modifyOpInPlace(Operation *op, Edit edit) {
@@ -172,6 +184,24 @@ public:
   Operation *clone(Operation &op) {
     Block *block = getInsertionBlock();
     return runtime.clone(&op, block, anchorOf(block, getInsertionPoint()));
+  }
+  Operation *clone(Operation &op, IRMapping &mapping) {
+    Operation *copy = clone(op);
+    SmallVector<Operation *> originals;
+    op.walk([&](Operation *nested) { originals.push_back(nested); });
+    copy->walk([&](Operation *nested) {
+      for (OpOperand &operand : nested->getOpOperands())
+        operand.set(mapping.lookupOrDefault(operand.get()));
+    });
+    Operation **original = originals.begin();
+    copy->walk([&](Operation *nested) {
+      mapping.map((*original)->getResults(), nested->getResults());
+      for (auto [from, to] :
+           llvm::zip((*original++)->getRegions(), nested->getRegions()))
+        for (auto [block, copied] : llvm::zip(from, to))
+          mapping.map(block.getArguments(), copied.getArguments());
+    });
+    return copy;
   }
   template <typename OpTy, typename... Arguments>
   Value createOrFold(Location loc, Arguments &&...arguments) {

@@ -7,7 +7,7 @@ from string import Template
 
 from shapetools.rewrite.rules import CONVERSION
 from shapetools.system.clang_format import formatted
-from shapetools.translate.code import camel_case, string_literal
+from shapetools.translate.cpp.text import camel_case, string_literal
 from shapetools.translate.rules import Translation
 from shapetools.translate.translated import Translated, helpers_of, includes
 from shapetools.upstream.names import folder_name

@@ -19,12 +19,6 @@ Kind = Literal["operand", "attribute", "result", "region", "successor"]
 
 _MAX_DEPTH = 5
 """How far below one of the user's folders a file is looked for."""
-_LACKING_BUILDERS = {
-    "IndexElementsAttr": "$_builder.getIndexTensorAttr($0)",
-    "IndexListArrayAttr": "getIndexListArrayAttr($_builder, $0)",
-    "I64ElementsAttr": "$_builder.getI64TensorAttr($0)",
-}
-"""For the attributes that the bindings can make of a list, and ODS cannot."""
 
 
 class NotInOds(ShapetoolsError):
@@ -41,6 +35,12 @@ class Field(NamedTuple):
     """What an attribute holds, as C++ builders take it."""
     builder: str = ""
     """Makes the attribute of `$0`, with `$_builder`."""
+    constraint: str = ""
+    """The record that constrains an attribute, such as `I64ArrayAttr`."""
+    summary: str = ""
+    """What ODS says of the constraint, such as "variadic of index"."""
+    element: "Field | None" = None
+    """Of an array attribute."""
 
     @property
     def accessor(self) -> str:
@@ -70,7 +70,9 @@ class OdsOp:
     fields: tuple[Field, ...]
     builders: tuple[tuple[Parameter, ...], ...]
     """The overloads of `create` that ODS generates, less the builder and the location."""
-    has_own_builders: bool
+    interfaces: frozenset[str]
+    has_terminators: bool
+    """Whether each of its blocks ends in a terminator."""
 
     @property
     def spelled(self) -> str:
@@ -90,6 +92,7 @@ class OdsOp:
 class OdsEnum(NamedTuple):
     spelled: str
     symbols: dict[int, str]
+    header: str
 
 
 def short(name: str) -> str:
@@ -119,10 +122,21 @@ class Catalog:
             self._load(file)
         return self._ops[name]
 
+    def op_of_class(self, spelled: str) -> OdsOp:
+        """Such as `tensor::CastOp`, of a dialect that is named like its namespace."""
+        for file in self._candidates(spelled.partition("::")[0]):
+            self._load(file)
+            for op in self._ops.values():
+                if op.spelled == spelled:
+                    return op
+        raise NotInOds(f"no .td file defines {spelled}")
+
     def enum(self, dialect: str, name: str) -> OdsEnum:
         """`dialect` is that of the Python module."""
         for file in () if (dialect, name) in self._enums else self._candidates(dialect):
             self._load(file)
+            if (dialect, name) in self._enums:
+                break
         found = [one for key, one in self._enums.items() if key[1] == name]
         if (dialect, name) not in self._enums and len(set(one.spelled for one in found)) != 1:
             raise NotInOds(f"no .td file defines the enum '{name}'")
@@ -201,14 +215,16 @@ class Catalog:
         except ShapetoolsError as error:
             self._errors.append(str(error))
             return
-        for record in (records[name] for name in instances.get("EnumInfo", ())):
-            cases = [records[case["def"]] for case in record["enumerants"]]
-            namespace = short(record["cppNamespace"] + "::")
-            self._enums[namespace.strip(":").lower(), record["className"]] = OdsEnum(
-                namespace + record["className"], {case["value"]: case["symbol"] for case in cases}
-            )
         is_own = file not in self._all_files
         header = self._header_of(file, is_own) if ops else None
+        for record in (records[name] for name in instances.get("EnumInfo", ()) if header):
+            cases = [records[case["def"]] for case in record["enumerants"]]
+            namespace = short(record["cppNamespace"] + "::")
+            symbols = {case["value"]: case["symbol"] for case in cases}
+            self._enums.setdefault(
+                (namespace.strip(":").lower(), record["className"]),
+                OdsEnum(namespace + record["className"], symbols, str(header)),
+            )
         for record in ops if header else ():
             op = self._op_of(record, records, declared, file, str(header))
             if is_own and op.name not in self._ops and file not in self.own_files:
@@ -237,6 +253,7 @@ class Catalog:
             for kind in ("arguments", "results", "regions", "successors")
             for entry, name in record[kind]["args"]
         )
+        traits = list(_traits_in(record["traits"], records))
         return OdsOp(
             f"{dialect['name']}.{record['opName']}",
             record["!name"],
@@ -247,7 +264,8 @@ class Catalog:
             header,
             fields,
             _builders(record, cpp_class, declared),
-            bool(record["builders"]),
+            frozenset(filter(None, map(_interface_of, traits))),
+            not any(trait.get("trait") == "NoTerminator" for trait in traits),
         )
 
 
@@ -266,15 +284,30 @@ def _field(name: str, group: str, record: Record, records: Record) -> Field:
         stored, plain = (short(record.get(key) or "") for key in ("storageType", "returnType"))
         count: Any = "optional" if record["isOptional"] else "one"
         base = records[record["baseAttr"]["def"]] if record["baseAttr"] else record
-        builder = record["constBuilderCall"] or base["constBuilderCall"]
-        builder = _LACKING_BUILDERS.get(base["!name"], builder or "")
-        return Field(name, "attribute", count, stored or "Attribute", plain, short(builder))
+        builder = short(record["constBuilderCall"] or base["constBuilderCall"] or "")
+        inner = base.get("elementAttr")
+        element = _field("", group, records[inner["def"]], records) if inner else None
+        details = plain, builder, base["!name"], record["summary"] or "", element
+        return Field(name, "attribute", count, stored or "Attribute", *details)
     counts = {"VariadicOfVariadic": "nested", "Optional": "optional"}
     count = next((counts[one] for one in classes if one in counts), "one")
     if count == "one" and any(one.startswith("Variadic") for one in classes):
         count = "variadic"
     kind: Any = "operand" if group == "arguments" else group.removesuffix("s")
-    return Field(name, kind, count, short(record.get("cppType") or "Type"))
+    cpp_type = short(record.get("cppType") or "Type")
+    return Field(name, kind, count, cpp_type, summary=record.get("summary") or "")
+
+
+def _traits_in(listed: list[Record], records: Record) -> Iterator[Record]:
+    for trait in (records[one["def"]] for one in listed):
+        yield trait
+        for key in ("traits", "baseInterfaces"):
+            yield from _traits_in(trait.get(key) or [], records)
+
+
+def _interface_of(trait: Record) -> str:
+    name = trait.get("cppInterfaceName")
+    return short(f"{trait['cppNamespace']}::{name}") if name else ""
 
 
 def _builders(record: Record, cpp_class: str, declared: str) -> tuple[tuple[Parameter, ...], ...]:

@@ -7,18 +7,59 @@ from typing import Any, NamedTuple
 from shapetools.conversion.types import TypeConverter
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.rewrite.rules import CONVERSION, Rule
-from shapetools.translate import definitions, kinds
-from shapetools.translate.body import ADAPTOR, CONSTANTS, CONVERTER, REWRITER, Body, Function
-from shapetools.translate.converters import converter_functions, populating
-from shapetools.translate.ods import Catalog
-from shapetools.translate.sources import Source, Untranslatable
-from shapetools.translate.support import headers_for, support_for
+from shapetools.translate.analysis.needs import Needs
+from shapetools.translate.cpp import definitions
+from shapetools.translate.cpp.converters import populating
+from shapetools.translate.cpp.definitions import TEMPLATE, Base, documented
+from shapetools.translate.cpp.jit import JitPrinter
+from shapetools.translate.cpp.names import Symbols
+from shapetools.translate.cpp.statements import Printer
+from shapetools.translate.cpp.support import support_for
+from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, CONVERTER, REWRITER, Unit
+from shapetools.translate.frontend.functions import parameter_names
+from shapetools.translate.ods import Catalog, NotInOds
+from shapetools.translate.pipeline import Facts, compile_functions
+from shapetools.translate.sources import (
+    Source,
+    SourceUnavailable,
+    TranslatorBug,
+    Untranslatable,
+    refuse,
+)
 from shapetools.translate.translated import ONLY_IN_PYTHON, Helper, Root, Translated
-from shapetools.translate.types import OP, Op, Static
-from shapetools.translate.unit import Unit
+from shapetools.translate.tree import (
+    Effect,
+    Function,
+    If,
+    Intrinsic,
+    Return,
+    Variable,
+    callees_of,
+    cpp,
+    load,
+    reached,
+    walk,
+)
+from shapetools.translate.types import (
+    BOOL,
+    LOGICAL_RESULT,
+    OP,
+    TYPE,
+    VALUE,
+    List,
+    Op,
+    Static,
+    Type,
+    spell,
+)
 
-_DEPTH = "Depth depthOfCalls;"
 _GIVEN = {"pattern": [REWRITER], "folder": [CONSTANTS], CONVERSION: [ADAPTOR, CONVERTER, REWRITER]}
+_OF_CALLBACKS: dict[str, tuple[Type, ...]] = {
+    "type rule": (TYPE,),
+    "source materialization": (TYPE, List(VALUE)),
+    "target materialization": (List(TYPE), List(VALUE)),
+}
+_FAR_REACHING = Effect.LOOKS_AROUND | Effect.EDITS | Effect.ANNOUNCES | Effect.NESTS | Effect.PLACES
 
 
 class Translation(NamedTuple):
@@ -35,176 +76,282 @@ def translate(
     converter: TypeConverter | None = None,
     for_jit: bool = False,
 ) -> Translation:
-    """Raises Untranslatable."""
-    unit = Unit(catalog, for_jit)
-    functions = [_function_of(rule, unit) for rule in rules]
-    callbacks = converter_functions(converter, unit) if converter else []
-    unit.translate_to_fixed_point([*functions, *(function for _, function in callbacks)])
-    translated = [
-        _translated(rule, function, unit) for rule, function in zip(rules, functions, strict=True)
-    ]
-    described = None
-    if converter:
-        used = [function for _, function in callbacks]
-        described = _with_needs(
-            Translated("", "", "", "", [], (), populating(callbacks), [], [], []), used, unit
+    """Raises Untranslatable, with all that is refused."""
+    try:
+        return _Translator(catalog, for_jit, rules, converter, set()).translation()
+    except (SourceUnavailable, TranslatorBug):
+        raise
+    except Untranslatable:
+        # What no one template can say may be plain for each of its ops.
+        split = {rule for rule in rules if _is_template_refused(rule, catalog, for_jit)}
+        if not split:
+            raise
+    return _Translator(catalog, for_jit, rules, converter, split).translation()
+
+
+def _is_template_refused(rule: Rule, catalog: Catalog, for_jit: bool) -> bool:
+    if len(_names_of(rule)) < 2:
+        return False
+    try:
+        _Translator(catalog, for_jit, [rule], None, set())
+    except Untranslatable:
+        return True
+    return False
+
+
+def _names_of(rule: Rule) -> list[str]:
+    return [name for name in dict.fromkeys(rule.roots or ()) if isinstance(name, str)]
+
+
+class _Translator:
+    def __init__(
+        self,
+        catalog: Catalog,
+        for_jit: bool,
+        rules: Sequence[Rule],
+        converter: TypeConverter | None,
+        split: set[Rule],
+    ) -> None:
+        """A rule in `split` gets a specialization for each of its ops."""
+        self._catalog, self._for_jit, self._unit = catalog, for_jit, Unit(catalog)
+        self._rules: list[tuple[Rule, list[Function]]] = []
+        refusals = []
+        for rule in rules:
+            try:
+                self._rules.append((rule, self._functions_of(rule, rule in split)))
+            except SourceUnavailable:
+                raise
+            except Untranslatable as error:
+                refusals.append(error)
+        callbacks = (
+            [*converter._rules, *converter._sources, *converter._targets] if converter else []
         )
-    are_local = [
-        not any(one.edits or one.looks_around for one in _reached([function]))
-        for function in functions
-    ]
-    return Translation(translated, described, are_local)
+        self._callbacks = [(one.kind, self._callback(one)) for one in callbacks]
+        self._has_converter = converter is not None
+        roots = [function for _, functions in self._rules for function in functions]
+        roots += (function for _, function in self._callbacks)
+        try:
+            self._facts: dict[Function, Facts] = compile_functions(self._unit, roots, for_jit)
+        except (SourceUnavailable, TranslatorBug):
+            raise
+        except Untranslatable as error:
+            refusals.append(error)
+        refuse(refusals)
+        self._needs = Needs(list(self._facts))
+        nodes = walk(*(one for function in self._facts for one in function.body))
+        used = {
+            name
+            for node in nodes
+            if isinstance(node, Intrinsic)
+            for name in node.operation.template.names
+        }
+        self._symbols = Symbols(catalog, used, "_" if for_jit else "")
 
+    def _functions_of(self, rule: Rule, is_split: bool) -> list[Function]:
+        if rule.pdl:
+            raise Untranslatable(
+                f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin
+            )
+        if rule.only_if is not None and not self._for_jit:  # Our own driver tests it.
+            problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
+            raise Untranslatable(problem, rule.origin)
+        source = Source(rule.function)
+        for node in ast.walk(source.tree):
+            if (
+                isinstance(node, ast.Name) and node.id == "shapes_at"
+            ):  # Nothing else is worth mending.
+                raise source.refusal(node, f"`shapes_at` is not translated; {ONLY_IN_PYTHON}")
+        arguments, given, names = source.tree.args, _GIVEN[rule.kind], parameter_names(source.tree)
+        if len(names) != len(given) + 1 or arguments.vararg or arguments.kwarg:
+            problem = f"a {rule.kind} has exactly {len(given) + 1} plain parameters here"
+            raise source.refusal(source.tree, problem)
+        try:
+            types = self._root_types(rule, source, is_split)
+        except NotInOds as error:
+            raise source.refusal(source.tree, str(error)) from None
+        functions, role = [], rule.kind
+        for root in (Variable(names[0], type) for type in types):
+            function = Function(source.tree.name, source, role, [root], root, is_rule=True)  # type: ignore[arg-type]
+            function.is_one_to_n = getattr(rule, "one_to_n", False)
+            self._unit.statics[function] = dict(zip(names[1:], map(Static, given), strict=True))
+            functions.append(function)
+        return functions
 
-def _function_of(rule: Rule, unit: Unit) -> Function:
-    if rule.pdl:
-        raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
-    if rule.only_if is not None and not unit.for_jit:  # Our own driver tests it.
-        problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
-        raise Untranslatable(problem, rule.origin)
-    source = Source(rule.function)
-    for node in ast.walk(source.tree):
-        if isinstance(node, ast.Name) and node.id == "shapes_at":  # Nothing else is worth mending.
-            raise source.refusal(node, f"`shapes_at` is not translated; {ONLY_IN_PYTHON}")
-    arguments, given = source.tree.args, _GIVEN[rule.kind]
-    names = [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-    if len(names) != len(given) + 1 or arguments.vararg or arguments.kwarg:
-        raise source.refusal(
-            source.tree, f"a {rule.kind} has exactly {len(given) + 1} plain parameters here"
+    def _root_types(self, rule: Rule, source: Source, is_split: bool) -> list[Op]:
+        roots = rule.roots or ()
+        if roots and all(isinstance(one, str) for one in roots):
+            kinds = [self._catalog.op(name) for name in _names_of(rule)]
+            if is_split or len(kinds) == 1:
+                return [Op(frozenset([kind])) for kind in kinds]
+            return [Op(frozenset(kinds), is_like_root=True)]
+        if len(roots) > 1 or rule.kind == "folder":
+            choices = "ops" if rule.kind == "folder" else "ops, or on one trait or interface"
+            problem = f"this {rule.kind} has no one base class in C++; root it on {choices}"
+            raise source.refusal(source.tree, problem)
+        cls = self._class_of(roots[0])[0] if roots else ""
+        return [
+            Op(interface=cls)
+            if rule.kind == "pattern" and isinstance(next(iter(roots), 0), Interface)
+            else OP
+        ]
+
+    def _class_of(self, kind: Any) -> tuple[str, str]:
+        """Of a trait or an interface, with its header."""
+        return (self._catalog.trait if isinstance(kind, Trait) else self._catalog.interface)(
+            kind.name
         )
-    statics = dict(zip(names[1:], map(Static, given), strict=True))
-    role: Any = rule.kind
-    function = unit.new_function(
-        source, role, statics, names[0], is_struct=role != "folder" and not unit.for_jit
-    )
-    function.is_rule, function.is_one_to_n = True, getattr(rule, "one_to_n", False)
-    root, body, roots = function.parameters[function.root], Body(unit, function), rule.roots or ()
-    if roots and all(isinstance(one, str) for one in roots):
-        root.type = Op(frozenset(body.ods(str(one)) for one in roots))
-        function.is_template = function.root_type.only is None
-        root.spelling = "OpTy" if function.is_template else ""
-    elif len(roots) > 1 or role == "folder":
-        choices = "ops" if role == "folder" else "ops, or on one trait or interface"
-        raise source.refusal(
-            source.tree, f"this {role} has no one base class in C++; root it on {choices}"
+
+    def _callback(self, callback: Any) -> Function:
+        source = Source(callback.function)
+        pairs = zip(parameter_names(source.tree), _OF_CALLBACKS[callback.kind], strict=False)
+        function = Function(source.tree.name, source, "helper", [Variable(*pair) for pair in pairs])
+        function.docstring, self._unit.statics[function] = source.docstring, {}
+        return function
+
+    def translation(self) -> Translation:
+        are_local = [
+            not any(self._facts[one].effect & _FAR_REACHING for one in functions)
+            for _, functions in self._rules
+        ]
+        translated = [self._translated(rule, functions) for rule, functions in self._rules]
+        return Translation(
+            translated, self._converter() if self._has_converter else None, are_local
         )
-    else:
-        root.type = OP
-        if roots and isinstance(roots[0], Interface) and role == "pattern":
-            root.spelling = kinds.trait_or_interface(body, roots[0])
-    return function
 
+    def _printer(self, function: Function) -> Printer:
+        return (JitPrinter if self._for_jit else Printer)(function, self._symbols, self._needs)
 
-def _struct_of(rule: Rule, function: Function, unit: Unit) -> str:
-    family = "Conversion" if rule.kind == CONVERSION else "Rewrite"
-    this = "this->" if function.is_template else ""
-    members = []
-    if getattr(rule, "recursive", False):
-        members.append(f"void initialize() {{ {this}setHasBoundedRewriteRecursion(); }}")
-    first, only = rule.roots[0] if rule.roots else None, function.root_type.only
-    if isinstance(first, str):
-        template, argument = f"Op{family}Pattern", only.spelled if only else "OpTy"
-    elif first and family == "Rewrite":
-        template = f"Op{type(first).__name__}RewritePattern"
-        argument = kinds.trait_or_interface(Body(unit, function), first)
-    else:
-        return _for_any_op(rule, function, unit, members)
-    base = f"{template}<{argument}>"
-    inherited = f"using {base if function.is_template else template}::{template};"
-    return definitions.struct(function, base, [inherited, *members])
+    def _converter(self) -> Translated:
+        for kind, function in self._callbacks:
+            if self._facts[function].effect & Effect.EDITS or "deferred" in self._needs.of_function(
+                function
+            ):
+                raise function.source.refusal(function.source.tree, f"a {kind} may only build ops")
+        code = populating(self._callbacks, self._symbols, self._needs)
+        bare = Translated("", "", "", "", [], (), code, [], [], [])
+        return self._with_needs(bare, [function for _, function in self._callbacks], [])
 
+    def _translated(self, rule: Rule, functions: list[Function]) -> Translated:
+        first = functions[0]
+        is_struct = rule.kind != "folder" and not self._for_jit
+        symbol = self._symbols.of_rule(rule, first.name, is_struct)
+        base, headers = self._base_of(rule, first) if is_struct else (None, [])
+        if first.root_type.interface:
+            headers = [self._class_of(rule.roots[0])[1]]  # type: ignore[index]
+        printers, pieces = list(map(self._printer, functions)), []
+        for printer in printers:
+            op = spell(printer.function.root_type)
+            arguments, head = (f"<{op}>", "template <>\n") if functions[1:] else ("", "")
+            head = f"{TEMPLATE}\n" if first.is_template else head
+            if base:
+                own = base._replace(argument=op) if arguments else base
+                pieces.append(head + definitions.struct(printer, symbol, own, arguments))
+            else:
+                linkage = "" if arguments else "static "
+                pieces.append(head + linkage + definitions.definition(printer, symbol + arguments))
+        if functions[1:]:
+            primary = f"LogicalResult {symbol}(PatternRewriter &, OpTy)"
+            if rule.kind == "folder":
+                primary = definitions.folder_head(first, symbol, "OpTy", "OpTy op")
+            pieces.insert(0, f"{TEMPLATE}\n{f'struct {symbol}' if base else f'static {primary}'};")
+        is_generic = first.is_template or bool(functions[1:])
+        roots = [
+            Root(
+                op.name,
+                op.cpp_class,
+                op.namespace,
+                op.record,
+                op.td_file,
+                f"{symbol}<{op.spelled}>" if is_generic else symbol,
+            )
+            for op in map(self._catalog.op, _names_of(rule))
+        ]
+        docstring = first.source.docstring
+        code = documented(docstring, "\n\n".join(pieces))
+        takes_converter = getattr(rule, "use_converter", False)
+        headers += ["mlir/Transforms/DialectConversion.h"] if rule.kind == CONVERSION else []
+        bare = Translated(
+            rule.name,
+            rule.kind,
+            symbol,
+            docstring,
+            roots,
+            rule.replaces,
+            code,
+            [],
+            headers,
+            [],
+            rule.benefit,
+            takes_converter,
+        )
+        return self._with_needs(bare, functions, printers)
 
-def _for_any_op(rule: Rule, function: Function, unit: Unit, members: list[str]) -> str:
-    base = "ConversionPattern" if rule.kind == CONVERSION else "RewritePattern"
-    kind = rule.roots[0] if rule.roots else None
-    if kind is not None and not isinstance(kind, str):
+    def _base_of(self, rule: Rule, function: Function) -> tuple[Base, list[str]]:
+        """With the headers that it needs."""
+        family, kind = (
+            "Conversion" if rule.kind == CONVERSION else "Rewrite",
+            next(iter(rule.roots or ()), None),
+        )
+        base = Base(
+            f"{family}Pattern",
+            "",
+            getattr(rule, "recursive", False),
+            getattr(rule, "use_converter", False),
+        )
+        if kind is None:
+            return base, []
+        if isinstance(kind, str):
+            return base._replace(
+                template=f"Op{family}Pattern", argument=spell(function.root_type)
+            ), []
+        cls, header = self._class_of(kind)
+        if family == "Rewrite":
+            return base._replace(template=f"Op{type(kind).__name__}RewritePattern", argument=cls), [
+                header
+            ]
         # The conversion driver puts an OpTraitConversionPattern first, whatever the benefits.
-        op = function.parameters[function.root].name
-        cls = kinds.trait_or_interface(Body(unit, function), kind)
-        test = f"{op}->hasTrait<{cls}>()" if isinstance(kind, Trait) else f"isa<{cls}>({op})"
-        function.lines.insert(0, f"if (!{test})\nreturn failure();")
-    parameters, arguments = "MLIRContext *context", "MatchAnyOpTypeTag(), benefit, context"
-    if getattr(rule, "use_converter", False):
-        parameters = f"const TypeConverter &converter, {parameters}"
-        arguments = f"converter, {arguments}"
-    head = f"{function.symbol}({parameters}, PatternBenefit benefit = 1)"
-    return definitions.struct(function, base, [f"{head} : {base}({arguments}) {{}}", *members])
-
-
-def _translated(rule: Rule, function: Function, unit: Unit) -> Translated:
-    if rule.kind == "folder" or unit.for_jit:
-        code = definitions.static_function(function)
-    else:
-        code = _struct_of(rule, function, unit)
-    ops = [
-        unit.catalog.op(name) for name in dict.fromkeys(rule.roots or ()) if isinstance(name, str)
-    ]
-    roots = [
-        Root(
-            op.name,
-            op.cpp_class,
-            op.namespace,
-            op.record,
-            op.td_file,
-            f"{function.symbol}<{op.spelled}>" if function.is_template else function.symbol,
+        assert function.root
+        code = f"!op->hasTrait<{cls}>()" if isinstance(kind, Trait) else f"!isa<{cls}>(op)"
+        guard = If(
+            cpp(code, BOOL, op=load(function.root)), [Return(cpp("failure()", LOGICAL_RESULT))]
         )
-        for op in ops
-    ]
-    docstring = function.source.docstring
-    bare = Translated(
-        rule.name,
-        rule.kind,
-        function.symbol,
-        docstring,
-        roots,
-        rule.replaces,
-        code,
-        [],
-        [],
-        [],
-        rule.benefit,
-        getattr(rule, "use_converter", False),
-    )
-    return _with_needs(bare, [function], unit)
+        function.body.insert(0, guard)
+        return base, [header]
 
-
-def _reached(functions: Sequence[Function]) -> list[Function]:
-    """Each after those that it calls, but for cycles."""
-    seen: set[Function] = set()
-    order: list[Function] = []
-
-    def visit(function: Function) -> None:
-        if function not in seen:
-            seen.add(function)
-            for callee in function.callees:
-                visit(callee)
-            order.append(function)
-
-    for function in functions:
-        visit(function)
-    return order
-
-
-def _with_needs(rule: Translated, functions: list[Function], unit: Unit) -> Translated:
-    reached = _reached(functions)
-    helpers = [Helper(*pair) for one in reached for pair in one.constants.items()]
-    for position, function in enumerate(reached):
-        for callee in (one for one in function.callees if one in reached[position + 1 :]):
-            helpers.append(Helper(f"{callee.symbol};", f"{definitions.prototype(callee)};"))
-        if (
-            unit.for_jit
-            and function in _reached(function.callees)
-            and function.lines[:1] != [_DEPTH]
-        ):
-            function.lines.insert(0, _DEPTH)
-        if not function.is_rule:
-            helpers.append(Helper(function.symbol, definitions.static_function(function)))
-    helpers = [
-        *support_for([rule.code, *(one.code for one in helpers)], unit.for_jit),
-        *dict.fromkeys(helpers),
-    ]
-    headers = {"mlir/IR/PatternMatch.h", *headers_for([rule.code, *(one.code for one in helpers)])}
-    for function in reached:
-        headers |= function.headers | {op.header for op in function.ops}
-    built = {op.dialect_class for function in reached for op in function.built}
-    return rule._replace(helpers=helpers, includes=sorted(headers), built_dialects=sorted(built))
+    def _with_needs(
+        self, rule: Translated, functions: list[Function], printed: list[Printer]
+    ) -> Translated:
+        order, helpers, printers = reached(functions), list[Helper](), list(printed)
+        of_converter = reached([function for _, function in self._callbacks])
+        for position, function in enumerate(order):
+            for callee in (one for one in callees_of(function) if one in order[position + 1 :]):
+                symbol, builds_with = (
+                    self._symbols.of_function(callee),
+                    "OpBuilder" if callee in of_converter else "",
+                )
+                head = definitions.prototype(self._printer(callee), symbol, builds_with)
+                helpers.append(Helper(f"{symbol};", f"static {head};"))
+            if not function.is_rule:
+                printers.append(printer := self._printer(function))
+                symbol, builds_with = (
+                    self._symbols.of_function(function),
+                    "OpBuilder" if function in of_converter else "",
+                )
+                code = f"static {definitions.definition(printer, symbol, builds_with)}"
+                helpers.append(Helper(symbol, documented(function.docstring, code)))
+        support, headers = support_for(
+            {word for one in printers for word in one.words}, self._for_jit
+        )
+        constants = [constant for printer in printers for constant in printer.constants]
+        headers.update(
+            ["mlir/IR/PatternMatch.h", *rule.includes], *(self._facts[one].headers for one in order)
+        )
+        nodes = walk(*(one for function in order for one in function.body))
+        built = {
+            op.dialect_class
+            for node in nodes
+            if isinstance(node, Intrinsic)
+            for op in node.operation.built
+        }
+        listed = list(dict.fromkeys([*support, *constants, *helpers]))
+        return rule._replace(helpers=listed, includes=sorted(headers), built_dialects=sorted(built))

@@ -12,14 +12,32 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from shapetools.errors import PlacedError
-from shapetools.translate.iterators import inline_iterators
+from shapetools.translate.desugar import desugar
 
 
 class Untranslatable(PlacedError):
     """A rule is outside the subset of Python that becomes C++."""
+
+
+class Refusals(Untranslatable):
+    """All that is wrong with the rules, in the order of the source. It reads as the first."""
+
+    def __init__(self, errors: list[Untranslatable]) -> None:
+        first = errors[0]
+        super().__init__(first.message, first.place, first._excerpt, first.notes)
+        self.notes += map(str, errors[1:])
+        self.errors = errors
+
+
+def refuse(errors: list[Untranslatable]) -> None:
+    """Raises, if there is any."""
+    flat = (one for error in errors for one in getattr(error, "errors", [error]))
+    distinct = list({(one.place, one.message): one for one in flat}.values())
+    if distinct:
+        raise Refusals(distinct) if distinct[1:] else distinct[0]
 
 
 class SourceUnavailable(Untranslatable):
@@ -28,6 +46,15 @@ class SourceUnavailable(Untranslatable):
 
 class TranslatorBug(Untranslatable):
     """The translator has raised an unexpected exception, which is the `__cause__`."""
+
+
+class Span(NamedTuple):
+    source: "Source"
+    node: Any
+    """The node of Python's syntax tree."""
+
+    def refusal(self, message: str) -> Untranslatable:
+        return self.source.refusal(self.node, message)
 
 
 class Source:
@@ -40,10 +67,10 @@ class Source:
         place = f"{self._shown_file}:{code.co_firstlineno}"
         linecache.checkcache(self._file)
         self._lines = linecache.getlines(self._file, function.__globals__)
-        if code.co_name == "<lambda>":
-            raise Untranslatable("a lambda cannot be translated; write it with `def`", place)
         definitions, codes, self._comments = _parsed("".join(self._lines))
         key = code.co_name, code.co_firstlineno
+        if code.co_name == "<lambda>" and key not in definitions and key in codes:
+            raise Untranslatable("this line has several lambdas; write them with `def`", place)
         if key not in definitions:
             raise SourceUnavailable(
                 f"the source of '{name}' was not found; keep it in a file", place
@@ -63,8 +90,8 @@ class Source:
     def refusal(self, node: Any, message: str) -> Untranslatable:
         return Untranslatable(message, *self._place_and_excerpt(node))
 
-    def bug(self, node: ast.stmt, error: Exception) -> TranslatorBug:
-        message = f"a bug in shapetools: the translator raised {error!r} on this statement"
+    def bug(self, node: ast.AST, error: Exception) -> TranslatorBug:
+        message = f"a bug in shapetools: the translator raised {error!r} here"
         notes = [
             "note: it was raised here:",
             *"".join(traceback.format_tb(error.__traceback__)).splitlines(),
@@ -103,6 +130,11 @@ class Source:
         return scope[name]
 
 
+def as_definition(node: ast.Lambda) -> ast.FunctionDef:
+    body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node.body)]
+    return ast.copy_location(ast.FunctionDef("calculate", node.args, body, [], None), node)
+
+
 def stored_names(*nodes: ast.AST) -> list[str]:
     """Each as often as it is assigned."""
     names = (one for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name))
@@ -130,8 +162,11 @@ def _parsed(text: str) -> tuple[dict[_Key, ast.FunctionDef], dict[_Key, CodeType
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
-    for definition in definitions.values():
-        inline_iterators(definition)
+    lambdas = [node for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
+    lines = [node.lineno for node in lambdas]
+    desugar(tree)
+    for node in (one for one in lambdas if lines.count(one.lineno) == 1):
+        definitions["<lambda>", node.lineno] = as_definition(node)
     tokens = tokenize.generate_tokens(io.StringIO(text).readline)
     comments = {
         one.start[0]: one.string[1:].strip() for one in tokens if one.type == tokenize.COMMENT

@@ -119,8 +119,8 @@ def to_constant(op, rewriter):
         return rewriter.decline(f"both of {len(op.operands)} are {op.lhs.type}")
     return arith.constant(op.result.type, numbers_of_mine.NUMBER)
 @pattern(arith.SubIOp)
-def with_a_dict(op, rewriter):
-    return {0: op.lhs}[0]
+def with_getattr(op, rewriter):
+    return getattr(op, "lhs")
 """
 
 
@@ -136,7 +136,7 @@ def test_the_cache(tmp_path):
     add = with_op("arith.addi")
     first = run(add)
     assert "constant 7" in first.stdout
-    assert "with_a_dict runs in Python: mine.py:11:12: a dict is not translated" in first.stderr
+    assert "with_getattr runs in Python: mine.py:11:12: `getattr` is not translated" in first.stderr
     # Without a compiler, only the cache can serve.
     again = run(add, CXX="no-such-compiler")
     assert (again.stdout, again.stderr) == (first.stdout, first.stderr)
@@ -153,7 +153,7 @@ def test_the_cache(tmp_path):
 
 
 def test_an_index_reads_as_it_was_written():
-    index = Index("0f", [Export("shapetools_rule_0", True), "a dict is not translated"])
+    index = Index("0f", [Export("shapetools_rule_0", True), "`try` is not translated"])
     assert parse_index(index.to_json().encode()) == index
 
 
@@ -167,7 +167,7 @@ def test_a_damaged_index_is_recognized(content):
 
 def test_a_refusal_is_kept_unless_it_is_the_files_fault(tmp_path):
     (path := tmp_path / "resources.py").write_text(MINE.replace("import numbers_of_mine", ""))
-    rules = [rule for rule in loaded(path) if rule.name == "with_a_dict"]
+    rules = [rule for rule in loaded(path) if rule.name == "with_getattr"]
     (reason,), is_cacheable = build_rules(rules, tmp_path / "rules.so")
     assert "resources.py" in reason and is_cacheable
     path.write_text("")

@@ -99,10 +99,11 @@ def test_against_another_installation(tmp_path):
 
 def test_a_difference_from_python_is_reported(tmp_path):
     (tmp_path / "wide.py").write_text("""from mlir.dialects import arith
-from shapetools import constant_int, pattern
+from shapetools import constant_attribute, pattern
 @pattern(arith.AndIOp)
 def and_itself(op, rewriter):
-    return op.lhs if op.lhs == op.rhs and constant_int(op.lhs) is not None else None
+    # It may be a float, so C++ rounds it.
+    return op.lhs if op.lhs == op.rhs and constant_attribute(op.lhs).value < 2**100 + 1 else None
 """)
     (tmp_path / "t.mlir").write_text(f"""func.func @f() -> i128 {{
       %c = arith.constant {2**100} : i128

@@ -38,25 +38,25 @@ def cpp_of(tmp_path):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("x = {1: 2}  # here", "a dict is not translated; write `if`"),
+        ("x = {0.5: 2}  # here", "is no key in C++"),
         ("try:  # here\n  pass\nfinally:\n  pass", "`try` is not translated"),
-        ("f = lambda: 1  # here", "write a helper function"),
-        ("def f():  # here\n  pass", "move it to the top"),
+        ("f = lambda *xs: 1  # here", "plain parameters"),
+        ("def f():\n  return f()  # here\nx = f()", "move 'f' out"),
         ("print(op)  # here", "use --trace"),
         ("x = op.lsh  # here", "did you mean 'lhs'"),
         ("x = producer(op.lhs).lhs  # here", "test it with isinstance first"),
-        ("x = constant_attribute(op.lhs).value  # here", "depends on the class"),
+        ("x = constant_attribute(op.lhs).value // 2  # here", "test that with isinstance"),
         ("x = shapes_at(op)  # here", "exists only in Python"),
-        ("x = 3 / len(op.operands)  # here", "write `//`"),
+        ("for x in {1, len(op.operands)}:  # here\n  pass", "write sorted(...)"),
         ("x = op.lhs is op.rhs  # here", "write `==`"),
-        ("x = op.lhs.owner  # here", "rewriter.producer"),
+        ("x = op.lhs.owner is None  # here", "rewriter.producer"),
         ("x = arith.subi(op.lhs, op.rhs, ip=None)  # here", "rewriter.before"),
         ("op.operands[0] = op.rhs  # here", "inside `with rewriter.modify"),
         ("a = [1]\nb = a\nb.append(2)  # here", "copy it with list"),
         ("a = [1]\nb = [a]\na.append(2)  # here", "copy it with list"),
         ("a = [1]\nfor x in a:  # here\n  a.append(x)", "the loop changes this list"),
         ("for x in op.operands:\n  pass\nreturn x  # here", "may have no value"),
-        ("x = 1\nif op.lhs == op.rhs:\n  x = op.lhs  # here", "use two names"),
+        ("x = 0.5\nif op.lhs == op.rhs:\n  x = op.lhs\nreturn x  # here", "use two names"),
         ("x = op.operands == [op.lhs, op.rhs]  # here", "never equals one"),
         ("x = op.operands\ny = x[:1] != [op.lhs]  # here", "never equals one"),
         ("if not op.result.uses:  # here\n  pass", "an iterator is always true"),
@@ -91,11 +91,11 @@ def test_a_refusal_names_the_line_and_the_remedy(body, message, cpp_of):
 
 def test_a_refusal_in_a_helper_names_its_caller(cpp_of):
     with pytest.raises(Untranslatable, match=r"(?s)mine.py:8:.*mine.py:6:\d+: note: 'f' is called"):
-        cpp_of("return f(op)", "def f(op):\n    return {op}")
+        cpp_of("return f(op)", "def f(op):\n    return repr(op)")
 
 
 def test_a_bug_in_the_translator_is_not_blamed_on_the_rule(cpp_of, monkeypatch):
-    monkeypatch.setattr("shapetools.translate.statements._assign", lambda *_: None + 1)
+    monkeypatch.setattr("shapetools.translate.frontend.assignments.assign", lambda *_: None + 1)
     message = r"(?s)mine.py:6:.*a bug in shapetools.*statements\.py"
     with pytest.raises(TranslatorBug, match=message) as caught:
         cpp_of("x = op.lhs")
@@ -126,15 +126,14 @@ struct Mine : public OpRewritePattern<arith::AddIOp> {
 
   LogicalResult matchAndRewrite(arith::AddIOp op,
                                 PatternRewriter &rewriter) const override {
-    auto resultType = dyn_cast<IntegerType>(op.getResult().getType());
+    auto resultType = dyn_cast<IntegerType>(op.getType());
     if (!resultType || resultType.getWidth() < 2)
       return rewriter.notifyMatchFailure(op, "it is too narrow");
     Location loc = op.getLoc();
     // The same value.
     Value cst = arith::ConstantOp::create(rewriter, loc,
                                           IntegerAttr::get(resultType, 2));
-    Value replacement = arith::MulIOp::create(rewriter, loc, op.getLhs(), cst);
-    rewriter.replaceOp(op, replacement);
+    rewriter.replaceOpWithNewOp<arith::MulIOp>(op, op.getLhs(), cst);
     return success();
 """)
 

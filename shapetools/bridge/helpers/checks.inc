@@ -398,6 +398,11 @@ inline void permutes(Numbers permutation, size_t count) {
   need(isPermutationVector(permutation), "it is no permutation");
 }
 
+inline void areBelow(Numbers positions, int64_t count) {
+  for (int64_t position : positions)
+    inRange(position, count);
+}
+
 inline void areAscendingBelow(Numbers positions, int64_t count) {
   for (int64_t position : llvm::reverse(positions))
     inRange(position, count), count = position;
@@ -469,16 +474,30 @@ inline void canEvaluate(AffineMap map, Numbers numbers) {
          "a result overflows, or divides by 0");
 }
 
-inline void canReplaceInputs(AffineMap map, ArrayRef<AffineExpr> dims,
-                             ArrayRef<AffineExpr> symbols, int64_t dimCount,
-                             int64_t symbolCount) {
-  for (AffineExpr result : map.getResults())
-    result.replaceDimsAndSymbols(dims, symbols).walk([&](AffineExpr part) {
+inline void hasInputs(ArrayRef<AffineExpr> results, int64_t dimCount,
+                      int64_t symbolCount) {
+  inRange(dimCount, 1 << 24), inRange(symbolCount, 1 << 24);
+  for (AffineExpr result : results)
+    result.walk([&](AffineExpr part) {
       if (auto dim = dyn_cast<AffineDimExpr>(part))
         inRange(dim.getPosition(), dimCount);
       if (auto symbol = dyn_cast<AffineSymbolExpr>(part))
         inRange(symbol.getPosition(), symbolCount);
     });
+}
+
+inline void canReplaceInputs(AffineMap map, ArrayRef<AffineExpr> dims,
+                             ArrayRef<AffineExpr> symbols, int64_t dimCount,
+                             int64_t symbolCount) {
+  for (AffineExpr result : map.getResults())
+    hasInputs(result.replaceDimsAndSymbols(dims, symbols), dimCount,
+              symbolCount);
+}
+
+inline void canReplace(AffineMap map, AffineExpr from, AffineExpr to,
+                       int64_t dimCount, int64_t symbolCount) {
+  for (AffineExpr result : map.getResults())
+    hasInputs(result.replace(from, to), dimCount, symbolCount);
 }
 
 // Ops and blocks

@@ -54,8 +54,6 @@ class Mutation(NamedTuple):
     """Start from a window around the op on this line."""
     dialects: frozenset[str] = frozenset()
     """Those of the examples. An op of another one is only glue, and is not varied."""
-    goes_wide: bool = False
-    """Whether an integer type may come to have over 64 bits."""
 
 
 def mutate(mutation: Mutation, rng: Random) -> str:
@@ -112,7 +110,7 @@ def _edited(text: str, mutation: Mutation, rng: Random) -> str | None:
     if choice < 0.06:
         add_axis(program, rng)
     elif choice < 0.27:
-        repair(program, rng, *retype(program, rng, has_shape_ops, mutation.goes_wide))
+        repair(program, rng, *retype(program, rng, has_shape_ops))
     elif choice < (0.44 if has_shape_ops else 0.34) and may_grow:
         structure.splice(program, rng, mutation.donors)
         return program.finish()

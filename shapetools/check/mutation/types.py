@@ -22,14 +22,12 @@ _INTEGERS = ("index", "i1", "i1", "i4", "i8", "i8", "i16", "i32", "i32", "i64", 
 _FLOATS = ("f16", "bf16", "f32", "f32", "f64", "f64", "f8E4M3FN")
 
 
-def retype(
-    program: Program, rng: Random, has_shape_ops: bool, goes_wide: bool
-) -> tuple[Change, list[ir.Value]]:
+def retype(program: Program, rng: Random, has_shape_ops: bool) -> tuple[Change, list[ir.Value]]:
     """Gives the change, and the values that it was made to. Others may have to follow."""
     values = program.values()
     shaped = [one for one in values if isinstance(one.type, ir.ShapedType)]
     value = choose(rng, values + shaped)
-    change, strategy = _some_change(value.type, rng, has_shape_ops, goes_wide), rng.random()
+    change, strategy = _some_change(value.type, rng, has_shape_ops), rng.random()
     if strategy < 0.2:
         chosen = values
     elif strategy < 0.45:
@@ -51,12 +49,11 @@ def _with_dependents(value: ir.Value) -> list[ir.Value]:
     return list(dict.fromkeys(values))
 
 
-def _some_change(type: ir.Type, rng: Random, has_shape_ops: bool, goes_wide: bool) -> Change:
+def _some_change(type: ir.Type, rng: Random, has_shape_ops: bool) -> Change:
     scalar = _scalar_of(type)
     changes: list[Change] = []
     if _is_number(scalar):
-        integers = (*_INTEGERS, "i128") if goes_wide else _INTEGERS
-        names = _FLOATS if isinstance(scalar, ir.FloatType) else integers
+        names = _FLOATS if isinstance(scalar, ir.FloatType) else (*_INTEGERS, "i128")
         changes += [_other_elements(scalar, rng.choice(names))] * 3
     if has_shape_ops and isinstance(type, ir.IndexType | SizeType):
         changes += [_between(ir.IndexType.get(), SizeType.get())] * 3

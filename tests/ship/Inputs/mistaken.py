@@ -1,9 +1,11 @@
 """Mistakes on which plain C++ would crash, each rooted on an op of its own."""
 
+import copy
+
 from mlir import ir
 from mlir.dialects import arith
 
-from shapetools import constant, constant_int, fold, pattern
+from shapetools import constant, constant_attribute, constant_int, fold, pattern
 
 
 @pattern(arith.AddIOp)
@@ -117,10 +119,10 @@ def makes_constants(op, rewriter):
 
 @pattern(arith.MinUIOp)
 def keeps_a_wide_constant(op, rewriter):
-    """No mistake, but Python's integer does not fit."""
-    return op.rhs if constant_int(op.rhs) is not None else None
+    """No mistake, but a number that may be a float has only 64 bits in C++."""
+    return op.rhs if constant_attribute(op.rhs).value > 0 else None
 
 
 @pattern(arith.DivUIOp)
 def stays_in_python(op, rewriter):
-    return {0: op.lhs}[0]
+    return copy.copy([op.lhs])

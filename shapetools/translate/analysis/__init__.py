@@ -1,0 +1,1 @@
+"""Facts about a typed tree, as side tables. Some also refuse what C++ cannot do."""

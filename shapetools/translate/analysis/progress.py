@@ -1,0 +1,247 @@
+"""How far a rewrite has come at each `return`. Python can take back what it built, and C++ cannot."""
+
+import enum
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shapetools.translate.analysis.forward import Forward
+from shapetools.translate.sources import Span, Untranslatable
+from shapetools.translate.tree import (
+    REMOVALS,
+    Assign,
+    Call,
+    Constant,
+    Effect,
+    Expr,
+    Function,
+    Intrinsic,
+    Load,
+    Node,
+    Operator,
+    P,
+    Return,
+    Statement,
+    is_operator,
+    with_nested,
+)
+from shapetools.translate.types import BOOL, NONE, may_be_none
+
+
+class Change(enum.IntEnum):
+    NO = 0
+    PERHAPS = 1
+    YES = 2
+
+
+class Progress(NamedTuple):
+    change: Change = Change.NO
+    has_loose_ops: bool = False
+    """Ops may have been built without a change."""
+    first_line: int = 0
+
+    @property
+    def is_clean(self) -> bool:
+        return self.change is Change.NO and not self.has_loose_ops
+
+    def then(self, other: "Progress", span: Span | None) -> "Progress":
+        change = max(self.change, other.change)
+        is_loose = change is not Change.YES and (self.has_loose_ops or other.has_loose_ops)
+        line = span.node.lineno if span and not other.is_clean else 0
+        return Progress(change, is_loose, self.first_line or line)
+
+    def either(self, other: "Progress") -> "Progress":
+        change = self.change if self.change is other.change else Change.PERHAPS
+        is_loose = self.has_loose_ops or other.has_loose_ops
+        return Progress(change, is_loose, self.first_line or other.first_line)
+
+
+class State(NamedTuple):
+    progress: Progress = Progress()
+    if_nothing: tuple[object, Progress] | None = None
+    """A call or the variable that holds its result, and the progress if that is None or False."""
+    removals: tuple[Operator, ...] | None = ()
+    """Those that wait for the `return`. None if they depend on the path."""
+    has_moved: bool = False
+    """The insertion point of C++ may no longer be where Python's is."""
+    is_placed: bool = False
+    """The rule has chosen an insertion point of its own."""
+
+    def progress_without(self, value: Expr) -> Progress:
+        """If `value` turns out to be None or False."""
+        subject = value.variable if isinstance(value, Load) else value
+        return (
+            self.if_nothing[1]
+            if self.if_nothing and self.if_nothing[0] is subject
+            else self.progress
+        )
+
+
+class Summary(NamedTuple):
+    progress: Progress = Progress()
+    is_clean_if_nothing: bool = True
+    has_moved: bool = False
+    builds: bool = False
+    """At its caller's insertion point."""
+    removes: bool = False
+
+
+@dataclass
+class ProgressTable:
+    at_returns: dict[Return, State] = field(default_factory=dict)
+    changes: dict[Statement, tuple[Change, Span | None]] = field(default_factory=dict)
+    """The statements that may change the IR."""
+    misplaced: set[Statement] = field(default_factory=set)
+    """Those before which the insertion point must be put back at the root."""
+    refusals: list[Untranslatable] = field(default_factory=list)
+
+
+def analyze(functions: list[Function]) -> ProgressTable:
+    everything = [one for one in with_nested(functions) if not one.is_inline]
+    summaries = dict.fromkeys(everything, Summary())
+    for _ in range(len(everything) + 3):
+        before, table = dict(summaries), ProgressTable()
+        for function in everything:
+            summaries[function] = _Walk(function, summaries, table).summary()
+        if before == summaries:
+            break
+    return table
+
+
+class _Walk(Forward[State]):
+    def __init__(
+        self, function: Function, summaries: dict[Function, Summary], table: ProgressTable
+    ) -> None:
+        super().__init__()
+        self._function, self._summaries, self._table = function, summaries, table
+        self._returns: dict[Return, State] = {}
+        self._builds = self._removes = False
+
+    def summary(self) -> Summary:
+        self.block(self._function.body, State())
+        self._table.at_returns |= self._returns
+        progress, is_clean = None, True
+        for node, state in self._returns.items():
+            progress = state.progress.either(progress or state.progress)
+            is_true = isinstance(node.value, Constant) and node.value.value
+            if may_be_none(node.value.type) or (node.value.type is BOOL and not is_true):
+                is_clean &= state.progress_without(node.value).is_clean
+            self._check(node, state)
+        has_moved = any(state.has_moved for state in self._returns.values())
+        progress = (progress or Progress())._replace(first_line=0)
+        return Summary(progress, is_clean, has_moved, self._builds, self._removes)
+
+    def _check(self, node: Return, state: State) -> None:
+        value, role = node.value, self._function.role
+        if role == "helper":
+            return
+        if is_operator(value, P.DECLINE):
+            self._require_clean(node, state.progress, "declines")
+        elif may_be_none(value.type):
+            progress = state.progress_without(value)
+            if role == "folder":
+                self._require_clean(node, progress, "may return None")
+            elif progress.has_loose_ops:
+                self._require_clean(node, progress, "returns None, and so declines,")
+
+    def _require_clean(self, node: Node, progress: Progress, what: str) -> None:
+        if not progress.is_clean and node.span:
+            self._refuse(
+                node.span,
+                f"this {what} after line {progress.first_line} may have built or changed something,"
+                " which C++ cannot take back; put every guard before that line",
+            )
+
+    def _refuse(self, span: Span, message: str) -> None:
+        self._table.refusals.append(span.refusal(message))
+
+    def merge(self, first: State, second: State) -> State:
+        return State(
+            first.progress.either(second.progress),
+            first.if_nothing if first.if_nothing == second.if_nothing else None,
+            first.removals if first.removals == second.removals else None,
+            first.has_moved or second.has_moved,
+            first.is_placed or second.is_placed,
+        )
+
+    def returned(self, node: Return, state: State) -> None:
+        self._returns[node] = state
+
+    def assume(self, test: Expr, holds: bool, state: State) -> State:
+        subject = (
+            test.operands[0] if isinstance(test, Operator) and test.primitive is P.PRESENT else test
+        )
+        return state if holds else state._replace(progress=state.progress_without(subject))
+
+    def leave_scope(self, entry: State, state: State) -> State:
+        return state._replace(
+            has_moved=entry.has_moved or state.has_moved, is_placed=entry.is_placed
+        )
+
+    def transfer(self, node: Node, state: State) -> State:
+        match node:
+            case Assign(targets=[variable]) if state.if_nothing:
+                subject = getattr(node.value, "variable", node.value)
+                if subject is state.if_nothing[0]:
+                    return state._replace(if_nothing=(variable, state.if_nothing[1]))
+                return state._replace(if_nothing=None) if variable is state.if_nothing[0] else state
+            case Operator() if node.primitive in REMOVALS:
+                is_listed = state.removals is not None and node.primitive is not P.ERASE_BLOCK
+                removals = (*state.removals, node) if is_listed else None  # type: ignore[misc]
+                self._removes = True
+                return self._advance(node, state, Progress(Change.YES))._replace(removals=removals)
+            case Intrinsic():
+                return self._intrinsic(node, state)
+            case Call():
+                return self._call(node, state)
+        return state
+
+    def _intrinsic(self, node: Intrinsic, state: State) -> State:
+        effect, before = node.operation.effect, state.progress
+        if effect & Effect.PLACES:
+            return state._replace(has_moved=False, is_placed=True)
+        if effect & Effect.BUILDS:
+            is_op = node.operation.built or node.operation.name == "clone"
+            state = self._prepare_to_build(node, state) if is_op else state
+            return self._advance(node, state, Progress(has_loose_ops=True))
+        if effect & (Effect.EDITS | Effect.ANNOUNCES):
+            state = self._advance(node, state, Progress(Change.YES))
+            if_nothing = (node, before) if node.type is BOOL else None
+            return state._replace(
+                if_nothing=if_nothing, has_moved=state.has_moved or bool(effect & Effect.MOVES)
+            )
+        return state
+
+    def _call(self, node: Call, state: State) -> State:
+        summary, before = self._summaries[node.function], state.progress
+        if node.function.root:
+            self._require_clean(node, before, "may decline")
+            return state
+        if summary.builds:
+            state = self._prepare_to_build(node, state)
+        if summary.removes:
+            self._removes, state = True, state._replace(removals=None)
+        if summary.progress.is_clean:
+            return state
+        state = self._advance(node, state, summary.progress)
+        is_told = summary.is_clean_if_nothing and node.type is not NONE
+        return state._replace(
+            if_nothing=(node, before) if is_told else None,
+            has_moved=state.has_moved or summary.has_moved,
+        )
+
+    def _advance(self, node: Node, state: State, progress: Progress) -> State:
+        if progress.change and self.statement:
+            self._table.changes[self.statement] = progress.change, node.span
+        return state._replace(progress=state.progress.then(progress, node.span), if_nothing=None)
+
+    def _prepare_to_build(self, node: Node, state: State) -> State:
+        """Python's insertion point follows its op to another block, and that of C++ does not."""
+        self._builds |= not state.is_placed
+        if state.has_moved and (state.is_placed or not self._function.root) and node.span:
+            self._refuse(
+                node.span,
+                "ops have been moved; say where this goes, with `with rewriter.before(...):`",
+            )
+        elif state.has_moved and self.statement:
+            self._table.misplaced.add(self.statement)
+        return state._replace(has_moved=False)

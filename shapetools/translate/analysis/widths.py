@@ -1,0 +1,142 @@
+"""The integers that need no more than 64 bits, although their bounds say otherwise.
+
+A sum or a product that only ever goes into the IR as an `int64_t` is right in 64 bits whenever
+Python does not raise.
+"""
+
+from shapetools.translate.tree import (
+    Aggregate,
+    Assign,
+    Call,
+    Conditional,
+    Expr,
+    For,
+    Function,
+    Intrinsic,
+    Lambda,
+    Load,
+    Node,
+    Operator,
+    P,
+    Return,
+    Variable,
+    base_variable,
+    children,
+    with_nested,
+)
+from shapetools.translate.types import Int, List, Maybe, Mixed, Tuple, Type
+
+Holder = Variable | Expr
+_RING = (P.ADD, P.SUB, P.MUL, P.NEGATE)
+_PASSING_ON = (P.COPY, P.SLICE, P.REVERSED, P.ZIP, P.ZIP_EQUAL, P.ENUMERATE)
+_STORING = (P.APPEND, P.EXTEND, P.STORE, P.INSERT)
+
+
+def has_big(type: Type) -> bool:
+    match type:
+        case Maybe():
+            return has_big(type.inner)
+        case List():
+            return has_big(type.item)
+        case Tuple():
+            return any(map(has_big, type.items))
+    return isinstance(type, Int) and type.is_big
+
+
+def narrowable(functions: list[Function]) -> set[Holder]:
+    """Values flow along edges. A holder is kept wide if one next to it is, or if it is an end."""
+    graph = _Graph()
+    for function in with_nested(functions):
+        for statement in function.body:
+            graph.add(statement, function)
+    pending = list(graph.wide)
+    while pending:
+        for neighbour in graph.edges.get(pending.pop(), ()):
+            if neighbour not in graph.wide:
+                graph.wide.add(neighbour)
+                pending.append(neighbour)
+    return set(graph.edges) - graph.wide
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.edges: dict[Holder, list[Holder]] = {}
+        self.wide: set[Holder] = set()
+
+    def _flows(self, source: Holder, target: Holder | Type | None) -> None:
+        """Into another holder, into a parameter of that type, or with None into an exact use."""
+        if not has_big(source.type):
+            return
+        self.edges.setdefault(source, [])
+        if isinstance(target, Variable | Expr) and has_big(target.type):
+            self.edges[source].append(target)
+            self.edges.setdefault(target, []).append(source)
+            return
+        type = target.type if isinstance(target, Variable | Expr) else target
+        is_sink = isinstance(target, Variable | Expr) and _holds_mixed(target.type)
+        is_sink |= type is not None and not isinstance(target, Variable | Expr) and _is_narrow(type)
+        if not is_sink:
+            self.wide.add(source)
+
+    def _given(self, source: Holder, target: Holder) -> None:
+        """`target` is another view of `source`, which tests may have narrowed."""
+        if has_big(target.type) or not isinstance(target, Load):
+            return self._flows(source, target)
+        return self._flows(source, None)
+
+    def add(self, node: Node, function: Function) -> None:
+        for child in children(node):
+            if not isinstance(node, Lambda):
+                self.add(child, function)
+        targets: dict[Expr, Holder | Type | None] = {}
+        match node:
+            case Load():
+                self._given(node.variable, node)
+            case Assign(value=Expr() as value) | For(iterable=value):
+                for variable in node.targets:
+                    if has_big(variable.type) or len(node.targets) == 1:
+                        self._flows(value, variable)
+                return
+            case Return():
+                targets = {node.value: function.result if function.name else None}
+            case Call():
+                targets = dict(zip(node.operands, node.function.parameters, strict=True))
+                self._flows(node.function.result, node)
+            case Aggregate():
+                targets = dict.fromkeys(node.items, node)
+            case Conditional():
+                targets = {node.then: node, node.otherwise: node}
+            case Operator() if node.primitive in (*_RING, *_PASSING_ON):
+                passed = node.operands[:1] if node.primitive is P.SLICE else node.operands
+                targets = dict.fromkeys(passed, node)
+            case Operator(primitive=P.INDEX | P.REPEAT):
+                targets = {node.operands[0]: node}
+            case Operator() if node.primitive in _STORING and isinstance(
+                node.operands[0].type, List
+            ):
+                variable_ = base_variable(node.operands[0])
+                targets = {node.operands[0]: variable_, node.operands[-1]: variable_}
+            case Operator(primitive=P.LEN | P.IS_EMPTY | P.PRESENT):
+                return
+            case Intrinsic():
+                targets = dict(zip(node.operands, node.operation.parameters.values(), strict=True))
+                self._flows(node, None)
+            case Lambda():
+                self.wide |= {*node.function.parameters, node.function.result}
+            case Expr():
+                self._flows(node, None)
+        for child in children(node):
+            if isinstance(child, Expr):
+                self._flows(child, targets.get(child))
+
+
+def _holds_mixed(type: Type) -> bool:
+    inner = type.inner if isinstance(type, Maybe) else type.item if isinstance(type, List) else None
+    return _holds_mixed(inner) if inner else isinstance(type, Mixed)
+
+
+def _is_narrow(type: Type) -> bool:
+    inner = type.inner if isinstance(type, Maybe) else type.item if isinstance(type, List) else None
+    if inner:
+        return _is_narrow(inner)
+    return isinstance(type, Mixed) or (isinstance(type, Int) and not type.is_big)

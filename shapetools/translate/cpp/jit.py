@@ -1,0 +1,25 @@
+"""Prints for this process: where Python would raise, the code falls back on Python."""
+
+from shapetools.translate.cpp.expressions import Code
+from shapetools.translate.cpp.statements import Printer
+from shapetools.translate.templates import parse
+from shapetools.translate.tree import For, Intrinsic, While, callees_of, reached
+
+
+class JitPrinter(Printer):
+    """What it adds is defined in jit/stub.inc and bridge/helpers/checks.inc."""
+
+    def intrinsic(self, node: Intrinsic) -> Code:
+        operation = node.operation
+        code = operation.checked or operation.code
+        code = f"({operation.check}, {code})" if operation.check else code
+        return self.filled(parse(code, tuple(operation.parameters)), node)
+
+    def loop(self, head: str, node: For | While) -> str:
+        if isinstance(node, For):
+            return super().loop(head, node)
+        return "\n".join([f"{head} {{", "keepGoing();", *self.block(node.body), "}"])
+
+    def body(self) -> list[str]:
+        is_recursive = self.function in reached(callees_of(self.function))
+        return [*(["Depth depth;"] if is_recursive else []), *super().body()]

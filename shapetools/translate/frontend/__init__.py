@@ -1,0 +1,1 @@
+"""From Python to the typed tree: resolves names, and infers types."""

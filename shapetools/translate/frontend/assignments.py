@@ -1,0 +1,228 @@
+"""Assignments to names, to items and to ops, and unpacking."""
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+from shapetools.translate.frontend import dicts, operators, rewriter, sequences
+from shapetools.translate.frontend.body import Body, Done, NotYetKnown, Steps, quoted_at
+from shapetools.translate.frontend.flow import path_of
+from shapetools.translate.frontend.kinds import ClassOf
+from shapetools.translate.frontend.variables import carry_over, define, forget, kept
+from shapetools.translate.sources import mentions
+from shapetools.translate.tree import (
+    Aggregate,
+    Assign,
+    Constant,
+    Evaluate,
+    Expr,
+    Load,
+    Statement,
+    Variable,
+    clone,
+    literal,
+)
+from shapetools.translate.types import (
+    COUNT,
+    NEVER,
+    Dict,
+    Int,
+    List,
+    Op,
+    Static,
+    Tuple,
+    describe,
+    present,
+)
+
+
+def assign(body: Body, into: list[Statement], targets: list[ast.expr], node: ast.expr) -> None:
+    steps = Steps(body)
+    steps.statements = into
+    if isinstance(node, ast.Tuple | ast.List) and _are_pairs(targets, node):
+        values = [body.expression(one) for one in node.elts]
+        inner: list[ast.expr] = targets[0].elts  # type: ignore[attr-defined]
+        # Storing into one target may change what the next is given.
+        if any(not isinstance(one, ast.Name) or mentions(one.id, node) for one in inner):
+            hints = [
+                getattr(one, "id", None) or getattr(value, "attr", "")
+                for one, value in zip(inner, node.elts, strict=True)
+            ]
+            values = [
+                one
+                if isinstance(one, Constant)
+                else steps.spilled(one, f"next_{hint}" if hasattr(target, "id") else hint)
+                for one, hint, target in zip(values, hints, inner, strict=True)
+            ]
+        for target, value in zip(inner, values, strict=True):
+            store(body, into, target, value)
+        return
+    value = body.expression(node)
+    value = steps.named(value) if len(targets) > 1 else value
+    for target in targets:
+        store(body, into, target, clone(value) if len(targets) > 1 else value)
+
+
+def _are_pairs(targets: list[ast.expr], node: ast.Tuple | ast.List) -> bool:
+    listed = getattr(targets[0], "elts", None) if len(targets) == 1 else None
+    has_star = any(isinstance(one, ast.Starred) for one in (*(listed or ()), *node.elts))
+    return listed is not None and len(listed) == len(node.elts) and not has_star
+
+
+def store(body: Body, into: list[Statement], target: ast.expr, value: Expr) -> None:
+    if isinstance(target, ast.Name):
+        return _to_name(body, into, target, value)
+    if isinstance(target, ast.Tuple | ast.List):
+        return unpack(body, into, target.elts, value)
+    steps = Steps(body)
+    steps.statements = into
+    return into.append(Evaluate(changed(body, steps, target, value), span=body.span))
+
+
+def changed(body: Body, steps: Steps, target: ast.expr, value: Expr | None) -> Expr:
+    """An item or an attribute gets a value, or without one is deleted."""
+    holder: Any = target.value if isinstance(target, ast.Subscript) else target
+    if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
+        raise body.refusal("a slice cannot be assigned to; build a new list", target)
+    is_of_op = isinstance(holder, ast.Attribute) and (
+        holder is target or holder.attr in ("operands", "attributes")
+    )
+    whole = body.expression(holder.value if is_of_op else holder)
+    key = body.expression(target.slice) if isinstance(target, ast.Subscript) else None
+    if value and not (path_of(whole) and (key is None or path_of(key))):
+        value = steps.named(value)  # Python evaluates it first.
+    if is_of_op:
+        if not isinstance(present(whole.type), Op):
+            raise body.refusal(
+                f"'{holder.attr}' of {describe(whole.type)} cannot be assigned", target
+            )
+        return rewriter.edit(body, whole, holder.attr, key, value)
+    if key is None:
+        raise body.refusal("`del` is translated for an item, or an attribute of an op", target)
+    if isinstance(present(whole.type), Dict):
+        return dicts.store(body, whole, key, value) if value else dicts.remove(body, whole, key)
+    if value is None:
+        return body.quoted("items.pop(at)", items=whole, at=key)
+    return sequences.store_item(body, whole, key, value)
+
+
+def _to_name(body: Body, into: list[Statement], target: ast.Name, value: Expr) -> None:
+    steps = Steps(body)
+    steps.statements = into
+    if isinstance(value.type, Static):
+        steps.flattened(value)
+        held = value.type.value
+        if isinstance(held, rewriter.Point):
+            held = replace(held, anchor=steps.spilled(held.anchor, "anchor"))
+        elif isinstance(held, ClassOf) and getattr(held.value, "variable", 0) is not body.top.root:
+            held = replace(held, value=steps.spilled(held.value))
+        forget(body, target.id)
+        body.flow.names[target.id] = Static(held)
+        return
+    is_list = isinstance(kept(body, value).type, List)
+    size = (
+        sequences.length(body, clone(value)).type
+        if is_list and (path_of(value) or isinstance(value, Aggregate))
+        else None
+    )
+    variable = define(body, target, value.type)
+    into.append(Assign([variable], value, span=body.span))
+    carry_over(body, value, variable)
+    if isinstance(size, Int) and size != COUNT and value.type != List(NEVER):
+        body.narrow(
+            sequences.length(body, Load(variable.type, variable)), replace(size, spelling="")
+        )
+
+
+def targets_for(body: Body, nodes: list[ast.expr], type: Tuple) -> tuple[list[Variable], list[Any]]:
+    """The variables that take a tuple apart, and the stores that are left to do."""
+    variables, stores = [], []
+    for node, item in zip(nodes, type.items, strict=True):
+        if item is NEVER:
+            raise NotYetKnown
+        if (isinstance(node, ast.Name) and not getattr(item, "spelling", "") == "auto") or (
+            isinstance(node, ast.Name) and not isinstance(item, Tuple)
+        ):
+            variables.append(define(body, node, item))
+        else:
+            variable = body.temporary("items" if isinstance(item, Tuple) else "", item)
+            variable.type = item if isinstance(item, Tuple) else variable.type
+            variables.append(variable)
+            stores.append((node, Load(item, variable, span=body.span)))
+    return variables, stores
+
+
+def unpack(body: Body, into: list[Statement], nodes: list[ast.expr], value: Expr) -> None:
+    steps, type = Steps(body), present(value.type)
+    steps.statements = into
+    stars = [at for at, one in enumerate(nodes) if isinstance(one, ast.Starred)]
+    if isinstance(type, Tuple) and type.python is not range and not stars:
+        if len(type.items) != len(nodes):
+            raise body.refusal(f"there are {len(nodes)} names for {len(type.items)} values")
+        value = steps.flattened(value)
+        if isinstance(value, Aggregate):
+            parts = [
+                one
+                if getattr(getattr(one, "variable", 0), "is_temporary", False)
+                else steps.spilled(one)
+                for one in value.items
+            ]
+            stores = list(zip(nodes, parts, strict=True))
+        else:
+            variables, stores = targets_for(body, nodes, type)
+            into.append(Assign(variables, value, span=body.span))
+        for node, part in stores:
+            store_part(body, into, node, part)
+        return
+    items = sequences.as_list(body, value)
+    if getattr(present(items.type), "python", "") == "iterator":
+        items = sequences.copy_of(body, items)
+    is_reassigned = any(
+        name in (getattr(x, "id", "") for x in nodes)
+        for name in getattr(path_of(items), "names", ())
+    )
+    items = steps.spilled(items) if is_reassigned else steps.repeatable(items)
+    count = len(nodes) - len(stars)
+    text = f"assert len(items) {'>=' if stars else '=='} {count}, 'expected {count} item(s)'"
+    body.block(body.quote(text, items=items), into)
+    for at, node in enumerate(nodes):
+        if isinstance(node, ast.Starred):
+            stop = literal(at + 1 - len(nodes) or None)
+            rest = sequences.sliced(body, clone(items), literal(at or None), stop, literal(None))
+            rest.type = List(sequences.item_of(rest))
+            store(body, into, node.value, rest)
+        else:
+            position = at - len(nodes) if stars and at > stars[0] else at
+            store(body, into, node, sequences.item_at(body, clone(items), literal(position)))
+
+
+def store_part(body: Body, into: list[Statement], node: ast.expr, part: Expr) -> None:
+    """A tuple of `zip` or `enumerate` holds references, so one that is kept is put together anew."""
+    type = part.type
+    if isinstance(type, Tuple) and type.spelling and not isinstance(node, ast.Tuple | ast.List):
+        names = ", ".join(f"_part{at or ''}" for at in range(len(type.items)))
+        done = quoted_at(Done(part), node)
+        body.block(body.quote(f"{names} = whole\ntarget = {names}", whole=done, target=node), into)
+    else:
+        store(body, into, node, part)
+
+
+def update(body: Body, into: list[Statement], node: ast.AugAssign) -> None:
+    """`+=` and its like."""
+    if any(
+        isinstance(one, ast.Call) and getattr(one.func, "id", "") != "len"
+        for one in ast.walk(node.target)
+    ):
+        raise body.refusal("give the index a name before `+=` and its like")
+    left, right = body.expression(node.target), body.expression(node.value)
+    type = present(left.type)
+    if isinstance(type, List) and type.python != "tuple":
+        if not isinstance(node.op, ast.Add):
+            raise body.refusal("of the updates of a list, only `+=` is translated")
+        into.append(Evaluate(sequences.extend(body, left, right), span=body.span))
+    elif isinstance(type, Dict):
+        if not isinstance(node.op, ast.BitOr):
+            raise body.refusal("of the updates of a dict or a set, only `|=` is translated")
+        into.append(Evaluate(body.quoted("x.update(y)", x=left, y=right), span=body.span))
+    else:
+        store(body, into, node.target, operators.binary(body, left, node.op, right))

@@ -1,0 +1,177 @@
+"""Calls of the user's own functions. Each becomes one C++ function for all callers that it can."""
+
+import ast
+import inspect
+from collections.abc import Sequence as Many
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+from shapetools.translate.frontend.arguments import bind_arguments, evaluated, in_source_order
+from shapetools.translate.frontend.body import AlreadyRefused, Body, Local, NotYetKnown, Steps
+from shapetools.translate.frontend.constants import constant
+from shapetools.translate.frontend.expectations import suggest
+from shapetools.translate.frontend.variables import forget_contents, grow, kept, mutated
+from shapetools.translate.sources import Source
+from shapetools.translate.tree import Call, Effect, Expr, Function, Load, Variable, base_variable
+from shapetools.translate.types import (
+    LOGICAL_RESULT,
+    NEVER,
+    Closure,
+    Incompatible,
+    List,
+    Maybe,
+    Op,
+    Static,
+    Type,
+    describe,
+    join,
+    owned,
+    present,
+)
+
+
+def declines(function: Any) -> bool:
+    return isinstance(function, FunctionType) and "decline" in function.__code__.co_names
+
+
+def parameter_names(tree: ast.FunctionDef | ast.Lambda) -> list[str]:
+    arguments = tree.args
+    return [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+
+
+def passed(type: Type) -> Type:
+    """Only the rule itself is a template."""
+    if isinstance(type, Maybe):
+        return Maybe(passed(type.inner))
+    if isinstance(type, List):
+        return replace(owned(type), item=passed(owned(type.item)))  # type: ignore[type-var,arg-type]
+    return replace(type, is_like_root=False) if isinstance(type, Op) else owned(type)
+
+
+def call_helper(
+    body: Body, callee: FunctionType, call: ast.Call, is_returned: bool = False
+) -> Expr:
+    """One that `is_returned` declines for its caller."""
+    parameters = inspect.signature(callee, follow_wrapped=False).parameters
+    if any(one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD) for one in parameters.values()):
+        raise body.refusal(f"'{callee.__name__}' takes *args or **keywords; give it a list")
+    required = sum(
+        one.default is one.empty and one.kind is not one.KEYWORD_ONLY for one in parameters.values()
+    )
+    given, steps = (
+        evaluated(body, bind_arguments(body, call, list(parameters), required)),
+        Steps(body),
+    )
+    for name, parameter in parameters.items():
+        if name not in given:
+            if parameter.default is parameter.empty or isinstance(
+                parameter.default, list | dict | set
+            ):
+                raise body.refusal(f"give '{callee.__name__}' its argument '{name}'")
+            given[name] = constant(body, parameter.default)
+    in_source_order(steps, given, list(parameters))
+    statics = {name: one.type for name, one in given.items() if isinstance(one.type, Static)}
+    for name, type in statics.items():
+        steps.flattened(given.pop(name))
+        if isinstance(type.value, Local):
+            raise body.refusal(f"{describe(type)} cannot be passed on; use it in this function")
+    root = ""
+    if is_returned:
+        roots = (
+            name for name, one in given.items() if getattr(one, "variable", 0) is body.function.root
+        )
+        if not (root := next(roots, "")):
+            raise body.refusal(f"'{callee.__name__}' declines, so it must be given the matched op")
+    operands = [kept(body, given[name]) for name in parameters if name in given]
+    function = _specialization(body, callee, statics, root, operands)
+    _grow_parameters(body, function, operands)
+    before = len(body.unit.refusals)
+    body.translate(function)
+    for error in body.unit.refusals[before:]:
+        error.notes.append(f"{body.refusal('').place}: note: '{callee.__name__}' is called here")
+    return steps.giving(_called(body, steps, function, operands, None))
+
+
+def _specialization(
+    body: Body, callee: FunctionType, statics: dict[str, Static], root: str, operands: list[Expr]
+) -> Function:
+    role = body.function.role if root else "helper"
+    known = body.unit.helpers.setdefault((callee, role, root, *statics.items()), [])
+    for function in known:
+        try:
+            for variable, operand in zip(function.parameters, operands, strict=True):
+                join(variable.type, passed(operand.type))
+        except Incompatible:
+            continue
+        return function
+    if len(known) > 8:
+        raise body.refusal(f"'{callee.__name__}' is called with ever new types; write two helpers")
+    source = Source(callee)
+    variables = {
+        name: Variable(name) for name in parameter_names(source.tree) if name not in statics
+    }
+    function = Function(
+        source.tree.name, source, role, list(variables.values()), variables.get(root)
+    )
+    function.docstring = source.docstring
+    known.append(function)
+    body.unit.statics[function], body.unit.has_converged = statics, False
+    return function
+
+
+def _grow_parameters(body: Body, function: Function, operands: Many[Expr]) -> None:
+    for variable, operand in zip(function.parameters, operands, strict=True):
+        grow(
+            body,
+            variable,
+            operand.type if isinstance(operand.type, Closure) else passed(operand.type),
+        )
+        suggest(body, operand, variable.type)
+
+
+def call_closure(body: Body, closure: Expr, call: ast.Call) -> Expr:
+    assert isinstance(closure.type, Closure)
+    function, steps = closure.type.function, Steps(body)
+    names = [one.name for one in function.parameters]
+    given = evaluated(body, bind_arguments(body, call, names))
+    in_source_order(steps, given, names)
+    for one in given.values():
+        if isinstance(one.type, Static):
+            raise body.refusal(f"a nested function cannot take {describe(one.type)}; move it out")
+    operands = [kept(body, given[name]) for name in names]
+    _grow_parameters(body, function, operands)
+    return steps.giving(_called(body, steps, function, operands, closure))
+
+
+def _called(
+    body: Body, steps: Steps, function: Function, operands: list[Expr], closure: Expr | None
+) -> Expr:
+    for at, variable in enumerate(function.parameters):
+        if variable.is_mutated:
+            operands[at] = _by_reference(body, steps, variable, operands[at])
+    is_editing = closure is not None or function in body.unit.editing
+    body.note(Effect.BUILDS)
+    if is_editing and (closure is None or body.top in body.unit.editing or not body.top.is_rule):
+        body.note(Effect.EDITS)
+    forget_contents(body)
+    type = LOGICAL_RESULT if function.root else function.result.type
+    if type is NEVER:
+        raise AlreadyRefused if body.unit.goes_past_refusals else NotYetKnown
+    return Call(type, function, operands, closure, span=body.span)
+
+
+def _by_reference(body: Body, steps: Steps, parameter: Variable, operand: Expr) -> Expr:
+    """The callee changes this list, so both must have one type."""
+    if base_variable(operand) is None:
+        operand = steps.spilled(operand)
+        assert isinstance(operand, Load)
+        operand.variable.type, operand.variable.is_mutated = parameter.type, True
+        return operand
+    operand = mutated(
+        body, operand, parameter.type if isinstance(operand, Load) else present(parameter.type)
+    )
+    variable = base_variable(operand)
+    assert variable
+    grow(body, parameter, variable.type if isinstance(operand, Load) else operand.type)
+    return operand

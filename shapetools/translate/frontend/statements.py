@@ -1,0 +1,209 @@
+"""Statements. Each function gives whether the next statement is reached."""
+
+import ast
+from typing import Any
+
+from shapetools.translate.frontend import assignments, loops, returns, rewriter
+from shapetools.translate.frontend.body import REWRITER, Body, Steps, quoted_at
+from shapetools.translate.frontend.flow import Flow, merge
+from shapetools.translate.frontend.intrinsics import as_op, intrinsic
+from shapetools.translate.frontend.names import static_value
+from shapetools.translate.tree import (
+    Constant,
+    Effect,
+    Evaluate,
+    Function,
+    If,
+    Intrinsic,
+    Jump,
+    Lambda,
+    Operation,
+    Return,
+    Scope,
+    Statement,
+    is_intrinsic,
+    literal,
+)
+from shapetools.translate.types import BOOL, NONE, OP, STRING, Closure, present
+
+_ADVICE: dict[type, tuple[str, str]] = {
+    ast.Try: ("`try`", "test for the case with `if`"),
+    ast.Raise: ("`raise`", "decline, or write an `assert`"),
+    ast.Match: ("a `match` that takes its subject apart", "write `if` and `elif`"),
+    ast.ClassDef: ("a class", "use a NamedTuple of the module, and helper functions"),
+    ast.Import: ("an import here", "move it to the top of the file"),
+    ast.ImportFrom: ("an import here", "move it to the top of the file"),
+    ast.Global: ("`global`", "a rule keeps no state between its calls"),
+}
+
+
+def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
+    match node:
+        case ast.Return():
+            return _return(body, node, into)
+        case ast.If():
+            return _if(body, node, into)
+        case ast.For() | ast.While():
+            return (loops.with_else if node.orelse else loops.plain)(body, node, into)
+        case ast.Break() | ast.Continue():
+            if not body.loops:
+                raise body.refusal(
+                    "keep `break` and `continue` outside the `with rewriter.modify` block"
+                )
+            body.loops[-1][isinstance(node, ast.Continue)].append(body.flow)
+            into.append(
+                Jump("break" if isinstance(node, ast.Break) else "continue", span=body.span)
+            )
+            return False
+        case ast.With():
+            return _with(body, node, node.items, into)
+        case ast.Assign():
+            assignments.assign(body, into, node.targets, node.value)
+        case ast.AnnAssign(value=ast.expr() as value):
+            assignments.assign(body, into, [node.target], value)
+        case ast.AugAssign():
+            assignments.update(body, into, node)
+        case ast.FunctionDef():
+            _define(body, node, into)
+        case ast.Expr() if not isinstance(node.value, ast.Constant):
+            into.append(Evaluate(body.expression(node.value), span=body.span))
+        case ast.Assert():
+            return _assert(body, node, into)
+        case ast.Delete():
+            for target in node.targets:
+                steps = Steps(body)
+                into.append(Evaluate(steps.giving(assignments.changed(body, steps, target, None))))
+        case ast.Nonlocal() if body.outer is None:
+            raise body.refusal(
+                "`nonlocal` is not translated; a rule keeps no state between its calls"
+            )
+        case ast.Pass() | ast.Expr() | ast.AnnAssign() | ast.Nonlocal():
+            pass
+        case _:
+            what, advice = _ADVICE.get(
+                type(node), ("this statement", "write it with `if` and `for`")
+            )
+            raise body.refusal(f"{what} is not translated; {advice}")
+    return True
+
+
+def _return(body: Body, node: ast.Return, into: list[Statement]) -> bool:
+    if body.is_modifying and not (body.outer and body.outer.is_modifying):
+        raise body.refusal("return after the `with rewriter.modify` block, and not inside it")
+    if isinstance(node.value, ast.IfExp) and body.function.role != "helper":
+        sides = [quoted_at(ast.Return(one), node) for one in (node.value.body, node.value.orelse)]
+        return _if(body, quoted_at(ast.If(node.value.test, [sides[0]], [sides[1]]), node), into)
+    into.append(Return(returns.returned(body, node.value), span=body.span))
+    return False
+
+
+def _if(body: Body, node: ast.If, into: list[Statement]) -> bool:
+    test = body.condition(node.test)
+    if test.if_true is None or test.if_false is None:
+        if not isinstance(test.value, Constant):
+            into.append(Evaluate(test.value, span=body.span))
+        body.flow = test.if_true or test.if_false or body.flow
+        return body.block(node.body if test.if_true else node.orelse, into)
+    made, ends = If(test.value, [], span=body.span), list[Flow | None]()
+    into.append(made)
+    for flow, statements, block in (
+        (test.if_true, node.body, made.then),
+        (test.if_false, node.orelse, made.otherwise),
+    ):
+        body.flow = flow
+        # LLVM's style has no `else` after a `return`.
+        ends.append(
+            body.flow if body.block(statements, into if ends == [None] else block) else None
+        )
+    after = merge(ends[0], ends[1])
+    body.flow = after or body.flow
+    return after is not None
+
+
+def _define(body: Body, node: ast.FunctionDef, into: list[Statement]) -> None:
+    if node.decorator_list:
+        raise body.refusal(
+            "a decorated function is not translated; call the class of the op, and build its body"
+            " in `with rewriter.at_end(rewriter.create_block(...)):`"
+        )
+    target = ast.copy_location(ast.Name(node.name, ast.Store()), node)
+    assignments.store(body, into, target, body.closure(node))
+
+
+def _with(body: Body, node: ast.With, items: list[ast.withitem], into: list[Statement]) -> bool:
+    if not items:
+        return body.block(node.body, into)
+    call: Any = items[0].context_expr
+    if items[0].optional_vars:
+        raise body.refusal(
+            "`with` is translated for rewriter.modify and insertion points, without `as`"
+        )
+    is_method = isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
+    if is_method and call.func.attr == "modify" and static_value(body, call.func.value) is REWRITER:
+        return _modify(body, node, items, into)
+    steps = Steps(body)
+    steps.statements = into
+    value = steps.flattened(body.expression(call))
+    is_of_root = (
+        isinstance(value, Intrinsic) and getattr(value.operands[0], "variable", 0) is body.top.root
+    )
+    if is_intrinsic(value, "OpView.context") or (
+        is_of_root and is_intrinsic(value, "OpView.location")
+    ):
+        return _with(body, node, items[1:], into)
+    if not isinstance(getattr(value, "value", None), rewriter.Point):
+        raise body.refusal(
+            "`with` is translated for rewriter.modify and insertion points; give builders a `loc=`"
+        )
+    scope = Scope([Evaluate(rewriter.set_point(body, value), span=body.span)], span=body.span)
+    into.append(scope)
+    return _with(body, node, items[1:], scope.body)
+
+
+def _modify(body: Body, node: ast.With, items: list[ast.withitem], into: list[Statement]) -> bool:
+    call: Any = items[0].context_expr
+    if len(call.args) != 1:
+        raise body.refusal("rewriter.modify takes one op")
+    op = as_op(body, body.expression(call.args[0]))
+    is_new = getattr(present(op.type), "is_new", False)  # No listener has seen it as it is.
+    edits = Function("", body.source, "helper", [], is_inline=True)
+    edits.result.type = NONE
+    outer = body.is_modifying, body.loops
+    body.is_modifying, body.loops = True, []
+    try:
+        goes_on = _with(body, node, items[1:], into if is_new else edits.body)
+    finally:
+        body.is_modifying, body.loops = outer
+    if not is_new:
+        code, parameters = "rewriter.modifyOpInPlace(op, edit)", {"op": OP, "edit": None}
+        operation = Operation(code, parameters, NONE, "modify", Effect.ANNOUNCES)
+        body.require_rewriter()
+        into.append(
+            Evaluate(intrinsic(body, operation, op, Lambda(Closure(edits), edits)), span=body.span)
+        )
+    return goes_on
+
+
+def _assert(body: Body, node: ast.Assert, into: list[Statement]) -> bool:
+    test = body.condition(node.test)
+    if test.if_false is not None and not _is_evident(test.value):
+        message = node.msg.value if isinstance(node.msg, ast.Constant) else None
+        parameters = (
+            {"test": BOOL, "message": STRING} if isinstance(message, str) else {"test": BOOL}
+        )
+        operation = Operation("assert(test)", parameters, NONE, "assert", Effect.ASSERTS)
+        operands = [test.value, literal(message)][: len(parameters)]
+        into.append(Evaluate(intrinsic(body, operation, *operands), span=body.span))
+    body.flow = test.if_true or body.flow
+    return True
+
+
+def _is_evident(test: Any) -> bool:
+    """Whether the bounds of two integers show that they are equal, or in order."""
+    sides = [getattr(one.type, "low", None) for one in getattr(test, "operands", ())]
+    if len(sides) != 2 or None in sides:
+        return False
+    left, right = (one.type for one in test.operands)
+    if test.primitive.value == "==":
+        return bool(left.low == left.high == right.low == right.high)
+    return test.primitive.value == ">=" and bool(left.low >= right.high)

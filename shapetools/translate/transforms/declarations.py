@@ -1,0 +1,152 @@
+"""Gives each variable a C++ scope: the innermost block that holds all its uses."""
+
+from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.transforms.cleanup import substitute
+from shapetools.translate.tree import (
+    Assign,
+    Evaluate,
+    For,
+    Function,
+    Intrinsic,
+    Lambda,
+    Load,
+    Node,
+    Remark,
+    Statement,
+    Variable,
+    While,
+    blocks_in,
+    cpp,
+    load,
+)
+from shapetools.translate.types import NONE, known, spell
+
+_WITHOUT_A_DEFAULT = {"APFloat": "APFloat(0.0)", "Location": "builder.getUnknownLoc()"}
+
+
+def declare(function: Function) -> None:
+    """Fills in `function.declaring`, and adds the declarations that are missing."""
+    while _share_a_name(function, Usage(function)):
+        pass
+    usage, blocks = Usage(function), blocks_in(function)
+    declaring = function.declaring
+    added: list[tuple[list[Statement], Statement, Assign]] = []
+    for variable in _locals(function, usage):
+        block, first = _scope_of(variable, usage, blocks)
+        if isinstance(first, Assign) and variable in first.targets:
+            declaring.add(first)
+        else:
+            start = _WITHOUT_A_DEFAULT.get(spell(variable.type))
+            added.append(
+                (block, first, Assign([variable], cpp(start, variable.type) if start else None))
+            )
+    for block, first, declaration in added:
+        at = block.index(first)
+        while at and isinstance(block[at - 1], Remark) and block[at - 1].text:  # type: ignore[attr-defined]
+            at -= 1
+        block.insert(at, declaration)
+        declaring.add(declaration)
+    for block in blocks:
+        block[:] = [one if one in declaring else _shortened(one) for one in block]
+
+
+def _is_local(variable: Variable, function: Function, usage: Usage) -> bool:
+    """Whether an assignment declares it, and not a function or a loop."""
+    definitions = usage.definitions[variable]
+    is_bound = any(isinstance(one, For | Lambda) or _is_counter(one, usage) for one in definitions)
+    return bool(definitions) and not is_bound and variable not in function.parameters
+
+
+def _is_counter(node: Node, usage: Usage) -> bool:
+    parent = usage.parent[node]
+    return isinstance(parent, While) and node in parent.start
+
+
+def _locals(function: Function, usage: Usage) -> list[Variable]:
+    return [one for one in list(usage.definitions) if _is_local(one, function, usage)]
+
+
+def _scope_of(
+    variable: Variable, usage: Usage, blocks: list[list[Statement]]
+) -> tuple[list[Statement], Statement]:
+    """With the statement of that block that uses it first.
+
+    What a loop carries from one turn to the next has been assigned before the loop too.
+    """
+    first, *_, last = usage.occurrences(variable) * 2
+    candidates = [
+        block
+        for block in blocks
+        if block
+        and usage.start[block[0]] <= usage.start[first]
+        and usage.start[last] < usage.end[block[-1]]
+    ]
+    block = max(candidates, key=lambda one: usage.start[one[0]])
+    return block, next(one for one in block if usage.covers(one, first))
+
+
+def _share_a_name(function: Function, usage: Usage) -> bool:
+    """`x = f(x)` needs no second variable, if the type stays."""
+    blocks, listed = blocks_in(function), _locals(function, usage)
+    for later in listed:
+        for earlier in (*function.parameters, *listed):
+            if earlier is later or earlier.name != later.name or earlier.is_temporary:
+                continue
+            if (
+                spell(earlier.type) != spell(later.type)
+                or not _is_assignable(earlier, function, usage)
+                or not _is_assignable(later, function, usage)
+            ):
+                continue
+            uses, definition = usage.occurrences(earlier), usage.occurrences(later)[0]
+            scope = (
+                function.body
+                if earlier in function.parameters
+                else _scope_of(earlier, usage, blocks)[0]
+            )
+            is_over = all(usage.start[one] < usage.end[definition] for one in uses)
+            is_in_scope = usage.start[usage.occurrences(later)[-1]] < usage.end[scope[-1]]
+            loops = [one for one in usage.ancestors(definition) if isinstance(one, For | While)]
+            is_read_again = any(
+                usage.covers(loop, one) and not usage.covers(loop, scope[0])
+                for loop in loops
+                for one in uses
+            )
+            is_earlier = (
+                earlier in function.parameters or usage.start[uses[0]] < usage.start[definition]
+            )
+            if (
+                is_over
+                and is_in_scope
+                and is_earlier
+                and not is_read_again
+                and getattr(definition, "value", None)
+            ):
+                substitute(function.body, later, earlier)
+                return True
+    return False
+
+
+def _is_assignable(variable: Variable, function: Function, usage: Usage) -> bool:
+    is_unpacked = any(len(getattr(one, "targets", ())) > 1 for one in usage.definitions[variable])
+    is_by_reference = variable in function.parameters and (
+        variable.is_mutated or variable is function.root
+    )
+    is_closure = spell(variable.type) == "auto" or spell(variable.type).endswith("&")
+    return not (is_unpacked or is_by_reference or is_closure or usage.is_captured(variable))
+
+
+def _shortened(node: Statement) -> Statement:
+    """`x += y` for `x = x + y`."""
+    if not (isinstance(node, Assign) and isinstance(node.value, Intrinsic)):
+        return node
+    operation, (variable, *_) = node.value.operation, node.targets
+    left, *rest = node.value.operands or [node.value]
+    if operation.name != "binary" or not isinstance(left, Load) or left.variable is not variable:
+        return node
+    symbol = operation.code.split()[1]
+    if symbol not in "+-*" or spell(variable.type) not in ("int64_t", "DynamicAPInt"):
+        return node
+    is_step = symbol != "*" and known(rest[0].type) == 1 and not hasattr(rest[0], "variable")
+    code = f"{symbol * 2}x" if is_step and not hasattr(rest[0], "operands") else f"x {symbol}= y"
+    return Evaluate(cpp(code, NONE, x=load(variable), y=rest[0]), span=node.span)

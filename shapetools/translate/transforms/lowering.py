@@ -1,0 +1,361 @@
+"""Replaces Python's operations by those of C++, and makes every conversion explicit."""
+
+from dataclasses import replace
+
+from shapetools.translate.analysis.effects import EffectTable
+from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.transforms import arithmetic, comparisons, containers
+from shapetools.translate.transforms.arithmetic import bounds_of, signed
+from shapetools.translate.transforms.conversions import (
+    as_known,
+    condition,
+    convert,
+    elements,
+    exact,
+    plain,
+    referents,
+)
+from shapetools.translate.tree import (
+    Aggregate,
+    Assign,
+    Call,
+    Conditional,
+    Constant,
+    Effect,
+    Evaluate,
+    Expr,
+    For,
+    Function,
+    If,
+    Intrinsic,
+    Lambda,
+    Load,
+    Node,
+    Operator,
+    P,
+    Return,
+    Scope,
+    Statement,
+    Variable,
+    While,
+    cpp,
+    having,
+    is_operator,
+    load,
+    walk,
+)
+from shapetools.translate.types import (
+    BIG,
+    BOOL,
+    INT64,
+    LOGICAL_RESULT,
+    NONE,
+    STRING,
+    Handle,
+    Int,
+    List,
+    Maybe,
+    Mixed,
+    Op,
+    Tuple,
+    Type,
+    is_mutable,
+    known,
+    present,
+    spell,
+    stored,
+)
+
+
+def lower(function: Function, effects: EffectTable) -> None:
+    _Lowering(function, effects).function(function)
+
+
+class _Lowering:
+    def __init__(self, function: Function, effects: EffectTable) -> None:
+        self._usage, self._effects = Usage(function), effects
+        self._results: list[Type] = []
+
+    def function(self, function: Function) -> None:
+        self._results.append(function.result.type)
+        function.body = self._block(function.body)
+        self._results.pop()
+
+    # Statements
+
+    def _block(self, statements: list[Statement]) -> list[Statement]:
+        return [one for statement in statements for one in self._statement(statement)]
+
+    def _statement(self, node: Statement) -> list[Statement]:
+        match node:
+            case Assign(targets=[variable], value=Expr() as value):
+                node.value = convert(self._expression(value), variable.type, is_direct=True)
+            case Assign(value=Expr() as value):
+                return self._unpack(node, plain(self._expression(value)))
+            case Return():
+                value = self._expression(node.value)
+                node.value = (
+                    value if self._results[-1] is NONE else convert(value, self._results[-1], True)
+                )
+            case Evaluate():
+                value = self._expression(node.value)
+                node.value = plain(value) if isinstance(value, Conditional | Aggregate) else value
+            case If():
+                node.test = condition(self._expression(node.test))
+                node.then, node.otherwise = self._block(node.then), self._block(node.otherwise)
+            case While():
+                node.test, node.body = (
+                    condition(self._expression(node.test)),
+                    self._block(node.body),
+                )
+            case For():
+                return [
+                    self._count(node) if is_operator(node.iterable, P.RANGE) else self._loop(node)
+                ]
+            case Scope():
+                node.body = self._block(node.body)
+        return [node]
+
+    def _is_bound_by(self, node: Node, variable: Variable, scope: Node | None) -> bool:
+        """Whether `node` can declare the variable, with whatever type C++ has there."""
+        usage = self._usage
+        if variable not in usage.definitions or not usage.is_constant(variable):
+            return False
+        if scope is None:  # It is a statement, so the rest of its block will do.
+            parent = usage.parent[node]
+            block = [
+                one
+                for one in usage.nodes
+                if usage.parent[one] is parent and usage.start[one] >= usage.start[node]
+            ]
+            if isinstance(parent, If):
+                block = [one for one in block if (one in parent.then) == (node in parent.then)]
+            return all(
+                any(usage.covers(one, use) for one in block) for use in usage.loads[variable]
+            )
+        return all(usage.covers(scope, use) for use in usage.loads[variable])
+
+    def _bind(self, node: Assign | For, types: list[Type], is_shaky: bool) -> list[Statement]:
+        """Gives the copies for those targets that cannot be the structured binding itself."""
+        copies: list[Statement] = []
+        is_structured = len(types) > 1
+        for at, (variable, type) in enumerate(zip(node.targets, types, strict=True)):
+            is_own = self._is_bound_by(node, variable, node if isinstance(node, For) else None)
+            # C++17 cannot capture a structured binding, and it may refer into the list.
+            is_own &= not (is_structured and self._usage.is_captured(variable))
+            is_own &= not (
+                is_shaky and (is_structured or is_mutable(type) or spell(type) == "DynamicAPInt")
+            )
+            if not is_own:
+                name = variable.name.partition("$")[0]
+                bound = node.targets[at] = Variable(f"{name}_item$", is_temporary=True)
+            else:
+                bound = variable
+            bound.type = type if is_structured or isinstance(type, Tuple) else stored(type)
+            if not is_own:
+                copies.append(Assign([variable], Load(type, bound, span=node.span)))
+        return copies
+
+    def _unpack(self, node: Assign, value: Expr) -> list[Statement]:
+        type = value.type
+        assert isinstance(type, Tuple)
+        node.value = value
+        return [
+            node,
+            *self._block(
+                self._bind(node, list(type.items), bool(type.spelling) and self._is_shaky)
+            ),
+        ]
+
+    _is_shaky = False
+    """The innermost loop changes what it goes over."""
+
+    def _loop(self, node: For) -> Statement:
+        during = self._effects.of(*node.body)
+        sources = {one.variable for one in walk(node.iterable) if isinstance(one, Load)}
+        outer, self._is_shaky = self._is_shaky, self._is_shaky or bool(during.writes & sources)
+        listed = self._expression(node.iterable)
+        if isinstance(listed, Aggregate):
+            item: Type = stored(listed.type.item)  # type: ignore[union-attr]
+            named = {f"x{at}": exact(one, item) for at, one in enumerate(listed.items)}
+            listed = cpp(f"{{{', '.join(named)}}}", List(item), **named)
+        listed = plain(listed)
+        type = listed.type
+        assert isinstance(type, List)
+        is_linked = type.form == "references"
+        node.iterable = referents(listed) if is_linked else elements(listed)
+        if is_linked and during.flags & (Effect.EDITS | Effect.BUILDS) and type.python != "list":
+            node.iterable = cpp("llvm::make_early_inc_range(x)", type, x=node.iterable)
+        types = list(type.item.items) if len(node.targets) > 1 else [type.item]  # type: ignore[union-attr]
+        copies = self._bind(node, types, self._is_shaky)
+        node.targets[0].is_reference = is_linked
+        node.body = self._block([*copies, *node.body])
+        self._is_shaky = outer
+        return node
+
+    def _count(self, node: For) -> Statement:
+        """The bounds of a range are worked out once, before the loop has changed anything."""
+        assert isinstance(node.iterable, Operator)
+        start, stop, step = (signed(self._expression(one)) for one in node.iterable.operands)
+        low, high = (
+            bounds_of(stop).low + bounds_of(step).low + 1,
+            bounds_of(stop).high + bounds_of(step).high - 1,
+        )
+        is_big = Int(low, high).is_big and known(step.type) not in (1, -1)
+        is_big |= any(bounds_of(one).is_big for one in (start, stop, step))
+        type = BIG if is_big else INT64
+        copies = self._bind(node, [type], False)
+        counter, written = node.targets[0], self._effects.of(*node.body).writes
+        first: list[Statement] = [Assign([counter], convert(start, type))]
+
+        def fixed(value: Expr, name: str) -> Expr:
+            if isinstance(value, Constant) or (
+                isinstance(value, Load) and value.variable not in written
+            ):
+                return value
+            variable = Variable(f"{name}$", type, is_temporary=True)
+            first.append(Assign([variable], convert(value, type)))
+            return Load(replace(bounds_of(value), spelling=""), variable)
+
+        stop, step = fixed(stop, "e"), fixed(step, "step")
+        stride = bounds_of(step)
+        code = (
+            "i < e"
+            if stride.low >= 0
+            else "i > e"
+            if stride.high <= 0
+            else "(step > 0 ? i < e : i > e)"
+        )
+        test = cpp(code, BOOL, i=load(counter), e=stop, step=step)
+        test = having(test, check='need(step != 0, "")') if stride.low <= 0 <= stride.high else test
+        advance = {1: "++i", -1: "--i"}.get(known(stride) or 0, "i += step")
+        return While(
+            test,
+            self._block([*copies, *node.body]),
+            cpp(advance, NONE, i=load(counter), step=step),
+            start=first,
+        )
+
+    # Expressions
+
+    def _expression(self, node: Expr) -> Expr:
+        known_type = node.type
+        found = self._lowered(node)
+        found.known = known_type
+        return found
+
+    def _lowered(self, node: Expr) -> Expr:
+        match node:
+            case Load(variable=variable):
+                node.type = variable.type
+                return cpp("&x", variable.type, x=node) if variable.is_reference else node
+            case Aggregate():
+                node.items = [self._expression(one) for one in node.items]
+            case Conditional():
+                node.test, node.then, node.otherwise = map(
+                    self._expression, (node.test, node.then, node.otherwise)
+                )
+            case Lambda():
+                self.function(node.function)
+            case Call():
+                pairs = zip(
+                    map(self._expression, node.operands), node.function.parameters, strict=True
+                )
+                node.operands = [self._argument(*pair) for pair in pairs]
+                node.type = node.function.result.type
+            case Intrinsic():
+                return self._intrinsic(node)
+            case Operator():
+                return self._operator(node)
+        return node
+
+    @staticmethod
+    def _argument(value: Expr, parameter: Variable) -> Expr:
+        if not parameter.is_mutated:
+            return convert(value, parameter.type)
+        return value if isinstance(parameter.type, Maybe) else plain(value)
+
+    def _intrinsic(self, node: Intrinsic) -> Expr:
+        operation = node.operation
+        if operation.name == "assert":
+            test, *message = map(self._expression, node.operands)
+            test = (
+                cpp("x && message", BOOL, x=condition(test), message=message[0])
+                if message
+                else condition(test)
+            )
+            return having(cpp("assert(x)", NONE, x=test), name="assert", effect=operation.effect)
+        operands = []
+        for value, wanted in zip(
+            map(self._expression, node.operands), operation.parameters.values(), strict=True
+        ):
+            if isinstance(wanted, Int) and not wanted.is_big and not isinstance(value, Conditional):
+                value = arithmetic.index(value)
+            operands.append(plain(value) if wanted is None else convert(value, wanted))
+        return replace(node, type=operation.result, operands=operands)
+
+    def _operator(self, node: Operator) -> Expr:
+        if node.primitive is P.DECLINE:
+            return _decline(*map(self._expression, node.operands))
+        operands = [self._expression(node.operands[0])]
+        for one in node.operands[1:]:
+            if isinstance(one, Lambda):  # It is given the items as C++ has them.
+                operands[0] = elements(operands[0])
+                for parameter in one.function.parameters:
+                    if self._usage.is_constant(parameter) and not isinstance(parameter.type, List):
+                        item = operands[0].type.item  # type: ignore[union-attr]
+                        parameter.type = item if isinstance(item, Tuple) else stored(item)
+            operands.append(self._expression(one))
+        node.operands = operands
+        if node.primitive is P.CONVERT:
+            (value,) = operands
+            if isinstance(node.type, Op) and isinstance(present(value.type), Op):
+                return replace(plain(value))
+            return replace(
+                convert(as_known(value) if isinstance(node.type, Int) else value, stored(node.type))
+            )
+        if node.primitive in arithmetic.PRIMITIVES:
+            return arithmetic.lower(node)
+        if node.primitive in comparisons.PRIMITIVES:
+            return comparisons.lower(node)
+        return containers.lower(node)
+
+
+def _decline(op: Expr, *pieces: Expr) -> Expr:
+    if not pieces:
+        return cpp("failure()", LOGICAL_RESULT)
+    if len(pieces) == 1 and pieces[0].known is STRING:
+        return cpp(
+            "rewriter.notifyMatchFailure(op, reason)",
+            LOGICAL_RESULT,
+            op=op,
+            reason=convert(pieces[0], STRING),
+        )
+    named = {f"x{at}": _shown(one) for at, one in enumerate(pieces)}
+    code = f"rewriter.notifyMatchFailure(op, [&](Diagnostic &diag) {{ diag << {' << '.join(named)}; }})"
+    return cpp(code, LOGICAL_RESULT, op=op, **named)
+
+
+def _shown(value: Expr) -> Expr:
+    """What a diagnostic takes."""
+    if value.type is NONE:
+        return Constant(STRING, "None")
+    is_optional = isinstance(value.known, Maybe)
+    value = (
+        convert(value, stored(value.known)) if isinstance(value, Conditional | Aggregate) else value
+    )
+    value = value if is_optional else as_known(value)
+    type = present(value.type)
+    if isinstance(type, Op):
+        return cpp("op->getName()", STRING, op=plain(value))
+    if type is BOOL and not is_optional:
+        return cpp('x ? "True" : "False"', STRING, x=value)
+    is_plain = isinstance(type, Handle) and type.family in ("Value", "Type", "Attribute")
+    if is_plain or (not is_optional and spell(type) in ("int64_t", "StringRef", "double")):
+        return value
+    if isinstance(type, List):
+        listed = convert(plain(value), List(type.item))
+        return cpp("llvm::interleaved_array(x).str()", STRING, x=listed)
+    if isinstance(type, Mixed | Handle) and not is_optional:
+        return cpp("debugString(x)", STRING, x=value)
+    return cpp('llvm::formatv("{0}", x).str()', STRING, x=value)
