@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shapetools.cli.parser import Parser, load_extensions
 from shapetools.errors import UsageError
-from shapetools.ship.steps import ShipOptions, emit_cpp, ship
+from shapetools.ship.translation import ShipOptions, translated
 from shapetools.system.installation import installation_at, own_installation
 
 
@@ -55,7 +55,9 @@ def run(arguments: list[str]) -> int:
         jobs=flags.jobs,
     )
     if flags.emit_cpp:
-        print(emit_cpp(options), end="")
+        print(translated(options).files.source(), end="")
     else:
+        from shapetools.ship.steps import ship  # It takes a second to import `check`.
+
         ship(options, Path(flags.output), partial(print, flush=True))
     return 0

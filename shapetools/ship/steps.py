@@ -2,52 +2,29 @@
 
 import difflib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from shapetools.check import tasks
 from shapetools.check.api import check_keeping_results, configuration_of, doubts_of
 from shapetools.check.cases import RunResult
 from shapetools.check.examples import chunks_of
 from shapetools.check.findings import CheckResult
-from shapetools.conversion.types import TypeConverter
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file
 from shapetools.passes.extensions import PASS_PLUGIN, flags_for, requests
-from shapetools.passes.loader import load_plugins, load_python
 from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.ship import in_python
 from shapetools.ship.cases import Case, example_cases, mutation_cases
 from shapetools.ship.delivery import PLUGIN_SOURCE, check_destination, deliver
-from shapetools.ship.files import Files
 from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
 from shapetools.ship.regressions import is_alike, names_in, notes_on_existing_tests
-from shapetools.ship.selection import converter_in, rules_in
 from shapetools.ship.stock import PLUGIN, SEPARATOR, Failure, StockOpt
+from shapetools.ship.translation import ShipOptions, translated
 from shapetools.system.cxx import build_library, compiler_for
-from shapetools.system.installation import Installation
 from shapetools.system.processes import scratch_folder
-from shapetools.translate.ods import Catalog
-from shapetools.translate.rules import Translation, translate
 
 _MAX_DIFFERENCES = 3
-
-
-@dataclass
-class ShipOptions:
-    source: str
-    patterns: list[str]
-    examples: list[Path]
-    installation: Installation
-    include_dirs: list[Path]
-
-    llvm_project: Path | None
-    force: bool
-    programs: int
-    seed: int
-    jobs: int | None
 
 
 def ship(options: ShipOptions, output: Path, say: Callable[[str], None]) -> None:
@@ -66,50 +43,14 @@ def ship(options: ShipOptions, output: Path, say: Callable[[str], None]) -> None
             tasks.release(shipment.configuration)
 
 
-def emit_cpp(options: ShipOptions) -> str:
-    """The translation alone: nothing is checked or compiled."""
-    return _translated(options).files.source()
-
-
-class _Translated(NamedTuple):
-    name: str
-    rules: list[Rule]
-    converter: TypeConverter | None
-    translation: Translation
-    own_folders: list[Path]
-    """Those with the .td files of the user's dialect, if a rule needs any."""
-
-    @property
-    def files(self) -> Files:
-        return Files(self.name, self.translation)
-
-
-def _translated(options: ShipOptions) -> _Translated:
-    if options.source.lower().endswith((".pdll", ".mlir")):
-        raise UsageError(
-            f"'{options.source}' is no Python file, and ship translates only Python; upstream"
-            " compiles PDLL itself, with `mlir-pdll -x cpp`"
-        )
-    load_plugins()
-    module = load_python(options.source)
-    rules = rules_in(module, options.source, options.patterns)
-    converter = converter_in(module, options.source, rules)
-    folders = [*options.include_dirs, Path(module.__file__ or ".").resolve().parent]
-    catalog = Catalog(options.installation, folders)
-    translation = translate(rules, catalog, converter)
-    name = rules[0].name if len(rules) == 1 else module.__name__.split()[0]
-    own_folders = folders if catalog.own_files else []
-    return _Translated(name.rpartition(".")[2], rules, converter, translation, own_folders)
-
-
 class _Shipment:
     def __init__(
         self, options: ShipOptions, output: Path, folder: Path, say: Callable[[str], None]
     ) -> None:
         self._options, self._output, self._folder, self._say = options, output, folder, say
-        translated = _translated(options)
-        self._name, self._rules, converter, self._translation, self._own_folders = translated
-        self._files = translated.files
+        found = translated(options)
+        self._name, self._rules, converter, self._translation, self._own_folders = found
+        self._files = found.files
         self._stock = StockOpt(
             options.installation,
             folder,

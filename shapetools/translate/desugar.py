@@ -1,9 +1,12 @@
 """Rewrites Python's syntax into fewer forms, before anything is known of types."""
 
 import ast
+import copy
 from itertools import pairwise
+from typing import Any
 
 COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+YIELDED = "_items$yielded"
 _LAZY = ("zip", "enumerate", "reversed", "map", "filter")
 
 
@@ -15,18 +18,25 @@ def desugar(tree: ast.Module) -> None:
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
             _inline_iterators(node)
+            _list_yields(node)
 
 
 def _rename_targets(node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp) -> None:
     """The variables of a comprehension are its own, so each gets a name of its own."""
     targets = (one for generator in node.generators for one in ast.walk(generator.target))
     own = {one.id for one in targets if isinstance(one, ast.Name)}
-    outside = set(ast.walk(node.generators[0].iter))
-    for one in ast.walk(node):
-        if isinstance(one, ast.Name) and one.id in own and one not in outside:
-            one.id += f"${node.lineno}:{node.col_offset}"
-        elif isinstance(one, ast.arg) and one.arg in own and one not in outside:
-            one.arg += f"${node.lineno}:{node.col_offset}"
+    first = node.generators[0]
+    outside, first.iter = first.iter, ast.Constant(None)
+    rename([node], own, f"${node.lineno}:{node.col_offset}")
+    first.iter = outside
+
+
+def rename(nodes: list[ast.AST], names: set[str], suffix: str) -> None:
+    for one in (inner for node in nodes for inner in ast.walk(node)):
+        if isinstance(one, ast.Name) and one.id in names:
+            one.id += suffix
+        elif isinstance(one, ast.arg) and one.arg in names:
+            one.arg += suffix
 
 
 def _inline_iterators(function: ast.FunctionDef) -> None:
@@ -65,37 +75,142 @@ def _use_once(name: str, node: ast.AST, value: ast.expr) -> bool:
     return any(_use_once(name, one, value) for one in inner)
 
 
+def _list_yields(function: ast.FunctionDef) -> None:
+    """A generator returns the list of what it yields."""
+    nested = {one for inner in _functions_in(function) for one in ast.walk(inner)}
+    own = [one for one in ast.walk(function) if one not in nested]
+    yields = [
+        one
+        for one in own
+        if isinstance(one, ast.Expr) and isinstance(one.value, ast.Yield | ast.YieldFrom)
+    ]
+    is_endless = any(
+        isinstance(one, ast.While) and isinstance(one.test, ast.Constant) for one in own
+    )
+    if not yields or (
+        is_endless and not any(isinstance(one, ast.Break | ast.Return) for one in own)
+    ):
+        return
+
+    def items(context: ast.expr_context) -> ast.Name:
+        return ast.Name(f"{YIELDED}{function.lineno}", context)
+
+    for node in yields:
+        value: Any = node.value
+        method = ast.Attribute(
+            items(ast.Load()), "append" if isinstance(value, ast.Yield) else "extend", ast.Load()
+        )
+        node.value = ast.copy_location(
+            ast.Call(method, [value.value or ast.Constant(None)], []), node
+        )
+    function.body.append(ast.copy_location(ast.Return(), function.body[-1]))
+    for one in (*own, function.body[-1]):
+        if isinstance(one, ast.Return):
+            one.value = items(ast.Load())
+    at = int(ast.get_docstring(function) is not None)
+    function.body.insert(
+        at, ast.copy_location(ast.Assign([items(ast.Store())], ast.List([], ast.Load())), function)
+    )
+    vars(function.body[at])["is_quoted"] = vars(function.body[-1])["is_quoted"] = True
+    ast.fix_missing_locations(function)
+
+
+def _functions_in(function: ast.FunctionDef) -> list[ast.AST]:
+    return [one for one in ast.walk(function) if isinstance(one, ast.FunctionDef | ast.Lambda)][1:]
+
+
+_Way = tuple[list[ast.expr], dict[str, ast.expr]]
+"""One way for a pattern to match: its tests, and what it then binds."""
+
+
 class _Matches(ast.NodeTransformer):
-    """A `match` on a name, by values and bare classes, is a chain of `if`s."""
+    """A `match` is a chain of `if`s."""
 
     def visit_Match(self, node: ast.Match) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
-        is_named = isinstance(node.subject, ast.Name)
-        name = getattr(node.subject, "id", f"subject${node.lineno}")
-        chain: list[ast.stmt] = []
-        for case in reversed(node.cases):
-            if (test := _test_of(case.pattern, name)) is None:
-                return node
-            test = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
-            chain = [ast.copy_location(ast.If(test, case.body, chain), case.pattern)]
-        if not is_named:
-            named = ast.Assign([ast.Name(name, ast.Store())], node.subject)
-            chain.insert(0, ast.copy_location(named, node))
-        return [ast.fix_missing_locations(one) for one in chain]
+        first: list[ast.stmt] = []
+
+        def named(value: ast.expr) -> ast.expr:
+            if isinstance(value, ast.Tuple):
+                return ast.Tuple(list(map(named, value.elts)), ast.Load())
+            if isinstance(value, ast.Name):
+                return value
+            name = f"subject${node.lineno}:{len(first)}"
+            first.append(ast.copy_location(ast.Assign([ast.Name(name, ast.Store())], value), node))
+            return ast.Name(name, ast.Load())
+
+        subject, chain = named(node.subject), list[ast.stmt]()
+        try:
+            ways = [(case, way) for case in node.cases for way in _ways(case.pattern, subject)]
+        except NotImplementedError:
+            return node
+        for case, (tests, bound) in reversed(ways):
+            tests = [*tests, _substituted(case.guard, bound)] if case.guard else tests
+            body = copy.deepcopy(case.body)
+            if bound:
+                names: list[ast.expr] = [ast.Name(name, ast.Store()) for name in bound]
+                values = copy.deepcopy(list(bound.values()))
+                binding = ast.Assign([ast.Tuple(names, ast.Store())], ast.Tuple(values, ast.Load()))
+                body.insert(0, ast.copy_location(binding, case.pattern))
+            chain = [
+                ast.copy_location(ast.If(copy.deepcopy(_all_of(tests)), body, chain), case.pattern)
+            ]
+        return [ast.fix_missing_locations(one) for one in (*first, *chain)]
 
 
-def _test_of(pattern: ast.pattern, name: str) -> ast.expr | None:
-    subject = ast.Name(name, ast.Load())
+def _all_of(tests: list[ast.expr]) -> ast.expr:
+    return ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0] if tests else ast.Constant(True)
+
+
+def _substituted(node: ast.expr, bound: dict[str, ast.expr]) -> Any:
+    class Substitution(ast.NodeTransformer):
+        def visit_Name(self, name: ast.Name) -> ast.expr:
+            return bound.get(name.id, name)
+
+    return Substitution().visit(copy.deepcopy(node))
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+def _ways(pattern: ast.pattern, subject: ast.expr) -> list[_Way]:
     match pattern:
         case ast.MatchValue():
-            return ast.Compare(subject, [ast.Eq()], [pattern.value])
+            return [([ast.Compare(subject, [ast.Eq()], [pattern.value])], {})]
         case ast.MatchSingleton():
-            return ast.Compare(subject, [ast.Is()], [ast.Constant(pattern.value)])
-        case ast.MatchAs(pattern=None, name=None):
-            return ast.Constant(True)
-        case ast.MatchClass(patterns=[], kwd_patterns=[]):
-            return ast.Call(ast.Name("isinstance", ast.Load()), [subject, pattern.cls], [])
+            return [([ast.Compare(subject, [ast.Is()], [ast.Constant(pattern.value)])], {})]
+        case ast.MatchAs(pattern=inner, name=name):
+            ways = _ways(inner, subject) if inner else [([], {})]
+            return [(tests, bound | ({name: subject} if name else {})) for tests, bound in ways]
         case ast.MatchOr():
-            tests = [test for one in pattern.patterns if (test := _test_of(one, name))]
-            return ast.BoolOp(ast.Or(), tests) if len(tests) == len(pattern.patterns) else None
-    return None
+            ways = [way for one in pattern.patterns for way in _ways(one, subject)]
+            if any(bound for _, bound in ways):
+                return ways
+            return [([ast.BoolOp(ast.Or(), [_all_of(tests) for tests, _ in ways])], {})]
+        case ast.MatchClass() if not pattern.patterns or getattr(pattern.cls, "id", "") in (
+            "int",
+            "float",
+        ):
+            parts = [(one, subject) for one in pattern.patterns]
+            for name, one in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
+                parts.append((one, ast.Attribute(subject, name, ast.Load())))
+            return _together([_call("isinstance", subject, pattern.cls)], parts)
+        case ast.MatchSequence(patterns=listed) if not any(
+            isinstance(x, ast.MatchStar) for x in listed
+        ):
+            if isinstance(subject, ast.Tuple) and len(subject.elts) == len(listed):
+                return _together([], list(zip(listed, subject.elts, strict=True)))
+            size = ast.Compare(_call("len", subject), [ast.Eq()], [ast.Constant(len(listed))])
+            items = (
+                ast.Subscript(subject, ast.Constant(at), ast.Load()) for at in range(len(listed))
+            )
+            return _together([size], list(zip(listed, items, strict=True)))
+    raise NotImplementedError
+
+
+def _together(tests: list[ast.expr], parts: list[tuple[ast.pattern, ast.expr]]) -> list[_Way]:
+    ways: list[_Way] = [(tests, {})]
+    for part in parts:
+        ways = [(x + y, bound | more) for x, bound in ways for y, more in _ways(*part)]
+    return ways

@@ -217,14 +217,15 @@ class Catalog:
             return
         is_own = file not in self._all_files
         header = self._header_of(file, is_own) if ops else None
+        dialects = {records[one["opDialect"]["def"]]["name"] for one in ops}
         for record in (records[name] for name in instances.get("EnumInfo", ()) if header):
             cases = [records[case["def"]] for case in record["enumerants"]]
-            namespace = short(record["cppNamespace"] + "::")
+            namespace, name = short(record["cppNamespace"] + "::"), record["className"]
             symbols = {case["value"]: case["symbol"] for case in cases}
-            self._enums.setdefault(
-                (namespace.strip(":").lower(), record["className"]),
-                OdsEnum(namespace + record["className"], symbols, str(header)),
-            )
+            found = OdsEnum(namespace + name, symbols, str(header))
+            for dialect in dialects:  # Its module has those that it includes too, after its own.
+                if dialect == namespace.strip(":").lower() or (dialect, name) not in self._enums:
+                    self._enums[dialect, name] = found
         for record in ops if header else ():
             op = self._op_of(record, records, declared, file, str(header))
             if is_own and op.name not in self._ops and file not in self.own_files:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from shapetools.translate.analysis import aliasing, progress
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.headers import headers_of
+from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.desugar import YIELDED
 from shapetools.translate.frontend.body import Unit
 from shapetools.translate.frontend.program import infer
 from shapetools.translate.sources import refuse
@@ -15,7 +17,7 @@ from shapetools.translate.transforms.lowering import lower
 from shapetools.translate.transforms.returns import lower_returns
 from shapetools.translate.transforms.sequencing import sequence
 from shapetools.translate.transforms.storage import narrow_integers, use_views
-from shapetools.translate.tree import Effect, Function, is_intrinsic, reached, walk
+from shapetools.translate.tree import Effect, Function, is_intrinsic, reached, walk, with_nested
 
 
 class Facts(NamedTuple):
@@ -37,6 +39,15 @@ def compile_functions(unit: Unit, roots: list[Function], for_jit: bool) -> dict[
     for node in walk(*(one for function in functions for one in function.body)) if for_jit else ():
         if is_intrinsic(node, "add_symbol") and node.span:
             refusals.append(node.span.refusal("rewriter.add_symbol runs only in Python"))
+    for function in with_nested(functions):
+        is_generator = any(one.name.startswith(YIELDED) for one in Usage(function).definitions)
+        if (
+            is_generator
+            and function.name
+            and effects.of_function(function).flags & (Effect.BUILDS | Effect.EDITS)
+        ):
+            problem = "C++ runs a generator to its end at once, so it must not build or edit; return a list"
+            refusals.append(function.source.refusal(function.source.tree, problem))
     refuse(refusals)
 
     facts = {}

@@ -15,8 +15,8 @@ from shapetools.translate.cpp.jit import JitPrinter
 from shapetools.translate.cpp.names import Symbols
 from shapetools.translate.cpp.statements import Printer
 from shapetools.translate.cpp.support import support_for
+from shapetools.translate.frontend.arguments import parameter_names
 from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, CONVERTER, REWRITER, Unit
-from shapetools.translate.frontend.functions import parameter_names
 from shapetools.translate.ods import Catalog, NotInOds
 from shapetools.translate.pipeline import Facts, compile_functions
 from shapetools.translate.sources import (

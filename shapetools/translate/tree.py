@@ -128,6 +128,7 @@ class Primitive(enum.Enum):
     COUNT, FIND, MIN_OF, MAX_OF, ALL, ANY = "count", "index", "min_of", "max_of", "all", "any"
     RANGE, REVERSED, ZIP, ZIP_EQUAL, ENUMERATE = "range", "reversed", "zip", "zip=", "enumerate"
     KEYS, VALUES, ITEMS = "keys", "values", "items"
+    FORMAT = "format"
     # These change their first operand.
     STORE, APPEND, EXTEND, INSERT, POP = "[]=", "append", "extend", "insert", "pop"
     REMOVE, CLEAR, REVERSE, SORT = "remove", "clear", "reverse", "sort"

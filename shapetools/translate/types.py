@@ -62,6 +62,8 @@ class Numbers:
     is_builtin: bool = True
     """It is a builtin scalar, vector or tensor type, as upstream's matchers need."""
     is_signless: bool = True
+    scalar: "Type | None" = None
+    """What the `.value` of a scalar constant is, if they are all integers or all floats."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,8 @@ class Dict:
     key: "Type"
     value: "Type"
     is_ordered: bool = False
+    default: Any = None
+    """The class that makes a missing value, or `Counter`."""
 
 
 @dataclass(frozen=True)
@@ -263,9 +267,9 @@ def is_in_ir(type: Type) -> bool:
 def numbers_of(type: Type) -> Numbers | None:
     """Of a value, a type or a constant."""
     content: Any = present(type)
-    if is_a(content, "IndexType"):
-        return Numbers(INT64)
     while isinstance(content, Handle):
+        if content.cls == "IndexType":
+            return Numbers(INT64, scalar=INT64)
         content = content.content
     return content if isinstance(content, Numbers) else None
 
@@ -354,7 +358,8 @@ def _join_in_order(first: Type, second: Type) -> Type | None:
             return Tuple(tuple(map(join, first.items, second.items)), first.python)
         case Dict(), Dict():
             is_ordered = first.is_ordered or second.is_ordered
-            return Dict(join(first.key, second.key), join(first.value, second.value), is_ordered)
+            key, value = join(first.key, second.key), join(first.value, second.value)
+            return Dict(key, value, is_ordered, first.default or second.default)
     return None
 
 
@@ -362,7 +367,8 @@ def _common_content(first: Any, second: Any) -> Type | Numbers | None:
     if isinstance(first, Numbers) and isinstance(second, Numbers):
         bounds = max(first.bounds, second.bounds, key=lambda one: one.high)
         is_builtin = first.is_builtin and second.is_builtin
-        return Numbers(bounds, is_builtin, first.is_signless and second.is_signless)
+        scalar = first.scalar if first.scalar == second.scalar else None
+        return Numbers(bounds, is_builtin, first.is_signless and second.is_signless, scalar)
     is_alike = first is not None and type(first) is type(second) and not isinstance(first, Simple)
     try:
         return join(first, second) if first and second and (is_alike or first == second) else None
@@ -454,6 +460,7 @@ def _spell_dict(type: Dict) -> str:
     """A `DenseMap` keeps the extreme integers for itself."""
     key = spell(type.key)
     is_dense = not isinstance(type.key, Int) or max(-type.key.low, type.key.high) < 2**62
+    is_dense &= not isinstance(type.key, List) and type.key is not FLOAT
     if type.value is NONE:
         return f"llvm::DenseSet<{key}>" if is_dense else f"std::set<{key}>"
     if is_dense:

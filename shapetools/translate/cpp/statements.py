@@ -118,7 +118,8 @@ class Printer(ExpressionPrinter):
         return {one for node in self._usage.nodes if isinstance(node, For) for one in node.targets}
 
     def _is_assigned(self, variable: Variable) -> bool:
-        is_changed = variable.is_mutated
+        updates = (self._usage.parent[use] for use in self._usage.loads[variable])
+        is_changed = variable.is_mutated or any(is_intrinsic(one, "update") for one in updates)
         return is_changed or any(
             isinstance(one, Assign) for one in self._usage.definitions[variable]
         )

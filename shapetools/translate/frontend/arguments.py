@@ -6,7 +6,7 @@ from typing import Any
 
 from shapetools.translate.frontend.body import Body, Done, Steps
 from shapetools.translate.tree import MUTATIONS, Call, Expr, Intrinsic, Operator, walk
-from shapetools.translate.types import Static, Tuple
+from shapetools.translate.types import Static, Tuple, known
 
 
 def bind_arguments(
@@ -19,7 +19,8 @@ def bind_arguments(
     if None in keywords:
         raise body.refusal("`**` is not translated; write each keyword out", call)
     missing = len([name for name in names[:required] if name not in keywords])
-    positional = spread(body, call.args, missing)
+    is_open = required < len(names) and "loc" not in names  # A builder's options are keywords.
+    positional = spread(body, call.args, None if is_open else missing)
     if len(positional) > len(names):
         raise body.refusal(f"{callee} is translated with at most {len(names)} argument(s)", call)
     bound = dict(zip(names, positional, strict=False))
@@ -61,7 +62,7 @@ def may_have_effect(value: Expr) -> bool:
     )
 
 
-def spread(body: Body, arguments: list[ast.expr], needed: int) -> list[ast.expr]:
+def spread(body: Body, arguments: list[ast.expr], needed: int | None) -> list[ast.expr]:
     """`*values` stands for a tuple's items, or else for as many as are missing."""
     found: list[ast.expr] = []
     starred = [one for one in arguments if isinstance(one, ast.Starred)]
@@ -70,12 +71,14 @@ def spread(body: Body, arguments: list[ast.expr], needed: int) -> list[ast.expr]
             found.append(one)
             continue
         type = body.expression(one.value).type
-        if isinstance(type, Tuple):
+        if isinstance(type, Tuple) and type.python is not range:
             count = len(type.items)
-        elif len(starred) == 1 or needed == len(arguments):
+        elif size := known(body.quoted("len(list(items))", items=one.value).type):
+            count = size
+        elif needed is not None and (len(starred) == 1 or needed == len(arguments)):
             count = needed - len(arguments) + 1
         else:
-            raise body.refusal("it is not known how many items each `*` has; index the lists", one)
+            raise body.refusal("it is not known how many items `*` has; index the list", one)
         if count < 1:
             raise body.refusal("it is not known how many items `*` has; index the list", one)
         found += _items_of(body, one, count)
@@ -92,3 +95,8 @@ def _items_of(body: Body, node: ast.Starred, count: int) -> list[ast.expr]:
     first, *rest = map(body.expression, unpacking.targets[0].elts)
     body.node = outer
     return [ast.copy_location(Done(one), node) for one in (steps.giving(first), *rest)]
+
+
+def parameter_names(tree: ast.FunctionDef | ast.Lambda) -> list[str]:
+    arguments = tree.args
+    return [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]

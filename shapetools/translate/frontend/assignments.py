@@ -119,6 +119,7 @@ def _to_name(body: Body, into: list[Statement], target: ast.Name, value: Expr) -
         forget(body, target.id)
         body.flow.names[target.id] = Static(held)
         return
+    value = steps.flattened(value)
     is_list = isinstance(kept(body, value).type, List)
     size = (
         sequences.length(body, clone(value)).type
@@ -209,12 +210,8 @@ def store_part(body: Body, into: list[Statement], node: ast.expr, part: Expr) ->
 
 def update(body: Body, into: list[Statement], node: ast.AugAssign) -> None:
     """`+=` and its like."""
-    if any(
-        isinstance(one, ast.Call) and getattr(one.func, "id", "") != "len"
-        for one in ast.walk(node.target)
-    ):
-        raise body.refusal("give the index a name before `+=` and its like")
-    left, right = body.expression(node.target), body.expression(node.value)
+    target = _evaluated_once(body, into, node.target)
+    left, right = body.expression(target), body.expression(node.value)
     type = present(left.type)
     if isinstance(type, List) and type.python != "tuple":
         if not isinstance(node.op, ast.Add):
@@ -225,4 +222,16 @@ def update(body: Body, into: list[Statement], node: ast.AugAssign) -> None:
             raise body.refusal("of the updates of a dict or a set, only `|=` is translated")
         into.append(Evaluate(body.quoted("x.update(y)", x=left, y=right), span=body.span))
     else:
-        store(body, into, node.target, operators.binary(body, left, node.op, right))
+        store(body, into, target, operators.binary(body, left, node.op, right))
+
+
+def _evaluated_once(body: Body, into: list[Statement], target: Any) -> Any:
+    """The same target, with a name for each index that calls something."""
+    if not isinstance(target, ast.Subscript):
+        return target
+    whole, index = _evaluated_once(body, into, target.value), target.slice
+    if any(isinstance(one, ast.Call) for one in ast.walk(index)):
+        steps = Steps(body)
+        steps.statements = into
+        index = quoted_at(Done(steps.named(body.expression(index), "index")), index)
+    return ast.copy_location(ast.Subscript(whole, index, target.ctx), target)

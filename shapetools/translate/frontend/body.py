@@ -103,10 +103,13 @@ class Unit:
     statics: dict[Function, dict[str, Static]] = field(default_factory=dict)
     editing: set[Function] = field(default_factory=set)
     """Those that may change the IR."""
+    inlined: set[Function] = field(default_factory=set)
+    """The nested functions that are called with types which no one C++ type holds."""
     remembered: dict[object, Any] = field(default_factory=dict)
     """Variables and nested functions, by their place."""
     # Of one round:
     translated: set[Function] = field(default_factory=set)
+    refused: set[Function] = field(default_factory=set)
     refusals: list[Untranslatable] = field(default_factory=list)
     unknown: list[Span] = field(default_factory=list)
 

@@ -2,12 +2,11 @@
 
 import ast
 import builtins
-import copy
+import dataclasses
 import enum
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from mlir import ir
@@ -19,6 +18,7 @@ from shapetools.translate.fingerprints import is_users
 from shapetools.translate.frontend import (
     attributes,
     conditions,
+    deferred,
     dicts,
     functions,
     handwritten,
@@ -40,12 +40,19 @@ from shapetools.translate.frontend.body import (
     quoted_at,
     static,
 )
-from shapetools.translate.frontend.constants import DYNAMIC, constant, enum_of, tuple_of
+from shapetools.translate.frontend.constants import (
+    DYNAMIC,
+    constant,
+    enum_of,
+    fields_of,
+    list_of,
+    tuple_of,
+)
 from shapetools.translate.frontend.expectations import expect
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row
 from shapetools.translate.frontend.variables import mutated
 from shapetools.translate.translated import ONLY_IN_PYTHON
-from shapetools.translate.tree import Expr, Intrinsic, P, Variable, literal, load
+from shapetools.translate.tree import Expr, Intrinsic, P, literal
 from shapetools.translate.types import (
     INT64,
     Closure,
@@ -68,8 +75,6 @@ _NUMPY = (
 _ADVICE = {
     "shapes_at": ONLY_IN_PYTHON,
     "print": "remove it, and use --trace or --why",
-    "getattr": "write the name after a dot",
-    "hasattr": "test the class with isinstance",
     "create": "call the builder of the op",
     "for_": "call the class of the loop, and build its body in `with rewriter.at_end(...):`",
     "pack": "helpers.APFloat.bitcast_to_ap_int gives the bits of a float",
@@ -80,26 +85,24 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class Choice(Local):
-    """One of two classes or functions, by the value of a variable."""
-
-    test: Variable
-    then: Any
-    otherwise: Any
-    __name__ = "a choice of functions"
+_STATIC_METHODS = {
+    id(method): (cls, name)
+    for cls in kinds.CLASSES
+    for name, method in vars(cls).items()
+    if name.startswith("get")
+}
 
 
 def call(body: Body, node: ast.Call) -> Expr:
     if isinstance(node.func, ast.Lambda):
-        return body.expression(_applied(body, node.func, node))
+        return deferred.call_inline(body, deferred.Inline(node.func), node)
     steps = Steps(body)
     if isinstance(node.func, ast.Attribute):
         if getattr(node.func.value, "attr", "") == "attributes" and node.func.attr == "get":
             return _attribute_or_default(body, node)
         owner = body.expression(node.func.value)
         if not isinstance(owner.type, Static):
-            return _method(body, owner, node.func.attr, node)
+            return steps.giving(_method(body, steps.flattened(owner), node.func.attr, node))
         steps.flattened(owner)
         return steps.giving(_static_method(body, owner.type.value, node.func.attr, node))
     callee = body.expression(node.func)
@@ -109,20 +112,6 @@ def call(body: Body, node: ast.Call) -> Expr:
         raise body.refusal(f"{describe(callee.type)} cannot be called")
     steps.flattened(callee)
     return steps.giving(_of_static(body, callee.type.value, node))
-
-
-def _applied(body: Body, function: ast.Lambda, node: ast.Call) -> ast.expr:
-    """The body of a lambda, with the arguments in the place of its parameters."""
-    bound = bind_arguments(body, node, functions.parameter_names(function))
-    if not all(isinstance(one, ast.Name | Done) for one in bound.values()):
-        raise body.refusal("give the lambda a name before it is called")
-
-    class Substitution(ast.NodeTransformer):
-        def visit_Name(self, name: ast.Name) -> ast.expr:
-            return bound.get(name.id, name)
-
-    found: ast.expr = Substitution().visit(copy.deepcopy(function.body))
-    return found
 
 
 def _attribute_or_default(body: Body, node: ast.Call) -> Expr:
@@ -145,6 +134,12 @@ def _method(body: Body, owner: Expr, name: str, node: ast.Call) -> Expr:
     ):
         types = body.expression(quoted_at(ast.List(node.args, ast.Load()), node))
         return rewriter.create_block(body, owner.operands[0], types)
+    if (
+        isinstance(type, Tuple)
+        and isinstance(own := vars(type.python).get(name), FunctionType)
+        and is_users(own)
+    ):
+        return functions.call_method(body, own, owner, node)
     if isinstance(type, List) or (isinstance(type, Tuple) and name in ("index", "count")):
         return sequences.method(body, node, owner, name)
     if isinstance(type, Dict):
@@ -165,6 +160,8 @@ def _method(body: Body, owner: Expr, name: str, node: ast.Call) -> Expr:
 def _static_method(body: Body, holder: Any, name: str, node: ast.Call) -> Expr:
     if holder is REWRITER:
         return rewriter.method(body, name, node)
+    if isinstance(holder, deferred.Choice):
+        return deferred.call_choice(body, holder, node, name)
     if holder is CONVERTER:
         return rewriter.of_converter(body, name, node)
     if isinstance(holder, dict):
@@ -194,7 +191,7 @@ def _of_class(body: Body, cls: Any, name: str, node: ast.Call) -> Expr | None:
             text,
             rewriter=REWRITER,
             region=region,
-            types=types[0] if types else sequences.list_of(body, []),
+            types=types[0] if types else list_of(body, []),
         )
     if type.family == "AffineExpr" and name == "get":
         kind = cls.__name__.removeprefix("Affine").removesuffix("Expr").replace("Div", "_div")
@@ -208,14 +205,20 @@ def _of_class(body: Body, cls: Any, name: str, node: ast.Call) -> Expr | None:
 def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
     if isinstance(callee, Rule) and not callee.pdl:
         callee = callee.function
-    if isinstance(callee, Choice):
-        calls = {
-            name: quoted_at(
-                ast.Call(quoted_at(Done(static(one)), node), node.args, node.keywords), node
-            )
-            for name, one in (("then", callee.then), ("otherwise", callee.otherwise))
-        }
-        return body.quoted("then if test else otherwise", test=load(callee.test), **calls)
+    if isinstance(callee, deferred.Choice):
+        return deferred.call_choice(body, callee, node)
+    if isinstance(callee, deferred.Partial):
+        return deferred.call_partial(body, callee, node)
+    if isinstance(callee, deferred.Inline):
+        return deferred.call_inline(body, callee, node)
+    if (
+        isinstance(callee, MethodType)
+        and isinstance(callee.__func__, FunctionType)
+        and is_users(callee.__func__)
+    ):
+        return functions.call_method(body, callee.__func__, static(callee.__self__), node)
+    if cls := _STATIC_METHODS.get(id(callee)):  # As in a table of functions.
+        return _static_method(body, *cls, node)
     if handwritten.is_builder(callee):
         return handwritten.build(body, callee, node)
     if test := queries.test_of(body, callee, node):
@@ -277,17 +280,16 @@ def _constructed(body: Body, cls: Any, node: ast.Call) -> Expr | None:
             return body.operator(P.CONVERT, have, value) if have != value.type else value
         content = getattr(have, "content", None) if type_.family != "Attribute" else None
         return body.operator(P.CONVERT, Handle(type_.cls, content), value)
-    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        required = len(cls._fields) - len(cls._field_defaults)
-        bound = bind_arguments(body, node, cls._fields, required)
-        items = [
-            body.expression(bound[name])
-            if name in bound
-            else constant(body, cls._field_defaults[name])
-            for name in cls._fields
-        ]
-        return tuple_of(body, items, cls)
-    return None
+    if (fields := fields_of(cls)) is None:
+        return None
+    bound = bind_arguments(
+        body, node, list(fields), sum(one is dataclasses.MISSING for one in fields.values())
+    )
+    items = [
+        body.expression(bound[name]) if name in bound else constant(body, fields[name])
+        for name in fields
+    ]
+    return tuple_of(body, items, cls)
 
 
 def _of_extras(body: Body, callee: Any, node: ast.Call) -> Expr | None:

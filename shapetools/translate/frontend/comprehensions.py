@@ -17,17 +17,22 @@ from shapetools.translate.frontend.body import (
     retyped,
     static,
 )
+from shapetools.translate.frontend.flow import path_of
 from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.sequences import Cursor, as_list, item_of
 from shapetools.translate.tree import (
+    Aggregate,
     Assign,
     Expr,
+    For,
     Intrinsic,
     Load,
     Operation,
     Operator,
     P,
+    Sequence,
     Variable,
+    clone,
     literal,
     load,
 )
@@ -106,7 +111,17 @@ def comprehension(body: Body, node: Any, python: Any = "list") -> Expr:
             return looped(body, node.generators, text, item=node.elt)
     generators, item = loops_of(body, node)
     found = looped(body, generators, "_items = []\n_items.append(item)\n_items", item=item)
-    assert isinstance(found.type, List)
+    assert isinstance(found.type, List) and isinstance(found, Sequence)
+    loop = found.statements[-1]
+    is_one_each = isinstance(loop, For) and len(generators) == 1 and not generators[0].ifs
+    if (
+        isinstance(loop, For)
+        and is_one_each
+        and (isinstance(loop.iterable, Aggregate) or path_of(loop.iterable))
+    ):
+        size = sequences.length(body, clone(loop.iterable)).type
+        if isinstance(size, Int) and size.high < COUNT.high:
+            body.narrow(sequences.length(body, clone(found.value)), Int(size.low, size.high))
     return retyped(found, List(found.type.item, python=python, spelling=found.type.spelling))
 
 

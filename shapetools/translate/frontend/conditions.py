@@ -6,7 +6,7 @@ from typing import Any
 
 from shapetools.translate.frontend import bounds, dicts, kinds, operators, sequences
 from shapetools.translate.frontend.body import Body, Steps, Test
-from shapetools.translate.frontend.constants import constant, python_value
+from shapetools.translate.frontend.constants import constant, list_of, python_value
 from shapetools.translate.frontend.flow import merge
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.kinds import ClassOf, decided, presence_test
@@ -283,9 +283,21 @@ def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
     classes = [one for one in values if isinstance(one, ClassOf)]
     if len(classes) == 2:
         operation = Operation("lhs->getName() == rhs->getName()", {"lhs": OP, "rhs": OP}, BOOL)
+        if isinstance(type := classes[0].of, Handle):
+            if type.family not in ("Type", "AffineExpr"):
+                raise body.refusal("test each for its class with isinstance")
+            method, handle = (
+                "getTypeID" if type.family == "Type" else "getKind",
+                Handle(type.family),
+            )
+            operation = Operation(
+                f"lhs.{method}() == rhs.{method}()", {"lhs": handle, "rhs": handle}, BOOL
+            )
         return either_way(body, intrinsic(body, operation, *(clone(one.value) for one in classes)))
     if classes:
-        other = values[values[0] is classes[0]]
+        other: Any = values[values[0] is classes[0]]
+        if other in kinds.CLASSES and any(cls in kinds.CLASSES for cls in other.__subclasses__()):
+            raise body.refusal(f"ir.{other.__name__} has subclasses; write isinstance")
         return kinds.instance_test(body, body.refined(clone(classes[0].value)), [other])
     return decided(body, bool(values[0] == values[1]))
 
@@ -374,7 +386,7 @@ def _among(body: Body, item: Expr, options: list[Expr]) -> Test:
         and is_plain
         and all(type(x.type) is type(item.type) for x in options)
     ):
-        whole = sequences.list_of(body, options)
+        whole = list_of(body, options)
         test = either_way(body, body.operator(P.CONTAINS, BOOL, whole, item))
         if isinstance(item.type, Int):
             type_ = bounds.related(item.type, P.EQ, sequences.item_of(whole))  # type: ignore[arg-type]

@@ -1,9 +1,10 @@
 """Python's constants, and the values of a module that a rule names."""
 
+import dataclasses
 import enum
 from typing import Any
 
-from shapetools.translate.frontend.body import Body, static
+from shapetools.translate.frontend.body import Body, Local, static
 from shapetools.translate.ods import NotInOds
 from shapetools.translate.tree import Aggregate, Constant, Expr, literal
 from shapetools.translate.types import (
@@ -40,6 +41,13 @@ def constant(body: Body, value: Any, name: str = "") -> Expr:
         if is_set or any(isinstance(one.type, Static) for one in items):
             return static(value)
         return list_of(body, items) if type(value) is list else tuple_of(body, items)
+    if (fields := fields_of(type(value))) and not isinstance(value, Local):
+        items = [constant(body, getattr(value, name)) for name in fields]
+        return (
+            static(value)
+            if any(isinstance(x.type, Static) for x in items)
+            else tuple_of(body, items, type(value))
+        )
     if isinstance(value, bytes | complex):
         raise body.refusal(f"a {type(value).__name__} is not translated; use a list of numbers")
     return static(value)
@@ -91,3 +99,15 @@ def _member(body: Body, member: Any) -> Expr:
     type, symbols = enum_of(body, member.__class__)
     bits = [member.value] if member.value in symbols else [one.value for one in member]
     return Constant(type, member, " | ".join(f"{type.spelled}::{symbols[bit]}" for bit in bits))
+
+
+def fields_of(cls: Any) -> dict[str, Any] | None:
+    """Of a NamedTuple or a plain dataclass, each with its default."""
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        record: Any = cls
+        return {
+            name: record._field_defaults.get(name, dataclasses.MISSING) for name in record._fields
+        }
+    if dataclasses.is_dataclass(cls) and not hasattr(cls, "__post_init__"):
+        return {one.name: one.default for one in dataclasses.fields(cls)}
+    return None

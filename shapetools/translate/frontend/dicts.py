@@ -1,10 +1,12 @@
 """Dicts and sets. Those of a module are looked up while translating."""
 
 import ast
+from collections import Counter
 from typing import Any
 
+from shapetools.translate.frontend import deferred
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
-from shapetools.translate.frontend.body import Body, NotYetKnown, Steps, static
+from shapetools.translate.frontend.body import Body, Local, NotYetKnown, Steps, static
 from shapetools.translate.frontend.constants import constant, python_value
 from shapetools.translate.frontend.expectations import expect, suggest
 from shapetools.translate.frontend.sequences import of_dict
@@ -19,6 +21,7 @@ from shapetools.translate.types import (
     Enum,
     Handle,
     Int,
+    List,
     Op,
     Static,
     Tuple,
@@ -30,8 +33,8 @@ from shapetools.translate.types import (
 )
 
 
-def empty(body: Body, is_set: bool) -> Expr:
-    return Aggregate(Dict(NEVER, NONE if is_set else NEVER, body.unit.orders_dicts), [])
+def empty(body: Body, is_set: bool, default: Any = None) -> Expr:
+    return Aggregate(Dict(NEVER, NONE if is_set else NEVER, body.unit.orders_dicts, default), [])
 
 
 def display(body: Body, node: ast.Dict | ast.Set) -> Expr:
@@ -40,25 +43,30 @@ def display(body: Body, node: ast.Dict | ast.Set) -> Expr:
         return body.quoted("set(items)", items=listed)
     if not node.keys:
         return empty(body, is_set=False)
-    if None in node.keys:
-        raise body.refusal("`**` is not translated; call `update`")
-    nodes: list[Any] = [one for pair in zip(node.keys, node.values, strict=True) for one in pair]
-    parts = [body.expression(one) for one in nodes]
-    if all(isinstance(one, Constant) for one in parts) and any(
-        isinstance(one.type, Static) for one in parts
-    ):
-        values = [python_value(one) for one in parts]
-        return static(dict(zip(values[::2], values[1::2], strict=True)))
-    stores = (f"_items[x{at}] = x{at + 1}" for at in range(0, len(parts), 2))
-    holes = {f"x{at}": one for at, one in enumerate(parts)}
-    return body.quoted("\n".join(["_items = {}", *stores, "_items"]), **holes)
+    lines, holes = ["_items = {}"], dict[str, Expr]()
+    for at, (key, value) in enumerate(zip(node.keys, node.values, strict=True)):
+        lines.append(f"_items[key{at}] = value{at}" if key else f"_items.update(value{at})")
+        holes |= {f"key{at}": body.expression(key)} if key else {}
+        holes[f"value{at}"] = (
+            static(deferred.Inline(value))
+            if isinstance(value, ast.Lambda)
+            else body.expression(value)
+        )
+    parts = list(holes.values())
+    if all(node.keys) and all(isinstance(one, Constant) for one in parts):
+        values = list(map(python_value, parts))
+        if any(isinstance(one.type, Static) for one in parts):
+            return static(dict(zip(values[::2], values[1::2], strict=True)))
+    return body.quoted("\n".join([*lines, "_items"]), **holes)
 
 
-def _is_hashable(type: Type) -> bool:
+def _is_hashable(type: Type, is_inside: bool = False) -> bool:
     if isinstance(type, Tuple):
-        return all(map(_is_hashable, type.items))
-    is_handle = isinstance(type, Handle) and is_nullable(type)
-    return is_handle or isinstance(type, Int | Enum | Op) or type is STRING
+        return all(_is_hashable(one, is_inside=True) for one in type.items)
+    if isinstance(type, List):
+        return not is_inside and (isinstance(type.item, Int) or type.item is NEVER)
+    is_handle = isinstance(present(type), Handle | Op) and is_nullable(present(type))
+    return is_handle or isinstance(type, Int | Enum) or type in (STRING, NONE)
 
 
 def _dict_of(whole: Expr) -> Dict:
@@ -76,12 +84,26 @@ def _key_type(body: Body, key: Expr) -> Type:
 def _looked_up(body: Body, whole: Expr, key: Expr) -> Expr:
     """The dict's keys must be able to hold what is looked for."""
     type = _dict_of(whole)
-    if base_variable(whole) and isinstance(key.type, Int | Handle | Op | Tuple):
+    if base_variable(whole) and isinstance(present(key.type), Int | Handle | Op | Tuple | List):
         suggest(body, whole, Dict(_key_type(body, key), type.value, type.is_ordered))
     return key if type.key is NEVER else expect(body, key, type.key)
 
 
 def lookup(body: Body, whole: Expr, key: Expr) -> Expr:
+    default = _dict_of(whole).default
+    if default is None:
+        return _present(body, whole, key)
+    if default is Counter:
+        return body.quoted("whole.get(key, 0)", whole=whole, key=key)
+    return body.quoted(
+        f"whole.setdefault(key, {'0' if default is int else 'default()'})",
+        whole=whole,
+        key=key,
+        default=default,
+    )
+
+
+def _present(body: Body, whole: Expr, key: Expr) -> Expr:
     value = _dict_of(whole).value
     if value is NEVER:
         raise NotYetKnown
@@ -120,11 +142,11 @@ _OF_SETS = {
     "isdisjoint": "not any(_member in whole for _member in x)",
 }
 _OF_DICTS = {
-    "get 1": "whole[x] if x in whole else None",
-    "get 2": "whole[x] if x in whole else y",
+    "get 1": "whole.at(x) if x in whole else None",
+    "get 2": "whole.at(x) if x in whole else y",
     "pop 1": "_value = whole[x]\ndel whole[x]\n_value",
     "pop 2": "whole.pop(x) if x in whole else y",
-    "setdefault 2": "if x not in whole:\n  whole[x] = y\nwhole[x]",
+    "setdefault 2": "if x not in whole:\n  whole[x] = y\nwhole.at(x)",
     "copy 0": "dict(whole)",
 }
 
@@ -142,6 +164,8 @@ def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
         text = f"for _key, _value in {pairs}:\n  whole[_key] = _value\nNone"
         return body.quoted(text, whole=whole, other=other)
     given = arguments_of(body, call, "x y", required=0)
+    if name == "at" and hasattr(call, "is_quoted"):  # The item, whatever the dict's default.
+        return _present(body, whole, *given)
     if is_set and name in ("add", "discard") and len(given) == 1:
         if name == "discard":
             return remove(body, whole, given[0])
@@ -151,7 +175,11 @@ def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
     if text is None:
         raise body.refusal(f"`{name}` of {describe(whole.type)} is not translated; write a loop")
     whole = whole if base_variable(whole) else steps.named(whole)
-    holes = dict(zip("xy", map(steps.repeatable, given), strict=False))
+    given = [
+        one if isinstance(one, Aggregate) and not one.items else steps.repeatable(one)
+        for one in given
+    ]
+    holes = dict(zip("xy", given, strict=False))
     outer, body.order_is_free = body.order_is_free, is_set
     try:
         return steps.giving(body.quoted(text, whole=whole, **holes))
@@ -162,13 +190,19 @@ def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
 def static_lookup(body: Body, table: dict[Any, Any], key: Expr, default: Expr | None) -> Expr:
     """Without a default, the key must be there."""
     steps = Steps(body)
-    if isinstance(key, Constant) and not hasattr(key.value, "op"):
+    if isinstance(key, Constant) and not isinstance(key.value, Local):
         if python_value(key) in table:
             return constant(body, table[python_value(key)])
         if default is None:
             raise body.refusal(f"the dict has no key {describe(Static(python_value(key)))}")
         return default
-    holes: dict[str, Any] = {"key": steps.repeatable(key), "default": default}
+    key = steps.repeatable(key)
+    if any(isinstance(constant(body, one).type, Static) for one in table.values()):
+        if default is not None:
+            raise body.refusal("test for the key with `in`, and then index the dict")
+        body.block(body.quote("assert key in keys", key=key, keys=tuple(table)), steps.statements)
+        return steps.giving(deferred.choice(body, key, list(table.items())))
+    holes: dict[str, Any] = {"key": key, "default": default}
     for at, pair in enumerate(table.items()):
         holes[f"k{at}"], holes[f"v{at}"] = (constant(body, one) for one in pair)
     choices = [f"v{at} if key == k{at} else " for at in range(len(table) - (default is None))]

@@ -127,7 +127,7 @@ def _adopted(have: Type, wanted: Type, is_free: bool) -> Type:
     if have is NEVER:
         return owned(wanted)
     if isinstance(have, Dict) and isinstance(wanted, Dict):
-        return wanted
+        return replace(wanted, default=have.default)
     if isinstance(have, List) and isinstance(wanted, List) and have.form == "vector":
         spelling = GROUP if GROUP in (have.spelling, wanted.spelling) else ""
         return replace(have, item=_adopted(have.item, wanted.item, is_free), spelling=spelling)

@@ -10,6 +10,7 @@ from shapetools.translate.frontend import (
     calls,
     comprehensions,
     conditions,
+    deferred,
     dicts,
     fields,
     members,
@@ -17,6 +18,7 @@ from shapetools.translate.frontend import (
     queries,
     rewriter,
     sequences,
+    strings,
 )
 from shapetools.translate.frontend.body import (
     ADAPTOR,
@@ -27,15 +29,13 @@ from shapetools.translate.frontend.body import (
     NotYetKnown,
     Steps,
     Test,
-    static,
 )
-from shapetools.translate.frontend.constants import constant
+from shapetools.translate.frontend.constants import constant, python_value
 from shapetools.translate.frontend.expectations import expect, suggest
 from shapetools.translate.frontend.flow import merge
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.names import static_value, value_of_name
 from shapetools.translate.tree import (
-    Assign,
     Conditional,
     Constant,
     Effect,
@@ -43,7 +43,6 @@ from shapetools.translate.tree import (
     Load,
     Operation,
     P,
-    Variable,
     clone,
     literal,
 )
@@ -65,10 +64,9 @@ from shapetools.translate.types import (
 )
 
 _ADVICE: dict[type, tuple[str, str]] = {
-    ast.JoinedStr: ("an f-string, unless it is the whole reason of `decline`,", "write an `if`"),
     ast.Starred: ("`*` here", "index the list"),
-    ast.Yield: ("a generator", "return a list"),
-    ast.YieldFrom: ("a generator", "return a list"),
+    ast.Yield: ("an endless generator, or the value of a `yield`,", "return a list"),
+    ast.YieldFrom: ("an endless generator", "return a list"),
 }
 
 
@@ -107,6 +105,8 @@ def expression(body: Body, node: ast.expr) -> Expr:
             return _either(body, body.condition(node.test), node.body, node.orelse)
         case ast.BoolOp():
             return _first_that_decides(body, node)
+        case ast.JoinedStr():
+            return strings.f_string(body, node)
         case ast.Lambda():
             return body.closure(node)
         case ast.NamedExpr():
@@ -202,12 +202,9 @@ def _either(body: Body, test: Test, first: ast.expr, second: ast.expr) -> Expr:
         return steps.after(test.value, sides[0])
     one, other = sides
     if all(isinstance(side, Constant) and isinstance(side.type, Static) for side in sides):
-        key = body.top, "choice", body.place(), body.place(first)
-        chosen = body.unit.remembered.setdefault(
-            key, Variable("_is_first$", BOOL, is_temporary=True)
+        return deferred.choice(
+            body, test.value, [(True, python_value(one)), (False, python_value(other))]
         )
-        steps.statements.append(Assign([chosen], test.value, span=body.span))
-        return steps.giving(static(calls.Choice(chosen, one.value, other.value)))  # type: ignore[attr-defined]
     try:
         type = stored(join(stored(one.type), stored(other.type)))
         spell(type)

@@ -25,6 +25,7 @@ from shapetools.translate.types import (
     BLOCK,
     BOOL,
     COUNT,
+    FLOAT,
     INT64,
     OP,
     REGION,
@@ -40,6 +41,7 @@ from shapetools.translate.types import (
     Type,
     lineage,
     maybe,
+    numbers_of,
     present,
 )
 
@@ -61,8 +63,8 @@ _NATURAL = {
 _CONTAINERS = r"variadic|of|or|any|values|ranked|1d|tensor|vector|memref|ranks|\d+"
 _NARROW = r"index|bool|[1-9]-bit|[1-5]\d-bit|6[0-4]-bit|bool-like"
 _OF_SHAPES = "shape|size|extent|witness|tosa|type|rank"
-_WIDE = "integer|signless|signless-integer-like|signless-fixed-width-integer-like"
-_FLOATS = "floating-point|floating-point-like|float|signless-non-zero-bitwidth-integer-like"
+_WIDE = "integer|signless|signless-(fixed-width-|non-zero-bitwidth-)?integer-like"
+_FLOATS = "floating-point|floating-point-like|float"
 
 
 def _numbers_in(summary: str) -> Numbers | None:
@@ -72,9 +74,18 @@ def _numbers_in(summary: str) -> Numbers | None:
     if words and all(re.fullmatch(f"{_NARROW}|{_OF_SHAPES}", word) for word in words):
         is_builtin = all(re.fullmatch(_NARROW, word) for word in words)
         is_bool = set(words) <= {"1-bit", "bool", "bool-like"}
-        return None if words == ["type"] else Numbers(Int(0, 1) if is_bool else INT64, is_builtin)
+        scalar = BIG if is_builtin else None
+        return (
+            None
+            if words == ["type"]
+            else Numbers(Int(0, 1) if is_bool else INT64, is_builtin, scalar=scalar)
+        )
     if words and all(re.fullmatch(f"{_NARROW}|{_WIDE}|{_FLOATS}", word) for word in words):
-        return Numbers(BIG, is_signless="integer" not in words or "signless" in words)
+        floats = {bool(re.fullmatch(_FLOATS, word)) for word in words}
+        scalar_ = None if len(floats) > 1 else FLOAT if floats.pop() else BIG
+        return Numbers(
+            BIG, is_signless="integer" not in words or "signless" in words, scalar=scalar_
+        )
     return None
 
 
@@ -285,5 +296,14 @@ def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
     is_plain = field.arity != "nested" and not (field.arity == "optional" and is_nested)
     if field.kind != "operand" or not is_plain:
         raise body.refusal(f"'{name}' is no plain operand; go by position")
+    if which is CONSTANTS:
+        item = Maybe(constant_of(common_type(body, list(map(value_type, fields)))))
+        many = List(item, "array")
     type = many if field.arity == "variadic" else item if field.arity == "one" else maybe(item)
     return intrinsic(body, Operation(f"adaptor.get{field.accessor}()", {}, type, field=field))
+
+
+def constant_of(value: Type) -> Handle:
+    """The attribute of a constant that defines such a value."""
+    numbers = numbers_of(value)
+    return Handle("Attribute", numbers.scalar if numbers else None)

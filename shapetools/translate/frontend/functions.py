@@ -7,8 +7,21 @@ from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
-from shapetools.translate.frontend.arguments import bind_arguments, evaluated, in_source_order
-from shapetools.translate.frontend.body import AlreadyRefused, Body, Local, NotYetKnown, Steps
+from shapetools.translate.frontend.arguments import (
+    bind_arguments,
+    evaluated,
+    in_source_order,
+    parameter_names,
+)
+from shapetools.translate.frontend.body import (
+    AlreadyRefused,
+    Body,
+    Done,
+    Local,
+    NotYetKnown,
+    Steps,
+    quoted_at,
+)
 from shapetools.translate.frontend.constants import constant
 from shapetools.translate.frontend.expectations import suggest
 from shapetools.translate.frontend.variables import forget_contents, grow, kept, mutated
@@ -33,11 +46,6 @@ from shapetools.translate.types import (
 
 def declines(function: Any) -> bool:
     return isinstance(function, FunctionType) and "decline" in function.__code__.co_names
-
-
-def parameter_names(tree: ast.FunctionDef | ast.Lambda) -> list[str]:
-    arguments = tree.args
-    return [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
 
 
 def passed(type: Type) -> Type:
@@ -88,9 +96,18 @@ def call_helper(
     _grow_parameters(body, function, operands)
     before = len(body.unit.refusals)
     body.translate(function)
+    if body.unit.refusals[before:]:
+        body.unit.refused.add(function)
     for error in body.unit.refusals[before:]:
         error.notes.append(f"{body.refusal('').place}: note: '{callee.__name__}' is called here")
+    if function in body.unit.refused and body.unit.goes_past_refusals:
+        raise AlreadyRefused
     return steps.giving(_called(body, steps, function, operands, None))
+
+
+def call_method(body: Body, method: FunctionType, owner: Expr, call: ast.Call) -> Expr:
+    arguments = [quoted_at(Done(owner), call), *call.args]
+    return call_helper(body, method, quoted_at(ast.Call(call.func, arguments, call.keywords), call))
 
 
 def _specialization(
@@ -98,13 +115,8 @@ def _specialization(
 ) -> Function:
     role = body.function.role if root else "helper"
     known = body.unit.helpers.setdefault((callee, role, root, *statics.items()), [])
-    for function in known:
-        try:
-            for variable, operand in zip(function.parameters, operands, strict=True):
-                join(variable.type, passed(operand.type))
-        except Incompatible:
-            continue
-        return function
+    if found := next((one for one in known if _fit(one, operands)), None):
+        return found
     if len(known) > 8:
         raise body.refusal(f"'{callee.__name__}' is called with ever new types; write two helpers")
     source = Source(callee)
@@ -140,6 +152,9 @@ def call_closure(body: Body, closure: Expr, call: ast.Call) -> Expr:
         if isinstance(one.type, Static):
             raise body.refusal(f"a nested function cannot take {describe(one.type)}; move it out")
     operands = [kept(body, given[name]) for name in names]
+    if not _fit(function, operands) and function not in body.unit.inlined:
+        body.unit.inlined.add(function)
+        body.unit.has_converged = False
     _grow_parameters(body, function, operands)
     return steps.giving(_called(body, steps, function, operands, closure))
 
@@ -175,3 +190,12 @@ def _by_reference(body: Body, steps: Steps, parameter: Variable, operand: Expr) 
     assert variable
     grow(body, parameter, variable.type if isinstance(operand, Load) else operand.type)
     return operand
+
+
+def _fit(function: Function, operands: list[Expr]) -> bool:
+    try:
+        for variable, operand in zip(function.parameters, operands, strict=True):
+            join(variable.type, passed(operand.type))
+    except Incompatible:
+        return False
+    return True

@@ -4,9 +4,9 @@ import ast
 from dataclasses import replace
 from typing import Any
 
-from shapetools.translate.frontend import attributes, builders, sequences
+from shapetools.translate.frontend import attributes, builders, deferred, sequences
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments, evaluated
-from shapetools.translate.frontend.body import Body, Done, Steps
+from shapetools.translate.frontend.body import Body, Done, Steps, static
 from shapetools.translate.frontend.constants import list_of
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row, intrinsic
 from shapetools.translate.frontend.kinds import ClassOf
@@ -104,13 +104,19 @@ def _by_row_if_it_fits(body: Body, op: OdsOp, callee: Any, call: ast.Call) -> Ex
 
 
 def _like(body: Body, like: ClassOf, call: ast.Call) -> Expr:
-    """`type(op)(...)`, in a template."""
-    if not like.op.is_like_root:
+    """`type(op)(...)`."""
+    kinds = sorted(getattr(like.of, "kinds", None) or (), key=lambda one: one.name)
+    if not kinds:
         raise body.refusal(
             "it is not known which op this builds; write rewriter.clone(op, operands=...)"
         )
+    if not getattr(like.of, "is_like_root", False):
+        classes = tuple((cls, cls) for cls in map(class_of, kinds))
+        return deferred.call_choice(
+            body, deferred.Choice(classes, body.place(), static(like)), call
+        )
     options = []
-    for kind in sorted(like.op.kinds or (), key=lambda one: one.name):
+    for kind in kinds:
         cls = class_of(kind)
         if not cls or not builders.is_generated(cls):
             raise body.refusal(f"`type(...)` cannot build a '{kind.name}'; name its class")
@@ -124,7 +130,7 @@ def _like(body: Body, like: ClassOf, call: ast.Call) -> Expr:
     steps = Steps(body)
     made = steps.flattened(options[0])
     assert isinstance(made, Intrinsic)
-    made.type = Op(like.op.kinds, is_like_root=True, is_new=True)
+    made.type = Op(frozenset(kinds), is_like_root=True, is_new=True)
     built = tuple(op for one in operations for op in one.built)
     made.operation = replace(made.operation, result=made.type, built=built)
     return steps.giving(made)

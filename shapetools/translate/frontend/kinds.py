@@ -68,7 +68,7 @@ _KNOWN = {*CLASSES.values(), "TensorType", "BaseMemRefType"}
 class ClassOf(Local):
     """`type(op)`, where that may be one of several."""
 
-    op: Op
+    of: Op | Handle
     value: Expr = field(compare=False)
     __name__ = "type(op)"
 
@@ -94,9 +94,9 @@ def kinds_in(body: Body, node: ast.expr) -> list[Any]:
 
 def op_of(body: Body, kind: Any) -> Op | None:
     if isinstance(kind, ClassOf):
-        if not kind.op.is_like_root:
+        if not (isinstance(kind.of, Op) and kind.of.is_like_root):
             raise body.refusal("`type(...)` is translated here for a root with named classes")
-        return Op(kind.op.kinds, is_like_root=True)
+        return Op(kind.of.kinds, is_like_root=True)
     name = getattr(kind, "OPERATION_NAME", kind)
     return Op(frozenset([body.ods(name)])) if isinstance(name, str) else None
 

@@ -1,6 +1,7 @@
 """The functions of Python and of its library."""
 
 import ast
+import collections
 import functools
 import itertools
 import math
@@ -13,33 +14,36 @@ from shapetools.translate.frontend import (
     bounds,
     comprehensions,
     conditions,
+    deferred,
     dicts,
+    functions,
+    kinds,
     operators,
+    prelude,
     sequences,
+    strings,
 )
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
-from shapetools.translate.frontend.body import Body, Steps, static
-from shapetools.translate.frontend.constants import list_of, tuple_of
+from shapetools.translate.frontend.body import Body, Done, Steps, quoted_at, static
+from shapetools.translate.frontend.constants import list_of, python_value, tuple_of
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.kinds import ClassOf
 from shapetools.translate.frontend.members import class_of
 from shapetools.translate.frontend.sequences import as_list, bounds_of, integer, item_of
 from shapetools.translate.frontend.variables import kept
-from shapetools.translate.tree import Expr, Operation, Operator, P, literal
+from shapetools.translate.tree import Constant, Expr, Operation, Operator, P, literal
 from shapetools.translate.types import (
     BIG,
     COUNT,
     FLOAT,
     NEVER,
     NUMBER,
-    STRING,
     Dict,
     Handle,
     Int,
     List,
     Op,
     Tuple,
-    describe,
     known,
     present,
 )
@@ -120,26 +124,13 @@ def _float(body: Body, call: ast.Call) -> Expr:
     return body.operator(P.CONVERT, FLOAT, _number_in(body, value))
 
 
-def _str(body: Body, call: ast.Call) -> Expr:
-    value = _value(body, call)
-    type = present(value.type)
-    if not isinstance(type, Handle) or type.family not in (
-        "Type",
-        "Attribute",
-        "AffineMap",
-        "AffineExpr",
-    ):
-        raise body.refusal(f"`str` is translated for types and attributes, not {describe(type)}")
-    code = "builder.getStringAttr(debugString(x)).getValue()"
-    return intrinsic(body, Operation(code, {"x": Handle(type.family)}, STRING), value)
-
-
 def _type(body: Body, call: ast.Call) -> Expr:
     steps = Steps(body)
     value = steps.repeatable(_value(body, call))
-    if not isinstance(type := present(value.type), Op) or type.python != "OpView":
-        raise body.refusal("`type` is translated for an op; test anything else with isinstance")
-    cls = class_of(type.only) if type.only else None
+    type = present(value.type)
+    if not (isinstance(type, Handle) or (isinstance(type, Op) and type.python == "OpView")):
+        raise body.refusal("`type` is translated for what is in the IR; test this with isinstance")
+    cls = class_of(type.only) if isinstance(type, Op) and type.only else None
     return steps.giving(static(cls or ClassOf(type, value)))
 
 
@@ -233,8 +224,18 @@ def _chain(body: Body, call: ast.Call) -> Expr:
 
 
 def _product(body: Body, call: ast.Call) -> Expr:
-    if call.keywords or any(isinstance(one, ast.Starred) for one in call.args):
-        raise body.refusal("product takes a fixed number of lists here; call helpers.delinearize")
+    if call.keywords:
+        raise body.refusal("`repeat=` is not translated; write product(*[items] * count)")
+    if any(isinstance(one, ast.Starred) for one in call.args):
+        lists = quoted_at(ast.List(call.args, ast.Load()), call)
+        if len(call.args) == 1 and comprehensions.is_comprehension(body, call.args[0].value):  # type: ignore[attr-defined]
+            generators, item = comprehensions.loops_of(body, call.args[0].value)  # type: ignore[attr-defined]
+            lists = quoted_at(
+                ast.ListComp(body.quote_expression("list(x)", x=item), generators), call
+            )  # type: ignore[assignment]
+        return functions.call_helper(
+            body, prelude.product, quoted_at(ast.Call(call.func, [lists], []), call)
+        )
     steps = Steps(body)
     holes = {
         f"x{at}": steps.named(comprehensions.listed(body, one)) for at, one in enumerate(call.args)
@@ -263,6 +264,78 @@ def _accumulate(body: Body, call: ast.Call) -> Expr:
     return body.quoted(text, **({"func": operator.add} | bound))
 
 
+def _by_prelude(name: str) -> Translator:
+    def translate(body: Body, call: ast.Call) -> Expr:
+        arguments, at = list(call.args), int(name.endswith("while"))
+        if arguments[at:]:
+            arguments[at] = body.quote_expression("list(items)", items=arguments[at])
+        listed = ast.copy_location(ast.Call(call.func, arguments, call.keywords), call)
+        return functions.call_helper(body, getattr(prelude, name), listed)
+
+    return translate
+
+
+def _from_keys(body: Body, call: ast.Call) -> Expr:
+    """A dict whose values are None would be a set, which has no order."""
+    bound: Any = bind_arguments(body, call, ["keys", "value"], required=1)
+    return body.quoted(
+        "_value = value\n{_key: _value for _key in keys}", **({"value": literal(False)} | bound)
+    )
+
+
+def _default_dict(body: Body, call: ast.Call) -> Expr:
+    factory = body.static(only_argument(body, call), "the factory")
+    if factory not in (int, list, set):
+        raise body.refusal("a defaultdict is translated with int, list or set; call `setdefault`")
+    return dicts.empty(body, is_set=False, default=factory)
+
+
+def _counter(body: Body, call: ast.Call) -> Expr:
+    counts = dicts.empty(body, is_set=False, default=collections.Counter)
+    if not call.args:
+        return counts
+    text = "_counts = counts\nfor _key in items:\n  _counts[_key] += 1\n_counts"
+    return body.quoted(text, counts=counts, items=only_argument(body, call))
+
+
+def _has_member(body: Body, owner: Expr, name: Expr) -> ast.expr:
+    type, text = present(owner.type), getattr(name, "value", None)
+    if not isinstance(text, str) or not (isinstance(type, Handle) or getattr(type, "kinds", None)):
+        raise body.refusal(
+            "the class or the name is not known here; test the class with isinstance"
+        )
+    if isinstance(type, Handle):
+        classes = [
+            cls for cls, spelled in kinds.CLASSES.items() if Handle(spelled).family == type.family
+        ]
+    else:
+        classes = list(
+            map(class_of, sorted(getattr(type, "kinds", ()), key=lambda kind: kind.name))
+        )
+    having = [cls for cls in classes if hasattr(cls, text)]
+    widest = tuple(cls for cls in having if not any(base in having for base in cls.__mro__[1:]))
+    return body.quote_expression("isinstance(x, classes)", x=owner, classes=widest)
+
+
+def _getattr(body: Body, call: ast.Call) -> Expr:
+    steps = Steps(body)
+    owner, name, *default = arguments_of(body, call, "object name default", required=2)
+    if not isinstance(name, Constant):
+        raise body.refusal(
+            "`getattr` is translated with a constant name; write the name after a dot"
+        )
+    owner = steps.repeatable(owner) if default else owner
+    member = quoted_at(
+        ast.Attribute(quoted_at(Done(owner), call), python_value(name), ast.Load()), call
+    )
+    if not default:
+        return body.expression(member)
+    holes = {"member": member, "default": steps.repeatable(default[0])}
+    return steps.giving(
+        body.quoted("member if test else default", test=_has_member(body, owner, name), **holes)
+    )
+
+
 _SYMBOLS = {
     "add": "+", "sub": "-", "mul": "*", "floordiv": "//", "truediv": "/", "mod": "%", "pow": "**",
     "and_": "&", "or_": "|", "xor": "^", "lshift": "<<", "rshift": ">>",
@@ -279,7 +352,21 @@ FUNCTIONS: dict[Any, Translator] = {
     int: _rounded(""),
     round: _rounded("nearbyint"),
     float: _float,
-    str: _str,
+    str: lambda body, call: strings.joined(body, [_value(body, call)]),
+    getattr: _getattr,
+    hasattr: lambda body, call: conditions.as_value(
+        body, body.condition(_has_member(body, *arguments_of(body, call, "object name")))
+    ),
+    dict.fromkeys: _from_keys,
+    collections.defaultdict: _default_dict,
+    collections.Counter: _counter,
+    functools.partial: deferred.partial,
+    **{
+        getattr(itertools, name): _by_prelude(name)
+        for name in ("takewhile", "dropwhile", "permutations", "combinations")
+    },
+    itertools.compress: _as("[_datum for _datum, _is_kept in zip(x, y) if _is_kept]"),
+    itertools.repeat: _as("[x] * y"),
     type: _type,
     bool: lambda body, call: conditions.as_value(body, body.condition(only_argument(body, call))),
     abs: lambda body, call: operators.absolute(body, _value(body, call)),

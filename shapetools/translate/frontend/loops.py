@@ -6,13 +6,15 @@ from typing import Any
 
 from shapetools.translate.frontend import assignments, comprehensions, operators, sequences
 from shapetools.translate.frontend.body import AlreadyRefused, Body, Steps
+from shapetools.translate.frontend.constants import python_value
 from shapetools.translate.frontend.flow import Flow, Refused, merge, path_of
 from shapetools.translate.frontend.names import static_value
-from shapetools.translate.frontend.variables import define
-from shapetools.translate.sources import stored_names
+from shapetools.translate.frontend.variables import define, forget
+from shapetools.translate.sources import mentions, stored_names
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
+    Constant,
     Evaluate,
     Expr,
     For,
@@ -27,7 +29,7 @@ from shapetools.translate.tree import (
     literal,
     load,
 )
-from shapetools.translate.types import BOOL, NEVER, Int, Tuple, known, present
+from shapetools.translate.types import BOOL, NEVER, STRING, Int, Static, Tuple, known, present
 
 
 def _repeat(body: Body, once: Callable[[], bool]) -> tuple[Flow, Flow | None, list[Flow]]:
@@ -204,3 +206,66 @@ def _targets(body: Body, target: ast.expr, item: Any) -> tuple[list[Variable], l
     variable = body.temporary("items" if listed else "", item)
     variable.type = item if isinstance(item, Tuple) else variable.type
     return [variable], [(target, Load(item, variable, span=body.span))]
+
+
+def static_items(body: Body, node: ast.For) -> list[Any] | None:
+    """Of a loop that must be unrolled, as it goes over classes, functions or names."""
+    listed = node.iter
+    if (
+        isinstance(listed, ast.Call)
+        and isinstance(listed.func, ast.Attribute)
+        and listed.func.attr in ("items", "values")
+    ):
+        listed = listed.func.value
+    is_written_out = isinstance(listed, ast.Tuple | ast.List) and all(
+        isinstance(one, ast.Name | ast.Attribute | ast.Constant | ast.Tuple) for one in listed.elts
+    )
+    if not (is_written_out or isinstance(listed, ast.Name | ast.Constant)):
+        return None
+    try:
+        value = (
+            body.expression(node.iter)
+            if is_written_out or isinstance(body.expression(listed), Constant | Aggregate)
+            else None
+        )
+    except AlreadyRefused:
+        return None
+    if (
+        isinstance(value, Aggregate)
+        and value.items
+        and all(isinstance(x, Constant) and x.type is STRING for x in value.items)
+    ):
+        names = stored_names(node.target)
+        calls = (
+            one
+            for statement in node.body
+            for one in ast.walk(statement)
+            if isinstance(one, ast.Call)
+        )
+        is_a_name = any(
+            static_value(body, one.func) is getattr and any(mentions(x, one) for x in names)
+            for one in calls
+        )
+        return list(map(python_value, value.items)) if is_a_name else None
+    found = python_value(value) if isinstance(value, Constant) else None
+    return (
+        list(found)
+        if isinstance(found, str | tuple | list)
+        or (isinstance(found, dict) and any(map(callable, found)))
+        else None
+    )
+
+
+def bind_static(body: Body, target: ast.expr, value: Any) -> None:
+    if isinstance(target, ast.Name):
+        forget(body, target.id)
+        body.flow.names[target.id] = Static(value)
+    elif (
+        isinstance(target, ast.Tuple)
+        and isinstance(value, tuple)
+        and len(value) == len(target.elts)
+    ):
+        for pair in zip(target.elts, value, strict=True):
+            bind_static(body, *pair)
+    else:
+        raise body.refusal("give each item one name", target)

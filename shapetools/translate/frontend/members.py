@@ -4,13 +4,14 @@ import ast
 import copy
 import importlib
 from dataclasses import replace
+from types import FunctionType
 from typing import Any
 
 from shapetools.errors import suggestion
 from shapetools.helpers.rows import Row, all_rows
-from shapetools.translate.frontend import fields, sequences
+from shapetools.translate.frontend import fields, functions, sequences
 from shapetools.translate.frontend.body import Body, Done, Steps, quoted_at, static
-from shapetools.translate.frontend.constants import constant
+from shapetools.translate.frontend.constants import constant, fields_of
 from shapetools.translate.frontend.intrinsics import PRODUCER, binding_rows, call_row, intrinsic
 from shapetools.translate.ods import OdsOp
 from shapetools.translate.sources import Source, Untranslatable
@@ -77,8 +78,14 @@ def member(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Expr:
     if isinstance(type, Enum) and name == "value" and not call:
         return sequences.integer(body, owner)
     if isinstance(type, Tuple) and not call:
-        names = getattr(
-            type.python, "_fields", ("start", "stop", "step") if type.python is not tuple else ()
+        if isinstance(own := vars(type.python).get(name), property) and isinstance(
+            own.fget, FunctionType
+        ):
+            return functions.call_method(
+                body, own.fget, owner, quoted_at(ast.Call(ast.Name(name), [], []), body.node)
+            )
+        names = list(
+            fields_of(type.python) or (() if type.python is tuple else ("start", "stop", "step"))
         )
         if name in names:
             steps = Steps(body)
@@ -143,9 +150,12 @@ def value_of(body: Body, attribute: Expr, type: Handle) -> Expr | None:
             "attr.getValue()", {"attr": Handle(f"{content.spelled}Attr")}, content
         )
         return fields.plain_value(body, attribute, content) or intrinsic(body, operation, attribute)
-    if type.cls == "IntegerAttr":
+    is_any = type.cls in ("Attribute", "TypedAttr")
+    if is_any and content is FLOAT:
+        return _of_handle(body, attribute, Handle("FloatAttr"), "value", None)
+    if type.cls == "IntegerAttr" or (is_any and isinstance(content, Int)):
         wanted = {"attr": Handle("IntegerAttr")}
-        if not isinstance(content, Int):
+        if not isinstance(content, Int) or content.is_big:
             return intrinsic(body, Operation("getIntValue(attr)", wanted, BIG), attribute)
         field = attribute.operation.field if isinstance(attribute, Intrinsic) else None
         if field and content.low >= 0 and field.plain_type.startswith("uint"):
@@ -153,7 +163,7 @@ def value_of(body: Body, attribute: Expr, type: Handle) -> Expr | None:
             if found := fields.plain_value(body, attribute, unsigned):
                 return found
         return intrinsic(body, Operation("attr.getInt()", wanted, content), attribute)
-    if type.cls in ("Attribute", "TypedAttr"):
+    if is_any:
         return intrinsic(body, Operation("getNumber(attr)", {"attr": ATTRIBUTE}, NUMBER), attribute)
     if type.cls in ("AffineMapAttr", "BoolAttr", "StringAttr", "FlatSymbolRefAttr"):
         found = _of_handle(body, attribute, type, "value", None)

@@ -5,13 +5,13 @@ import operator
 from typing import Any
 
 from shapetools.helpers.rows import all_rows
-from shapetools.translate.frontend import bounds, sequences
+from shapetools.translate.frontend import bounds, sequences, strings
 from shapetools.translate.frontend.arguments import may_have_effect
 from shapetools.translate.frontend.body import Body, Done, Steps
 from shapetools.translate.frontend.constants import tuple_of
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row, intrinsic
 from shapetools.translate.frontend.sequences import bounds_of
-from shapetools.translate.tree import Aggregate, Constant, Expr, Operation, P, literal
+from shapetools.translate.tree import Aggregate, Constant, Expr, Operation, P, is_operator, literal
 from shapetools.translate.types import (
     AFFINE_EXPR,
     BOOL,
@@ -90,14 +90,21 @@ def binary(body: Body, left: Expr, op: ast.operator, right: Expr) -> Expr:
         return overloaded(body, name, body.operator(P.CONVERT, AFFINE_EXPR, left), right)
     if isinstance(first, Handle) and first.family in ("AffineExpr", "APInt", "APFloat"):
         return overloaded(body, name, left, right)
+    if primitive in _OF_SETS and is_operator(left, P.KEYS):
+        left = body.quoted("set(keys)", keys=left)
+        first = left.type
+    if primitive is P.BIT_OR and isinstance(first, Dict) and first.value is not NONE:
+        return body.quoted("{**left, **right}", left=left, right=right)
     if isinstance(first, Dict) and first.value is NONE and primitive in _OF_SETS:
         return body.quoted(f"left.{_OF_SETS[primitive]}(right)", left=left, right=right)
     if isinstance(first, List | Tuple) or isinstance(second, List | Tuple):
         return _of_lists(body, left, primitive, right)
     if STRING in (first, second):
-        raise body.refusal(
-            "operators are not translated for strings; in `decline`, write an f-string"
-        )
+        if primitive is not P.ADD or first != second:
+            raise body.refusal(
+                "of the operators on strings, only `+` is translated; write an f-string"
+            )
+        return strings.joined(body, [left, right])
     if primitive in _BITWISE and first == second and (first is BOOL or isinstance(first, Enum)):
         code = f"lhs {primitive.value} rhs"
         code = f"static_cast<bool>({code})" if first is BOOL else code

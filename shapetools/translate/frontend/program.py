@@ -7,6 +7,7 @@ from collections.abc import Sequence as Many
 from typing import Any
 
 from shapetools.translate.frontend import expressions, statements
+from shapetools.translate.frontend.arguments import parameter_names
 from shapetools.translate.frontend.body import (
     AlreadyRefused,
     Body,
@@ -17,7 +18,6 @@ from shapetools.translate.frontend.body import (
 )
 from shapetools.translate.frontend.conditions import either_way
 from shapetools.translate.frontend.flow import Flow, Refused
-from shapetools.translate.frontend.functions import parameter_names
 from shapetools.translate.frontend.variables import bind, forget, forget_contents, grow
 from shapetools.translate.sources import (
     TranslatorBug,
@@ -53,6 +53,7 @@ def infer(unit: Unit, functions: list[Function]) -> None:
 def _to_fixed_point(unit: Unit, functions: list[Function]) -> None:
     for _ in range(_MAX_ROUNDS):
         unit.has_converged, unit.translated, unit.refusals, unit.unknown = True, set(), [], []
+        unit.refused = set()
         for function in functions:
             _Body(unit, function).translate(function)
         if unit.has_converged:

@@ -12,11 +12,11 @@ from shapetools.translate.frontend import kinds, members
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
 from shapetools.translate.frontend.body import Body, Test, static
 from shapetools.translate.frontend.constants import DYNAMIC, constant, enum_of
+from shapetools.translate.frontend.fields import constant_of
 from shapetools.translate.frontend.intrinsics import as_op, intrinsic
 from shapetools.translate.frontend.library import Translator, only_argument
 from shapetools.translate.tree import Expr, Operation, P
 from shapetools.translate.types import (
-    ATTRIBUTE,
     BIG,
     INT64,
     NONE,
@@ -51,10 +51,13 @@ def _constant_int(body: Body, call: ast.Call, is_list: bool = False) -> Expr:
 
 
 def _constant_attribute(body: Body, call: ast.Call) -> Expr:
-    operation = Operation(
-        "getConstantAttr(value)", {"value": VALUE}, Maybe(ATTRIBUTE), "getConstantAttr"
+    (value,) = arguments_of(body, call, "value")
+    result = Maybe(constant_of(value.type))
+    return intrinsic(
+        body,
+        Operation("getConstantAttr(value)", {"value": VALUE}, result, "getConstantAttr"),
+        value,
     )
-    return intrinsic(body, operation, *arguments_of(body, call, "value"))
 
 
 def _enum_value(body: Body, call: ast.Call) -> Expr:

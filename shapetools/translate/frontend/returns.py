@@ -3,7 +3,7 @@
 import ast
 
 from shapetools.rewrite.rules import Rule
-from shapetools.translate.frontend import functions, rewriter, sequences
+from shapetools.translate.frontend import functions, rewriter, sequences, strings
 from shapetools.translate.frontend.arguments import bind_arguments
 from shapetools.translate.frontend.body import REWRITER, Body
 from shapetools.translate.frontend.expectations import expect, fits, suggest
@@ -15,14 +15,9 @@ from shapetools.translate.types import (
     LOGICAL_RESULT,
     NEVER,
     NONE,
-    STRING,
     Closure,
-    Dict,
     Incompatible,
     List,
-    Maybe,
-    Op,
-    Static,
     Tuple,
     describe,
     present,
@@ -83,23 +78,5 @@ def _of_folder(body: Body, value: Expr) -> Expr:
 
 def _decline(body: Body, call: ast.Call) -> Expr:
     reason = bind_arguments(body, call, ["reason"], required=0).get("reason")
-    pieces = []
-    if isinstance(reason, ast.JoinedStr):
-        pieces = [
-            _piece(body, getattr(one, "value", one) if isinstance(one, ast.FormattedValue) else one)
-            for one in reason.values
-        ]
-    elif reason:
-        pieces = [expect(body, body.expression(reason), STRING)]
+    pieces = strings.reason(body, reason) if reason else []
     return body.operator(P.DECLINE, LOGICAL_RESULT, *pieces)
-
-
-def _piece(body: Body, node: ast.expr) -> Expr:
-    value = body.expression(node)
-    type = present(value.type)
-    if isinstance(type, Static):
-        return literal(getattr(type.value, "__name__", str(type.value)))
-    is_nested = isinstance(type, List) and isinstance(type.item, List | Tuple | Maybe | Op)
-    if is_nested or isinstance(type, Tuple | Dict | Closure):
-        raise body.refusal(f"{describe(type)} cannot be shown in a reason; show its items", node)
-    return value

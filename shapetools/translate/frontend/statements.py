@@ -3,8 +3,9 @@
 import ast
 from typing import Any
 
-from shapetools.translate.frontend import assignments, loops, returns, rewriter
-from shapetools.translate.frontend.body import REWRITER, Body, Steps, quoted_at
+from shapetools.translate.frontend import assignments, deferred, loops, regions, returns, rewriter
+from shapetools.translate.frontend.arguments import parameter_names
+from shapetools.translate.frontend.body import REWRITER, Body, Steps, quoted_at, static
 from shapetools.translate.frontend.flow import Flow, merge
 from shapetools.translate.frontend.intrinsics import as_op, intrinsic
 from shapetools.translate.frontend.names import static_value
@@ -29,7 +30,7 @@ from shapetools.translate.types import BOOL, NONE, OP, STRING, Closure, present
 _ADVICE: dict[type, tuple[str, str]] = {
     ast.Try: ("`try`", "test for the case with `if`"),
     ast.Raise: ("`raise`", "decline, or write an `assert`"),
-    ast.Match: ("a `match` that takes its subject apart", "write `if` and `elif`"),
+    ast.Match: ("a `match` with `*`, a mapping or fields by position", "write `if` and `elif`"),
     ast.ClassDef: ("a class", "use a NamedTuple of the module, and helper functions"),
     ast.Import: ("an import here", "move it to the top of the file"),
     ast.ImportFrom: ("an import here", "move it to the top of the file"),
@@ -43,12 +44,18 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
             return _return(body, node, into)
         case ast.If():
             return _if(body, node, into)
+        case ast.For() if regions.is_built_loop(body, node):
+            return _straight(body, regions.built_loop(body, node), into)
+        case ast.For() if (items := loops.static_items(body, node)) is not None:
+            return all(_unrolled(body, node, item, into) for item in items) and body.block(
+                node.orelse, into
+            )
         case ast.For() | ast.While():
             return (loops.with_else if node.orelse else loops.plain)(body, node, into)
         case ast.Break() | ast.Continue():
             if not body.loops:
                 raise body.refusal(
-                    "keep `break` and `continue` outside the `with rewriter.modify` block"
+                    "this is no loop in C++, or is outside `with rewriter.modify`; write an `if`"
                 )
             body.loops[-1][isinstance(node, ast.Continue)].append(body.flow)
             into.append(
@@ -122,12 +129,14 @@ def _if(body: Body, node: ast.If, into: list[Statement]) -> bool:
 
 def _define(body: Body, node: ast.FunctionDef, into: list[Statement]) -> None:
     if node.decorator_list:
-        raise body.refusal(
-            "a decorated function is not translated; call the class of the op, and build its body"
-            " in `with rewriter.at_end(rewriter.create_block(...)):`"
-        )
+        body.block(regions.decorated(body, node), into)
+        return
     target = ast.copy_location(ast.Name(node.name, ast.Store()), node)
-    assignments.store(body, into, target, body.closure(node))
+    known = body.unit.remembered.get((body.top, body.place(node), *parameter_names(node)))
+    is_inlined = known in body.unit.inlined and deferred.returned_by(node)
+    assignments.store(
+        body, into, target, static(deferred.Inline(node)) if is_inlined else body.closure(node)
+    )
 
 
 def _with(body: Body, node: ast.With, items: list[ast.withitem], into: list[Statement]) -> bool:
@@ -207,3 +216,17 @@ def _is_evident(test: Any) -> bool:
     if test.primitive.value == "==":
         return bool(left.low == left.high == right.low == right.high)
     return test.primitive.value == ">=" and bool(left.low >= right.high)
+
+
+def _straight(body: Body, nodes: list[ast.stmt], into: list[Statement]) -> bool:
+    """Statements that no `break` or `continue` can leave."""
+    outer, body.loops = body.loops, []
+    try:
+        return body.block(nodes, into)
+    finally:
+        body.loops = outer
+
+
+def _unrolled(body: Body, node: ast.For, item: Any, into: list[Statement]) -> bool:
+    loops.bind_static(body, node.target, item)
+    return _straight(body, node.body, into)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from shapetools.translate.frontend.body import AlreadyRefused, Body, NotYetKnown
+from shapetools.translate.frontend.constants import constant
 from shapetools.translate.frontend.expectations import suggest
 from shapetools.translate.frontend.flow import Refused, path_of, path_of_name
 from shapetools.translate.tree import Constant, Expr, Load, Operator, P, Variable, base_variable
@@ -32,7 +33,7 @@ def read(body: Body, name: str) -> Expr:
     if binding is Refused:
         raise AlreadyRefused
     if isinstance(binding, Static):
-        return Constant(binding, binding.value, span=body.span)
+        return constant(body, binding.value)
     assert isinstance(binding, frozenset)
     variable = _united(body, name, {_representative(body, one) for one in binding})
     type = body.flow.facts.get(path_of_name(name), variable.type)

@@ -17,6 +17,7 @@ from shapetools.translate.tree import (
     While,
     blocks_in,
     cpp,
+    having,
     load,
 )
 from shapetools.translate.types import NONE, known, spell
@@ -149,4 +150,5 @@ def _shortened(node: Statement) -> Statement:
         return node
     is_step = symbol != "*" and known(rest[0].type) == 1 and not hasattr(rest[0], "variable")
     code = f"{symbol * 2}x" if is_step and not hasattr(rest[0], "operands") else f"x {symbol}= y"
-    return Evaluate(cpp(code, NONE, x=load(variable), y=rest[0]), span=node.span)
+    update = having(cpp(code, NONE, x=load(variable), y=rest[0]), name="update", mutates="x")
+    return Evaluate(update, span=node.span)

@@ -297,6 +297,8 @@ class _Lowering:
     def _operator(self, node: Operator) -> Expr:
         if node.primitive is P.DECLINE:
             return _decline(*map(self._expression, node.operands))
+        if node.primitive is P.FORMAT:
+            return _formatted(list(map(self._expression, node.operands)))
         operands = [self._expression(node.operands[0])]
         for one in node.operands[1:]:
             if isinstance(one, Lambda):  # It is given the items as C++ has them.
@@ -359,3 +361,18 @@ def _shown(value: Expr) -> Expr:
     if isinstance(type, Mixed | Handle) and not is_optional:
         return cpp("debugString(x)", STRING, x=value)
     return cpp('llvm::formatv("{0}", x).str()', STRING, x=value)
+
+
+def _formatted(pieces: list[Expr]) -> Expr:
+    """The context keeps the string alive."""
+    text, named = "", dict[str, Expr]()
+    for piece in pieces:
+        if isinstance(piece, Constant):
+            text += str(piece.value).replace("{", "{{")
+        else:
+            text += f"{{{len(named)}}}"
+            named[f"x{len(named)}"] = (
+                _shown(piece) if isinstance(present(piece.known), List) else as_known(piece)
+            )
+    code = f"builder.getStringAttr(llvm::formatv(text, {', '.join(named)}).str()).getValue()"
+    return cpp(code, STRING, text=Constant(STRING, text), **named)
