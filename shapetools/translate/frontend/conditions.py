@@ -222,8 +222,13 @@ def equality(body: Body, left: Expr, right: Expr) -> Test:
         if is_intrinsic(name, "OpView.name") and isinstance(text, Constant):
             if test := _by_name(body, name, [text.value]):
                 return test
-    if isinstance(first, Handle) and first.cls in ("APInt", "APFloat") and left.type == first:
+    if _family_of(first) in ("APInt", "APFloat", "llvm::fltSemantics") and left.type == first:
         return either_way(body, operators.overloaded(body, "eq", left, right))
+    for number, other in ((left, right), (right, left)):
+        if is_a(present(number.type), "APInt") and isinstance(other, Constant):
+            is_sure = not isinstance(number.type, Maybe)
+            text = "x == y" if is_sure else "_x = x\n_x is not None and _x == y"
+            return either_way(body, body.quoted(text, x=number, y=other))
     if isinstance(first, Dict) and isinstance(second, Dict) and first.value is NONE:
         steps = Steps(body)
         x, y = steps.named(left), steps.named(right)

@@ -71,7 +71,7 @@ def overloaded(body: Body, name: str, owner: Expr, *others: Expr) -> Expr:
     """A special method of an affine expression, an APInt or an APFloat."""
     type = present(owner.type)
     assert isinstance(type, Handle)
-    key = f"{type.family}.__{name}__"
+    key = f"{type.family.replace('llvm::flt', 'Flt')}.__{name}__"
     if not (overloads := all_rows().get(key) or binding_rows().get(key)):
         hint = "; call ir.AffineExpr.get_floor_div" if name == "floordiv" else "; call a method"
         raise body.refusal(f"{describe(type)} has no such operator{hint}")
