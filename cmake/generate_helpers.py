@@ -50,7 +50,10 @@ def statements(row: Any, types: tuple[str, ...]) -> list[str]:
         else:
             lines.append(f"ARGUMENT({position}, {parameter.name}, {type});")
             ops += [parameter.name] if re.search(r"Op$|OpInterface$|^Operation ", type) else []
-    lines += [f"call.requireValid({op});" for op in ops if not row.unfinished]
+    if not row.unfinished:
+        takes_values = any(re.search(r"Value|OpFoldResult", type) for type in types)
+        lines += ["call.requireValidProducers();"] if takes_values else []
+        lines += [f"call.requireValid({op});" for op in ops]
     lines += [f"call.requireEditable({row.edits});"] if row.edits else []
     lines += [f"{row.check};"] if row.check else []
     for op in row.builds.split():

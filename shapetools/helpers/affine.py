@@ -232,3 +232,8 @@ def get_effective_basis(
 @cpp("op.hasOuterBound()")
 def has_outer_bound(op: affine.AffineDelinearizeIndexOp | affine.AffineLinearizeIndexOp) -> bool:
     """Whether the basis bounds the outermost index too."""
+
+
+@cpp("op.getDisjoint()")
+def get_disjoint(op: affine.AffineLinearizeIndexOp) -> bool:
+    """Whether each index is promised to be within its bound."""

@@ -48,7 +48,7 @@ class Decorator(Protocol):
                 may return None, `code` tells whether it has succeeded.
             builds: The names of the ops that it may build, or the parameter with their class.
             edits: The parameter that it changes. For an op, `code` tells whether it has.
-            unfinished: It takes an op that does not verify yet, such as a loop without a body.
+            unfinished: It takes ops and values that do not verify yet, as a loop without a body.
         """
 
 
@@ -105,15 +105,23 @@ def _bind(function: Callable[..., Any]) -> Callable[..., Any]:
 def _misfit(overload: _Overload, position: int, given: tuple[Any, ...]) -> str:
     name = overload.function.__code__.co_varnames[position]
     wanted = overload.function.__annotations__.get(name, "an instance")
-    return f"'{name}' must be {wanted}, but is {_described(given[position])}"
+    problem = f"'{name}' must be {wanted}, but is {_described(given[position])}"
+    if type(given[position]) is int and "Count" in wanted:
+        return f"{problem}; a Count is from 0 up to 2**32"
+    return problem
 
 
-def _described(value: Any) -> str:
+def _described(value: Any, depth: int = 0) -> str:
     if isinstance(value, ir.OpView | ir.Operation):
         return f"a '{value.operation.name}'"
     if isinstance(value, ir.Value):
         return f"a value of type {value.type}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_described, value[:4]))}{', ...' if value[4:] else ''}]"
+        shown = [_described(one, depth + 1) for one in value[: 4 if depth < 2 else 0]]
+        return f"[{', '.join(shown + ['...'] * (len(value) > len(shown)))}]"
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        return "a number that needs more than 64 bits"
+    if hasattr(value.__class__, "_box") and not hasattr(value, "_box"):
+        return f"an empty {type(value).__name__}"
     text = value.__name__ if isinstance(value, type) else str(value)
     return text if len(text) <= 60 else f"a {type(value).__name__}"

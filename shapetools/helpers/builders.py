@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import Count, Created, OpFoldResult, Reassociation
+from shapetools.helpers.hints import Count, OpFoldResult, Reassociation
 from shapetools.helpers.numbers import APFloat, APInt
 
 if TYPE_CHECKING:
@@ -80,17 +80,31 @@ def create(
 @overload
 @cpp(
     "kind::create(builder, loc, type, source, reassociation, output_shape)",
-    'need(isa<ShapedType>(type), "the type is not shaped"), areGroups(reassociation),'
-    " areSizes(output_shape)",
+    "areGroups(reassociation), areSizes(output_shape)",
     builds="kind",
 )
 def create(
-    kind: type[tensor.ExpandShapeOp] | type[memref.ExpandShapeOp],
-    type: ir.Type,
+    kind: type[tensor.ExpandShapeOp],
+    type: ir.RankedTensorType,
     source: ir.Value,
     reassociation: Reassociation,
     output_shape: Sequence[OpFoldResult],
-) -> Created: ...
+) -> tensor.ExpandShapeOp: ...
+
+
+@overload
+@cpp(
+    "kind::create(builder, loc, type, source, reassociation, output_shape)",
+    "areGroups(reassociation), areSizes(output_shape)",
+    builds="kind",
+)
+def create(
+    kind: type[memref.ExpandShapeOp],
+    type: ir.MemRefType,
+    source: ir.Value,
+    reassociation: Reassociation,
+    output_shape: Sequence[OpFoldResult],
+) -> memref.ExpandShapeOp: ...
 
 
 @overload

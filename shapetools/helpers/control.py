@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import LoopLikeOpInterface, Operations, OpFoldResult
+from shapetools.helpers.hints import LoopLikeOpInterface, OpFoldResult, References
 from shapetools.helpers.numbers import APInt
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def get_terminator(block: ir.Block) -> ir.OpView:
 
 
 @cpp("block->without_terminator()", "hasTerminator(block)")
-def without_terminator(block: ir.Block) -> Operations:
+def without_terminator(block: ir.Block) -> References[ir.OpView]:
     """The ops of such a block but the last."""
 
 
@@ -47,7 +47,7 @@ def then_block(op: scf.IfOp) -> ir.Block:
     """The block of the then region."""
 
 
-@cpp("op.elseBlock()", unfinished=True)
+@cpp("op.elseBlock()", "hasRegion(op, 1)", unfinished=True)
 def else_block(op: scf.IfOp) -> ir.Block | None:
     """The block of the else region, if there is one."""
 

@@ -23,14 +23,12 @@ TypedAttr: TypeAlias = ir.Attribute
 """An attribute that has a type."""
 Conversion: TypeAlias = Callable[[_T], _U]
 """A function from one number to another. In C++ it also takes a status."""
-Created: TypeAlias = ir.OpView
-"""An op of the class that was asked for."""
 Pair: TypeAlias = tuple[_T, _U]
 """A `std::pair`."""
 Elements: TypeAlias = Sequence[_T]
-"""The elements of an attribute, which C++ does not copy."""
-Operations: TypeAlias = Sequence[ir.OpView]
-"""Ops of one block, which C++ does not copy."""
+"""A range that C++ computes item by item."""
+References: TypeAlias = Sequence[_T]
+"""Ops or operands, of which C++ gives references and not pointers."""
 
 DestinationStyleOpInterface: TypeAlias = ir.OpView
 LinalgOp: TypeAlias = ir.OpView

@@ -88,7 +88,7 @@ def infer_canonical_rank_reduced_result_type(
     """The type of a slice that drops its first unit dimensions to get `rank`."""
 
 
-@cpp("kind::areCastCompatible(source, target)")
+@cpp("kind::areCastCompatible(source, target)", "hasSoundLayout(source), hasSoundLayout(target)")
 def are_cast_compatible(
     kind: type[tensor.CastOp] | type[memref.CastOp], source: ir.Type, target: ir.Type
 ) -> bool:

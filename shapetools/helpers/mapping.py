@@ -8,7 +8,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.errors import UsageError
-from shapetools.helpers.binding import from_header
+from shapetools.helpers.binding import from_header, overload
 from shapetools.ir.edits import ops_in
 
 cpp = from_header("mlir/IR/IRMapping.h")
@@ -21,9 +21,16 @@ class IRMapping:
     def __init__(self) -> None:
         self._values: dict[ir.Value, ir.Value] = {}
 
-    @cpp("self.map(old, new)", "areAsMany(old, new)", edits="self")
-    def map(self, old: ir.Value | Sequence[ir.Value], new: ir.Value | Sequence[ir.Value]) -> None:
+    @overload
+    @cpp("self.map(old, new)", edits="self")
+    def map(self, old: ir.Value, new: ir.Value) -> None:
         """Maps a value to another, or each of a list to its counterpart."""
+
+    @overload
+    @cpp("self.map(old, new)", "sameLength(new.size(), old.size())", edits="self")
+    def map(self, old: Sequence[ir.Value], new: Sequence[ir.Value]) -> None: ...
+
+    def map(self, old: Any, new: Any) -> None:
         olds, news = _values(old), _values(new)
         if len(olds) != len(news):
             raise UsageError(f"IRMapping.map: {len(olds)} value(s) are mapped to {len(news)}")

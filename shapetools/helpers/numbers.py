@@ -333,6 +333,9 @@ class FltSemantics:
 
     __slots__ = ("_box",)
 
+    @cpp("&self == &other")
+    def __eq__(self, other: FltSemantics) -> bool: ...
+
 
 class APFloat:
     """A float of any format. Arithmetic rounds to nearest, with ties to even."""

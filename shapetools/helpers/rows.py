@@ -129,8 +129,9 @@ def _rows_in(statements: list[ast.stmt], owner: str, header: str) -> Iterator[Ro
             case ast.ClassDef():
                 yield from _rows_in(node.body, node.name, header)
             case ast.FunctionDef(decorator_list=[*_, ast.Call(func=ast.Name(id="cpp")) as call]):
-                last = node.body[-1]
-                is_bound = isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant)
+                *_, last = (one for one in statements if getattr(one, "name", "") == node.name)
+                end = last.body[-1]  # type: ignore[attr-defined]
+                is_bound = isinstance(end, ast.Expr) and isinstance(end.value, ast.Constant)
                 yield Row(
                     f"{owner}.{node.name}" if owner else node.name,
                     *signature_of(node, owner),

@@ -47,7 +47,7 @@ def get_dps_input_operands(op: DestinationStyleOpInterface) -> list[ir.OpOperand
     """The operands of the `ins`."""
 
 
-@cpp("op.getDpsInputOperand(position)", "inRange(position, op.getNumDpsInputs())")
+@cpp("op.getDpsInputOperand(position)", "canFindInput(op, position)")
 def get_dps_input_operand(op: DestinationStyleOpInterface, position: Count) -> ir.OpOperand:
     """The operand of one of the `ins`."""
 

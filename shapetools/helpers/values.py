@@ -7,33 +7,41 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import Count, Elements, TypedAttr, Unsigned
+from shapetools.helpers.hints import Count, Elements, References, TypedAttr, Unsigned
 from shapetools.helpers.numbers import APFloat, APInt, FltSemantics
 
 cpp = from_header("mlir/IR/Value.h")
 
 
-@cpp("value.hasOneUse()")
+@cpp("value.hasOneUse()", unfinished=True)
 def has_one_use(value: ir.Value) -> bool:
     """Whether exactly one operand is `value`."""
 
 
-@cpp("value.use_empty()")
+@cpp("value.use_empty()", unfinished=True)
 def use_empty(value: ir.Value) -> bool:
     """Whether nothing uses `value`."""
 
 
-@cpp("llvm::to_vector(value.getUsers())")
-def get_users(value: ir.Value) -> Sequence[ir.OpView]:
+@cpp("value.getUsers()", unfinished=True)
+def get_users(value: ir.Value) -> Elements[ir.OpView]:
     """The owner of each use. An op that uses `value` twice is listed twice."""
 
 
-@cpp("value.getParentBlock()", 'need(value.getParentBlock(), "its op is in no block")')
+@cpp(
+    "value.getParentBlock()",
+    'need(value.getParentBlock(), "its op is in no block")',
+    unfinished=True,
+)
 def get_parent_block(value: ir.Value) -> ir.Block:
     """The block that defines `value`."""
 
 
-@cpp("value.getParentRegion()", 'need(value.getParentRegion(), "its op is in no region")')
+@cpp(
+    "value.getParentRegion()",
+    'need(value.getParentRegion(), "its op is in no region")',
+    unfinished=True,
+)
 def get_parent_region(value: ir.Value) -> ir.Region:
     """The region that defines `value`."""
 
@@ -46,12 +54,12 @@ def get(operand: ir.OpOperand) -> ir.Value:
 cpp = from_header("mlir/IR/Operation.h")
 
 
-@cpp("llvm::to_vector(llvm::make_pointer_range(op->getOpOperands()))", unfinished=True)
-def get_op_operands(op: ir.OpView) -> Sequence[ir.OpOperand]:
+@cpp("op->getOpOperands()", unfinished=True)
+def get_op_operands(op: ir.OpView) -> References[ir.OpOperand]:
     """The operands, each with its owner and its number."""
 
 
-@cpp("TypeRange(op->getOperands())", unfinished=True)
+@cpp("op->getOperandTypes()", unfinished=True)
 def get_operand_types(op: ir.OpView) -> Sequence[ir.Type]:
     """The type of each operand."""
 
@@ -99,7 +107,7 @@ def get_element_type_or_self(type: ir.Type) -> ir.Type:
 
 
 @overload
-@cpp("getElementTypeOrSelf(value)")
+@cpp("getElementTypeOrSelf(value)", unfinished=True)
 def get_element_type_or_self(value: ir.Value) -> ir.Type: ...
 
 

@@ -104,9 +104,8 @@ cpp = from_header("mlir/Dialect/Affine/ViewLikeInterfaceUtils.h")
 @cpp(
     "(void)affine::mergeOffsetsSizesAndStrides(builder, loc, producer, consumer, "
     "dropped_dims, offsets, sizes, strides)",
-    "need(dropped_dims.size() == producer.getStaticSizes().size() && "
-    "dropped_dims.size() - dropped_dims.count() == consumer.getStaticSizes().size(), "
-    '"the ranks do not match")',
+    "canCompose(producer, dropped_dims.size()), "
+    "canCompose(consumer, dropped_dims.size() - dropped_dims.count())",
     outputs="SmallVector<OpFoldResult> offsets; SmallVector<OpFoldResult> sizes; "
     "SmallVector<OpFoldResult> strides",
     builds="affine.apply",
@@ -122,7 +121,8 @@ def merge_offsets_sizes_and_strides(
 @cpp(
     "affine::resolveIndicesIntoOpWithOffsetsAndStrides(rewriter, loc, offsets, "
     "strides, dropped_dims, indices, resolved)",
-    "isSlice(dropped_dims.size(), offsets, offsets, strides), areIndices(indices), "
+    "isSlice(dropped_dims.size(), offsets, offsets, strides), areAffineOperands(offsets), "
+    "areAffineOperands(strides), areAffineOperands(indices), "
     "sameLength(indices.size(), dropped_dims.size() - dropped_dims.count())",
     checked="affine::resolveIndicesIntoOpWithOffsetsAndStrides( "
     "*std::make_unique<IRRewriter>(builder), loc, offsets, strides, dropped_dims, "
@@ -142,22 +142,25 @@ def resolve_indices_into_op_with_offsets_and_strides(
 cpp = from_header("mlir/IR/BuiltinTypes.h")
 
 
-@cpp("type.isStrided()")
+@cpp("type.isStrided()", "hasSoundLayout(type)")
 def is_strided(type: ir.MemRefType) -> bool:
     """Whether the layout has strides and an offset."""
 
 
-@cpp("type.isLastDimUnitStride()")
+@cpp("type.isLastDimUnitStride()", "hasSoundLayout(type)")
 def is_last_dim_unit_stride(type: ir.MemRefType) -> bool:
     """Whether the innermost stride is 1."""
 
 
-@cpp("type.areTrailingDimsContiguous(count)", "inRange(count, type.getRank() + 1)")
+@cpp(
+    "type.areTrailingDimsContiguous(count)",
+    "hasSoundLayout(type), inRange(count, type.getRank() + 1)",
+)
 def are_trailing_dims_contiguous(type: ir.MemRefType, count: Count) -> bool:
     """Whether that many inner dimensions have no gaps."""
 
 
-@cpp("type.canonicalizeStridedLayout()")
+@cpp("type.canonicalizeStridedLayout()", "hasSoundLayout(type)")
 def canonicalize_strided_layout(type: ir.MemRefType) -> ir.MemRefType:
     """`type` without its layout, if that is the identity."""
 

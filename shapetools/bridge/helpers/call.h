@@ -53,6 +53,7 @@ public:
   virtual OpBuilder &builder() = 0;
   virtual void prepareToBuild(StringRef op) = 0;
   virtual void requireValid(Operation *op) = 0;
+  virtual void requireValidProducers() = 0;
   virtual void requireEditable(Operation *op) = 0;
 
   bool finish(Datum value) {

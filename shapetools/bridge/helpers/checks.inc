@@ -27,11 +27,6 @@ inline void sameLength(size_t given, size_t wanted) {
                   given);
 }
 
-template <typename Old, typename New> void areAsMany(Old &&old, New &&mapped) {
-  if constexpr (!std::is_convertible_v<Old, Value>)
-    sameLength(mapped.size(), old.size());
-}
-
 // Numbers
 
 inline void isWidth(int64_t width) {
@@ -94,15 +89,23 @@ inline void fits(const APFloat &number, Type type) {
                   "the float is not in the format of ", type);
 }
 inline void fits(Attribute element, Type type) {
-  if (auto complex = dyn_cast<ComplexType>(type)) {
-    auto parts = dyn_cast<ArrayAttr>(element);
-    need(parts && parts.size() == 2, "a complex number is an array of two");
-    return fits(parts[0], complex.getElementType()),
-           fits(parts[1], complex.getElementType());
-  }
   SHAPETOOLS_NEED((isa<IntegerAttr, FloatAttr>(element)) &&
                       cast<TypedAttr>(element).getType() == type,
                   element, " is no ", type);
+}
+
+inline void hasNoZeroDivisor(AffineExpr expr) {
+  expr.walk([](AffineExpr part) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
+    if (!binary || part.getKind() <= AffineExprKind::Mul)
+      return;
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    need(!divisor || divisor.getValue() > 0, "a divisor is not positive");
+  });
+}
+inline void hasNoZeroDivisor(AffineMap map) {
+  for (AffineExpr result : map.getResults())
+    hasNoZeroDivisor(result);
 }
 
 // Types and constants
@@ -128,6 +131,25 @@ inline void arePositive(Numbers numbers) {
 inline void isCountable(ShapedType type) {
   SHAPETOOLS_NEED(type.hasStaticShape(), type, " has no static shape");
   areStaticSizes(type.getShape());
+}
+
+/// Its strides can be computed, if it has any.
+inline void hasSoundLayout(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref)
+    return;
+  areStaticSizes(
+      llvm::filter_to_vector(memref.getShape(), ShapedType::isStatic));
+  if (isa<AffineMapAttr>(memref.getLayout())) {
+    AffineMap map = memref.getLayout().getAffineMap();
+    need(map.getNumResults() || map.isIdentity(), "the layout has no result");
+    hasNoZeroDivisor(map);
+  }
+}
+
+inline void isStrided(MemRefType type) {
+  hasSoundLayout(type);
+  SHAPETOOLS_NEED(type.isStrided(), type, " has no strides");
 }
 
 inline void isDynamicDim(ShapedType type, int64_t dim) {
@@ -162,6 +184,7 @@ inline void hasConstant(Type type, int64_t number) {
     isCountable(cast<ShapedType>(type));
   Type element = getElementTypeOrSelf(type);
   need(!element.isInteger(0), "the type has no bits");
+  need(!isa<ShapedType>(element), "the elements are no scalars");
   if (auto floatType = dyn_cast<FloatType>(element))
     need(number || APFloat::semanticsHasZero(floatType.getFloatSemantics()),
          "the type has no zero");
@@ -171,10 +194,11 @@ inline void hasConstant(Type type, int64_t number) {
 template <typename Number> void canSplat(const Number &number, Type type) {
   if (auto shaped = dyn_cast<ShapedType>(type))
     isCountable(shaped), need(!isa<BaseMemRefType>(type), "it is a memref");
+  need(!type.isIndex(), "upstream takes no scalar index; call arith.constant");
   fits(number, getElementTypeOrSelf(type));
 }
 
-template <typename Element> void holds(DenseElementsAttr attr) {
+template <typename Element> void holds(ElementsAttr attr) {
   Type type = attr.getElementType();
   bool isIt = std::is_same_v<Element, APInt>     ? type.isIntOrIndex()
               : std::is_same_v<Element, APFloat> ? isa<FloatType>(type)
@@ -195,8 +219,8 @@ template <typename Element> void hasElementsOf(DenseElementsAttr attr) {
 template <typename Elements> void fillUp(Elements &&elements, ShapedType type) {
   isCountable(type), need(!isa<BaseMemRefType>(type), "it is a memref");
   need(!type.getElementType().isInteger(0), "the type has no bits");
-  need(type.getElementType().isIntOrIndexOrFloat() || !elements.empty(),
-       "the type has no numbers");
+  need(type.getElementType().isIntOrIndexOrFloat(),
+       "the elements are no integers or floats");
   if (elements.size() != 1)
     sameLength(elements.size(), type.getNumElements());
   for (const auto &element : elements)
@@ -220,8 +244,9 @@ inline void canReshape(DenseElementsAttr attr, ShapedType type) {
 inline void hasIntegers(ArrayAttr array) {
   for (Attribute element : array) {
     auto integer = dyn_cast<IntegerAttr>(element);
-    SHAPETOOLS_NEED(integer && integer.getValue().isSignedIntN(64), element,
-                    " is no integer of up to 64 bits");
+    SHAPETOOLS_NEED(integer && integer.getValue().getBitWidth() &&
+                        integer.getValue().isSignedIntN(64),
+                    element, " is no integer of up to 64 bits");
   }
 }
 
@@ -237,11 +262,12 @@ inline void areFoldable(ArrayRef<Attribute> operands, size_t count) {
   }
 }
 
-/// The folders of splats read an element without a look at its type.
+/// Only of dense elements that are no splat do the folders look at the type.
 template <typename Kind> void areOfKind(ArrayRef<Attribute> operands) {
   for (Attribute operand : operands)
-    if (auto splat = dyn_cast_if_present<SplatElementsAttr>(operand))
-      holds<typename Kind::ValueType>(splat);
+    if (auto elements = dyn_cast_if_present<ElementsAttr>(operand))
+      if (!isa<DenseElementsAttr>(operand) || elements.isSplat())
+        holds<typename Kind::ValueType>(elements);
 }
 
 inline void canCastTo(ArrayRef<Attribute> operands, Type type) {
@@ -249,7 +275,8 @@ inline void canCastTo(ArrayRef<Attribute> operands, Type type) {
   auto elements = dyn_cast_if_present<ElementsAttr>(operands[0]);
   auto shaped = dyn_cast<ShapedType>(type);
   if (!elements)
-    return need(!shaped || !isa_and_present<IntegerAttr, FloatAttr>(operands[0]),
+    return need(!shaped ||
+                    !isa_and_present<IntegerAttr, FloatAttr>(operands[0]),
                 "a scalar is cast to a shaped type");
   need(shaped && !isa<BaseMemRefType>(type), "the type is no tensor or vector");
   if (!elements.isSplat())
@@ -288,8 +315,8 @@ template <typename Calculate> auto fitting(Calculate &&calculate, Type type) {
 
 inline void isNarrow(OpFoldResult index) {
   auto constant = getConstantAPIntValue(index);
-  need(!constant || (constant->first.getBitWidth() &&
-                     constant->first.isSignedIntN(64)),
+  need(!constant ||
+           (constant->first.getBitWidth() && constant->first.isSignedIntN(64)),
        "the constant does not fit in 64 bits");
 }
 
@@ -347,7 +374,7 @@ inline void isSliceOf(Value tensor, Indices offsets, Indices sizes,
 
 inline void isSubView(MemRefType type, Indices offsets, Indices sizes,
                       Indices strides) {
-  SHAPETOOLS_NEED(type.isStrided(), type, " has no strides");
+  isStrided(type);
   isSlice(type.getRank(), offsets, sizes, strides), areSizes(sizes);
   for (int64_t number : decomposeMixedValues(offsets).first)
     need(number >= 0 || ShapedType::isDynamic(number), "an offset is negative");
@@ -424,23 +451,10 @@ inline void canCollapse(ShapedType type,
   if (int64_t rank = areGroups(groups))
     sameLength(rank, type.getRank());
   areStaticSizes(llvm::filter_to_vector(type.getShape(), ShapedType::isStatic));
+  hasSoundLayout(type);
 }
 
 // Affine maps
-
-inline void hasNoZeroDivisor(AffineExpr expr) {
-  expr.walk([](AffineExpr part) {
-    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
-    if (!binary || part.getKind() <= AffineExprKind::Mul)
-      return;
-    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-    need(!divisor || divisor.getValue() > 0, "a divisor is not positive");
-  });
-}
-inline void hasNoZeroDivisor(AffineMap map) {
-  for (AffineExpr result : map.getResults())
-    hasNoZeroDivisor(result);
-}
 
 inline void hasOneResult(AffineMap map) { sameLength(map.getNumResults(), 1); }
 inline void hasOneResult(AffineExpr) {}
@@ -452,12 +466,16 @@ inline void isInAffineScope(Value value) {
        "the value is in no function");
 }
 
-template <typename Range> void canApply(AffineMap map, Range &&operands) {
-  hasNoZeroDivisor(map), need(map.getNumResults(), "the map has no result");
-  sameLength(operands.size(), map.getNumInputs()), areIndices(operands);
+template <typename Range> void areAffineOperands(Range &&operands) {
+  areIndices(operands);
   for (OpFoldResult operand : operands)
     if (auto value = dyn_cast<Value>(operand))
       isInAffineScope(value);
+}
+
+template <typename Range> void canApply(AffineMap map, Range &&operands) {
+  hasNoZeroDivisor(map), need(map.getNumResults(), "the map has no result");
+  sameLength(operands.size(), map.getNumInputs()), areAffineOperands(operands);
 }
 template <typename Range> void canApply(AffineExpr expr, Range &&operands) {
   ArrayRef<AffineExpr> results = expr;
@@ -465,10 +483,16 @@ template <typename Range> void canApply(AffineExpr expr, Range &&operands) {
            operands);
 }
 
+template <typename Slice> void canCompose(Slice op, size_t rank) {
+  for (auto indices : {op.getMixedOffsets(), op.getMixedStrides()})
+    sameLength(indices.size(), rank), areAffineOperands(indices);
+}
+
 inline void canEvaluate(AffineMap map, Numbers numbers) {
   need(!map.getNumSymbols(), "the map has symbols");
   sameLength(numbers.size(), map.getNumDims());
-  SmallVector<AffineExpr> dims = getAffineConstantExprs(numbers, map.getContext());
+  SmallVector<AffineExpr> dims =
+      getAffineConstantExprs(numbers, map.getContext());
   for (AffineExpr result : map.getResults())
     need(isa<AffineConstantExpr>(result.replaceDims(dims)),
          "a result overflows, or divides by 0");
@@ -510,8 +534,24 @@ inline void hasTerminator(Block *block) {
   need(block->mightHaveTerminator(), "the block has no terminator");
 }
 
+/// Upstream miscounts an input that comes after the inits, unless those are
+/// the first operands.
+template <typename Op> void canFindInput(Op op, int64_t position) {
+  inRange(position, op.getNumDpsInputs());
+  OperandRange inits = op.getDpsInits();
+  int64_t first = inits.empty() ? 0 : inits.getBeginOperandIndex();
+  need(!first || position < first,
+       "that input comes after the inits; call get_dps_input_operands");
+}
+
+inline void hasRegion(Operation *op, unsigned region) {
+  need(region < op->getNumRegions(), "the op lacks a region");
+}
+
 inline void hasBlock(Operation *op, unsigned region) {
-  need(!op->getRegion(region).empty(), "the region has no block");
+  hasRegion(op, region);
+  need(op->getRegion(region).hasOneBlock(),
+       "the region does not have exactly one block");
 }
 
 inline void hasArguments(Operation *op, unsigned count) {

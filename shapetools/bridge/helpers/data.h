@@ -59,10 +59,9 @@ inline Value valueIn(const Datum &datum) {
 }
 
 template <typename T>
-constexpr bool isHandle = std::is_convertible_v<T, Operation *> ||
-                          std::is_base_of_v<Value, T> ||
-                          std::is_base_of_v<Type, T> ||
-                          std::is_base_of_v<Attribute, T>;
+constexpr bool isHandle =
+    std::is_convertible_v<T, Operation *> || std::is_base_of_v<Value, T> ||
+    std::is_base_of_v<Type, T> || std::is_base_of_v<Attribute, T>;
 
 template <typename T> struct Read<T, std::enable_if_t<isHandle<T>>> {
   static std::optional<T> from(Call &, const Datum &datum) {
@@ -73,8 +72,9 @@ template <typename T> struct Read<T, std::enable_if_t<isHandle<T>>> {
       found = dyn_cast_if_present<T>(opIn(datum));
     else if constexpr (std::is_base_of_v<Value, T>)
       found = dyn_cast_if_present<T>(valueIn(datum));
-    else if (auto *held = datum.as<
-                 std::conditional_t<std::is_base_of_v<Type, T>, Type, Attribute>>())
+    else if (auto *held =
+                 datum.as<std::conditional_t<std::is_base_of_v<Type, T>, Type,
+                                             Attribute>>())
       found = dyn_cast<T>(*held);
     return found ? std::optional(found) : std::nullopt;
   }
@@ -95,12 +95,16 @@ template <> struct Read<OpFoldResult> {
   }
 };
 
+/// An array attribute is a list too.
+std::optional<List> itemsIn(const Datum &datum);
+
 template <typename Item, typename Items>
 std::optional<Items> readList(Call &call, const Datum &datum) {
-  if (!datum.as<List>())
+  std::optional<List> list = itemsIn(datum);
+  if (!list)
     return std::nullopt;
   Items items;
-  for (const Datum &one : *datum.as<List>()) {
+  for (const Datum &one : *list) {
     auto item = read<Item>(call, one);
     if (!item)
       return std::nullopt;
@@ -127,9 +131,15 @@ template <> struct Read<std::reference_wrapper<const llvm::fltSemantics>> {
   }
 };
 
+template <typename T> T &unwrapped(T &argument) { return argument; }
+template <typename T> T &unwrapped(std::reference_wrapper<T> &argument) {
+  return argument;
+}
+
 /// Without its namespace, as Python has it.
 template <typename T> StringRef classNameOf() {
-  return llvm::getTypeName<T>().rsplit(':').second;
+  StringRef name = llvm::getTypeName<T>(); // GCC leaves out `llvm::`.
+  return name.substr(name.rfind(':') + 1);
 }
 
 template <typename T> struct Read<T, std::enable_if_t<std::is_enum_v<T>>> {
@@ -163,6 +173,14 @@ inline Datum giveFolded(OpFoldResult folded) {
   return giveHandle(dyn_cast_if_present<Attribute>(folded));
 }
 
+inline Datum giveIndex(OpFoldResult index) {
+  if (auto value = dyn_cast<Value>(index))
+    return {value};
+  if (auto integer = dyn_cast<IntegerAttr>(cast<Attribute>(index)))
+    return {integer.getInt()};
+  throw UsageError("the result is poison, as that of a division by 0 is");
+}
+
 template <typename T>
 using IsOptional = decltype(std::declval<T>().has_value());
 template <typename T> using IsTuple = decltype(std::tuple_size<T>::value);
@@ -186,10 +204,8 @@ template <typename T> Datum give(T &&value) {
   } else if constexpr (std::is_same_v<Plain, llvm::fltSemantics>) {
     return {&value};
   } else if constexpr (std::is_same_v<Plain, OpFoldResult>) {
-    auto attribute = dyn_cast<Attribute>(value);
-    return attribute ? Datum{cast<IntegerAttr>(attribute).getInt()}
-                     : giveFolded(value);
-  } else if constexpr (std::is_same_v<Plain, Operation>) {
+    return giveIndex(value);
+  } else if constexpr (llvm::is_one_of<Plain, Operation, OpOperand>::value) {
     return {&value};
   } else if constexpr (std::is_convertible_v<Plain, Operation *>) {
     return giveHandle<Operation *>(value);

@@ -11,6 +11,18 @@
 namespace shapetools::helpers {
 using namespace checks;
 
+std::optional<List> itemsIn(const Datum &datum) {
+  Attribute attribute =
+      datum.as<Attribute>() ? *datum.as<Attribute>() : nullptr;
+  if (auto array = dyn_cast_if_present<DenseI64ArrayAttr>(attribute))
+    return itemsIn(give(array.asArrayRef()));
+  if (auto array = dyn_cast_if_present<DenseI32ArrayAttr>(attribute))
+    return itemsIn(give(array.asArrayRef()));
+  if (auto array = dyn_cast_if_present<ArrayAttr>(attribute))
+    return itemsIn(give(array.getValue()));
+  return datum.as<List>() ? std::optional(*datum.as<List>()) : std::nullopt;
+}
+
 /// In Python, as `repr` shows it.
 static std::string toText(const APInt &number) {
   bool isSigned = number.getBitWidth() > 1 && number.isNegative();
@@ -37,7 +49,7 @@ static std::string toText(const llvm::SmallBitVector &flags) {
   auto read##position = read<__VA_ARGS__>(call, call.arguments[position]);     \
   if (!read##position)                                                         \
     return call.refuse(position);                                              \
-  auto &name = *read##position
+  auto &name = unwrapped(*read##position)
 #define KIND(position, name, ...)                                              \
   using name = __VA_ARGS__;                                                    \
   if (!isKind<name>(call.arguments[position]))                                 \

@@ -7,6 +7,7 @@
 
 #include "mlir/CAPI/AffineExpr.h"
 #include "mlir/CAPI/AffineMap.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace shapetools {
 namespace {
@@ -51,7 +52,8 @@ nb::object pythonOf(const Datum &datum) {
     else if constexpr (std::is_same_v<T, AffineMap>)
       return nb::cast(py::PyAffineMap(refOf(held.getContext()), wrap(held)));
     else if constexpr (std::is_same_v<T, AffineExpr>)
-      return nb::cast(py::PyAffineExpr(refOf(held.getContext()), wrap(held)));
+      return nb::cast(py::PyAffineExpr(refOf(held.getContext()), wrap(held)))
+          .attr("maybe_downcast")();
     else if constexpr (std::is_same_v<T, APInt>)
       return boxed("APInt", datum);
     else if constexpr (std::is_same_v<T, APFloat>)
@@ -71,6 +73,50 @@ nb::object pythonOf(const Datum &datum) {
       return nb::none();
   };
   return std::visit(convert, datum.held);
+}
+
+void verifyAlone(Operation *op) {
+  // Some verifiers read the parent without a test.
+  if (!op->getParentOp() && !isa<ModuleOp>(op))
+    throw UsageError(describe(op), " is in no block");
+  std::string error = verifierError(op, /*recursively=*/false);
+  if (!error.empty())
+    throw UsageError(describe(op), " does not verify: ", error);
+}
+
+/// Helpers fold constants, compose affine ops, and see through casts and views.
+bool isLookedInto(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  return op->hasTrait<OpTrait::ConstantLike>() ||
+         (!op->getNumRegions() &&
+          llvm::is_contained({"affine", "memref", "tensor"}, dialect));
+}
+
+/// Two steps back, and along indices to the end. A verifier looks back too, so
+/// the furthest op is first.
+void verifyProducers(ValueRange values) {
+  llvm::SetVector<Operation *> producers;
+  auto add = [&](Value value) {
+    Operation *op = value ? value.getDefiningOp() : nullptr;
+    if (op && isLookedInto(op) && !isAsVerified(op))
+      producers.insert(op);
+  };
+  llvm::for_each(values, add);
+  for (size_t at = 0, direct = producers.size(); at < producers.size(); ++at)
+    for (Value operand : producers[at]->getOperands())
+      if (operand && (at < direct || operand.getType().isIndex()))
+        add(operand);
+  llvm::for_each(llvm::reverse(producers), verifyAlone);
+}
+
+/// An iterator would be spent by the first overload, and a set has no order.
+bool isSequence(nb::handle object) {
+  if (!isList(object) || PyAnySet_Check(object.ptr()) ||
+      PyDict_Check(object.ptr()))
+    return false;
+  Py_ssize_t length = PyObject_Length(object.ptr());
+  PyErr_Clear();
+  return length >= 0 && length <= 1 << 24;
 }
 
 class PythonCall final : public helpers::Call, public OpBuilder::Listener {
@@ -119,10 +165,11 @@ public:
   void requireValid(Operation *op) override {
     if (isAsVerified(op))
       return;
-    std::string error = verifierError(op, /*recursively=*/false);
-    if (!error.empty())
-      throw UsageError(describe(op), " does not verify: ", error);
+    verifyProducers(op->getOperands());
+    verifyAlone(op);
   }
+
+  void requireValidProducers() override { verifyProducers(values); }
 
   void requireEditable(Operation *op) override {
     shapetools::requireEditable(op);
@@ -145,10 +192,19 @@ private:
   }
 
   template <typename Part> Part *noteInside(Part *part) {
-    if (wasErased(part->getParentOp()))
+    if (!part->getParentOp() || wasErased(part->getParentOp()))
       throw UsageError("the op around a block or a region has been erased");
     note(part->getParentOp()->getContext());
     return part;
+  }
+
+  OpOperand *noteOperand(OpOperand *operand) {
+    Operation *owner = operand->getOwner();
+    auto all = llvm::make_pointer_range(owner->getOpOperands());
+    if (wasErased(owner) || !llvm::is_contained(all, operand))
+      throw UsageError("the operand, or its op, has been erased");
+    note(owner->getContext());
+    return operand;
   }
 
   Datum datumOf(nb::handle object, int depth) {
@@ -162,9 +218,11 @@ private:
     if (int64_t number; PyLong_CheckExact(raw) && nb::try_cast(object, number))
       return {number};
     if (auto *value = as<py::PyValue>(object))
-      return {note(liveValue(*value))};
+      return {values.emplace_back(note(liveValue(*value)))};
     if (auto *handle = as<py::PyOperationBase>(object)) {
       Operation *op = liveOp(handle->getOperation());
+      if (op->getNumResults() == 1)
+        values.push_back(op->getResult(0));
       return note(op->getContext()), Datum{op};
     }
     if (auto *type = as<py::PyType>(object))
@@ -180,7 +238,7 @@ private:
     if (auto *region = as<py::PyRegion>(object))
       return {noteInside(unwrap(region->get()))};
     if (auto *operand = as<py::PyOpOperand>(object))
-      return {unwrap(addressIn(*operand))};
+      return {noteOperand(unwrap(addressIn(*operand)))};
     return datumOfPlain(object, depth);
   }
 
@@ -188,7 +246,7 @@ private:
     if (object.is_type())
       return {helpers::Kind{nb::cast<std::string>(nb::getattr(
           object, "OPERATION_NAME", nb::getattr(object, "__name__")))}};
-    if (nb::hasattr(object.type(), "_box"))
+    if (nb::hasattr(object.type(), "_box") && nb::hasattr(object, "_box"))
       return require<Box>(object.attr("_box"), "a number").datum;
     if (int64_t number;
         PyIndex_Check(object.ptr()) && nb::try_cast(object, number)) {
@@ -202,7 +260,7 @@ private:
       return {helpers::Function([this, object](helpers::List given) {
         return datumOf(object(*pythonOf(given)), /*depth=*/0);
       })};
-    if (depth > 1 || !isList(object))
+    if (depth > 1 || !isSequence(object))
       return {helpers::Foreign()};
     helpers::List items;
     for (nb::handle item : object)
@@ -210,6 +268,7 @@ private:
     return {std::move(items)};
   }
 
+  SmallVector<Value> values;
   MLIRContext *ofArguments = nullptr;
   std::optional<OpBuilder> opBuilder;
 };

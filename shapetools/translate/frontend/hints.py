@@ -48,7 +48,6 @@ _PLAIN: dict[str, Type] = {
     "Operation *": OP,
     "Pointer": Op(interface="Operation *"),
     "BareOperation": Op(python="Operation"),
-    "Operations": List(OP, "references"),
     "TerminatedBlock": TERMINATED_BLOCK,
     "IndexType": Handle("IndexType", Numbers(INT64)),
     "DenseI64ArrayAttr": Handle("DenseI64ArrayAttr"),

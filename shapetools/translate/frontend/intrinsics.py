@@ -11,19 +11,21 @@ from typing import Any
 from shapetools.helpers import rows
 from shapetools.helpers.rows import Hint, Parameter, Row
 from shapetools.translate.frontend.arguments import bind_arguments, in_source_order
-from shapetools.translate.frontend.body import Body, Steps
+from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, Body, Steps
 from shapetools.translate.frontend.constants import constant, tuple_of
 from shapetools.translate.frontend.expectations import expect, fits
 from shapetools.translate.frontend.hints import is_op_hint, type_of
 from shapetools.translate.sources import Untranslatable
 from shapetools.translate.templates import parse
 from shapetools.translate.tree import (
+    Aggregate,
     Assign,
     Conditional,
     Effect,
     Evaluate,
     Expr,
     Intrinsic,
+    Load,
     Operation,
     P,
     clone,
@@ -44,6 +46,7 @@ from shapetools.translate.types import (
     describe,
     is_a,
     maybe,
+    owned,
     present,
     spell,
 )
@@ -116,7 +119,7 @@ def call_row(
             continue
         for node in bound.values():
             if node not in values and not isinstance(node, ast.Lambda):
-                values[node] = body.expression(node)
+                values[node] = _value_of(body, node)
         given: dict[str, Any] = {"self": receiver} if has_self else {}
         candidates.append((row, given | {key: values.get(one, one) for key, one in bound.items()}))
     if not candidates:
@@ -135,6 +138,13 @@ def call_row(
         if found:
             return _applied(body, *found[0])
     raise _misfit(body, candidates)
+
+
+def _value_of(body: Body, node: ast.expr) -> Expr:
+    """A folder's constants are a list too, as `adaptor.getOperands()` is."""
+    value = body.expression(node)
+    is_adaptor = value.type in (Static(CONSTANTS), Static(ADAPTOR))
+    return body.quoted("list(items)", items=value) if is_adaptor else value
 
 
 def _name_of(row: Row) -> str:
@@ -251,9 +261,8 @@ def _specialized(row: Row, name: str, kind: Hint) -> Row:
     def filled(code: str) -> str:
         return re.sub(rf"\b{name}\b", kind.name, code)
 
-    result = kind if row.result.name == "Created" else row.result
     codes = {key: filled(getattr(row, key)) for key in ("code", "check", "checked", "builds")}
-    return row._replace(result=result, **codes)  # type: ignore[arg-type]
+    return row._replace(**codes)  # type: ignore[arg-type]
 
 
 def _default(body: Body, parameter: Parameter) -> Expr:
@@ -341,32 +350,59 @@ def _has_structure(type: Type) -> bool:
     return isinstance(type, Op) or (isinstance(type, Handle) and type.cls.endswith("*"))
 
 
+def _starts(row: Row, operation: Operation) -> tuple[dict[str, Operation], Operation]:
+    """The initial value of each output, and then the call. The first to need it has the check."""
+
+    def with_own_parameters(one: Operation) -> Operation:
+        holes = parse(f"{one.check}, {one.checked}, {one.code}", tuple(one.parameters)).holes
+        used = {hole.name for hole in holes} | {"loc"}
+        return replace(one, parameters={k: v for k, v in one.parameters.items() if k in used})
+
+    starts = {}
+    for _, name, initial in row.output_variables:
+        if initial:
+            parameters = {key: one for key, one in operation.parameters.items() if key != "loc"}
+            start = Operation(initial, parameters, NONE)
+            if start.template.holes:
+                start = replace(start, check=operation.check)
+                operation = replace(operation, check="")
+            starts[name] = with_own_parameters(start)
+    return starts, with_own_parameters(operation)
+
+
+def _shared(steps: Steps, value: Expr, name: str, wanted: Type | None) -> Expr:
+    """A temporary is new in each round, so it must get its final type at once."""
+    if isinstance(value, Aggregate) and wanted:
+        value = replace(value, type=owned(wanted))
+    found = steps.repeatable(value, name)
+    if isinstance(found, Load) and found is not value and isinstance(found.type, List):
+        found.variable.is_fixed = True
+    return found
+
+
 def _with_outputs(
     body: Body, steps: Steps, row: Row, operation: Operation, operands: list[Expr]
 ) -> Expr:
     """Upstream's function writes its results to variables."""
     result = present(operation.result)
     types = [*(result.items if isinstance(result, Tuple) else [result]), BOOL]
-    texts = [row.code, *(value for _, _, value in row.output_variables)]
-    names, outputs = tuple(operation.parameters), []
-    for at, name in enumerate(names):
-        if (
-            sum(hole.name == name for text in texts if text for hole in parse(text, names).holes)
-            > 1
-        ):
-            operands[at] = steps.repeatable(operands[at], name)
-    for (spelled, name, initial), type in zip(row.output_variables, types, strict=False):
+    given, outputs = dict(zip(operation.parameters, operands, strict=True)), []
+    starts, operation = _starts(row, operation)
+    for name, wanted in (one for start in starts.values() for one in start.parameters.items()):
+        if sum(name in one.parameters for one in (*starts.values(), operation)) > 1:
+            given[name] = _shared(steps, given[name], name, wanted)
+    for (spelled, name, _), type in zip(row.output_variables, types, strict=False):
         variable = body.temporary(name, type)
         variable.is_fixed = True
         if spell(variable.type) != spelled:
             variable.type = Handle(spelled)
         value = None
-        if initial:
-            start = replace(operation, code=initial, result=variable.type, effect=Effect.NONE)
-            start = replace(start, name="", checked="", built=())
-            value = intrinsic(body, start, *map(clone, operands))
+        if start := starts.get(name):
+            start = replace(start, result=variable.type)
+            value = intrinsic(body, start, *(clone(given[one]) for one in start.parameters))
         steps.statements.append(Assign([variable], value, span=body.span))
         outputs.append(variable)
+    operands = [given[name] for name in operation.parameters]
     written = [name for _, name, _ in row.output_variables]
     operation = replace(
         operation,
