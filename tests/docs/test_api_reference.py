@@ -8,6 +8,8 @@ import re
 import pytest
 
 import shapetools
+from shapetools import helpers
+from support import helper_reference
 from support.api_reference import PACKAGES, PAGE, public_definitions, updated_page
 
 
@@ -19,6 +21,12 @@ def stub_under(heading):
 
 def test_the_page_is_up_to_date():
     assert PAGE.read_text() == updated_page(), "run ci/generate-docs"
+
+
+def test_the_page_of_the_helpers_is_up_to_date_and_has_each_name():
+    text = helper_reference.PAGE.read_text()
+    assert text == helper_reference.updated_page(), "run ci/generate-docs"
+    assert set(helpers.__all__) - set(re.findall(r"^(?:def |class )?(\w+)", text, re.M)) == set()
 
 
 @pytest.mark.parametrize("package", PACKAGES)

@@ -66,6 +66,23 @@ RESHAPE = """func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   %s = shape.shape_of %x : tensor<?xf32> -> tensor<1xindex>
   %y = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<1xindex>) -> tensor<?xf32>
   return %y : tensor<?xf32> }"""
+SLICE = """func.func @f(%n: index, %x: f32) -> tensor<2x?xf32> {
+  %e = tensor.empty(%n) : tensor<4x?xf32>
+  %s = tensor.extract_slice %e[1, 0] [2, %n] [1, 1] : tensor<4x?xf32> to tensor<2x?xf32>
+  %r = linalg.fill ins(%x : f32) outs(%s : tensor<2x?xf32>) -> tensor<2x?xf32>
+  return %r : tensor<2x?xf32> }"""
+DIVISION = """func.func @f() -> vector<2xi8> {
+  %a = arith.constant dense<[-7, 9]> : vector<2xi8>
+  %b = arith.constant dense<2> : vector<2xi8>
+  %r = arith.divui %a, %b : vector<2xi8>
+  return %r : vector<2xi8> }"""
+LOOP = """func.func @f(%x: index) -> index {
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %r = scf.for %i = %c2 to %c3 step %c2 iter_args(%a = %x) -> index {
+    %b = arith.addi %a, %i : index
+    scf.yield %b : index }
+  return %r : index }"""
 TYPES = ["i1", "i2", "i32", "i128", "index", "vector<2xi8>", "tensor<4xi32>", "tensor<?xi32>"]
 
 
@@ -88,6 +105,9 @@ EXAMPLES = {
     "shape_of_reshape": [ROOT / "examples" / "reshape.mlir"],
     "shape_of_from_reshape": [ROOT / "examples" / "reshape.mlir"],
     "drop_needless_reshape": [RESHAPE],
+    "slice_of_empty": [SLICE],
+    "fold_division": [DIVISION],
+    "inline_only_iteration": [LOOP],
 }
 
 

@@ -19,6 +19,7 @@ PACKAGES = ["shapetools", "shapetools.patterns", "shapetools.pdl"]
 TOPICS = {
     "Patterns and folders": "rewrite",
     "Queries and constants": "rewrite.queries rewrite.constants rewrite.shape_types",
+    "Upstream's helpers": "helpers",
     "Applying patterns": "passes.apply_patterns rewrite.monitor rewrite.statistics",
     "Prefilters and guards": "upstream",
     "Dialect conversion": "conversion",
@@ -62,6 +63,14 @@ class Definition(NamedTuple):
     docstring: str | None
 
 
+HELPERS = Definition(
+    "shapetools.helpers",
+    "helpers",
+    ast.parse("from shapetools import helpers").body,
+    "A module of [upstream's helpers](helpers.md), with [its own reference](helpers-api.md).",
+)
+
+
 @functools.cache
 def tree_of(module):
     return ast.parse(Path(importlib.util.find_spec(module).origin).read_text())
@@ -101,7 +110,7 @@ def resolve(module, name):
 def public_definitions():
     for package in PACKAGES:
         for name in importlib.import_module(package).__all__:
-            yield package, resolve(package, name)
+            yield package, HELPERS if name == "helpers" else resolve(package, name)
 
 
 def members_of(definition):
@@ -146,6 +155,8 @@ def stub_of(definition):
             if isinstance(node.target, ast.Attribute):
                 node.value = None
             stubs.append(ast.unparse(node).removeprefix("self."))
+        elif isinstance(node, ast.ImportFrom):
+            stubs.append(ast.unparse(node))
         elif ast.unparse(node).startswith("self."):
             stubs.append(definition.name)
         elif isinstance(node.value, ast.Call) and ast.unparse(node.value.func) != "TypeVar":
@@ -208,7 +219,8 @@ def supporting_types(public):
         for part in (definition, *members):
             for name in re.findall(r"(?<![\w.])[A-Z]\w+", stub_of(part)):
                 used = resolve(part.module, name)
-                if used and used not in [*public, *found]:
+                is_helper = used and used.module.startswith(HELPERS.module)
+                if used and not is_helper and used not in [*public, *found]:
                     found.append(used)
                     pending.append(used)
     return sorted(found, key=lambda definition: (definition.name, definition.module))
@@ -222,13 +234,23 @@ def topic_of(definition):
     return prefixes[max(matches, key=len)]
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+
+
+def laid_out(page):
+    """ruff lays out the code blocks."""
+    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", PAGE.name]
+    return subprocess.check_output(command, input=page, text=True, cwd=ROOT)
+
+
 def updated_page():
     public = list(public_definitions())
     index, sections = ["| topic | names |", "|---|---|"], []
     for topic in TOPICS:
         entries = [(package, one) for package, one in public if topic_of(one) == topic]
         names = ", ".join(f"`{definition.name}`" for _, definition in entries)
-        index.append(f"| [{topic}](#{topic.lower().replace(' ', '-')}) | {names} |")
+        index.append(f"| [{topic}](#{anchor_of(topic)}) | {names} |")
         sections.append(f"## {topic}")
         for package, definition in entries:
             name = definition.name if package == "shapetools" else f"{package}.{definition.name}"
@@ -237,10 +259,7 @@ def updated_page():
     for definition in supporting_types([definition for _, definition in public]):
         heading = f"### `{definition.name}`, in `{definition.module}`"
         sections += [heading, entry_of(definition)]
-    page = "\n\n".join([INTRODUCTION.rstrip(), "\n".join(index), *sections]) + "\n"
-    # ruff lays out the code blocks.
-    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", PAGE.name]
-    return subprocess.check_output(command, input=page, text=True, cwd=ROOT)
+    return laid_out("\n\n".join([INTRODUCTION.rstrip(), "\n".join(index), *sections]) + "\n")
 
 
 if __name__ == "__main__":
