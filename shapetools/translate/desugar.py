@@ -145,7 +145,7 @@ class _Matches(ast.NodeTransformer):
         except NotImplementedError:
             return node
         for case, (tests, bound) in reversed(ways):
-            tests = [*tests, _substituted(case.guard, bound)] if case.guard else tests
+            tests = [*tests, substituted(case.guard, bound)] if case.guard else tests
             body = copy.deepcopy(case.body)
             if bound:
                 names: list[ast.expr] = [ast.Name(name, ast.Store()) for name in bound]
@@ -162,7 +162,7 @@ def _all_of(tests: list[ast.expr]) -> ast.expr:
     return ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0] if tests else ast.Constant(True)
 
 
-def _substituted(node: ast.expr, bound: dict[str, ast.expr]) -> Any:
+def substituted(node: ast.expr, bound: dict[str, ast.expr]) -> Any:
     class Substitution(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> ast.expr:
             return bound.get(name.id, name)

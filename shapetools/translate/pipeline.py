@@ -65,6 +65,7 @@ def compile_functions(unit: Unit, roots: list[Function], for_jit: bool) -> dict[
         narrow_integers(functions)
     for function in functions:
         use_views(function, effects)
+        clean_up(function, effects)
     for function in functions:
         lower(function, effects)
         declare(function)

@@ -330,14 +330,16 @@ class _Translator:
                     "OpBuilder" if callee in of_converter else "",
                 )
                 head = definitions.prototype(self._printer(callee), symbol, builds_with)
-                helpers.append(Helper(f"{symbol};", f"static {head};"))
+                helpers.append(Helper(f"{symbol};", definitions.static(callee, f"{head};")))
             if not function.is_rule:
                 printers.append(printer := self._printer(function))
                 symbol, builds_with = (
                     self._symbols.of_function(function),
                     "OpBuilder" if function in of_converter else "",
                 )
-                code = f"static {definitions.definition(printer, symbol, builds_with)}"
+                code = definitions.static(
+                    function, definitions.definition(printer, symbol, builds_with)
+                )
                 helpers.append(Helper(symbol, documented(function.docstring, code)))
         support, headers = support_for(
             {word for one in printers for word in one.words}, self._for_jit

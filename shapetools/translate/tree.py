@@ -13,7 +13,17 @@ from typing import Any, Literal, TypeVar
 from shapetools.translate.ods import Field, OdsOp
 from shapetools.translate.sources import Source, Span
 from shapetools.translate.templates import Template, parse
-from shapetools.translate.types import BOOL, NEVER, NONE, STRING, Int, Op, Simple, Type
+from shapetools.translate.types import (
+    BOOL,
+    NEVER,
+    NONE,
+    STRING,
+    Int,
+    Op,
+    Simple,
+    Type,
+    is_template_parameter,
+)
 
 Role = Literal["pattern", "conversion pattern", "folder", "helper"]
 
@@ -61,7 +71,7 @@ class Function:
 
     @property
     def is_template(self) -> bool:
-        return bool(self.root) and self.root_type.is_like_root and not self.root_type.only
+        return any(is_template_parameter(one.type) for one in self.parameters)
 
 
 class Effect(enum.Flag):

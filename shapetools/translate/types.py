@@ -29,6 +29,8 @@ class Int:
     low: Any
     high: Any
     spelling: str = ""
+    is_size: bool = False
+    """It is `kDynamic`, which is `low`, or else not negative."""
 
     @property
     def is_big(self) -> bool:
@@ -170,7 +172,7 @@ class AssumedBound(int):
 
 NEVER, NONE, BOOL, FLOAT, NUMBER, STRING = Simple
 INT64, BIG = Int(-(2**63), 2**63 - 1), Int(-math.inf, math.inf)
-COUNT = Int(0, 2**32)
+COUNT, SIZE = Int(0, 2**32), replace(INT64, is_size=True)
 MAX_LOOP_COUNTER = AssumedBound(2**56)
 """The assumed bound of a variable that grows in small steps. Reaching it would take years."""
 VALUE, TYPE, ATTRIBUTE = Handle("Value"), Handle("Type"), Handle("Attribute")
@@ -234,6 +236,11 @@ def is_nullable(type: Type) -> bool:
     if isinstance(type, Handle):
         return type.family in _NULLABLE or type.cls.endswith("*")
     return isinstance(type, Op | Mixed)
+
+
+def is_template_parameter(type: Type) -> bool:
+    type = present(type)
+    return isinstance(type, Op) and type.is_like_root and not type.only
 
 
 def is_mutable(type: Type) -> bool:
@@ -322,7 +329,12 @@ def join(first: Type, second: Type) -> Type:
 def _join_in_order(first: Type, second: Type) -> Type | None:
     match first, second:
         case Int(), Int():
-            return Int(min(first.low, second.low), max(first.high, second.high))
+            sizes = (
+                one.is_size or one.low >= 0 or one.high == INT64.low == one.low
+                for one in (first, second)
+            )
+            low = min(first.low, second.low)
+            return Int(low, max(first.high, second.high), is_size=low == INT64.low and all(sizes))
         case Int(), Simple.BOOL:
             return join(first, Int(0, 1))
         case ((Int() | Simple.FLOAT), (Simple.FLOAT | Simple.NUMBER)):
@@ -403,6 +415,7 @@ def _widened(old: Type, joined: Type) -> Type:
             return Int(
                 max(low for low in lows if low <= joined.low),
                 min(high for high in highs if high >= joined.high),
+                is_size=joined.is_size,
             )
         case Maybe(), Maybe():
             return Maybe(_widened(old.inner, joined.inner))

@@ -1,13 +1,16 @@
 """How far a rewrite has come at each `return`. Python can take back what it built, and C++ cannot."""
 
 import enum
+import functools
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shapetools.translate.analysis.forward import Forward
 from shapetools.translate.sources import Span, Untranslatable
 from shapetools.translate.tree import (
+    MUTATIONS,
     REMOVALS,
+    Aggregate,
     Assign,
     Call,
     Constant,
@@ -21,10 +24,12 @@ from shapetools.translate.tree import (
     P,
     Return,
     Statement,
+    Variable,
+    base_variable,
     is_operator,
     with_nested,
 )
-from shapetools.translate.types import BOOL, NONE, may_be_none
+from shapetools.translate.types import BOOL, NONE, Int, may_be_none
 
 
 class Change(enum.IntEnum):
@@ -65,6 +70,8 @@ class State(NamedTuple):
     """The insertion point of C++ may no longer be where Python's is."""
     is_placed: bool = False
     """The rule has chosen an insertion point of its own."""
+    flags: frozenset[tuple[Variable, bool, Progress]] = frozenset()
+    """For variables like `changed`: each truth that one may have, with the progress in that case."""
 
     def progress_without(self, value: Expr) -> Progress:
         """If `value` turns out to be None or False."""
@@ -155,18 +162,26 @@ class _Walk(Forward[State]):
         self._table.refusals.append(span.refusal(message))
 
     def merge(self, first: State, second: State) -> State:
+        in_both = {one[0] for one in first.flags} & {one[0] for one in second.flags}
         return State(
             first.progress.either(second.progress),
             first.if_nothing if first.if_nothing == second.if_nothing else None,
             first.removals if first.removals == second.removals else None,
             first.has_moved or second.has_moved,
             first.is_placed or second.is_placed,
+            frozenset(one for one in first.flags | second.flags if one[0] in in_both),
         )
 
     def returned(self, node: Return, state: State) -> None:
         self._returns[node] = state
 
     def assume(self, test: Expr, holds: bool, state: State) -> State:
+        flag, is_true = _flag_in(test)
+        possible = {one for one in state.flags if one[:2] == (flag, is_true == holds)}
+        if possible:
+            ordered = sorted(one[2] for one in possible)
+            progress = functools.reduce(Progress.either, ordered)
+            return state._replace(progress=progress, flags=_without(state, flag) | possible)
         subject = (
             test.operands[0] if isinstance(test, Operator) and test.primitive is P.PRESENT else test
         )
@@ -178,6 +193,7 @@ class _Walk(Forward[State]):
         )
 
     def transfer(self, node: Node, state: State) -> State:
+        state = _with_flags(node, state)
         match node:
             case Assign(targets=[variable]) if state.if_nothing:
                 subject = getattr(node.value, "variable", node.value)
@@ -232,7 +248,12 @@ class _Walk(Forward[State]):
     def _advance(self, node: Node, state: State, progress: Progress) -> State:
         if progress.change and self.statement:
             self._table.changes[self.statement] = progress.change, node.span
-        return state._replace(progress=state.progress.then(progress, node.span), if_nothing=None)
+        flags = frozenset(
+            (flag, truth, one.then(progress, node.span)) for flag, truth, one in state.flags
+        )
+        return state._replace(
+            progress=state.progress.then(progress, node.span), if_nothing=None, flags=flags
+        )
 
     def _prepare_to_build(self, node: Node, state: State) -> State:
         """Python's insertion point follows its op to another block, and that of C++ does not."""
@@ -245,3 +266,44 @@ class _Walk(Forward[State]):
         elif state.has_moved and self.statement:
             self._table.misplaced.add(self.statement)
         return state._replace(has_moved=False)
+
+
+def _flag_in(test: Expr) -> tuple[Variable | None, bool]:
+    """The variable whose truth it tests, and that truth where the test holds."""
+    match test:
+        case Load():
+            return test.variable, True
+        case Operator(
+            primitive=P.EQ,
+            operands=[
+                (Load() as tested) | Operator(primitive=P.LEN, operands=[Load() as tested]),
+                Constant(value=0),
+            ],
+        ):
+            return tested.variable, False
+    return None, False
+
+
+def _without(state: State, *flags: Variable | None) -> frozenset[tuple[Variable, bool, Progress]]:
+    return frozenset(one for one in state.flags if one[0] not in flags)
+
+
+def _with_flags(node: Node, state: State) -> State:
+    written: list[Variable | None] = list(getattr(node, "targets", ()))
+    truth = None
+    match node:
+        case Assign(targets=[_], value=Constant(value=bool() | int() as value)):
+            truth = bool(value)
+        case Assign(targets=[_], value=Aggregate(items=items)):
+            truth = bool(items)
+        case Assign(targets=[_], value=Expr(type=Int(low=low))) if low > 0:
+            truth = True
+        case Operator(operands=[whole, *_]) if node.primitive in MUTATIONS:
+            written = [base_variable(whole)]
+            truth = True if node.primitive is P.APPEND and isinstance(whole, Load) else None
+        case Call():
+            return state._replace(
+                flags=frozenset(x for x in state.flags if not (x[0].is_mutated or x[0].is_shared))
+            )
+    known = {(one, truth, state.progress) for one in written if one and truth is not None}
+    return state._replace(flags=_without(state, *written) | known) if written else state

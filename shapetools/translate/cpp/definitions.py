@@ -57,6 +57,10 @@ def struct(printer: Printer, symbol: str, base: Base, specialized: str = "") -> 
     return "\n".join([opening, *members, "", head, *printer.body(), "}", "};"])
 
 
+def static(function: Function, code: str) -> str:
+    return f"{TEMPLATE}\nstatic {code}" if function.is_template else f"static {code}"
+
+
 def definition(printer: Printer, symbol: str, builds_with: str = "") -> str:
     """Without its `static`."""
     return "\n".join([f"{prototype(printer, symbol, builds_with)} {{", *printer.body(), "}"])

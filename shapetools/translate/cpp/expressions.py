@@ -130,6 +130,7 @@ class ExpressionPrinter(abc.ABC):
                 pieces.append(_argument(parts, at, pieces, codes[part.name], operands[part.name]))
             elif parts[at - 1 : at] in (["."], ["->"]):
                 is_member_template = is_dependent and parts[at + 1 : at + 2] == ["<"]
+                is_member_template &= parts[at - 2] not in ("builder", "rewriter")
                 pieces.append(f"template {part}" if is_member_template else part)
             else:
                 pieces.append(self.implicit.get(part, part) if part in template.names else part)

@@ -15,6 +15,10 @@ class JitPrinter(Printer):
         code = f"({operation.check}, {code})" if operation.check else code
         return self.filled(parse(code, tuple(operation.parameters)), node)
 
+    def is_constructor(self, value: Intrinsic, type: str) -> bool:
+        is_checked = value.operation.check or value.operation.checked
+        return not is_checked and super().is_constructor(value, type)
+
     def loop(self, head: str, node: For | While) -> str:
         if isinstance(node, For):
             return super().loop(head, node)

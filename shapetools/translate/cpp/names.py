@@ -8,7 +8,7 @@ from shapetools.translate.cpp.support import support_code
 from shapetools.translate.cpp.text import KEYWORDS, camel_case
 from shapetools.translate.ods import Catalog
 from shapetools.translate.tree import Function, Variable
-from shapetools.translate.types import Op, present
+from shapetools.translate.types import Handle, List, Op, Type, present
 
 # What the files around the rules define, and the members of a pattern.
 _AROUND = """replaceWithFolded FoldPattern UpstreamFolders isReplaced addCanonicalizations main
@@ -54,16 +54,22 @@ class Symbols:
 
 
 def wanted_name(variable: Variable) -> str:
-    name = camel_case(variable.name.partition("$")[0])
-    is_op = isinstance(present(variable.type), Op)
-    return name + ("Op" if is_op else "Value") if name in KEYWORDS else name
+    return camel_case(variable.name.partition("$")[0])
+
+
+def _noun_for(type: Type) -> str:
+    """To set a name apart from a keyword or a function."""
+    type = present(type)
+    if isinstance(type, Handle):
+        return type.family.removesuffix(" *").removesuffix("ibute").rpartition(":")[2]
+    return "Op" if isinstance(type, Op) else "Values" if isinstance(type, List) else "Value"
 
 
 class Locals:
     """Of one function. No variable hides another, and a temporary yields to a named one."""
 
     def __init__(self, taken: set[str], variables: list[Variable], suffix: str) -> None:
-        self._visible, self._suffix = taken, suffix
+        self._visible, self._reserved, self._suffix = set[str](), taken | KEYWORDS, suffix
         self._of_the_source = {wanted_name(one) for one in variables if not one.is_temporary}
         self._names: dict[Variable, str] = {}
 
@@ -73,7 +79,9 @@ class Locals:
     def declare(self, variable: Variable) -> str:
         wanted = wanted_name(variable)
         others = self._of_the_source - (set() if variable.is_temporary else {wanted})
-        name = self._names[variable] = free_name(wanted + self._suffix, self._visible, others)
+        wanted += self._suffix
+        wanted += _noun_for(variable.type) if wanted in self._reserved else ""
+        name = self._names[variable] = free_name(wanted, self._visible, self._reserved, others)
         self._visible.add(name)
         return name
 

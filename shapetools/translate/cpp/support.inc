@@ -380,6 +380,30 @@ static memref::SubViewOp createStaticSubView(OpBuilder &builder, Location loc,
                                    folded[1], folded[2]);
 }
 
+/// Creates an op with empty regions. A null operand or attribute is left out.
+template <typename OpTy>
+static OpTy
+createGenerically(OpBuilder &builder, Location loc, TypeRange types,
+                  std::initializer_list<ValueRange> operands,
+                  ArrayRef<std::pair<StringRef, Attribute>> attributes,
+                  unsigned numRegions) {
+  OperationState state(loc, OpTy::getOperationName(), {}, types);
+  SmallVector<int32_t> sizes;
+  for (ValueRange group : operands) {
+    sizes.push_back(group.empty() || !group.front() ? 0 : group.size());
+    state.addOperands(group.take_front(sizes.back()));
+  }
+  if (OpTy::template hasTrait<OpTrait::AttrSizedOperandSegments>())
+    state.addAttribute("operandSegmentSizes",
+                       builder.getDenseI32ArrayAttr(sizes));
+  for (auto [name, attr] : attributes)
+    if (attr)
+      state.addAttribute(name, attr);
+  while (state.regions.size() < numRegions)
+    state.addRegion();
+  return cast<OpTy>(builder.create(state));
+}
+
 /// Adds a block to `region`, and leaves the insertion point where it is.
 static Block *addBlock(OpBuilder &builder, Location loc, Region *region,
                        TypeRange types, Block *before = nullptr) {

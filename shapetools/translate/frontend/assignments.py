@@ -112,7 +112,10 @@ def _to_name(body: Body, into: list[Statement], target: ast.Name, value: Expr) -
     if isinstance(value.type, Static):
         steps.flattened(value)
         held = value.type.value
-        if isinstance(held, rewriter.Point):
+        if isinstance(held, sequences.Cursor) and held.items.name.startswith("item$"):
+            held.items.name = held.items.name.replace("item", target.id, 1)
+            held.position.name = held.position.name.replace("item", target.id, 1)
+        elif isinstance(held, rewriter.Point):
             held = replace(held, anchor=steps.spilled(held.anchor, "anchor"))
         elif isinstance(held, ClassOf) and getattr(held.value, "variable", 0) is not body.top.root:
             held = replace(held, value=steps.spilled(held.value))

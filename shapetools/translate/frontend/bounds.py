@@ -87,4 +87,5 @@ def related(number: Int, relation: Primitive | None, other: Int) -> Type:
         low, high = low + (low == other.low), high - (high == other.low)
     if (low, high) == (number.low, number.high):
         return number
-    return Int(low, high) if low <= high else NEVER
+    low = max(low, 0) if number.is_size and low > number.low else low
+    return Int(low, high, is_size=number.is_size and low < 0) if low <= high else NEVER

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from mlir import ir
 
+from shapetools.translate.creation import creation
 from shapetools.translate.frontend import attributes, fields, sequences
 from shapetools.translate.frontend.arguments import bind_arguments, evaluated, in_source_order
 from shapetools.translate.frontend.body import Body, Steps
@@ -15,7 +16,7 @@ from shapetools.translate.frontend.constants import list_of
 from shapetools.translate.frontend.expectations import fits
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.ods import Field, OdsOp, Parameter
-from shapetools.translate.tree import Aggregate, Effect, Expr, Intrinsic, Operation
+from shapetools.translate.tree import Aggregate, Expr, Intrinsic
 from shapetools.translate.types import (
     BLOCK,
     INT64,
@@ -31,6 +32,7 @@ from shapetools.translate.types import (
     Maybe,
     Op,
     Type,
+    is_a,
     maybe,
     present,
 )
@@ -83,7 +85,13 @@ def created(body: Body, op: OdsOp, given: dict[str, Expr], cls: str = "") -> Exp
     in_source_order(steps, given, [*order, *(_key(one.name) for one in op.fields)])
     parameters: dict[str, Type | None] = {}
     operands, codes = [], []
-    for step in _best_plan(body, op, given):
+    values, types = _fields_given(body, op, given)
+    plans = [
+        plan for one in op.builders if (plan := _plan(body, op, one, values, types)) is not None
+    ]
+    if not plans:
+        return steps.giving(_generically(body, op, values, types, location))
+    for step in min(plans, key=_cost):
         name = "result_types" if step.field is None else step.field.name or "result_type"
         name = f"{name}_" if name in ("builder", "loc", "context", "rewriter") else name
         if step.value is None:
@@ -95,16 +103,7 @@ def created(body: Body, op: OdsOp, given: dict[str, Expr], cls: str = "") -> Exp
     if location:
         parameters["loc"] = LOCATION
         operands.append(location)
-    cls, listed = cls or op.spelled, ", ".join(codes)
-    operation = Operation(
-        f"{cls}::create({', '.join(filter(None, ['builder, loc', listed]))})",
-        parameters,
-        Op(frozenset([op]), is_new=True),
-        "create",
-        Effect.BUILDS | (Effect.NESTS if op.of_kind("region") else Effect.NONE),
-        built=(op,),
-        creates=(cls, listed),
-    )
+    operation = creation(op, cls or op.spelled, ", ".join(codes), parameters)
     return steps.giving(intrinsic(body, operation, *operands))
 
 
@@ -142,7 +141,10 @@ def _key(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _best_plan(body: Body, op: OdsOp, given: dict[str, Expr]) -> list[Step]:
+def _fields_given(
+    body: Body, op: OdsOp, given: dict[str, Expr]
+) -> tuple[dict[Field, Expr], Expr | None]:
+    """And the result types, if they are given as one list."""
     by_key, results = {_key(one.name): one for one in op.fields if one.name}, op.of_kind("result")
     types = given.pop("results", None) if "results" not in by_key else None
     values: dict[Field, Expr] = {}
@@ -160,15 +162,49 @@ def _best_plan(body: Body, op: OdsOp, given: dict[str, Expr]) -> list[Step]:
         values, types = values | dict(zip(results, types.items, strict=True)), None
     elif types and [one.arity for one in results] == ["one"]:
         values, types = values | {results[0]: body.quoted("types[0]", types=types)}, None
-    plans = [
-        plan for one in op.builders if (plan := _plan(body, op, one, values, types)) is not None
-    ]
-    if not plans:
-        hint = "" if types or set(results) & set(values) else "; give results=[...]"
-        if not op.builders:
-            hint = "; call helpers.create, or copy an op with rewriter.clone"
-        raise body.refusal(f"ODS generates no C++ builder of '{op.name}' for these arguments{hint}")
-    return min(plans, key=_cost)
+    return values, types
+
+
+def _generically(
+    body: Body, op: OdsOp, values: dict[Field, Expr], types: Expr | None, location: Expr | None
+) -> Expr:
+    """For an op whose C++ builders are all written by hand, and may add blocks or ops."""
+    results = [values[one] for one in op.of_kind("result") if one in values]
+    if (
+        (types is None and len(results) < len(op.of_kind("result")))
+        or results[1:]
+        or any(
+            one.kind == "successor"
+            or one.arity == "nested"
+            or (one.kind == "region" and one.arity != "one")
+            for one in op.fields
+        )
+    ):
+        raise body.refusal(
+            f"ODS generates no C++ builder of '{op.name}' for these arguments; give results=[...], call"
+            " helpers.create, or copy an op with rewriter.clone"
+        )
+    types = types or (results[0] if results else list_of(body, []))
+    given: dict[str, tuple[Expr, Type]] = {
+        "types": (types, TYPE if is_a(present(types.type), "Type") else TYPES)
+    }
+    groups, named = [], []
+    for at, field in enumerate(op.fields):
+        if field.kind == "operand":
+            groups.append(f"ValueRange(x{at})" if field in values else "ValueRange()")
+        elif field.kind == "attribute" and field in values:
+            named.append(f'{{"{field.name}", x{at}}}')
+        if field in values and field.kind != "result":
+            given[f"x{at}"] = _argument(
+                body, Step(Parameter(field.cpp_type, "", False), field, values[field])
+            )
+    given |= {"loc": (location, LOCATION)} if location else {}
+    listed = f"types, {{{', '.join(groups)}}}, {{{', '.join(named)}}}, /*numRegions=*/{len(op.of_kind('region'))}"
+    operation = creation(op, op.spelled, "", {name: pair[1] for name, pair in given.items()})
+    operation = replace(
+        operation, code=f"createGenerically<{op.spelled}>(builder, loc, {listed})", creates=None
+    )
+    return intrinsic(body, operation, *(pair[0] for pair in given.values()))
 
 
 def _cost(plan: list[Step]) -> tuple[int, ...]:

@@ -5,8 +5,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from shapetools.translate.desugar import COMPREHENSIONS
-from shapetools.translate.frontend import operators, sequences
+from shapetools.translate.desugar import COMPREHENSIONS, substituted
+from shapetools.translate.frontend import members, operators, sequences
 from shapetools.translate.frontend.arguments import bind_arguments
 from shapetools.translate.frontend.body import (
     Body,
@@ -36,7 +36,7 @@ from shapetools.translate.tree import (
     literal,
     load,
 )
-from shapetools.translate.types import BOOL, COUNT, NEVER, Int, List, owned, present
+from shapetools.translate.types import BOOL, COUNT, NEVER, Int, List, owned, present, spell
 
 Loops = tuple[list[ast.comprehension], ast.expr]
 """The `for` clauses of a comprehension, and what it gives each time."""
@@ -110,6 +110,8 @@ def comprehension(body: Body, node: Any, python: Any = "list") -> Expr:
             text = "_items = set()\n_items.add(item)\n_items"
             return looped(body, node.generators, text, item=node.elt)
     generators, item = loops_of(body, node)
+    if python == "list" and (types := _types_of_values(body, generators, item)):
+        return types
     found = looped(body, generators, "_items = []\n_items.append(item)\n_items", item=item)
     assert isinstance(found.type, List) and isinstance(found, Sequence)
     loop = found.statements[-1]
@@ -125,6 +127,23 @@ def comprehension(body: Body, node: Any, python: Any = "list") -> Expr:
     return retyped(found, List(found.type.item, python=python, spelling=found.type.spelling))
 
 
+def _types_of_values(
+    body: Body, generators: list[ast.comprehension], item: ast.expr
+) -> Expr | None:
+    """`[value.type for value in values]`."""
+    match generators, item:
+        case [
+            ast.comprehension(
+                target=ast.Name(id=name), iter=ast.Name() | ast.Attribute() as source, ifs=[]
+            )
+        ], ast.Attribute(value=ast.Name(id=subject), attr="type") if name == subject:
+            values = body.expression(source)
+            is_range = isinstance(values.type, List) and values.type.form in ("vector", "range")
+            if is_range and spell(item_of(values)) == "Value":
+                return members.types_of(body, values)
+    return None
+
+
 def listed(body: Body, node: ast.expr, python: Any = "list") -> Expr:
     """`list(node)`."""
     if is_comprehension(body, node):
@@ -135,6 +154,33 @@ def listed(body: Body, node: ast.expr, python: Any = "list") -> Expr:
         steps.flattened(value)
         value = steps.giving(body.quoted("[_rest for _rest in items]", items=cursor))
     return sequences.copy_of(body, value, python)
+
+
+def unrolled(body: Body, call: ast.Call) -> ast.expr | None:
+    """`all(... for x in (a, b))` as a chain of `and`, in which each test tells of its own subject."""
+    match call.args:
+        case [
+            ast.GeneratorExp(
+                elt=test,
+                generators=[
+                    ast.comprehension(
+                        target=ast.Name(id=name),
+                        iter=ast.Tuple(elts=items) | ast.List(elts=items),
+                        ifs=[],
+                    )
+                ],
+            )
+        ]:
+            callee = static_value(body, call.func)
+            are_plain = all(isinstance(one, ast.Name | ast.Attribute) for one in items)
+            has_scope = any(
+                isinstance(one, (ast.Lambda, ast.NamedExpr, *COMPREHENSIONS))
+                for one in ast.walk(test)
+            )
+            if callee in (all, any) and 1 < len(items) <= 4 and are_plain and not has_scope:
+                tests = [substituted(test, {name: one}) for one in items]
+                return quoted_at(ast.BoolOp(ast.And() if callee is all else ast.Or(), tests), call)
+    return None
 
 
 def quantified(body: Body, node: ast.expr, is_all: bool) -> Expr:

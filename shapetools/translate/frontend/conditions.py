@@ -7,9 +7,10 @@ from typing import Any
 from shapetools.translate.frontend import bounds, dicts, kinds, operators, sequences
 from shapetools.translate.frontend.body import Body, Steps, Test
 from shapetools.translate.frontend.constants import constant, list_of, python_value
-from shapetools.translate.frontend.flow import merge
+from shapetools.translate.frontend.flow import merge, path_of
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.kinds import ClassOf, decided, presence_test
+from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.variables import kept
 from shapetools.translate.ods import NotInOds
 from shapetools.translate.tree import (
@@ -28,6 +29,7 @@ from shapetools.translate.types import (
     BOOL,
     EXPR_OR_INT,
     FLOAT,
+    INT64,
     MIXED,
     NEVER,
     NONE,
@@ -58,6 +60,11 @@ _RELATIONS = {
     ast.LtE: (P.LE, "le"),
     ast.Gt: (P.GT, "gt"),
     ast.GtE: (P.GE, "ge"),
+}
+_SIZES = {
+    **dict.fromkeys(["is_dynamic_dim", "is_static_dim"], ("x.shape[y]", "x.get_dim_size(y)")),
+    **dict.fromkeys(["is_dynamic_size", "is_static_size"], ("x",)),
+    "has_static_shape": ("x.shape",),
 }
 _ALWAYS_TRUE = ("IntegerAttr", "FloatAttr", "StringAttr", "TypeAttr", "AffineMapAttr", "UnitAttr")
 
@@ -108,7 +115,7 @@ def truth(body: Body, value: Expr) -> Test:
     if isinstance(value, Constant) and not isinstance(type, Enum):
         return decided(body, bool(python_value(value)))
     if type is BOOL:
-        return either_way(body, value)
+        return _of_sizes(body, value) or either_way(body, value)
     if isinstance(type, Maybe) and getattr(type.inner, "python", "") == "owner":
         return decided(body, True)
     if isinstance(type, Maybe) and isinstance(type.inner, Int):
@@ -130,6 +137,32 @@ def truth(body: Body, value: Expr) -> Test:
     return negated(equality(body, sequences.length(body, value), literal(0)))
 
 
+def _of_sizes(body: Body, test: Expr) -> Test | None:
+    """A size that is not dynamic is not negative."""
+    name = test.operation.name.removeprefix("ShapedType.") if isinstance(test, Intrinsic) else ""
+    if (
+        not isinstance(test, Intrinsic)
+        or not all(map(path_of, test.operands))
+        or not (texts := _SIZES.get(name))
+    ):
+        return None
+    static = body.flow.copy()
+    for text in texts:
+        size = body.quoted(text, **dict(zip("xy", test.operands, strict=False)))
+        while isinstance(size, Operator) and size.primitive is P.COPY:
+            size = size.operands[0]
+        number = size.type.item if isinstance(size.type, List) else size.type
+        if (
+            isinstance(number, Int)
+            and (left := bounds.related(number, None, Int(INT64.low, INT64.low))) is not NEVER
+        ):
+            body.narrow(
+                size, replace(size.type, item=left) if isinstance(size.type, List) else left, static
+            )
+    flows = static, body.flow.copy()
+    return Test(test, *(flows[::-1] if "dynamic" in name else flows))
+
+
 def _is_always_true(type: Type) -> bool:
     if isinstance(type, Handle):
         is_plain = type.family != "Attribute" or type.cls in _ALWAYS_TRUE
@@ -146,6 +179,8 @@ def comparison(body: Body, node: ast.Compare) -> Test:
     if isinstance(op, ast.In | ast.NotIn):
         test = _containment(body, node.left, right_node)
         return negated(test) if isinstance(op, ast.NotIn) else test
+    if isinstance(op, ast.Eq | ast.NotEq) and (test_ := _is_sorted(body, node.left, right_node)):
+        return negated(test_) if isinstance(op, ast.NotEq) else test_
     left, right = body.expression(node.left), body.expression(right_node)
     if type(op) in _RELATIONS:
         return _ordering(body, left, *_RELATIONS[type(op)], right)
@@ -156,6 +191,26 @@ def comparison(body: Body, node: ast.Compare) -> Test:
         raise body.refusal("`is` compares Python's objects, which C++ lacks; write `==`")
     test = equality(body, left, right)
     return negated(test) if isinstance(op, ast.IsNot | ast.NotEq) else test
+
+
+def _is_sorted(body: Body, left: ast.expr, right: ast.expr) -> Test | None:
+    """`items == sorted(items)`."""
+    for items, call in ((left, right), (right, left)):
+        match items, call:
+            case ast.Name(id=name), ast.Call(args=[ast.Name(id=same)], keywords=[]) if (
+                name == same and static_value(body, call.func) is sorted
+            ):
+                value = body.expression(items)
+                if (
+                    isinstance(value.type, List)
+                    and value.type.python == "list"
+                    and isinstance(value.type.item, Int)
+                ):
+                    return either_way(
+                        body,
+                        intrinsic(body, Operation("llvm::is_sorted(x)", {"x": None}, BOOL), value),
+                    )
+    return None
 
 
 def _unchained(body: Body, node: ast.Compare) -> ast.expr:
@@ -286,6 +341,12 @@ def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
     if not all(isinstance(one.type, Static) for one in (left, right)):
         return decided(body, False)
     classes = [one for one in values if isinstance(one, ClassOf)]
+    sides = [body.refined(clone(one.value)) for one in classes]
+    if len(sides) == 2 and any(isinstance(one.type, Maybe) for one in sides):
+        text = "y is None if x is None else y is not None and type(x) == type(y)"
+        if not all(isinstance(one.type, Maybe) for one in sides):
+            text = "x is not None and y is not None and type(x) == type(y)"
+        return body.condition(body.quote_expression(text, x=sides[0], y=sides[1]))
     if len(classes) == 2:
         operation = Operation("lhs->getName() == rhs->getName()", {"lhs": OP, "rhs": OP}, BOOL)
         if isinstance(type := classes[0].of, Handle):
@@ -298,12 +359,12 @@ def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
             operation = Operation(
                 f"lhs.{method}() == rhs.{method}()", {"lhs": handle, "rhs": handle}, BOOL
             )
-        return either_way(body, intrinsic(body, operation, *(clone(one.value) for one in classes)))
+        return either_way(body, intrinsic(body, operation, *sides))
     if classes:
         other: Any = values[values[0] is classes[0]]
         if other in kinds.CLASSES and any(cls in kinds.CLASSES for cls in other.__subclasses__()):
             raise body.refusal(f"ir.{other.__name__} has subclasses; write isinstance")
-        return kinds.instance_test(body, body.refined(clone(classes[0].value)), [other])
+        return kinds.instance_test(body, sides[0], [other])
     return decided(body, bool(values[0] == values[1]))
 
 
@@ -353,6 +414,11 @@ def _containment(body: Body, item_node: ast.expr, whole_node: ast.expr) -> Test:
         return _among(body, item, whole.items)
     if isinstance(type, Dict):
         return either_way(body, dicts.contains(body, whole, item))
+    if isinstance(type, Enum):
+        operation = Operation(
+            "bitEnumContainsAll(flags, part)", {"part": type, "flags": type}, BOOL
+        )
+        return either_way(body, intrinsic(body, operation, item, whole))
     if type is STRING:
         operation = Operation("text.contains(part)", {"part": STRING, "text": STRING}, BOOL)
         return either_way(body, intrinsic(body, operation, item, whole))

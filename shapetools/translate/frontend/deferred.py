@@ -5,7 +5,7 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from shapetools.translate.desugar import rename
+from shapetools.translate.desugar import rename, substituted
 from shapetools.translate.frontend.arguments import bind_arguments, parameter_names
 from shapetools.translate.frontend.body import Body, Done, Local, Steps, quoted_at, static
 from shapetools.translate.frontend.constants import constant
@@ -113,9 +113,4 @@ def call_inline(body: Body, function: Inline, call: ast.Call) -> Expr:
     rename(
         [value], set(own) - bound.keys(), f"${body.place()}:{body.quotes[body.place(), 'inline']}"
     )
-
-    class Substitution(ast.NodeTransformer):
-        def visit_Name(self, name: ast.Name) -> ast.expr:
-            return bound.get(name.id, name)
-
-    return steps.giving(body.expression(Substitution().visit(value)))
+    return steps.giving(body.expression(substituted(value, bound)))

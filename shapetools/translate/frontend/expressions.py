@@ -82,6 +82,8 @@ def expression(body: Body, node: ast.expr) -> Expr:
             return value_of_name(body, node.id)
         case ast.Attribute():
             return _attribute(body, node)
+        case ast.Call() if comprehensions.unrolled(body, node):
+            return conditions.as_value(body, body.condition(node))
         case ast.Call():
             return calls.call(body, node)
         case ast.List() | ast.Tuple():
@@ -128,6 +130,8 @@ def condition(body: Body, node: ast.expr) -> Test:
             return test
         case ast.Compare():
             return conditions.comparison(body, node)
+        case ast.Call() if unrolled := comprehensions.unrolled(body, node):
+            return body.condition(unrolled)
         case ast.Call() if found := queries.test_of(body, static_value(body, node.func), node):
             return found
     return conditions.truth(body, body.expression(node))

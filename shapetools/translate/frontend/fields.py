@@ -67,6 +67,9 @@ _WIDE = "integer|signless|signless-(fixed-width-|non-zero-bitwidth-)?integer-lik
 _FLOATS = "floating-point|floating-point-like|float"
 
 
+TOSA_SHAPE = Handle("tosa::shapeType", Numbers(INT64, is_builtin=False))
+
+
 def _numbers_in(summary: str) -> Numbers | None:
     """Each word must be one that is known, so what ODS words in another way tells nothing."""
     text = re.sub(r"(\d+-bit) signless integer", r"\1", summary.lower())
@@ -90,6 +93,8 @@ def _numbers_in(summary: str) -> Numbers | None:
 
 
 def value_type(field: Field) -> Handle:
+    if field.cpp_type == "tosa::shapeType" or field.summary.startswith("Tosa shape type"):
+        return Handle("Value", TOSA_SHAPE)
     cls = field.cpp_type if lineage(field.cpp_type)[-1] == "Type" else "Type"
     return Handle("Value", Handle(cls, _numbers_in(field.summary)))
 

@@ -36,8 +36,10 @@ from shapetools.translate.types import (
     Maybe,
     Op,
     Static,
+    Tuple,
     Type,
     describe,
+    is_template_parameter,
     join,
     owned,
     present,
@@ -48,13 +50,16 @@ def declines(function: Any) -> bool:
     return isinstance(function, FunctionType) and "decline" in function.__code__.co_names
 
 
-def passed(type: Type) -> Type:
-    """Only the rule itself is a template."""
+def passed(type: Type, is_to_template: bool = True) -> Type:
+    """A helper that is given an op of the root's class is a template too."""
     if isinstance(type, Maybe):
-        return Maybe(passed(type.inner))
-    if isinstance(type, List):
-        return replace(owned(type), item=passed(owned(type.item)))  # type: ignore[type-var,arg-type]
-    return replace(type, is_like_root=False) if isinstance(type, Op) else owned(type)
+        return Maybe(passed(type.inner, is_to_template))
+    if isinstance(held := owned(type), List):
+        return replace(held, item=passed(held.item, is_to_template=False))
+    if isinstance(held, Tuple):
+        return replace(held, items=tuple(passed(one, is_to_template=False) for one in held.items))
+    is_plain = isinstance(held, Op) and not (is_to_template and is_template_parameter(held))
+    return replace(held, is_like_root=False) if isinstance(held, Op) and is_plain else held
 
 
 def call_helper(
@@ -114,7 +119,11 @@ def _specialization(
     body: Body, callee: FunctionType, statics: dict[str, Static], root: str, operands: list[Expr]
 ) -> Function:
     role = body.function.role if root else "helper"
-    known = body.unit.helpers.setdefault((callee, role, root, *statics.items()), [])
+    generic = tuple(
+        is_template_parameter(one.type) and getattr(present(one.type), "kinds", None)
+        for one in operands
+    )
+    known = body.unit.helpers.setdefault((callee, role, root, generic, *statics.items()), [])
     if found := next((one for one in known if _fit(one, operands)), None):
         return found
     if len(known) > 8:

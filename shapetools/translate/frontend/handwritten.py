@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 from typing import Any
 
+from shapetools.translate.creation import creation, plain_constant
 from shapetools.translate.frontend import attributes, builders, deferred, sequences
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments, evaluated
 from shapetools.translate.frontend.body import Body, Done, Steps, static
@@ -136,12 +137,6 @@ def _like(body: Body, like: ClassOf, call: ast.Call) -> Expr:
     return steps.giving(made)
 
 
-def _building(op: OdsOp, cls: str, listed: str, result: Type, **parameters: Type) -> Operation:
-    effect = Effect.BUILDS | (Effect.NESTS if op.of_kind("region") else Effect.NONE)
-    code = f"{cls}::create(builder, loc, {listed})"
-    return Operation(code, parameters, result, "create", effect, built=(op,), creates=(cls, listed))
-
-
 def _structured(body: Body, name: str, call: ast.Call) -> Expr:
     """A named op of linalg, such as `linalg.fill(value, outs=[init])`."""
     keywords = {one.arg: one.value for one in call.keywords}
@@ -153,13 +148,12 @@ def _structured(body: Body, name: str, call: ast.Call) -> Expr:
     if not isinstance(present(outputs.type), List):
         is_one = is_a(present(outputs.type), "Value") or isinstance(outputs.type, Op)
         outputs = list_of(body, [outputs]) if is_one else sequences.as_list(body, outputs)
-    result = Op(frozenset([op]), is_new=True)
-    operation = _building(
-        op, op.spelled, "ValueRange(inputs), outputs", result, inputs=VALUES, outputs=VALUES
+    operation = creation(
+        op, op.spelled, "ValueRange(inputs), outputs", {"inputs": VALUES, "outputs": VALUES}
     )
     if hasattr(inputs, "items"):
-        operation = _building(
-            op, op.spelled, "inputs, outputs", result, inputs=VALUES, outputs=VALUES
+        operation = creation(
+            op, op.spelled, "inputs, outputs", {"inputs": VALUES, "outputs": VALUES}
         )
     return builders.as_function_result(body, intrinsic(body, operation, inputs, outputs))
 
@@ -167,7 +161,7 @@ def _structured(body: Body, name: str, call: ast.Call) -> Expr:
 def _constant(body: Body, op: OdsOp, call: ast.Call, is_class: bool, is_generated: bool) -> Expr:
     names = ["value", "results", "loc"] if is_generated else ["result", "value", "loc"]
     given = evaluated(body, bind_arguments(body, call, names, required=1 if is_generated else 2))
-    steps, made = Steps(body), Op(frozenset([op]), is_new=True)
+    steps = Steps(body)
     type, value = given.get("result"), given["value"]
     if type and value.type is NONE:
         value = type
@@ -175,12 +169,12 @@ def _constant(body: Body, op: OdsOp, call: ast.Call, is_class: bool, is_generate
     rest = [given["loc"]] if location else []
     if type and not attributes.is_attribute(value):
         if is_a(type.type, "IndexType") and isinstance(present(value.type), Int) and not is_class:
-            operation = _building(
-                op, "arith::ConstantIndexOp", "value", made, value=INT64, **location
+            operation = creation(
+                op, "arith::ConstantIndexOp", "value", {"value": INT64, **location}
             )
             return steps.after(type, intrinsic(body, operation, value, *rest, type=INDEX_VALUE))
         value = _number_attribute(body, steps, type, value)
-    operation = _building(op, op.spelled, "value", made, value=Handle("TypedAttr"), **location)
+    operation = creation(op, op.spelled, "value", {"value": Handle("TypedAttr"), **location})
     return steps.giving(intrinsic(body, operation, value, *rest))
 
 
@@ -197,8 +191,7 @@ def _number_attribute(body: Body, steps: Steps, type: Expr, value: Expr) -> Expr
 def index_constant(body: Body, call: ast.Call) -> Expr:
     """`arith.ConstantOp.create_index`."""
     op = body.ods("arith.constant")
-    made = Op(frozenset([op]), is_new=True)
-    operation = _building(op, op.spelled, "builder.getIndexAttr(value)", made, value=INT64)
+    operation = creation(op, op.spelled, "builder.getIndexAttr(value)", {"value": INT64})
     return intrinsic(body, operation, *arguments_of(body, call, "value"))
 
 
@@ -212,15 +205,12 @@ def any_constant(body: Body, call: ast.Call) -> Expr:
             " helpers.get_dense_elements_attr"
         )
     is_type, numbers = is_a(type, "Type"), numbers_of(type)
-    made = Op(frozenset([op]), is_new=True)
     if is_a(type, "IndexType") and isinstance(number, Int):
-        operation = _building(op, "arith::ConstantIndexOp", "value", made, value=INT64)
+        operation = creation(op, "arith::ConstantIndexOp", "value", {"value": INT64})
         return Steps(body).after(like, intrinsic(body, operation, value, type=INDEX_VALUE))
     is_plain = is_type and numbers and numbers.is_builtin and numbers.is_signless
-    if is_plain and (name := {0: "Zero", 1: "One"}.get(known(number))):  # type: ignore[arg-type]
-        operation = _building(op, op.spelled, f"builder.get{name}Attr(type)", made, type=TYPE)
-        operation = replace(operation, check=f"hasConstant(type, {known(number)})")
-        return intrinsic(body, operation, like, type=VALUE)
+    if is_plain and (small := known(number)) in (0, 1):
+        return intrinsic(body, plain_constant(op, small or 0), like, type=VALUE)
     wanted: Type = NUMBER if number is NUMBER else FLOAT if number is FLOAT else INT64
     wanted = BIG if isinstance(number, Int) and number.is_big else wanted
     name = "createConstant" if is_type else "createConstantLike"

@@ -26,6 +26,7 @@ from shapetools.translate.types import (
     TYPE,
     TYPES,
     VALUE,
+    VALUES,
     Enum,
     Handle,
     Int,
@@ -93,7 +94,7 @@ def member(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Expr:
                 sequences.parts_of(body, steps, steps.named(owner))[names.index(name)]
             )
     if isinstance(type, List) and is_a(type.item, "Value") and name == "types" and not call:
-        return _types_of(body, owner, type)
+        return types_of(body, owner)
     plain = {STRING: "str", FLOAT: "float", NUMBER: "float"}.get(type)  # type: ignore[call-overload]
     if plain and call and (overloads := rows_of(plain, name, is_called=True)):
         return call_row(body, overloads, call, owner)
@@ -108,20 +109,23 @@ def _missing(type: Type, name: str, known: Any) -> str:
     )
 
 
-def _types_of(body: Body, values: Expr, type: List) -> Expr:
-    is_operands = (
-        isinstance(values, Intrinsic) and getattr(values.operation.field, "kind", "") == "operand"
-    )
-    if is_operands or is_intrinsic(values, "OpView.operands") or type.python != "container":
-        raise body.refusal("only results and arguments have `types`; write a comprehension")
+def types_of(body: Body, values: Expr) -> Expr:
     result = List(TYPE, "range", spelling="auto")
-    if isinstance(values, Intrinsic) and values.operation.name == "OpView.results":
-        found = intrinsic(
-            body, Operation("op->getResultTypes()", {"op": OP}, result), *values.operands
-        )
+    name = values.operation.name if isinstance(values, Intrinsic) else ""
+    field = values.operation.field if isinstance(values, Intrinsic) else None
+    only = (
+        getattr(values.operands[0].type, "only", None)
+        if isinstance(values, Intrinsic) and values.operands
+        else None
+    )
+    is_all = name == "OpView.results" or (field and only and only.of_kind("result") == [field])
+    if isinstance(values, Intrinsic) and (is_all or name == "OpView.operands"):
+        code = f"op->get{'Result' if is_all else 'Operand'}Types()"
+        found = intrinsic(body, Operation(code, {"op": OP}, result), *values.operands)
     else:
-        wanted = {"values": List(VALUE, "range")}
-        found = intrinsic(body, Operation("TypeRange(ValueRange(values))", wanted, TYPES), values)
+        found = intrinsic(
+            body, Operation("TypeRange(ValueRange(values))", {"values": VALUES}, TYPES), values
+        )
     return body.operator(P.COPY, List(TYPE), found)
 
 

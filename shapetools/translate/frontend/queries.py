@@ -12,8 +12,8 @@ from shapetools.translate.frontend import kinds, members
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
 from shapetools.translate.frontend.body import Body, Test, static
 from shapetools.translate.frontend.constants import DYNAMIC, constant, enum_of
-from shapetools.translate.frontend.fields import constant_of
-from shapetools.translate.frontend.intrinsics import as_op, intrinsic
+from shapetools.translate.frontend.fields import TOSA_SHAPE, constant_of
+from shapetools.translate.frontend.intrinsics import as_op, binding_rows, call_row, intrinsic
 from shapetools.translate.frontend.library import Translator, only_argument
 from shapetools.translate.tree import Expr, Operation, P
 from shapetools.translate.types import (
@@ -40,6 +40,8 @@ def producer(body: Body, call: ast.Call) -> Expr:
 def _constant_int(body: Body, call: ast.Call, is_list: bool = False) -> Expr:
     """Only where ODS does not bound the width does it take a `DynamicAPInt`."""
     (value,) = arguments_of(body, call, "value")
+    if is_list and getattr(present(value.type), "content", None) == TOSA_SHAPE:
+        return call_row(body, binding_rows()["tosa.shape_values"], None, value)
     numbers = numbers_of(value.type)
     bounds = numbers.bounds if numbers else BIG
     name = "getConstantInts" if is_list else "getConstantInt"

@@ -51,7 +51,7 @@ def _of_helper(body: Body, value: Expr) -> Expr:
         if isinstance(value.type, Closure):
             raise Incompatible
         spell(value.type)
-        body.grow(result, functions.passed(value.type))
+        body.grow(result, functions.passed(value.type, body.top.is_template))
     except Incompatible:
         both = describe(value.type)
         if result.type is not NEVER:

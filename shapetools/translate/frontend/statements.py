@@ -97,7 +97,10 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
 def _return(body: Body, node: ast.Return, into: list[Statement]) -> bool:
     if body.is_modifying and not (body.outer and body.outer.is_modifying):
         raise body.refusal("return after the `with rewriter.modify` block, and not inside it")
-    if isinstance(node.value, ast.IfExp) and body.function.role != "helper":
+    has_none = any(
+        getattr(getattr(node.value, side, 0), "value", 0) is None for side in ("body", "orelse")
+    )
+    if isinstance(node.value, ast.IfExp) and (has_none or body.function.role != "helper"):
         sides = [quoted_at(ast.Return(one), node) for one in (node.value.body, node.value.orelse)]
         return _if(body, quoted_at(ast.If(node.value.test, [sides[0]], [sides[1]]), node), into)
     into.append(Return(returns.returned(body, node.value), span=body.span))

@@ -124,6 +124,12 @@ def negation(value: Expr) -> Expr:
             opposite = (
                 operation.code.replace(" == ", " != ") if operation.code.count(" == ") == 1 else ""
             )
+        if (
+            operation.code.startswith("succeeded(")
+            and operation.template.is_call
+            and not operation.checked
+        ):
+            opposite = operation.code.replace("succeeded", "failed", 1)
         if opposite:
             type = TRUTHY if opposite == "x" and operation.result == TRUTHY else BOOL
             return replace(having(value, code=opposite, opposite=operation.code), type=type)
@@ -176,6 +182,8 @@ def _dyn_cast(value: Expr, wanted: Type) -> Expr:
 
 
 def _relate(left: Expr, symbol: str, right: Expr, has_opposite: bool = True) -> Expr:
+    if isinstance(left, Constant) and not isinstance(right, Constant):
+        left, symbol, right = right, symbol.translate(str.maketrans("<>", "><")), left
     return test(
         f"x {symbol} y", f"x {_OPPOSITE[symbol]} y" if has_opposite else "", x=left, y=right
     )

@@ -220,6 +220,11 @@ def _query(node: Operator, whole: Expr, rest: list[Expr]) -> Expr | None:
             return test(
                 "llvm::is_contained(x, item)", x=elements(whole), item=_item_for(whole, rest[0])
             )
+        case P.FIND if isinstance(whole, Load) and type.form in ("vector", "array"):
+            found = cpp(
+                "llvm::find(x, item) - x.begin()", COUNT, x=whole, item=_item_for(whole, rest[0])
+            )
+            return having(found, checked="int64_t(positionOf(x, item))")
         case P.COUNT | P.FIND:
             code = "llvm::count(x, item)" if primitive is P.COUNT else "positionOf(x, item)"
             return cpp(code, COUNT, x=elements(whole), item=_item_for(whole, rest[0]))
@@ -371,10 +376,9 @@ def _change(primitive: P, whole: Expr, rest: list[Expr]) -> Expr:
     item = _list_type(whole).item
     match primitive:
         case P.STORE:
-            return _changing(
-                "x = value",
-                x=item_at(whole, rest[0]),
-                value=convert(rest[1], item, is_direct=not isinstance(item, List)),
+            value = convert(rest[1], item, is_direct=not isinstance(item, List))
+            return having(
+                _changing("x = value", x=item_at(whole, rest[0]), value=value), name="store"
             )
         case P.APPEND:
             is_direct = not isinstance(item, List | Maybe) and rest[0].type is not NONE

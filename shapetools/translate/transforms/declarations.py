@@ -4,13 +4,16 @@ from shapetools.translate.analysis.usage import Usage
 from shapetools.translate.transforms.cleanup import substitute
 from shapetools.translate.tree import (
     Assign,
+    Constant,
     Evaluate,
+    Expr,
     For,
     Function,
     Intrinsic,
     Lambda,
     Load,
     Node,
+    Operation,
     Remark,
     Statement,
     Variable,
@@ -18,9 +21,10 @@ from shapetools.translate.tree import (
     blocks_in,
     cpp,
     having,
+    is_intrinsic,
     load,
 )
-from shapetools.translate.types import NONE, known, spell
+from shapetools.translate.types import NONE, spell
 
 _WITHOUT_A_DEFAULT = {"APFloat": "APFloat(0.0)", "Location": "builder.getUnknownLoc()"}
 
@@ -139,16 +143,35 @@ def _is_assignable(variable: Variable, function: Function, usage: Usage) -> bool
 
 def _shortened(node: Statement) -> Statement:
     """`x += y` for `x = x + y`."""
-    if not (isinstance(node, Assign) and isinstance(node.value, Intrinsic)):
+    match node:
+        case Assign(targets=[variable], value=Intrinsic() as value):
+            target: Expr = load(variable)
+        case Evaluate(
+            value=Intrinsic(
+                operation=Operation(name="store"), operands=[target, Intrinsic() as value]
+            )
+        ):
+            pass
+        case _:
+            return node
+    if not is_intrinsic(value, "binary") or spell(target.type) not in ("int64_t", "DynamicAPInt"):
         return node
-    operation, (variable, *_) = node.value.operation, node.targets
-    left, *rest = node.value.operands or [node.value]
-    if operation.name != "binary" or not isinstance(left, Load) or left.variable is not variable:
+    (left, right), symbol = value.operands, value.operation.code.split()[1]
+    if symbol not in "+-*" or not _is_same(left, target):
         return node
-    symbol = operation.code.split()[1]
-    if symbol not in "+-*" or spell(variable.type) not in ("int64_t", "DynamicAPInt"):
-        return node
-    is_step = symbol != "*" and known(rest[0].type) == 1 and not hasattr(rest[0], "variable")
-    code = f"{symbol * 2}x" if is_step and not hasattr(rest[0], "operands") else f"x {symbol}= y"
-    update = having(cpp(code, NONE, x=load(variable), y=rest[0]), name="update", mutates="x")
-    return Evaluate(update, span=node.span)
+    is_step = symbol != "*" and isinstance(right, Constant) and right.value == 1
+    update = cpp(f"{symbol * 2}x" if is_step else f"x {symbol}= y", NONE, x=target, y=right)
+    return Evaluate(having(update, name="update", mutates="x"), span=node.span)
+
+
+def _is_same(first: Expr, second: Expr) -> bool:
+    match first, second:
+        case Load(), Load():
+            return first.variable is second.variable
+        case Constant(), Constant():
+            return bool(first.value == second.value)
+        case Intrinsic(), Intrinsic() if not first.operation.mutates:
+            return first.operation.code == second.operation.code and all(
+                map(_is_same, first.operands, second.operands)
+            )
+    return False

@@ -1,17 +1,19 @@
 """Says with upstream's own functions what Python has to spell out."""
 
 from dataclasses import replace
-from typing import Any
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
-from shapetools.translate.transforms.cleanup import substitute
+from shapetools.translate.creation import plain_constant
+from shapetools.translate.transforms.narrowing import narrow_variables
 from shapetools.translate.tree import (
+    Aggregate,
     Assign,
-    Conditional,
     Constant,
     Effect,
+    Evaluate,
     Expr,
+    For,
     Function,
     If,
     Intrinsic,
@@ -19,15 +21,14 @@ from shapetools.translate.tree import (
     Operation,
     Operator,
     P,
-    Remark,
     Return,
     Scope,
     Statement,
-    Variable,
     blocks_in,
+    cpp,
+    having,
     is_intrinsic,
     is_operator,
-    load,
     rewrite,
     walk,
 )
@@ -37,12 +38,11 @@ from shapetools.translate.types import (
     NONE,
     OP,
     VALUE,
-    Handle,
     Int,
+    List,
     Maybe,
-    Op,
-    Type,
-    is_a,
+    Tuple,
+    known,
     numbers_of,
     present,
     spell,
@@ -55,12 +55,18 @@ def use_idioms(function: Function, effects: EffectTable) -> None:
 
     def in_expression(node: Expr) -> Expr:
         found = _emptiness(node) or _matcher(node) or _replacement(node, function) or node
-        return (has_adaptor and _by_adaptor(found, function)) or found
+        if has_adaptor:
+            found = _by_adaptor(found, function) or _all_constants(found, function) or found
+        return found
 
+    _use_plain_constants(function, Usage(function))
     for statement in function.body:
         rewrite(statement, in_expression)
-    while _bind_by_test(function, Usage(function), effects):
-        pass
+    narrow_variables(function, effects)
+    for statement in function.body:
+        rewrite(statement, lambda node: _constant_test(node) or node)
+    for block in blocks_in(function):
+        block[:] = (_appending(one) or one for one in block)
     if function.is_rule:
         _drop_needless_guards(function.body, effects, is_last=True)
 
@@ -108,37 +114,94 @@ def _matcher(node: Expr) -> Expr | None:
 
 def _by_adaptor(node: Expr, function: Function) -> Expr | None:
     """A folder is given the constants of its operands."""
-    if not isinstance(node, Intrinsic) or not node.operands:
-        return None
-    name, operand = node.operation.name, node.operands[0]
-    field = operand.operation.field if isinstance(operand, Intrinsic) else None
-    is_operand = (
-        field
-        and field.kind == "operand"
-        and field.arity == "one"
-        and isinstance(operand, Intrinsic)
-    )
+    match node:
+        case Intrinsic(operands=[Intrinsic(operation=accessor, operands=[Load() as op]), *rest]):
+            field, owner = accessor.field, accessor.parameters.get("op")
+        case _:
+            return None
     if not (
-        field
-        and is_operand
-        and operand.operands
-        and getattr(operand.operands[0], "variable", 0) is function.root
-    ):  # type: ignore[attr-defined]
+        field and (field.kind, field.arity) == ("operand", "one") and op.variable is function.root
+    ):
         return None
-    if spell(operand.operation.parameters["op"]) != spell(function.root_type):  # type: ignore[attr-defined]
+    if owner is None or spell(owner) != spell(function.root_type):
         return None
-    attribute = Intrinsic(
-        Maybe(ATTRIBUTE), Operation(f"adaptor.get{field.accessor}()", {}, Maybe(ATTRIBUTE)), []
-    )
-    if name == "getConstantAttr":
-        return replace(attribute, type=node.type)
-    if name != "matcher" and not name.startswith("match_"):
+    operation = Operation(f"adaptor.get{field.accessor}()", {}, Maybe(ATTRIBUTE), field=field)
+    if node.operation.name == "getConstantAttr":
+        return Intrinsic(node.type, operation, [])
+    if node.operation.name != "matcher" and not node.operation.name.startswith("match_"):
         return None
-    parameters = {**node.operation.parameters, "value": Maybe(ATTRIBUTE)}
-    return replace(
-        node,
-        operation=replace(node.operation, parameters=parameters),
-        operands=[attribute, *node.operands[1:]],
+    found = having(node, parameters={**node.operation.parameters, "value": Maybe(ATTRIBUTE)})
+    return replace(found, operands=[Intrinsic(operation.result, operation, []), *rest])
+
+
+def _all_constants(node: Expr, function: Function) -> Expr | None:
+    """`[constants.lhs, constants.rhs]`."""
+    only = function.root_type.only
+    if not (only and isinstance(node, Aggregate) and isinstance(node.type, List) and node.items):
+        return None
+    fields = [
+        one.operation.field for one in node.items if isinstance(one, Intrinsic) and not one.operands
+    ]
+    if len(fields) < len(node.items) or fields != only.of_kind("operand"):
+        return None
+    view = cpp("adaptor.getOperands()", List(Maybe(ATTRIBUTE), "array"))
+    return Operator(node.type, P.COPY, [view], span=node.span)
+
+
+def _constant_test(node: Expr) -> Expr | None:
+    match node:
+        case Operator(primitive=P.PRESENT, operands=[Intrinsic() as tested]) if is_intrinsic(
+            tested, "getConstantAttr"
+        ):
+            operation = Operation("matchPattern(value, m_Constant())", {"value": VALUE}, BOOL)
+            return Intrinsic(BOOL, operation, tested.operands, span=node.span)
+    return None
+
+
+def _appending(node: Statement) -> Statement | None:
+    """A loop that appends each item."""
+    match node:
+        case For(
+            targets=[item],
+            body=[
+                Evaluate(
+                    value=Operator(primitive=P.APPEND, operands=[Load() as whole, Load() as added])
+                )
+            ],
+        ):
+            is_plain = (
+                isinstance(whole.type, List)
+                and not isinstance(item.type, Tuple)
+                and "$" in item.name
+            )
+            if added.variable is item and is_plain and not is_operator(node.iterable, P.RANGE):
+                return Evaluate(Operator(NONE, P.EXTEND, [whole, node.iterable]), span=node.span)
+    return None
+
+
+def _use_plain_constants(function: Function, usage: Usage) -> None:
+    """A 0 or a 1 that only arith's ops take has a type for which the builder has the attribute."""
+    for node in usage.nodes:
+        if not (isinstance(node, Intrinsic) and node.operation.code.startswith("createConstant(")):
+            continue
+        holder, number = usage.parent[node], known(node.operands[1].type)
+        uses = usage.loads[holder.targets[0]] if isinstance(holder, Assign) else []
+        users = [usage.parent[one] for one in uses]
+        if (
+            number in (0, 1)
+            and users
+            and all(isinstance(x, Intrinsic) and _takes_signless(x) for x in users)
+        ):
+            node.operation, node.operands = (
+                plain_constant(node.operation.built[0], number),
+                node.operands[:1],
+            )
+
+
+def _takes_signless(user: Intrinsic) -> bool:
+    names = [op.name for op in user.operation.built]
+    return bool(names) and all(
+        name.startswith(("arith.", "math.")) and name != "arith.select" for name in names
     )
 
 
@@ -165,107 +228,6 @@ def _replacement(node: Expr, function: Function) -> Expr | None:
         creates=None,
     )
     return Intrinsic(NONE, operation, [op, *made.operands], span=node.span)
-
-
-def _bind_by_test(function: Function, usage: Usage, effects: EffectTable) -> bool:
-    """A variable that is only used once a test of it has passed can have the type that passes."""
-    for block in blocks_in(function):
-        for at, node in enumerate(block):
-            if not (isinstance(node, Assign) and node.value and len(node.targets) == 1):
-                continue
-            (variable,), value = node.targets, node.value
-            tests = [usage.parent[one] for one in usage.loads[variable][:1]]
-            if not usage.is_assigned_once(variable) or not is_operator(
-                next(iter(tests), None), P.IS_INSTANCE, P.PRESENT
-            ):
-                continue
-            test: Any = tests[0]
-            wanted = _type_that_passes(test, variable)
-            if wanted is None or not all(
-                _is_of(one.type, wanted) for one in usage.loads[variable][1:]
-            ):
-                continue
-            if _is_tested_next(block[at + 1 :], test, value, usage, effects) and _match_in_place(
-                function, block, at, test, wanted
-            ):
-                return True
-            if (
-                test.primitive is P.IS_INSTANCE
-                and usage.loads[variable][1:]
-                and isinstance(present(variable.type), Op | Handle)
-            ):
-                variable.type = test.operands[0].type = Maybe(wanted)
-                node.value = Operator(variable.type, P.DYN_CAST, [value], span=value.span)
-                test.primitive, test.tested = P.PRESENT, ()
-                return True
-    return False
-
-
-def _type_that_passes(test: Operator, variable: Variable) -> Type | None:
-    if test.primitive is P.PRESENT:
-        return present(variable.type)
-    return test.tested[0] if len(test.tested) == 1 else None
-
-
-def _is_of(type: Type, wanted: Type) -> bool:
-    if isinstance(wanted, Op):
-        return isinstance(type, Op) and spell(type) == spell(wanted)
-    return is_a(type, wanted.cls) if isinstance(wanted, Handle) else not isinstance(type, Maybe)
-
-
-def _is_tested_next(
-    rest: list[Statement], test: Expr, value: Expr, usage: Usage, effects: EffectTable
-) -> bool:
-    for statement in rest:
-        if isinstance(statement, If) and usage.covers(statement.test, test):
-            return not effects.of(statement.test).flags & ~Effect.LOOKS_AROUND
-        between = effects.of(statement)
-        if (
-            not isinstance(statement, Assign | Remark | If)
-            or between.flags & ~Effect.LOOKS_AROUND
-            or effects.may_disturb(between, value)
-        ):
-            return False
-    return False
-
-
-def _match_in_place(
-    function: Function, block: list[Statement], at: int, test: Operator, wanted: Type
-) -> bool:
-    """`APInt x; if (!matchPattern(v, m_ConstantInt(&x)))`, with no optional in between."""
-    node = block[at]
-    assert isinstance(node, Assign)
-    (variable,), value = node.targets, node.value
-    match: Expr
-    if (
-        isinstance(value, Conditional)
-        and isinstance(value.then, Load)
-        and value.otherwise.type is NONE
-    ):
-        output = value.then.variable
-        if not output.is_fixed or test.primitive is not P.PRESENT:
-            return False
-        match, variable.type = value.test, output.type
-        substitute(function.body, output, variable)
-        del block[at]
-    elif (
-        isinstance(value, Intrinsic)
-        and is_intrinsic(value, "getConstantAttr")
-        and wanted != Handle("IntegerAttr")
-    ):
-        variable.type, variable.is_fixed, node.value = wanted, True, None
-        operation = Operation(
-            "matchPattern(value, m_Constant(&attr))",
-            {"value": VALUE, "attr": None},
-            BOOL,
-            mutates="attr",
-        )
-        match = Intrinsic(BOOL, operation, [value.operands[0], load(variable)], span=value.span)
-    else:
-        return False
-    for statement in block:
-        rewrite(statement, lambda one: match if one is test else one)
-    return True
 
 
 def _drop_needless_guards(block: list[Statement], effects: EffectTable, is_last: bool) -> None:

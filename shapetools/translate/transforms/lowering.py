@@ -100,6 +100,8 @@ class _Lowering:
             case Evaluate():
                 value = self._expression(node.value)
                 node.value = plain(value) if isinstance(value, Conditional | Aggregate) else value
+                if isinstance(value, Intrinsic) and value.operation.code == "x.pop_back_val()":
+                    node.value = replace(having(value, code="x.pop_back()"), type=NONE)
             case If():
                 node.test = condition(self._expression(node.test))
                 node.then, node.otherwise = self._block(node.then), self._block(node.otherwise)
@@ -196,7 +198,8 @@ class _Lowering:
     def _count(self, node: For) -> Statement:
         """The bounds of a range are worked out once, before the loop has changed anything."""
         assert isinstance(node.iterable, Operator)
-        start, stop, step = (signed(self._expression(one)) for one in node.iterable.operands)
+        given = [arithmetic.integer(self._expression(one)) for one in node.iterable.operands]
+        start, stop, step = map(signed, given)
         low, high = (
             bounds_of(stop).low + bounds_of(step).low + 1,
             bounds_of(stop).high + bounds_of(step).high - 1,
@@ -206,6 +209,7 @@ class _Lowering:
         type = BIG if is_big else INT64
         copies = self._bind(node, [type], False)
         counter, written = node.targets[0], self._effects.of(*node.body).writes
+        counter.name = "i$" if counter.name.partition("$")[0] == "_" else counter.name
         first: list[Statement] = [Assign([counter], convert(start, type))]
 
         def fixed(value: Expr, name: str) -> Expr:
@@ -214,7 +218,11 @@ class _Lowering:
             ):
                 return value
             variable = Variable(f"{name}$", type, is_temporary=True)
-            first.append(Assign([variable], convert(value, type)))
+            first.append(
+                Assign(
+                    [variable], convert(given[1] if name == "e" and type == INT64 else value, type)
+                )
+            )
             return Load(replace(bounds_of(value), spelling=""), variable)
 
         stop, step = fixed(stop, "e"), fixed(step, "step")

@@ -53,7 +53,8 @@ _GENERIC_NAMES = re.compile(r"(_items|_item|_found|_all|)\$")
 
 
 def sequence(function: Function, effects: EffectTable) -> None:
-    function.body = _Sequencer(effects).block(function.body)
+    result_name = "replacements" if "pattern" in function.role else "result"
+    function.body = _Sequencer(effects, result_name).block(function.body)
 
 
 def name_for(value: Expr) -> str:
@@ -72,12 +73,15 @@ def name_for(value: Expr) -> str:
                 r"\1",
                 name,
             )
+            name = f"{name}_result" if name in ("and", "or", "xor") else name
             return f"{name}_op" if isinstance(value.type, Op) else name
         if found := re.search(r"(?:get|create)(\w+)\(", operation.code):
             return found[1]
     if isinstance(value, Call) and value.function.name:
         return re.sub(r"^(get|make|build|create)_|_of$", "", value.function.name) + "_result"
     type = present(value.type)
+    if isinstance(type, Op) and type.only:
+        return f"{type.only.name.rpartition('.')[2]}_op"
     if isinstance(type, Handle):
         return type.cls.rstrip(" *").rpartition(":")[2]
     return (
@@ -97,9 +101,15 @@ def spill(value: Expr, into: list[Statement], hint: str = "") -> Load:
     return Load(variable.type, variable, span=value.span)
 
 
+def _rename(value: Expr, name: str) -> None:
+    """A temporary is named for its use, if its own name says nothing."""
+    if isinstance(value, Load) and name and _GENERIC_NAMES.match(value.variable.name):
+        value.variable.name = f"{name}${value.variable.name}"
+
+
 class _Sequencer:
-    def __init__(self, effects: EffectTable) -> None:
-        self._effects = effects
+    def __init__(self, effects: EffectTable, result_name: str) -> None:
+        self._effects, self._result_name = effects, result_name
 
     def block(self, statements: list[Statement]) -> list[Statement]:
         made: list[Statement] = []
@@ -115,6 +125,7 @@ class _Sequencer:
                     node.targets[0].name = name_for(node.value) + node.targets[0].name
             case Return():
                 node.value = self._value(node.value, into)
+                _rename(node.value, self._result_name)
             case Evaluate():
                 node.value = self._expression(node.value, into)
             case If():
@@ -208,8 +219,7 @@ class _Sequencer:
         for operand, name in zip(operands, names, strict=True):
             first: list[Statement] = []
             operand = self._value(operand, first)
-            if isinstance(operand, Load) and name and _GENERIC_NAMES.match(operand.variable.name):
-                operand.variable.name = f"{name}$"
+            _rename(operand, name)
             before, itself = self._effects.of(*first), self._effects.of(operand)
             for at, earlier in enumerate(done):
                 if self._must_precede(earlier, before | itself) or (
