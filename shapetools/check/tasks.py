@@ -3,9 +3,9 @@
 import os
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, TypeVarTuple
 
 from shapetools.check import blame
 from shapetools.check.blame import Blamed, Blamer, run_all, symptom_of
@@ -14,11 +14,12 @@ from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.mutation.mutate import Mutation
 from shapetools.check.reducer import Reducer
-from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
+from shapetools.check.sandbox import Crash, Sandbox, Send, WorkerBug
 from shapetools.check.worker import Worker
 from shapetools.errors import ParseError
 
 _T = TypeVar("_T")
+_Ts = TypeVarTuple("_Ts")
 _lock = threading.Lock()
 _workers: dict[str, Worker] = {}
 _idle: dict[str, list[Sandbox[Worker]]] = {}
@@ -183,13 +184,12 @@ def reduce(
         return _batch(sandbox, results, start)
 
 
-def rewritten(
-    configuration: Configuration, programs: Sequence[str], pipeline: str
-) -> list[str | None]:
-    """The output of another pipeline for each program, or None where that pipeline fails."""
+def in_sandbox(
+    configuration: Configuration,
+    function: Callable[[Worker, Send, str, *_Ts], _T],
+    calls: Sequence[tuple[str, *_Ts]],
+) -> list[_T | None]:
+    """What a function of a worker gives for each program and arguments, or None for a crash."""
     with _sandbox_for(configuration) as sandbox:
-        outputs = (
-            sandbox.call(_limit_to_read(text), Worker.rewritten, text, pipeline)
-            for text in programs
-        )
+        outputs = (sandbox.call(_limit_to_read(call[0]), function, *call) for call in calls)
         return [None if isinstance(output, Crash) else output for output in outputs]

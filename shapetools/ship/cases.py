@@ -1,16 +1,28 @@
-"""Picks the cases of a lit test: the examples, and a few mutations for each outcome of a rule."""
+"""Picks the cases of a lit test: the examples, and a small program for each other outcome."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from shapetools.check import tasks
 from shapetools.check.cases import RunResult
+from shapetools.check.configuration import Configuration
 from shapetools.check.findings import without_module
 from shapetools.check.programs import ENTRY, op_names_in
+from shapetools.check.reduction import size_of
+from shapetools.check.worker import Worker
 from shapetools.rewrite.rules import Rule
+from shapetools.ship.outcomes import Outcome, Place, outcome_of
 from shapetools.ship.patch.names import free_name
+from shapetools.translate.sources import Source
 
-_MAX_FIRING, _MAX_DECLINING, _MAX_LINES = 8, 6, 14
+_MAX_FIRING, _MAX_LINES, _MAX_TRIES = 6, 24, 300
+_ODD = re.compile(
+    r'[<x]0x|\d{5,}|-\d|0x[0-9A-F]{4}|poison|"encoded"|i128|\bf8|bf16|fastmath|overflow<'
+)
+"""What a reader of a test would stumble over, unless the test is about it."""
 _DIRECTIVE = re.compile(
     r"(?m)^[ \t]*//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|(RE)?DEFINE|CHECK[\w-]*(\{\w+\})?):.*\n?"
 )
@@ -21,6 +33,7 @@ class Case(NamedTuple):
     rule: str
     text: str
     fires: bool = True
+    is_example: bool = False
 
 
 def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case]:
@@ -29,61 +42,151 @@ def example_cases(chunks: Sequence[str], rules: Sequence[Rule]) -> Iterator[Case
         names = op_names_in(chunk)
         for rule in rules:
             if any(not isinstance(root, str) or root in names for root in rule.roots or [None]):
-                yield Case(rule.name, _DIRECTIVE.sub("", chunk).strip() + "\n")
+                yield Case(rule.name, _DIRECTIVE.sub("", chunk).strip() + "\n", is_example=True)
                 break
 
 
 def mutation_cases(
-    results: Sequence[RunResult], outputs: dict[str, str], rules: Sequence[Rule]
+    configuration: Configuration,
+    examples: Sequence[Case],
+    results: Sequence[RunResult],
+    rules: Sequence[Rule],
+    say: Callable[[str], None],
 ) -> Iterator[Case]:
-    """`outputs` has the rewritten form of each program that may be used."""
-    usable = [one for one in results if one.text in outputs and one.text.count("\n") <= _MAX_LINES]
-    usable = [one for one in usable if one.text.count("func.func") == 1]
-    usable.sort(key=lambda result: (result.text.count("\n"), len(result.text), result.text))
+    """What the examples lack: the other ways in which a rule fires, and its reasons to decline."""
+    usable = [
+        one
+        for one in results
+        if one.text.count("\n") <= _MAX_LINES and one.text.count("func.func") == 1
+    ]
+    picker = _Picker(configuration, [case.text for case in examples], usable)
     names: set[str] = set()
     for rule in rules:
-        firing = [result.text for result in usable if {*result.applied} == {rule.name}]
-        firing = firing or [result.text for result in usable if rule.name in result.applied]
-        # First a program for each set of ops that the rule builds, then one for each signature.
-        by_work = _first_for_each_key(
-            firing, lambda text: tuple(sorted(op_names_in(outputs[text]) - op_names_in(text)))
-        )
-        by_types = _first_for_each_key(
-            firing, lambda text: re.sub(r"(?<=[<x])\d+(?=x)", "N", _types_in(text))
-        )
-        for text in list(dict.fromkeys([*by_work, *by_types]))[:_MAX_FIRING]:
-            yield _named(rule, text, f"{rule.name}_{_types_in(text)}", names)
-        reasons = {
-            one.text: one.reasons[rule.name]
-            for one in usable
-            if rule.name in one.reasons and not one.applied
+        words = {
+            word for case in examples if case.rule == rule.name for word in _kinds_in(case.text)
         }
-        keys = {text: reason or _types_in(text) for text, reason in reasons.items()}
-        declining = _first_for_each_key(list(reasons), keys.__getitem__)
-        for text in declining[: _MAX_DECLINING if any(reasons.values()) else 2]:
-            words = [
-                one
-                for one in re.findall(r"[a-z0-9]+", reasons[text].lower())
-                if one not in _FILLERS
-            ]
-            yield _named(
-                rule, text, f"no_{rule.name}_{'_'.join(words[:6]) or _types_in(text)}", names
-            )._replace(fires=False)
+        for text in picker.firing(rule.name):
+            new = [word for word in _kinds_in(text) if word not in words]
+            words.update(new)
+            yield _named(rule, text, "_".join([rule.name, *new[:2]]), names)
+        for text, reason in picker.declining(rule.name):
+            said = [one for one in re.findall(r"[a-z]+\w*", reason.lower()) if one not in _FILLERS]
+            name = "_".join(["no", rule.name, *(said[:6] or _kinds_in(text)[:2])])
+            yield _named(rule, text, name, names)._replace(fires=False)
+        if lines := sorted(_lines_that_decline(rule) - picker.lines_that_declined(rule.name)):
+            listed = ", ".join(map(str, lines))
+            say(
+                f"note: no test has '{rule.name}' decline on line {listed}; give an --example for that"
+            )
 
 
-def _first_for_each_key(texts: Sequence[str], key: Callable[[str], object]) -> list[str]:
-    found: dict[object, str] = {}
-    for text in texts:
-        found.setdefault(key(text), text)
-    return list(found.values())
+class _Picker:
+    def __init__(
+        self, configuration: Configuration, examples: list[str], results: list[RunResult]
+    ) -> None:
+        self._configuration = configuration
+        self._examples = [one for one in self._outcomes(examples) if one]
+        pairs = zip(results, self._outcomes([one.text for one in results]), strict=True)
+        found = [(run, outcome) for run, outcome in pairs if outcome]
+        found.sort(
+            key=lambda pair: (
+                not pair[1].is_inert,
+                _oddities(pair[0].text),
+                any(pair[0].obstacles.values()),
+                size_of(pair[0].text),
+                pair[0].text,
+            )
+        )
+        self._candidates = {run.text: outcome for run, outcome in found}
+
+    def _outcomes(self, texts: Sequence[str]) -> list[Outcome | None]:
+        return tasks.in_sandbox(self._configuration, outcome_of, [(text,) for text in texts])
+
+    def firing(self, rule: str) -> Iterator[str]:
+        """Each runs a part of the rule that none before it has."""
+        covered = {place for one in self._examples for place in one.fired.get(rule, ())}
+        alone = {
+            text: one
+            for text, one in self._candidates.items()
+            if one.is_changed and [*one.fired] == [rule]
+        }
+        count = 0
+        for text, outcome in (alone or self._candidates).items():
+            if count < _MAX_FIRING and (new := outcome.fired.get(rule, frozenset()) - covered):
+                text, outcome = self._reduced(text, outcome, partial(_runs, rule, new))
+                covered |= outcome.fired[rule]
+                count += 1
+                yield text
+
+    def declining(self, rule: str) -> Iterator[tuple[str, str]]:
+        """One for each place at which it declines, with the reason."""
+        found: dict[Place, tuple[str, str]] = {}
+        covered = {
+            place
+            for one in self._examples
+            if not one.is_changed
+            for place in one.declined.get(rule, ())
+        }
+        for text, outcome in self._candidates.items():
+            for place in () if outcome.is_changed else outcome.declined.get(rule, {}):
+                if place not in covered and place not in found:
+                    smaller, last = self._reduced(text, outcome, partial(_declines, rule, place))
+                    found[place] = smaller, last.declined[rule][place]
+        yield from dict(found[place] for place in sorted(found)).items()
+
+    def lines_that_declined(self, rule: str) -> set[int]:
+        unchanged = (one for one in self._candidates.values() if not one.is_changed)
+        return {
+            line
+            for one in (*self._examples, *unchanged)
+            for _, line, _ in one.declined.get(rule, ())
+        }
+
+    def _reduced(
+        self, text: str, outcome: Outcome, holds: Callable[[Outcome], bool]
+    ) -> tuple[str, Outcome]:
+        """Without the ops and the arguments that make no difference."""
+        number = 0
+        for _ in range(_MAX_TRIES):
+            (smaller,) = tasks.in_sandbox(self._configuration, Worker.smaller, [(text, (), number)])
+            if smaller is None:
+                break
+            (found,) = self._outcomes([smaller]) if smaller else [None]
+            if (
+                found
+                and holds(found)
+                and found.is_inert >= outcome.is_inert
+                and _oddities(smaller) <= _oddities(text)
+            ):
+                text, outcome, number = smaller, found, 0
+            else:
+                number += 1
+        return text, outcome
 
 
-def _types_in(text: str) -> str:
-    """The types of the function's signature, as words for its name."""
-    head = next(line for line in text.splitlines() if "func.func" in line).partition("(")[2]
-    head = re.sub(r"%\w+:|tensor|!\w+\.|attributes.*", "", head).replace("->", " to ")
-    words = re.findall(r"\w+", head.replace("?", "D").replace("*x", "unranked_"), re.ASCII)
-    return "_".join(dict.fromkeys(words) if "to" not in words else words).removeprefix("to_")
+def _lines_that_decline(rule: Rule) -> set[int]:
+    calls = (node for node in ast.walk(Source(rule.function).tree) if isinstance(node, ast.Call))
+    return {call.lineno for call in calls if getattr(call.func, "attr", "") == "decline"}
+
+
+def _runs(rule: str, places: frozenset[Place], outcome: Outcome) -> bool:
+    return outcome.is_changed and places <= outcome.fired.get(rule, frozenset())
+
+
+def _declines(rule: str, place: Place, outcome: Outcome) -> bool:
+    return not outcome.is_changed and place in outcome.declined.get(rule, {})
+
+
+def _oddities(text: str) -> int:
+    return len(set(_ODD.findall(text)))
+
+
+def _kinds_in(text: str) -> list[str]:
+    """Words for what is special about its types."""
+    found = re.findall(
+        r"\?|<\*x|vector|memref|strided|\bindex\b|(?<![a-wyz])b?[if]\d+\b", text.partition("(")[2]
+    )
+    return list(dict.fromkeys({"?": "dynamic", "<*x": "unranked"}.get(one, one) for one in found))
 
 
 def _named(rule: Rule, text: str, wanted: str, taken: set[str]) -> Case:

@@ -18,8 +18,11 @@ PASS = "shipped-patterns-in-python"
 def register(rules: Sequence[Rule], converter: TypeConverter | None) -> None:
     patterns = PatternSet(rules)
 
-    def run(op: ir.Operation, *, fold: bool = True) -> None:
-        """Apply the rules that are being shipped."""
+    def run(op: ir.Operation, *, fold: bool = True, rules: bool = True) -> None:
+        """Apply the rules that are being shipped, or with rules=false only the driver."""
+        if not rules:
+            apply_patterns(op, fold=fold)
+            return
         if patterns.conversions:
             _convert(op, patterns.conversions, converter)
         if patterns.rewrites:

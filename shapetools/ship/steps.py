@@ -9,6 +9,7 @@ from shapetools.check.api import check_keeping_results, configuration_of, doubts
 from shapetools.check.cases import RunResult
 from shapetools.check.examples import chunks_of
 from shapetools.check.findings import CheckResult
+from shapetools.check.worker import Worker
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file
@@ -108,10 +109,8 @@ class _Shipment:
         expected = self._in_python(programs, pass_options)
         self._compare(expected, pass_options)
 
-        usual = self._in_python(programs, "")
-        # A mutated program that folds as well would test more than the rule.
-        plain = {text: output for text, output in usual.items() if output == expected.get(text)}
-        cases = [*examples, *mutation_cases(self._results, plain, self._rules)]
+        added = mutation_cases(self.configuration, examples, self._results, self._rules, self._say)
+        cases = [*examples, *added]
         self._test(cases)
         if self._options.llvm_project:
             self._patch(self._options.llvm_project, cases)
@@ -147,15 +146,27 @@ class _Shipment:
 
     def _in_python(self, programs: Sequence[str], pass_options: str) -> dict[str, str]:
         """The output for each program that parses, and on which the rules do not fail."""
-        outputs = tasks.rewritten(
-            self.configuration, programs, f"{in_python.PASS}{{{pass_options}}}"
-        )
+        calls = [(text, f"{in_python.PASS}{{{pass_options}}}") for text in programs]
+        outputs = tasks.in_sandbox(self.configuration, Worker.rewritten, calls)
         return {text: one for text, one in zip(programs, outputs, strict=True) if one is not None}
 
     def _compare(self, expected: dict[str, str], pass_options: str) -> None:
         """The differential test: the C++ must print what the Python has printed."""
         found = dict(zip(expected, self._stock.outputs(list(expected), pass_options), strict=True))
         differing = sorted((text for text in expected if found[text] != expected[text]), key=len)
+        if differing and not pass_options:
+            ours, stock_alone = (
+                self._in_python(differing, "rules=false"),
+                self._stock.folded(differing),
+            )
+            pairs = zip(differing, stock_alone, strict=True)
+            faulty = {text for text, one in pairs if text in ours and not is_alike(ours[text], one)}
+            if faulty:
+                self._say(
+                    f"note: {len(faulty)} program(s) are left out, as upstream's folders go wrong on them"
+                )
+            differing = [text for text in differing if text not in faulty]
+            expected = {text: one for text, one in expected.items() if text not in faulty}
         if differing:
             for text in differing[:_MAX_DIFFERENCES]:
                 (alone,) = self._stock.outputs([text], pass_options)  # For its own message.
@@ -213,8 +224,10 @@ class _Shipment:
         for case, new, old in zip(cases, *outputs, strict=True):
             # Stock MLIR may fail on a case only if that is what the rule repairs.
             if isinstance(new, str) and (isinstance(old, str) or rule.replaces):
-                usable[case.text] = new
-                needless += [case.text] if case.fires and is_alike(old, new) else []
+                is_needless = case.fires and is_alike(old, new)
+                if case.is_example or rule.replaces or not is_needless:
+                    usable[case.text] = new
+                    needless += [case.text] if is_needless else []
         if needless:
             names = names_in(needless)
             self._say(f"note: these tests of '{rule.name}' already pass without it: {names}")
@@ -230,7 +243,9 @@ def _evidence(result: CheckResult, names: list[str]) -> str:
         counts = result.coverage[name]
         remark = f" ({counts.shortfall})" if counts.shortfall else ""
         sentences.append(f"Values were compared on {counts.executed} of them for {name}{remark}.")
-    sentences += [f"It found a {one.kind} in {one.pattern}." for one in result.findings]
+    sentences += [
+        f"It has a finding of the kind {one.kind} in {one.pattern}." for one in result.findings
+    ]
     return " ".join(sentences)
 
 

@@ -43,6 +43,10 @@ class StockOpt(NamedTuple):
         """Without the plugin."""
         return self._run(programs, ["--canonicalize"])
 
+    def folded(self, programs: Sequence[str]) -> list[str | Failure]:
+        """By upstream's folders alone."""
+        return self._run(programs, ["--canonicalize=enable-patterns=none"])
+
     def _run(self, programs: Sequence[str], flags: list[str]) -> list[str | Failure]:
         """Runs all programs in one process. If that process crashes, it bisects."""
         if not programs:

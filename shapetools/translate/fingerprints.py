@@ -1,25 +1,30 @@
 """What the translation of a rule depends on, found without translating it."""
 
+import dataclasses
 import enum
 import os
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, TypeGuard
 
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.rewrite.rules import Rule
 
 
-def is_users(function: FunctionType) -> bool:
-    """Whether it is translated as a helper, and not known to the translator by its name."""
-    module = function.__module__ or ""
+def is_users(module: str | None, code: CodeType) -> bool:
+    """Whether a function is translated as a helper, and not known to the translator by its name."""
+    module = module or ""
     if module.startswith(("shapetools.patterns", "shapetools.pdl")):
         return True
     package = module.partition(".")[0]
     if package in sys.stdlib_module_names:  # A user's file may have such a name too.
-        return not function.__code__.co_filename.startswith((os.path.dirname(os.__file__), "<"))
+        return not code.co_filename.startswith((os.path.dirname(os.__file__), "<"))
     return package not in ("shapetools", "mlir", "numpy")
+
+
+def is_helper(value: Any) -> TypeGuard[FunctionType]:
+    return isinstance(value, FunctionType) and is_users(value.__module__, value.__code__)
 
 
 def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iterator[str]:
@@ -32,9 +37,14 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
         yield from parts_of(value.co_consts, names, seen)
     elif isinstance(value, tuple | list):
         yield f"{type(value).__name__} {len(value)}"
+        yield from parts_of(type(value), names, seen) if hasattr(value, "_fields") else ()
         for item in value:
             yield from parts_of(item, names, seen)
-    elif isinstance(value, frozenset):
+    elif isinstance(value, dict):
+        yield from parts_of(("dict", *value.items()), names, seen)
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+        yield from parts_of((type(value), *vars(value).values()), names, seen)
+    elif isinstance(value, set | frozenset):
         yield repr(sorted(map(repr, value)))
     elif isinstance(value, int | float | str | enum.Enum | Trait | Interface) or value is None:
         yield repr(value)
@@ -44,10 +54,18 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
         seen[key] = len(seen)
         yield str(getattr(value, "__module__", ""))
         yield str(getattr(value, "__name__", type(value).__name__))
-        if isinstance(value, FunctionType) and is_users(value):
+        if is_helper(value):
             yield from _of_function(value, seen)
+        elif isinstance(value, property | MethodType):
+            yield from parts_of(
+                getattr(value, "fget", None) or getattr(value, "__func__", None), names, seen
+            )
         elif isinstance(value, ModuleType | type) and not _is_of_the_bindings(value):
-            for name in sorted(names.intersection(dir(value))):
+            # The methods of a record may be called by another function than the one that names it.
+            is_record = hasattr(value, "_fields") or dataclasses.is_dataclass(value)
+            own = [name for name in vars(value) if is_record and not name.startswith("_")]
+            yield repr(getattr(value, "_field_defaults", ""))
+            for name in sorted({*own, *names.intersection(dir(value))}):
                 yield name
                 yield from parts_of(getattr(value, name, None), names, seen)
 

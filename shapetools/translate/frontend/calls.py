@@ -6,7 +6,7 @@ import dataclasses
 import enum
 import math
 from collections.abc import Hashable
-from types import FunctionType, MethodType
+from types import MethodType
 from typing import Any
 
 from mlir import ir
@@ -14,7 +14,7 @@ from mlir import ir
 from shapetools.helpers.rows import all_rows
 from shapetools.rewrite import constants
 from shapetools.rewrite.rules import Rule
-from shapetools.translate.fingerprints import is_users
+from shapetools.translate.fingerprints import is_helper
 from shapetools.translate.frontend import (
     attributes,
     conditions,
@@ -134,11 +134,7 @@ def _method(body: Body, owner: Expr, name: str, node: ast.Call) -> Expr:
     ):
         types = body.expression(quoted_at(ast.List(node.args, ast.Load()), node))
         return rewriter.create_block(body, owner.operands[0], types)
-    if (
-        isinstance(type, Tuple)
-        and isinstance(own := vars(type.python).get(name), FunctionType)
-        and is_users(own)
-    ):
+    if isinstance(type, Tuple) and is_helper(own := vars(type.python).get(name)):
         return functions.call_method(body, own, owner, node)
     if isinstance(type, List) or (isinstance(type, Tuple) and name in ("index", "count")):
         return sequences.method(body, node, owner, name)
@@ -211,11 +207,7 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
         return deferred.call_partial(body, callee, node)
     if isinstance(callee, deferred.Inline):
         return deferred.call_inline(body, callee, node)
-    if (
-        isinstance(callee, MethodType)
-        and isinstance(callee.__func__, FunctionType)
-        and is_users(callee.__func__)
-    ):
+    if isinstance(callee, MethodType) and is_helper(callee.__func__):
         return functions.call_method(body, callee.__func__, static(callee.__self__), node)
     if cls := _STATIC_METHODS.get(id(callee)):  # As in a table of functions.
         return _static_method(body, *cls, node)
@@ -234,7 +226,7 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
         return call_row(body, overloads, node)
     if isinstance(callee, builtins.type) and (found := _constructed(body, callee, node)):
         return found
-    if isinstance(callee, FunctionType) and is_users(callee):
+    if is_helper(callee):
         return functions.call_helper(body, callee, node)
     module = getattr(callee, "__module__", None) or type(callee).__module__
     if module == "mlir.extras.types" and (found := _of_extras(body, callee, node)):
