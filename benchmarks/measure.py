@@ -10,7 +10,11 @@ import importlib
 import json
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
 
 from large_inputs import LARGE_INPUTS
 from mlir import ir
@@ -29,6 +33,7 @@ from shapetools import (
     run_pipeline,
     shapes_at,
 )
+from shapetools.rewrite import driver
 
 ROOT = Path(__file__).resolve().parents[1]
 MODELS = ROOT / "tests" / "models"
@@ -184,21 +189,43 @@ def memory(field: str) -> int:
     return next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
+@contextlib.contextmanager
+def timing_the_driver() -> Iterator[list[float]]:
+    """Lists the seconds of each run of the greedy driver, without the Python around it."""
+    seconds: list[float] = []
+    freeze = driver.freeze
+
+    def timed_freeze(*arguments: Any, **keywords: Any) -> Any:
+        frozen, rules = freeze(*arguments, **keywords)
+
+        def run(*given: Any) -> Any:
+            start = time.perf_counter()
+            report = frozen.run(*given)
+            seconds.append(time.perf_counter() - start)
+            return report
+
+        return SimpleNamespace(run=run), rules
+
+    with mock.patch.object(driver, "freeze", timed_freeze):
+        yield seconds
+
+
 def once(what: str, name: str, size: int) -> dict[str, float]:
     # Imports and look-ups happen once a process.
     rewrite(what, name, parse(workload(name, 2 if name in LARGE_INPUTS else 1)))
     baseline = memory("VmRSS")
     module = parse(workload(name, size))
-    start, cpu_start = time.perf_counter(), time.process_time()
-    rewrite(what, name, module)
-    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    with timing_the_driver() as in_driver:
+        start, cpu_start = time.perf_counter(), time.process_time()
+        rewrite(what, name, module)
+        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     peak = memory("VmHWM") - baseline
     if what in OWN_REWRITES:
         from rewrite_workloads import report
 
         with contextlib.redirect_stdout(None):
             report(name, size, seconds, str(module))  # Exits unless every op was rewritten.
-    return {"seconds": seconds, "cpu": cpu, "kib": peak}
+    return {"seconds": seconds, "cpu": cpu, "kib": peak, "driver": sum(in_driver)}
 
 
 def repeated(what: str, name: str, size: int) -> dict[str, float]:

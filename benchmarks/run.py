@@ -221,7 +221,7 @@ def native(effort: Effort) -> None:
             )
             compare(
                 f"`{name}` {size:,}: `native=True` ÷ the C++ plugin",
-                compiled,
+                ours("compiled", name, size, "driver"),
                 cpp,
                 effort.runs,
                 "ms",

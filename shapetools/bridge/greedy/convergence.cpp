@@ -4,7 +4,7 @@ namespace shapetools {
 
 /// A chain of rewrites this long, plus one for each op, is taken for a loop.
 static constexpr int64_t maxGenerations = 10000;
-static constexpr int64_t generationsPerCostlyStep = 16;
+static constexpr int64_t generationsPerCostlyStep = 16, cheapStepsPerStep = 16;
 static constexpr int64_t growthAllowance = 100000, growthFactor = 20;
 
 bool ConvergenceCheck::diverges(Operation *root) {
@@ -27,8 +27,10 @@ bool ConvergenceCheck::diverges(Operation *root) {
 bool ConvergenceCheck::explodes() {
   growth += inserted.size();
   // Counting costs a tenth of a PDL run, so a run that only shrinks never does.
+  // The first count waits for as much time, not as many steps, as in Python.
+  int64_t work = applications - cheapSteps + cheapSteps / cheapStepsPerStep;
   if (firstSize ? growth < lastSize + maxGenerations
-                : !isCostly && applications + growth < maxGenerations)
+                : !isCostly && work + growth < maxGenerations)
     return false;
   lastSize = 0;
   scope->walk([&](Operation *) { ++lastSize; });

@@ -24,6 +24,8 @@ public:
   }
   /// The attempt has grown the IR, at a cost that grows with the IR.
   void noteCostlyGrowth() { isCostly = true; }
+  /// The attempt has been applied on the fast path, without Python.
+  void noteCheapStep() { ++cheapSteps; }
 
   /// Call it after each application. `root` is null if it has been erased.
   bool diverges(Operation *root);
@@ -33,7 +35,7 @@ private:
   bool explodes();
 
   Operation *const scope;
-  int64_t applications = 0, firstSize = 0, lastSize = 0;
+  int64_t applications = 0, cheapSteps = 0, firstSize = 0, lastSize = 0;
   /// Ops inserted, less those erased, since they were last counted.
   int64_t growth = 0;
   /// How many rewrites lie between the input and each op.

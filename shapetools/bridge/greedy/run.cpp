@@ -42,8 +42,10 @@ GreedyRun::applyCompiled(const PythonRule &rule, Operation *op,
                                            : Outcome::FallsBack;
   }
   if (!rule.isFolder && rule.compiled->isLocal &&
-      call.finishOnFastPath(fastPath, rewriter))
+      call.finishOnFastPath(fastPath, rewriter)) {
+    convergence.noteCheapStep();
     return Outcome::Applied;
+  }
   GreedyTransaction &transaction = call.transaction();
   bool applied =
       rule.isFolder
