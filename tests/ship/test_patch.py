@@ -376,3 +376,19 @@ def test_a_failure_to_compile_blames_the_patch_or_the_tree(tree):
         compile_patched(tree, patch, *compiler("mistake"))
     with pytest.raises(TreeMismatchError, match="even without the patch"):
         compile_patched(tree, patch, *compiler("isLonely"))
+
+
+def test_the_title_names_what_is_replaced_and_long_prose_is_wrapped(tree):
+    successor = rule("Better", "neg", replaces=("NegOfNeg",), docstring="Very " * 20 + "long.")
+    head = make_patch(tree, [successor], {}).text.partition("\n---\n")[0]
+    assert "[PATCH] [mlir][toy] Replace NegOfNeg with Better" in head
+    assert max(map(len, head.partition("\nSubject:\n")[2].splitlines())) <= 72
+
+
+def test_tests_of_other_dialects_that_may_change_are_named(tree):
+    folder = tree / "mlir/test/Dialect/Other"
+    folder.mkdir()
+    (folder / "tiling.mlir").write_text("// RUN: mlir-opt -tile -canonicalize\n// CHECK: toy.copy")
+    (folder / "plain.mlir").write_text("// RUN: mlir-opt -tile\n// CHECK: toy.copy")
+    notes = make_patch(tree, [rule("Forward", "copy")], {}).notes
+    assert any(note.endswith("check-mlir: mlir/test/Dialect/Other/tiling.mlir") for note in notes)

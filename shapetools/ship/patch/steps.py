@@ -1,6 +1,7 @@
 """The steps from translated rules to a patch."""
 
 import inspect
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ class Patch(NamedTuple):
 
 _TRAILER = "Assisted-by: shapetools"
 """Upstream's policy asks for a label on what a tool has generated."""
+_CANONICALIZES = re.compile(r"RUN:.*canonicalize|apply_patterns\.canonicalization")
+_MAX_NAMED = 5
 
 
 def make_patch(
@@ -84,8 +87,26 @@ def make_patch(
         file for its_ops in ops.values() for op in its_ops for file in canonicalization_tests(op)
     )
     existing = {file.path: file.original for file in files if file.original}
+    _note_other_tests(edited, rules, set(existing))
     changed = {file.path: file.text for file in edited.changed()}
     return Patch(file_name(title), text, changed, edited.notes, existing)
+
+
+def _note_other_tests(tree: Tree, rules: Sequence[Translated], run: set[str]) -> None:
+    """Those that canonicalize after other passes need a patched mlir-opt."""
+    roots = re.compile("|".join(rf"{re.escape(root.name)}\b" for x in rules for root in x.roots))
+    counts = {
+        file.path: len(roots.findall(file.text))
+        for file in tree.files("mlir/test/**/*.mlir")
+        if file.original and file.path not in run and _CANONICALIZES.search(file.text)
+    }
+    paths = sorted(filter(counts.get, counts), key=lambda path: -counts[path])
+    if paths:
+        rest = f" and {len(paths) - _MAX_NAMED} more" if paths[_MAX_NAMED:] else ""
+        tree.note(
+            "these tests also canonicalize such ops, and were not run; run check-mlir:"
+            f" {', '.join(paths[:_MAX_NAMED])}{rest}"
+        )
 
 
 def _check_rules(rules: Sequence[Translated]) -> None:
@@ -111,6 +132,10 @@ def _title(rules: Sequence[Translated]) -> str:
     if len(rules) > 1:
         subject = " and ".join(f"{kind}s" for kind in kinds)
         subject += f" of {' and '.join(names)}" if len(names) <= 2 else ""
+    elif rules[0].kind == FOLDER:
+        subject = f"{'the' if rules[0].replaces else 'a'} folder of {' and '.join(names)}"
+    elif isinstance(old := rules[0].replaces, tuple) and old and rules[0].symbol not in old:
+        verb, subject = "Replace", f"{' and '.join(old)} with {rules[0].symbol}"
     else:
         subject = f"the {rules[0].symbol} {next(iter(kinds))}"
     return f"[mlir]{tags} {verb} {subject}"
@@ -125,4 +150,13 @@ def _description(rule: Translated) -> str:
         summary += f", in place of {', '.join(replaced)}"
     docstring = inspect.cleandoc(rule.docstring)
     summary = textwrap.fill(summary + (":" if docstring else "."), 72, break_long_words=False)
-    return f"{summary}\n\n{docstring}".rstrip()
+    return "\n\n".join([summary, *map(_wrapped, docstring.split("\n\n"))]).rstrip()
+
+
+def _wrapped(paragraph: str) -> str:
+    """One with an indented line, a list or an arrow has a layout of its own."""
+    is_prose = not re.search(r"(?m)^[\s*-]|  ->  ", paragraph)
+    is_long = any(len(line) > 72 for line in paragraph.splitlines())
+    return (
+        textwrap.fill(paragraph, 72, break_long_words=False) if is_prose and is_long else paragraph
+    )
