@@ -1,4 +1,4 @@
-"""The operations that build an op."""
+"""The `Operation`s that build an op, as `Op::create(builder, loc, ...)`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,6 +19,5 @@ def creation(op: OdsOp, cls: str, listed: str, parameters: Mapping[str, Type | N
 def plain_constant(op: OdsOp, number: int) -> Operation:
     """`arith.constant` of 0 or 1."""
     listed = f"builder.get{'One' if number else 'Zero'}Attr(type)"
-    return replace(
-        creation(op, op.spelled, listed, {"type": TYPE}), check=f"hasConstant(type, {number})"
-    )
+    operation = creation(op, op.spelled, listed, {"type": TYPE})
+    return replace(operation, check=f"hasConstant(type, {number})")

@@ -1,11 +1,18 @@
-"""Rewrites Python's syntax into fewer forms, before anything is known of types."""
+"""Desugars `match`, generators and named iterators, before types are inferred."""
 
 import ast
 import copy
 from itertools import pairwise
-from typing import Any
 
-COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+from shapetools.translate.syntax import (
+    COMPREHENSIONS,
+    find_all,
+    name_in,
+    quoted_at,
+    rename,
+    substituted,
+)
+
 YIELDED = "_items$yielded"
 _LAZY = ("zip", "enumerate", "reversed", "map", "filter")
 
@@ -31,17 +38,9 @@ def _rename_targets(node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.Di
     first.iter = outside
 
 
-def rename(nodes: list[ast.AST], names: set[str], suffix: str) -> None:
-    for one in (inner for node in nodes for inner in ast.walk(node)):
-        if isinstance(one, ast.Name) and one.id in names:
-            one.id += suffix
-        elif isinstance(one, ast.arg) and one.arg in names:
-            one.arg += suffix
-
-
 def _inline_iterators(function: ast.FunctionDef) -> None:
     """`pairs = zip(a, b)` before the one use of it is that use of `zip(a, b)`."""
-    names = [one.id for one in ast.walk(function) if isinstance(one, ast.Name)]
+    names = [one.id for one in find_all(ast.Name, function)]
     parts = (getattr(one, name, None) for one in ast.walk(function) for name in ("body", "orelse"))
     for block in [part for part in parts if isinstance(part, list)]:
         for at, (first, second) in enumerate(pairwise(block)):
@@ -52,22 +51,22 @@ def _inline_iterators(function: ast.FunctionDef) -> None:
 
 
 def _is_lazy(node: ast.expr) -> bool:
-    return isinstance(node, ast.GeneratorExp) or (
-        isinstance(node, ast.Call) and getattr(node.func, "id", "") in _LAZY
-    )
+    if isinstance(node, ast.Call):
+        return name_in(node.func) in _LAZY
+    return isinstance(node, ast.GeneratorExp)
 
 
 def _use_once(name: str, node: ast.AST, value: ast.expr) -> bool:
     """Puts `value` in the place of the name, if `node` evaluates that at most once."""
     if isinstance(node, (ast.For, *COMPREHENSIONS)):
         loop = node if isinstance(node, ast.For) else node.generators[0]
-        if getattr(loop.iter, "id", "") == name:
+        if name_in(loop.iter) == name:
             loop.iter = value
             return True
         return _use_once(name, loop.iter, value)
     if isinstance(node, ast.If):
         return _use_once(name, node.test, value)
-    if isinstance(node, ast.Call) and getattr(next(iter(node.args), None), "id", "") == name:
+    if isinstance(node, ast.Call) and node.args and name_in(node.args[0]) == name:
         node.args[0] = value
         return True
     is_once = isinstance(node, ast.expr | ast.Return | ast.Assign | ast.Expr)
@@ -77,46 +76,31 @@ def _use_once(name: str, node: ast.AST, value: ast.expr) -> bool:
 
 def _list_yields(function: ast.FunctionDef) -> None:
     """A generator returns the list of what it yields."""
-    nested = {one for inner in _functions_in(function) for one in ast.walk(inner)}
+    inner = [one for one in ast.walk(function) if isinstance(one, ast.FunctionDef | ast.Lambda)]
+    nested = {one for definition in inner[1:] for one in ast.walk(definition)}
     own = [one for one in ast.walk(function) if one not in nested]
-    yields = [
-        one
-        for one in own
-        if isinstance(one, ast.Expr) and isinstance(one.value, ast.Yield | ast.YieldFrom)
-    ]
-    is_endless = any(
-        isinstance(one, ast.While) and isinstance(one.test, ast.Constant) for one in own
-    )
-    if not yields or (
-        is_endless and not any(isinstance(one, ast.Break | ast.Return) for one in own)
-    ):
+    statements = (one for one in own if isinstance(one, ast.Expr))
+    yields = {x: x.value for x in statements if isinstance(x.value, ast.Yield | ast.YieldFrom)}
+    is_endless = any(isinstance(x, ast.While) and isinstance(x.test, ast.Constant) for x in own)
+    has_exit = any(isinstance(one, ast.Break | ast.Return) for one in own)
+    if not yields or (is_endless and not has_exit):
         return
 
     def items(context: ast.expr_context) -> ast.Name:
         return ast.Name(f"{YIELDED}{function.lineno}", context)
 
-    for node in yields:
-        value: Any = node.value
-        method = ast.Attribute(
-            items(ast.Load()), "append" if isinstance(value, ast.Yield) else "extend", ast.Load()
-        )
-        node.value = ast.copy_location(
-            ast.Call(method, [value.value or ast.Constant(None)], []), node
-        )
-    function.body.append(ast.copy_location(ast.Return(), function.body[-1]))
+    for node, yielded in yields.items():
+        name = "append" if isinstance(yielded, ast.Yield) else "extend"
+        method = ast.Attribute(items(ast.Load()), name, ast.Load())
+        call = ast.Call(method, [yielded.value or ast.Constant(None)], [])
+        node.value = ast.copy_location(call, node)
+    function.body.append(quoted_at(ast.Return(), function.body[-1]))
     for one in (*own, function.body[-1]):
         if isinstance(one, ast.Return):
             one.value = items(ast.Load())
-    at = int(ast.get_docstring(function) is not None)
-    function.body.insert(
-        at, ast.copy_location(ast.Assign([items(ast.Store())], ast.List([], ast.Load())), function)
-    )
-    vars(function.body[at])["is_quoted"] = vars(function.body[-1])["is_quoted"] = True
+    start = quoted_at(ast.Assign([items(ast.Store())], ast.List([], ast.Load())), function)
+    function.body.insert(ast.get_docstring(function) is not None, start)
     ast.fix_missing_locations(function)
-
-
-def _functions_in(function: ast.FunctionDef) -> list[ast.AST]:
-    return [one for one in ast.walk(function) if isinstance(one, ast.FunctionDef | ast.Lambda)][1:]
 
 
 _Way = tuple[list[ast.expr], dict[str, ast.expr]]
@@ -152,22 +136,15 @@ class _Matches(ast.NodeTransformer):
                 values = copy.deepcopy(list(bound.values()))
                 binding = ast.Assign([ast.Tuple(names, ast.Store())], ast.Tuple(values, ast.Load()))
                 body.insert(0, ast.copy_location(binding, case.pattern))
-            chain = [
-                ast.copy_location(ast.If(copy.deepcopy(_all_of(tests)), body, chain), case.pattern)
-            ]
+            branch = ast.If(copy.deepcopy(_all_of(tests)), body, chain)
+            chain = [ast.copy_location(branch, case.pattern)]
         return [ast.fix_missing_locations(one) for one in (*first, *chain)]
 
 
 def _all_of(tests: list[ast.expr]) -> ast.expr:
-    return ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0] if tests else ast.Constant(True)
-
-
-def substituted(node: ast.expr, bound: dict[str, ast.expr]) -> Any:
-    class Substitution(ast.NodeTransformer):
-        def visit_Name(self, name: ast.Name) -> ast.expr:
-            return bound.get(name.id, name)
-
-    return Substitution().visit(copy.deepcopy(node))
+    if len(tests) > 1:
+        return ast.BoolOp(ast.And(), tests)
+    return tests[0] if tests else ast.Constant(True)
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.expr:
@@ -188,23 +165,17 @@ def _ways(pattern: ast.pattern, subject: ast.expr) -> list[_Way]:
             if any(bound for _, bound in ways):
                 return ways
             return [([ast.BoolOp(ast.Or(), [_all_of(tests) for tests, _ in ways])], {})]
-        case ast.MatchClass() if not pattern.patterns or getattr(pattern.cls, "id", "") in (
-            "int",
-            "float",
-        ):
+        case ast.MatchClass() if not pattern.patterns or name_in(pattern.cls) in ("int", "float"):
             parts = [(one, subject) for one in pattern.patterns]
             for name, one in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
                 parts.append((one, ast.Attribute(subject, name, ast.Load())))
             return _together([_call("isinstance", subject, pattern.cls)], parts)
-        case ast.MatchSequence(patterns=listed) if not any(
-            isinstance(x, ast.MatchStar) for x in listed
-        ):
+        case ast.MatchSequence(patterns=listed) if not find_all(ast.MatchStar, pattern):
             if isinstance(subject, ast.Tuple) and len(subject.elts) == len(listed):
                 return _together([], list(zip(listed, subject.elts, strict=True)))
             size = ast.Compare(_call("len", subject), [ast.Eq()], [ast.Constant(len(listed))])
-            items = (
-                ast.Subscript(subject, ast.Constant(at), ast.Load()) for at in range(len(listed))
-            )
+            positions = map(ast.Constant, range(len(listed)))
+            items = (ast.Subscript(subject, at, ast.Load()) for at in positions)
             return _together([size], list(zip(listed, items, strict=True)))
     raise NotImplementedError
 

@@ -1,12 +1,12 @@
-"""What the translation of a rule depends on, found without translating it."""
+"""Fingerprints all that the translation of a rule depends on, as a key for the JIT's cache."""
 
 import dataclasses
 import enum
 import os
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, TypeGuard
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from typing import TypeGuard
 
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.rewrite.rules import Rule
@@ -23,11 +23,11 @@ def is_users(module: str | None, code: CodeType) -> bool:
     return package not in ("shapetools", "mlir", "numpy")
 
 
-def is_helper(value: Any) -> TypeGuard[FunctionType]:
+def is_helper(value: object) -> TypeGuard[FunctionType]:
     return isinstance(value, FunctionType) and is_users(value.__module__, value.__code__)
 
 
-def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iterator[str]:
+def parts_of(value: object, names: frozenset[str], seen: dict[object, int]) -> Iterator[str]:
     """Of a module or a class, only the attributes with these names count."""
     if isinstance(value, Rule):
         yield f"{value.kind} {value.roots} {value.pdl is None}"
@@ -56,10 +56,10 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
         yield str(getattr(value, "__name__", type(value).__name__))
         if is_helper(value):
             yield from _of_function(value, seen)
-        elif isinstance(value, property | MethodType):
-            yield from parts_of(
-                getattr(value, "fget", None) or getattr(value, "__func__", None), names, seen
-            )
+        elif isinstance(value, property):
+            yield from parts_of(value.fget, names, seen)
+        elif isinstance(value, MethodType):
+            yield from parts_of(value.__func__, names, seen)
         elif isinstance(value, ModuleType | type) and not _is_of_the_bindings(value):
             # The methods of a record may be called by another function than the one that names it.
             is_record = hasattr(value, "_fields") or dataclasses.is_dataclass(value)
@@ -71,9 +71,8 @@ def parts_of(value: Any, names: frozenset[str], seen: dict[object, int]) -> Iter
 
 
 def _is_of_the_bindings(value: ModuleType | type) -> bool:
-    return (value.__name__ if isinstance(value, ModuleType) else value.__module__).startswith(
-        "mlir."
-    )
+    module = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return module.startswith("mlir.")
 
 
 def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[str]:
@@ -81,16 +80,14 @@ def _of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[st
     for code in codes:
         names.update(code.co_names)
         codes += (one for one in code.co_consts if isinstance(one, CodeType))
-    named = [
-        (name, function.__globals__[name])
-        for name in sorted(names.intersection(function.__globals__))
-    ]
+    scope = function.__globals__
+    named = [(name, scope[name]) for name in sorted(names.intersection(scope))]
     defaults = [function.__defaults__, sorted((function.__kwdefaults__ or {}).items())]
     cells = [_content(cell) for cell in function.__closure__ or ()]
     yield from parts_of((function.__code__, named, defaults, cells), frozenset(names), seen)
 
 
-def _content(cell: Any) -> Any:
+def _content(cell: CellType) -> object:
     try:
         return cell.cell_contents
     except ValueError:  # The cell is empty.

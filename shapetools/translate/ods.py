@@ -10,11 +10,20 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from shapetools.errors import ShapetoolsError
+from shapetools.rewrite.roots import Interface, Trait
 from shapetools.system.installation import Installation
 from shapetools.system.tools import output_of
 
 Record = dict[str, Any]
 Kind = Literal["operand", "attribute", "result", "region", "successor"]
+Arity = Literal["one", "optional", "variadic", "nested"]
+
+_KINDS: dict[str, Kind] = {
+    "arguments": "operand",
+    "results": "result",
+    "regions": "region",
+    "successors": "successor",
+}
 
 
 _MAX_DEPTH = 5
@@ -28,7 +37,7 @@ class NotInOds(ShapetoolsError):
 class Field(NamedTuple):
     name: str
     kind: Kind
-    arity: Literal["one", "optional", "variadic", "nested"]
+    arity: Arity
     cpp_type: str
     """The class of an attribute, or of a value's type."""
     plain_type: str = ""
@@ -142,16 +151,18 @@ class Catalog:
             raise NotInOds(f"no .td file defines the enum '{name}'")
         return self._enums.get((dialect, name), found[0])
 
-    def trait(self, name: str) -> tuple[str, str]:
-        """Its class and its header."""
+    def class_of(self, kind: Trait | Interface) -> tuple[str, str]:
+        """Its C++ class and its header."""
+        return self._trait(kind.name) if isinstance(kind, Trait) else self._interface(kind.name)
+
+    def _trait(self, name: str) -> tuple[str, str]:
         for header in self._headers("mlir/IR", "mlir/Interfaces", "mlir/Dialect/Traits.h"):
             text = _text(header).partition("namespace OpTrait {")[2]
             if found := re.search(rf"(?:class|struct) ((?:Is)?{re.escape(name)})\s*:", text):
                 return f"OpTrait::{found[1]}", self._included(header)
         raise NotInOds(f"no header of MLIR's core has the trait '{name}'")
 
-    def interface(self, name: str) -> tuple[str, str]:
-        """Its class and its header."""
+    def _interface(self, name: str) -> tuple[str, str]:
         namespace, _, base = name.rpartition("::")
         folders = {file.parent for file in self._candidates(namespace)} if namespace else ()
         for header in self._headers(*folders, "mlir/Interfaces", "mlir/IR"):
@@ -174,9 +185,7 @@ class Catalog:
             yield from [path] if path.is_file() else sorted(path.glob("*.h"))
 
     def _included(self, file: Path) -> str:
-        stock = [
-            root for root in self._roots[len(self._own_folders) :] if file.is_relative_to(root)
-        ]
+        stock = self._roots[len(self._own_folders) :]
         root = next(root for root in [*stock, *self._roots] if file.is_relative_to(root))
         return file.relative_to(root).as_posix()
 
@@ -251,8 +260,8 @@ class Catalog:
         defining = file.with_name(record["!locs"][-1].rpartition(":")[0])
         fields = tuple(
             _field(name or "", kind, records[entry["def"]], records)
-            for kind in ("arguments", "results", "regions", "successors")
-            for entry, name in record[kind]["args"]
+            for group, kind in _KINDS.items()
+            for entry, name in record[group]["args"]
         )
         traits = list(_traits_in(record["traits"], records))
         return OdsOp(
@@ -275,7 +284,7 @@ def _text(file: Path) -> str:
     return file.read_text(errors="replace")
 
 
-def _field(name: str, group: str, record: Record, records: Record) -> Field:
+def _field(name: str, kind: Kind, record: Record, records: Record) -> Field:
     if "OpVariable" in record["!superclasses"]:
         record = records[record["constraint"]["def"]]
     classes = record["!superclasses"]
@@ -283,20 +292,19 @@ def _field(name: str, group: str, record: Record, records: Record) -> Field:
         return Field(name, "attribute", "optional", "")
     if "Attr" in classes:
         stored, plain = (short(record.get(key) or "") for key in ("storageType", "returnType"))
-        count: Any = "optional" if record["isOptional"] else "one"
+        arity: Arity = "optional" if record["isOptional"] else "one"
         base = records[record["baseAttr"]["def"]] if record["baseAttr"] else record
         builder = short(record["constBuilderCall"] or base["constBuilderCall"] or "")
         inner = base.get("elementAttr")
-        element = _field("", group, records[inner["def"]], records) if inner else None
+        element = _field("", kind, records[inner["def"]], records) if inner else None
         details = plain, builder, base["!name"], record["summary"] or "", element
-        return Field(name, "attribute", count, stored or "Attribute", *details)
-    counts = {"VariadicOfVariadic": "nested", "Optional": "optional"}
-    count = next((counts[one] for one in classes if one in counts), "one")
-    if count == "one" and any(one.startswith("Variadic") for one in classes):
-        count = "variadic"
-    kind: Any = "operand" if group == "arguments" else group.removesuffix("s")
+        return Field(name, "attribute", arity, stored or "Attribute", *details)
+    arities: dict[str, Arity] = {"VariadicOfVariadic": "nested", "Optional": "optional"}
+    arity = next((arities[one] for one in classes if one in arities), "one")
+    if arity == "one" and any(one.startswith("Variadic") for one in classes):
+        arity = "variadic"
     cpp_type = short(record.get("cppType") or "Type")
-    return Field(name, kind, count, cpp_type, summary=record.get("summary") or "")
+    return Field(name, kind, arity, cpp_type, summary=record.get("summary") or "")
 
 
 def _traits_in(listed: list[Record], records: Record) -> Iterator[Record]:

@@ -1,5 +1,6 @@
-"""From Python's functions to trees that only need printing."""
+"""The pass pipeline: infers types, checks, optimizes and lowers, until only printing is left."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shapetools.translate.analysis import aliasing, progress
@@ -9,7 +10,7 @@ from shapetools.translate.analysis.usage import Usage
 from shapetools.translate.desugar import YIELDED
 from shapetools.translate.frontend.body import Unit
 from shapetools.translate.frontend.program import infer
-from shapetools.translate.sources import refuse
+from shapetools.translate.sources import Untranslatable, refuse
 from shapetools.translate.transforms.cleanup import clean_up
 from shapetools.translate.transforms.declarations import declare
 from shapetools.translate.transforms.idioms import use_idioms
@@ -17,7 +18,8 @@ from shapetools.translate.transforms.lowering import lower
 from shapetools.translate.transforms.returns import lower_returns
 from shapetools.translate.transforms.sequencing import sequence
 from shapetools.translate.transforms.storage import narrow_integers, use_views
-from shapetools.translate.tree import Effect, Function, is_intrinsic, reached, walk, with_nested
+from shapetools.translate.traversal import reached, walk_all, with_nested
+from shapetools.translate.tree import Effect, Function, is_intrinsic
 
 
 class Facts(NamedTuple):
@@ -36,19 +38,8 @@ def compile_functions(unit: Unit, roots: list[Function], for_jit: bool) -> dict[
         sequence(function, effects)
     effects, table = EffectTable(functions), progress.analyze(functions)
     refusals = [*aliasing.check(functions, effects), *table.refusals]
-    for node in walk(*(one for function in functions for one in function.body)) if for_jit else ():
-        if is_intrinsic(node, "add_symbol") and node.span:
-            refusals.append(node.span.refusal("rewriter.add_symbol runs only in Python"))
-    for function in with_nested(functions):
-        is_generator = any(one.name.startswith(YIELDED) for one in Usage(function).definitions)
-        if (
-            is_generator
-            and function.name
-            and effects.of_function(function).flags & (Effect.BUILDS | Effect.EDITS)
-        ):
-            problem = "C++ runs a generator to its end at once, so it must not build or edit; return a list"
-            refusals.append(function.source.refusal(function.source.tree, problem))
-    refuse(refusals)
+    refusals += _check_for_jit(functions) if for_jit else ()
+    refuse([*refusals, *_check_generators(functions, effects)])
 
     facts = {}
     for function in functions:
@@ -70,3 +61,18 @@ def compile_functions(unit: Unit, roots: list[Function], for_jit: bool) -> dict[
         lower(function, effects)
         declare(function)
     return facts
+
+
+def _check_for_jit(functions: list[Function]) -> Iterator[Untranslatable]:
+    for node in walk_all(functions):
+        if is_intrinsic(node, "add_symbol") and node.span:
+            yield node.span.refusal("rewriter.add_symbol runs only in Python")
+
+
+def _check_generators(functions: list[Function], effects: EffectTable) -> Iterator[Untranslatable]:
+    problem = "C++ runs a generator to its end at once, so it must not build or edit; return a list"
+    for function in with_nested(functions):
+        is_generator = any(one.name.startswith(YIELDED) for one in Usage(function).definitions)
+        changes_ir = effects.of_function(function).flags & (Effect.BUILDS | Effect.EDITS)
+        if is_generator and function.name and changes_ir:
+            yield function.source.refusal(function.source.tree, problem)

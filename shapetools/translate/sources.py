@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from shapetools.errors import PlacedError
 from shapetools.translate.desugar import desugar
+from shapetools.translate.syntax import as_definition
 
 
 class Untranslatable(PlacedError):
@@ -34,10 +35,14 @@ class Refusals(Untranslatable):
 
 def refuse(errors: list[Untranslatable]) -> None:
     """Raises, if there is any."""
-    flat = (one for error in errors for one in getattr(error, "errors", [error]))
+    flat = (one for error in errors for one in _parts_of(error))
     distinct = list({(one.place, one.message): one for one in flat}.values())
     if distinct:
         raise Refusals(distinct) if distinct[1:] else distinct[0]
+
+
+def _parts_of(error: Untranslatable) -> list[Untranslatable]:
+    return error.errors if isinstance(error, Refusals) else [error]
 
 
 class SourceUnavailable(Untranslatable):
@@ -58,7 +63,7 @@ class Span(NamedTuple):
 
 
 class Source:
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: object) -> None:
         name = getattr(function, "__name__", type(function).__name__)
         if not isinstance(function, FunctionType):
             raise Untranslatable(f"'{name}' is no plain function; write it with `def`")
@@ -72,9 +77,8 @@ class Source:
         if code.co_name == "<lambda>" and key not in definitions and key in codes:
             raise Untranslatable("this line has several lambdas; write them with `def`", place)
         if key not in definitions:
-            raise SourceUnavailable(
-                f"the source of '{name}' was not found; keep it in a file", place
-            )
+            problem = f"the source of '{name}' was not found; keep it in a file"
+            raise SourceUnavailable(problem, place)
         is_instrumented = any(one.startswith("@") for one in code.co_varnames)  # By pytest.
         if not is_instrumented and _outline(codes[key]) != _outline(code):
             raise SourceUnavailable(f"the file has changed since '{name}' was loaded", place)
@@ -92,10 +96,8 @@ class Source:
 
     def bug(self, node: ast.AST, error: Exception) -> TranslatorBug:
         message = f"a bug in shapetools: the translator raised {error!r} here"
-        notes = [
-            "note: it was raised here:",
-            *"".join(traceback.format_tb(error.__traceback__)).splitlines(),
-        ]
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        notes = ["note: it was raised here:", *frames.splitlines()]
         return TranslatorBug(message, *self._place_and_excerpt(node), notes)
 
     def _place_and_excerpt(self, node: Any) -> tuple[str, str]:
@@ -128,22 +130,6 @@ class Source:
                 raise KeyError(name) from None
         scope = function.__globals__ if name in function.__globals__ else vars(builtins)
         return scope[name]
-
-
-def as_definition(node: ast.Lambda) -> ast.FunctionDef:
-    body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node.body)]
-    return ast.copy_location(ast.FunctionDef("calculate", node.args, body, [], None), node)
-
-
-def stored_names(*nodes: ast.AST) -> list[str]:
-    """Each as often as it is assigned."""
-    names = (one for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name))
-    return [name.id for name in names if not isinstance(name.ctx, ast.Load)]
-
-
-def mentions(name: str, *nodes: ast.AST) -> bool:
-    found = (one for node in nodes for one in ast.walk(node))
-    return any(isinstance(one, ast.Name) and one.id == name for one in found)
 
 
 _Key = tuple[str, int]

@@ -1,4 +1,4 @@
-"""The C++ of an operation: an expression in which the names of its parameters are holes."""
+"""Parses the C++ of an operation: an expression in which the names of its parameters are holes."""
 
 import enum
 import functools

@@ -1,4 +1,4 @@
-"""A rule in C++, as the translator gives it to those who write files of it."""
+"""The translator's output: the C++ of a rule, with the helpers and headers that it needs."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

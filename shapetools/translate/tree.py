@@ -5,10 +5,9 @@ An expression's `type` is what is known of its value at that point. Lowering rep
 """
 
 import enum
-import functools
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeVar
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeGuard
 
 from shapetools.translate.ods import Field, OdsOp
 from shapetools.translate.sources import Source, Span
@@ -21,6 +20,7 @@ from shapetools.translate.types import (
     Int,
     Op,
     Simple,
+    Static,
     Type,
     is_template_parameter,
 )
@@ -44,6 +44,10 @@ class Variable:
     """Upstream's function writes to it, so its type must stay."""
     is_reference: bool = False
     """It is an `Operation &`, say, where the usual type is a pointer."""
+
+    @property
+    def stem(self) -> str:
+        return self.name.partition("$")[0]
 
 
 @dataclass(eq=False)
@@ -127,7 +131,7 @@ class Primitive(enum.Enum):
 
     ADD, SUB, MUL, DIV, FLOOR_DIV, MOD, POW = "+", "-", "*", "/", "//", "%", "**"
     BIT_AND, BIT_OR, BIT_XOR, SHIFT_LEFT, SHIFT_RIGHT = "&", "|", "^", "<<", ">>"
-    NEGATE, ABS, MIN, MAX, GCD, TRUNCATE = "negate", "abs", "min", "max", "gcd", "truncate"
+    NEGATE, ABS, MIN, MAX, GCD = "negate", "abs", "min", "max", "gcd"
     BIT_LENGTH, BIT_COUNT = "bit_length", "bit_count"
     EQ, LT, LE, GT, GE, NOT, AND, OR = "==", "<", "<=", ">", ">=", "!", "&&", "||"
     CONVERT = "convert"
@@ -197,6 +201,10 @@ class Intrinsic(Expr):
 
     operation: Operation
     operands: list[Expr]
+
+    @property
+    def arguments(self) -> dict[str, Expr]:
+        return dict(zip(self.operation.parameters, self.operands, strict=True))
 
 
 @dataclass(eq=False)
@@ -296,110 +304,8 @@ class Remark(Statement):
     text: str | None
 
 
-N = TypeVar("N", bound=Node)
-
-
-@functools.cache
-def _fields_of(kind: type) -> tuple[str, ...]:
-    holding_none = (
-        "span",
-        "type",
-        "known",
-        "targets",
-        "variable",
-        "function",
-        "operation",
-        "tested",
-    )
-    return (
-        ()
-        if kind is Constant
-        else tuple(f.name for f in fields(kind) if f.name not in holding_none)
-    )
-
-
-def children(node: Node) -> Iterator[Node]:
-    """In the order of their evaluation. The body of a lambda is among them."""
-    if isinstance(node, Lambda):
-        yield from node.function.body
-    for name in _fields_of(type(node)):
-        held = getattr(node, name)
-        if isinstance(held, list):
-            yield from held
-        elif isinstance(held, Node):
-            yield held
-
-
-def walk(*nodes: Node) -> Iterator[Node]:
-    """Each node before its children."""
-    pending = list(reversed(nodes))
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(list(children(node)))
-
-
-def rewrite(node: N, change: Callable[[Expr], Expr]) -> N:
-    """Replaces each expression in `node` by what `change` gives, from the leaves up."""
-    if isinstance(node, Lambda):
-        node.function.body = [rewrite(one, change) for one in node.function.body]
-    for name in _fields_of(type(node)):
-        held = getattr(node, name)
-        if isinstance(held, list):
-            setattr(node, name, [rewrite(one, change) for one in held])
-        elif isinstance(held, Node):
-            setattr(node, name, rewrite(held, change))
-    return change(node) if isinstance(node, Expr) else node  # type: ignore[return-value]
-
-
-def blocks_in(function: Function) -> list[list[Statement]]:
-    """Every list of statements in it, inner ones first, to be edited in place."""
-    found = [function.body]
-    for node in walk(*function.body):
-        if isinstance(node, If):
-            found += [node.then, node.otherwise]
-        elif isinstance(node, For | While | Scope):
-            found.append(node.body)
-        elif isinstance(node, Lambda):
-            found.append(node.function.body)
-    return found[::-1]
-
-
-def reached(functions: list[Function]) -> list[Function]:
-    """They and the functions that they call, callees first. Nested ones are not listed."""
-    seen: set[Function] = set()
-    order: list[Function] = []
-
-    def visit(function: Function) -> None:
-        if function not in seen:
-            seen.add(function)
-            for callee in callees_of(function):
-                visit(callee)
-            order.append(function)
-
-    for function in functions:
-        visit(function)
-    return order
-
-
-def callees_of(function: Function) -> list[Function]:
-    calls = (node for node in walk(*function.body) if isinstance(node, Call))
-    return list(dict.fromkeys(call.function for call in calls if call.closure is None))
-
-
-def with_nested(functions: list[Function]) -> list[Function]:
-    """They and their lambdas, inner ones first."""
-    nodes = list(walk(*(statement for function in functions for statement in function.body)))
-    return [*(node.function for node in reversed(nodes) if isinstance(node, Lambda)), *functions]
-
-
-def clone(node: Expr) -> Expr:
-    """A node may stand in only one place of a tree."""
-    copies = {
-        name: [clone(one) for one in held] if isinstance(held, list) else clone(held)
-        for name in _fields_of(type(node))
-        if isinstance(held := getattr(node, name), list | Expr) and name != "statements"
-    }
-    return replace(node, **copies)  # type: ignore[arg-type]
+Application = Operator | Intrinsic | Call
+"""An expression that has operands."""
 
 
 def literal(value: bool | int | float | str | None) -> Constant:
@@ -419,21 +325,64 @@ def cpp(code: str, result: Type, /, **operands: Expr) -> Intrinsic:
     return Intrinsic(result, operation, list(operands.values()))
 
 
+Typed = tuple[Expr, Type | None]
+"""An operand, and the type that it is converted to."""
+
+
+def logical_not(test: Expr) -> Operator:
+    return Operator(BOOL, P.NOT, [test])
+
+
 def having(node: Intrinsic, **changes: Any) -> Intrinsic:
     """The same, with other fields in its operation."""
     return replace(node, operation=replace(node.operation, **changes))
 
 
-def is_operator(node: Node | None, *primitives: Primitive) -> bool:
+def is_operator(node: Node | None, *primitives: Primitive) -> TypeGuard[Operator]:
     return isinstance(node, Operator) and node.primitive in primitives
 
 
-def is_intrinsic(node: Node | None, *names: str) -> bool:
+def is_intrinsic(node: Node | None, *names: str) -> TypeGuard[Intrinsic]:
     return isinstance(node, Intrinsic) and node.operation.name in names
+
+
+def is_comment(node: Node) -> bool:
+    return isinstance(node, Remark) and bool(node.text)
+
+
+def is_static(node: Expr) -> bool:
+    return isinstance(node, Constant) and isinstance(node.type, Static)
+
+
+def constant_in(node: Expr | None) -> Any:
+    return node.value if isinstance(node, Constant) else None
+
+
+def variable_of(node: Node | None) -> Variable | None:
+    return node.variable if isinstance(node, Load) else None
+
+
+def is_load_of(node: Node, variable: Variable | None) -> bool:
+    return isinstance(node, Load) and node.variable is variable
 
 
 def base_variable(node: Expr) -> Variable | None:
     """Of `x`, `x[i]`, `x[i][j]` and so on."""
-    while isinstance(node, Operator) and node.primitive is P.INDEX:
+    while is_operator(node, P.INDEX):
         node = node.operands[0]
-    return node.variable if isinstance(node, Load) else None
+    return variable_of(node)
+
+
+def without_copies(node: Expr) -> Expr:
+    while is_operator(node, P.COPY):
+        node = node.operands[0]
+    return node
+
+
+def targets_of(node: Node) -> list[Variable]:
+    return node.targets if isinstance(node, Assign | For) else []
+
+
+def numbered(operands: Iterable[Expr]) -> dict[str, Expr]:
+    """Names for the holes of a template."""
+    return {f"x{at}": one for at, one in enumerate(operands)}

@@ -1,5 +1,6 @@
 """What is translated, how it reads, and what is refused. Nothing is compiled here."""
 
+import pkgutil
 import re
 import textwrap
 
@@ -100,6 +101,26 @@ def test_a_bug_in_the_translator_is_not_blamed_on_the_rule(cpp_of, monkeypatch):
     with pytest.raises(TranslatorBug, match=message) as caught:
         cpp_of("x = op.lhs")
     assert isinstance(caught.value.__cause__, TypeError)
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["analysis.aliasing._Walk.__init__", "pipeline.lower", "cpp.names.Symbols.of_rule"],
+    ids=["analysis", "transform", "printer"],
+)
+def test_a_bug_after_the_front_end_points_at_its_rule(step, cpp_of, monkeypatch):
+    working = pkgutil.resolve_name(f"shapetools.translate.{step}")
+
+    def broken(*arguments):
+        if any(getattr(one, "name", "") == "second" for one in arguments):
+            raise KeyError
+        return working(*arguments)
+
+    monkeypatch.setattr(f"shapetools.translate.{step}", broken)
+    rule = "@pattern(arith.MulIOp)\ndef {}(op, rewriter):\n    return op.rhs\n"
+    with pytest.raises(TranslatorBug, match=r"mine.py:8:1:.*a bug in shapetools") as caught:
+        cpp_of("return op.lhs", rule.format("second") + rule.format("third"))
+    assert isinstance(caught.value.__cause__, KeyError)
 
 
 def test_a_file_that_has_changed_is_not_trusted(tmp_path):

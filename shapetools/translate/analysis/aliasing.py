@@ -1,4 +1,4 @@
-"""Refuses what depends on two names for one list: C++ copies a list where Python shares it."""
+"""Alias analysis of lists. C++ copies a list where Python shares it, so sharing is refused."""
 
 import math
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.forward import Forward
 from shapetools.translate.sources import Untranslatable
+from shapetools.translate.traversal import walk, with_nested
 from shapetools.translate.tree import (
     MUTATIONS,
     Aggregate,
@@ -25,11 +26,21 @@ from shapetools.translate.tree import (
     Variable,
     base_variable,
     is_operator,
-    walk,
-    with_nested,
+    targets_of,
 )
-from shapetools.translate.types import Dict, List, Op, Tuple, Type, is_a, is_mutable, present
+from shapetools.translate.types import (
+    Dict,
+    List,
+    Op,
+    Tuple,
+    Type,
+    is_a,
+    is_mutable,
+    list_type,
+    present,
+)
 
+_COPY_IT = "copy it with list(...)"
 FRESH = math.inf
 Depths = dict[Variable, float]
 """How many indices into each variable the first list is that has another name. 0 is itself."""
@@ -55,7 +66,7 @@ def check(functions: list[Function], effects: EffectTable) -> list[Untranslatabl
 
 
 def _name(variable: Variable) -> str:
-    return "a list" if variable.is_temporary else f"'{variable.name.partition('$')[0]}'"
+    return "a list" if variable.is_temporary else f"'{variable.stem}'"
 
 
 def _holds_lists(type: Type) -> bool:
@@ -78,18 +89,12 @@ class _Walk(Forward[State]):
         refusals: list[Untranslatable],
     ) -> None:
         super().__init__()
-        self._function, self._effects, self._results, self._refusals = (
-            function,
-            effects,
-            results,
-            refusals,
-        )
+        self._function, self._effects = function, effects
+        self._results, self._refusals = results, refusals
         nodes = list(walk(*function.body))
-        self._locals = {one for node in nodes for one in getattr(node, "targets", ())}
+        self._locals = {one for node in nodes for one in targets_of(node)}
         self._locals -= set(function.parameters)
-        self._containers = [
-            one for one in (*self._locals, *function.parameters) if _follows_the_ir(one)
-        ]
+        self._containers = list(filter(_follows_the_ir, (*self._locals, *function.parameters)))
         loops = (node for node in nodes if isinstance(node, For))
         self._looped_over = {loop: _sources(loop.iterable) for loop in loops}
 
@@ -99,10 +104,8 @@ class _Walk(Forward[State]):
         self._refusals.append(span.refusal(message))
 
     def merge(self, first: State, second: State) -> State:
-        both = first.shared.keys() | second.shared.keys()
-        shared = {
-            one: min(first.shared.get(one, FRESH), second.shared.get(one, FRESH)) for one in both
-        }
+        shared = {one: min(x, second.shared.get(one, FRESH)) for one, x in first.shared.items()}
+        shared = second.shared | shared
         return State(shared, first.stale | second.stale, first.resized | second.resized)
 
     def returned(self, node: Return, state: State) -> None:
@@ -111,64 +114,52 @@ class _Walk(Forward[State]):
 
     def come_round(self, loop: For, state: State) -> None:
         if state.resized & self._looped_over[loop]:
-            self._refuse(
-                loop.iterable, "the loop changes this list; loop over a copy, or write `while`"
-            )
+            problem = "the loop changes this list; loop over a copy, or write `while`"
+            self._refuse(loop.iterable, problem)
 
     def transfer(self, node: Node, state: State) -> State:
         shared, stale, resized = dict(state.shared), state.stale, state.resized
         effects = self._effects.of_one(node)
         match node:
             case Load() if node.variable in stale:
-                self._refuse(
-                    node,
-                    f"{_name(node.variable)} follows the IR, which may have changed; copy it with list(...)",
-                )
+                problem = f"{_name(node.variable)} follows the IR, which may have changed"
+                self._refuse(node, f"{problem}; {_COPY_IT}")
             case For():
-                depth = (
-                    self._escape(node.iterable, shared, 1)
-                    if _holds_lists(node.iterable.type)
-                    else FRESH
+                self._define(
+                    node.targets, min(self._escape(node.iterable, shared, 1) - 1, 0), shared
                 )
-                self._define(node.targets, min(depth - 1, 0), shared)
                 stale, resized = stale - set(node.targets), resized - self._looped_over[node]
             case Assign(value=Expr() as value):
-                is_unpacked = len(node.targets) > 1
-                self._define(
-                    node.targets,
-                    self._escape(value, shared, int(is_unpacked)) - is_unpacked,
-                    shared,
-                )
+                self._assign(node, value, shared)
                 stale, resized = stale - set(node.targets), resized | set(node.targets)
-                for one in node.targets:
-                    if one.is_mutated and one in self._function.parameters:
-                        self._refuse(
-                            node,
-                            f"the list {_name(one)} is both changed and assigned; use two names",
-                        )
-            case Operator() if node.primitive in MUTATIONS:
-                self._change(node.operands[0], shared)
-                for stored in node.operands[1:]:
+            case Operator(operands=[whole, *rest]) if node.primitive in MUTATIONS:
+                self._change(whole, shared)
+                for stored in rest:
                     depth = self._escape(stored, shared, int(node.primitive is P.EXTEND))
-                    self._share(node.operands[0], depth + (node.primitive is not P.EXTEND), shared)
-                is_in_place = node.primitive is P.STORE and isinstance(
-                    present(node.operands[0].type), List
-                )
-                resized |= (
-                    frozenset() if is_in_place or _depth_of(node.operands[0]) else effects.writes
-                )
+                    self._share(whole, depth + (node.primitive is not P.EXTEND), shared)
+                is_in_place = node.primitive is P.STORE and isinstance(present(whole.type), List)
+                if not is_in_place and not _depth_of(whole):
+                    resized |= effects.writes
             case Intrinsic() if effects.writes:
-                for one in node.operands:
-                    if base_variable(one) in effects.writes:
-                        self._change(one, shared)
+                for operand in node.operands:
+                    if base_variable(operand) in effects.writes:
+                        self._change(operand, shared)
             case Call():
                 self._call(node, shared)
                 resized |= effects.writes
         for one in self._containers:
-            is_of_values = is_a(present(one.type).item, "Value")  # type: ignore[union-attr]
+            is_of_values = is_a(list_type(one.type).item, "Value")
             if effects.flags & (Effect.EDITS if is_of_values else Effect.EDITS | Effect.BUILDS):
                 stale |= {one}
         return State(shared, stale, resized)
+
+    def _assign(self, node: Assign, value: Expr, shared: Depths) -> None:
+        level = int(len(node.targets) > 1)
+        self._define(node.targets, self._escape(value, shared, level) - level, shared)
+        for one in node.targets:
+            if one.is_mutated and one in self._function.parameters:
+                problem = f"the list {_name(one)} is both changed and assigned; use two names"
+                self._refuse(node, problem)
 
     def _define(self, variables: list[Variable], depth: float, shared: Depths) -> None:
         for variable in variables:
@@ -179,11 +170,8 @@ class _Walk(Forward[State]):
     def _change(self, path: Expr, shared: Depths) -> None:
         variable = base_variable(path)
         if variable and shared.get(variable, FRESH) <= _depth_of(path):
-            self._refuse(
-                path,
-                f"{_name(variable)} may have another name too, which Python would change with it;"
-                " copy it with list(...)",
-            )
+            problem = "may have another name too, which Python would change with it"
+            self._refuse(path, f"{_name(variable)} {problem}; {_COPY_IT}")
 
     def _share(self, path: Expr, depth: float, shared: Depths) -> None:
         if (variable := base_variable(path)) and depth != FRESH:
@@ -197,10 +185,8 @@ class _Walk(Forward[State]):
             self._change(operand, shared)
             others = [one for _, one in pairs if one is not operand and is_mutable(one.type)]
             if any(base_variable(one) is base_variable(operand) for one in others):
-                self._refuse(
-                    call,
-                    f"{_name(base_variable(operand) or parameter)} is passed twice, and changed; copy it with list(...)",
-                )
+                name = _name(base_variable(operand) or parameter)
+                self._refuse(call, f"{name} is passed twice, and changed; {_COPY_IT}")
             if _holds_lists(parameter.type):  # It may put the others into this one.
                 for other in others:
                     self._share(operand, 1 + self._escape(other, shared, 0), shared)
@@ -216,24 +202,17 @@ class _Walk(Forward[State]):
                 is_last_use = variable.is_temporary or (is_moved and variable in self._locals)
                 return before if is_last_use else 0
             case Aggregate():
-                depths = [
-                    self._escape(one, shared, max(level - 1, 0), is_moved) for one in node.items
-                ]
+                inner = max(level - 1, 0)
+                depths = [self._escape(one, shared, inner, is_moved) for one in node.items]
                 return 1 + min(depths, default=FRESH)
             case Conditional():
-                return min(
-                    self._escape(one, shared, level, is_moved)
-                    for one in (node.then, node.otherwise)
-                )
+                sides = node.then, node.otherwise
+                return min(self._escape(one, shared, level, is_moved) for one in sides)
             case Operator(primitive=P.CONVERT):
                 return self._escape(node.operands[0], shared, level, is_moved)
-            case Operator(primitive=P.POP):
-                variable_ = base_variable(node.operands[0])
-                return (
-                    max(shared.get(variable_, FRESH) - 1 - _depth_of(node.operands[0]), 0)
-                    if variable_
-                    else 0
-                )
+            case Operator(primitive=P.POP, operands=[whole, *_]):
+                holder = base_variable(whole)
+                return max(shared.get(holder, FRESH) - 1 - _depth_of(whole), 0) if holder else 0
             case Operator(primitive=P.INDEX | P.MIN_OF | P.MAX_OF):
                 return max(self._escape(node.operands[0], shared, level + 1) - 1, 0)
             case Operator():  # A new list of the same items.

@@ -1,10 +1,12 @@
-"""What each function and each expression may do, besides giving a value."""
+"""Side effect analysis: what each function and each expression may do, besides giving a value."""
 
 from typing import NamedTuple
 
+from shapetools.translate.traversal import walk, with_nested
 from shapetools.translate.tree import (
     MUTATIONS,
     REMOVALS,
+    Application,
     Assign,
     Call,
     Effect,
@@ -12,13 +14,13 @@ from shapetools.translate.tree import (
     For,
     Function,
     Intrinsic,
+    Lambda,
     Load,
     Node,
     Operator,
     Variable,
     base_variable,
-    walk,
-    with_nested,
+    targets_of,
 )
 from shapetools.translate.types import is_in_ir
 
@@ -29,9 +31,8 @@ class Effects(NamedTuple):
     writes: frozenset[Variable] = frozenset()
 
     def __or__(self, other: "Effects") -> "Effects":
-        return Effects(
-            self.flags | other.flags, self.removes or other.removes, self.writes | other.writes
-        )
+        removes = self.removes or other.removes
+        return Effects(self.flags | other.flags, removes, self.writes | other.writes)
 
     @property
     def is_pure(self) -> bool:
@@ -58,24 +59,25 @@ class EffectTable:
         found, private = Effects(), frozenset[Variable]()
         for node in walk(*nodes):
             found |= self.of_one(node)
-            if function := getattr(node, "function", None):
-                private |= frozenset() if isinstance(node, Call) else _own(function)
+            if isinstance(node, Lambda):
+                private |= _own(node.function)
         return found._replace(writes=found.writes - private)
 
     def of_one(self, node: Node) -> Effects:
         """Without its operands."""
         match node:
             case Intrinsic(operation=operation):
-                pairs = zip(operation.parameters, node.operands, strict=True)
-                changed = [one for name, one in pairs if name in operation.mutates.split()]
+                changed = [
+                    x for name, x in node.arguments.items() if name in operation.mutates.split()
+                ]
                 return Effects(operation.effect, writes=_variables(changed))
             case Operator() if node.primitive in MUTATIONS:
                 return Effects(writes=_variables(node.operands[:1]))
             case Operator() if node.primitive in REMOVALS:
                 return Effects(removes=True)
             case Call():
-                pairs_ = zip(node.function.parameters, node.operands, strict=True)
-                changed = [one for parameter, one in pairs_ if parameter.is_mutated]
+                pairs = zip(node.function.parameters, node.operands, strict=True)
+                changed = [one for parameter, one in pairs if parameter.is_mutated]
                 return self.of_function(node.function) | Effects(writes=_variables(changed))
             case Assign() | For():
                 return Effects(writes=frozenset(node.targets))
@@ -86,7 +88,7 @@ class EffectTable:
         nodes = list(walk(*earlier))
         if any(isinstance(node, Load) and node.variable in later.writes for node in nodes):
             return True
-        asks = [node for node in nodes if isinstance(node, Call | Intrinsic | Operator)]
+        asks = [node for node in nodes if isinstance(node, Application)]
         if later.writes and any(isinstance(node, Call) and node.closure for node in asks):
             return True
         if later.flags & Effect.EDITS:
@@ -95,11 +97,8 @@ class EffectTable:
 
 
 def _reads_ir(node: Call | Intrinsic) -> bool:
-    return (
-        isinstance(node, Call)
-        or not node.operands
-        or any(is_in_ir(one.type) for one in node.operands)
-    )
+    is_opaque = isinstance(node, Call) or not node.operands
+    return is_opaque or any(is_in_ir(one.type) for one in node.operands)
 
 
 def _variables(nodes: list[Expr]) -> frozenset[Variable]:
@@ -108,7 +107,7 @@ def _variables(nodes: list[Expr]) -> frozenset[Variable]:
 
 def _own(function: Function) -> frozenset[Variable]:
     """What it assigns is its own, unless it is nested and has said `nonlocal`."""
-    assigned = (one for node in walk(*function.body) for one in getattr(node, "targets", ()))
+    assigned = (one for node in walk(*function.body) for one in targets_of(node))
     is_inline = function.is_inline  # The body of a `with` block has no variables of its own.
     own = (one for one in assigned if not (one.is_shared and not function.name) and not is_inline)
     return frozenset([*function.parameters, *own])

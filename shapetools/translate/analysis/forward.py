@@ -3,6 +3,7 @@
 import abc
 from typing import Generic, TypeVar
 
+from shapetools.translate.traversal import children
 from shapetools.translate.tree import (
     Assign,
     Call,
@@ -14,13 +15,12 @@ from shapetools.translate.tree import (
     Jump,
     Lambda,
     Node,
-    Operator,
     P,
     Return,
     Scope,
     Statement,
     While,
-    children,
+    is_operator,
 )
 
 S = TypeVar("S")
@@ -75,9 +75,8 @@ class Forward(abc.ABC, Generic[S]):
         match node:
             case If():
                 if_true, if_false = self._test(node.test, state)
-                return self.either(
-                    self.block(node.then, if_true), self.block(node.otherwise, if_false)
-                )
+                then = self.block(node.then, if_true)
+                return self.either(then, self.block(node.otherwise, if_false))
             case For() | While():
                 return self._loop(node, state)
             case Jump():
@@ -101,11 +100,10 @@ class Forward(abc.ABC, Generic[S]):
         while True:
             self._jumps.append({"break": None, "continue": None})
             self.statement = node
-            start, stop = (
-                self._test(node.test, entry)
-                if isinstance(node, While)
-                else (self.transfer(node, entry), entry)
-            )
+            if isinstance(node, While):
+                start, stop = self._test(node.test, entry)
+            else:
+                start, stop = self.transfer(node, entry), entry
             end = self.block(node.body, start)
             jumps = self._jumps.pop()
             end = self.either(end, jumps["continue"])
@@ -122,10 +120,9 @@ class Forward(abc.ABC, Generic[S]):
         found: S | None
         if isinstance(node, Conditional):
             sides = zip((node.then, node.otherwise), self._test(node.test, state), strict=True)
-            found = self.either(
-                *(None if one is None else self.expression(side, one) for side, one in sides)
-            )
-        elif isinstance(node, Operator) and node.primitive in (P.AND, P.OR):
+            ends = (None if one is None else self.expression(side, one) for side, one in sides)
+            found = self.either(*ends)
+        elif is_operator(node, P.AND, P.OR):
             found = self.either(*self._test(node, state))
         elif isinstance(node, Lambda):
             found = self._lambda(node, state)
@@ -156,9 +153,9 @@ class Forward(abc.ABC, Generic[S]):
             return None, None
         if isinstance(node, Constant):
             return (state, None) if node.value else (None, state)
-        if isinstance(node, Operator) and node.primitive is P.NOT:
+        if is_operator(node, P.NOT):
             return self._test(node.operands[0], state)[::-1]
-        if isinstance(node, Operator) and node.primitive in (P.AND, P.OR):
+        if is_operator(node, P.AND, P.OR):
             if_true, if_false = self._test(node.operands[0], state)
             if node.primitive is P.AND:
                 both, second_fails = self._test(node.operands[1], if_true)

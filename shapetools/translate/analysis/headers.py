@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from shapetools.translate.tree import Function, Intrinsic, Operator, walk
+from shapetools.translate.traversal import walk
+from shapetools.translate.tree import Expr, Function, Intrinsic, Operator
 from shapetools.translate.types import Dict, Enum, Handle, List, Maybe, Op, Tuple
 
 
@@ -11,7 +12,7 @@ def headers_of(function: Function) -> set[str]:
     types: list[object] = [one.type for one in function.parameters]
     found: set[str] = set()
     for node in walk(*function.body):
-        types.append(getattr(node, "type", None))
+        types += [node.type] if isinstance(node, Expr) else []
         if isinstance(node, Operator):
             types += node.tested
         elif isinstance(node, Intrinsic):

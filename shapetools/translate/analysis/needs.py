@@ -1,12 +1,16 @@
-"""What lowered code uses besides its own variables: the rewriter, a location, and so on."""
+"""Finds the implicit parameters of lowered code: the rewriter, a location, and so on."""
 
 from collections import Counter
 from typing import Literal
 
-from shapetools.translate.tree import Call, Effect, Function, Intrinsic, Node, Scope, walk
+from shapetools.translate.traversal import walk
+from shapetools.translate.tree import Call, Effect, Function, Intrinsic, Node, Scope
 
 Need = Literal["builder", "op builder", "rewriter", "context", "loc", "typeConverter", "deferred"]
 _NAMED: tuple[Need, ...] = ("builder", "rewriter", "context", "loc", "typeConverter", "deferred")
+
+
+_STRONGEST_FIRST: tuple[Need, ...] = ("rewriter", "op builder", "builder")
 
 
 class Needs:
@@ -25,10 +29,8 @@ class Needs:
         """What it takes as its first parameters. With the root, it has its own location."""
         needs = self._of_functions[function]
         if function.root:
-            return ["rewriter", *(["typeConverter"] if "typeConverter" in needs else [])]  # type: ignore[list-item]
-        strongest: list[Need] = [
-            one for one in ("rewriter", "op builder", "builder") if one in needs
-        ]  # type: ignore[misc]
+            return ["rewriter", "typeConverter"] if "typeConverter" in needs else ["rewriter"]
+        strongest = [one for one in _STRONGEST_FIRST if one in needs]
         first: list[Need] = strongest[:1] or (["builder"] if "context" in needs else [])
         return [*first, *(one for one in _NAMED[3:] if one in needs)]
 

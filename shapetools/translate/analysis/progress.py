@@ -1,4 +1,4 @@
-"""How far a rewrite has come at each `return`. Python can take back what it built, and C++ cannot."""
+"""Tracks whether a rule has built or changed IR at each `return`, which C++ cannot roll back."""
 
 import enum
 import functools
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shapetools.translate.analysis.forward import Forward
 from shapetools.translate.sources import Span, Untranslatable
+from shapetools.translate.traversal import with_nested
 from shapetools.translate.tree import (
     MUTATIONS,
     REMOVALS,
@@ -27,7 +28,8 @@ from shapetools.translate.tree import (
     Variable,
     base_variable,
     is_operator,
-    with_nested,
+    targets_of,
+    variable_of,
 )
 from shapetools.translate.types import BOOL, NONE, Int, may_be_none
 
@@ -71,16 +73,13 @@ class State(NamedTuple):
     is_placed: bool = False
     """The rule has chosen an insertion point of its own."""
     flags: frozenset[tuple[Variable, bool, Progress]] = frozenset()
-    """For variables like `changed`: each truth that one may have, with the progress in that case."""
+    """For variables like `changed`: each truth that one may have, and the progress then."""
 
     def progress_without(self, value: Expr) -> Progress:
         """If `value` turns out to be None or False."""
-        subject = value.variable if isinstance(value, Load) else value
-        return (
-            self.if_nothing[1]
-            if self.if_nothing and self.if_nothing[0] is subject
-            else self.progress
-        )
+        if self.if_nothing and self.if_nothing[0] is (variable_of(value) or value):
+            return self.if_nothing[1]
+        return self.progress
 
 
 class Summary(NamedTuple):
@@ -182,27 +181,23 @@ class _Walk(Forward[State]):
             ordered = sorted(one[2] for one in possible)
             progress = functools.reduce(Progress.either, ordered)
             return state._replace(progress=progress, flags=_without(state, flag) | possible)
-        subject = (
-            test.operands[0] if isinstance(test, Operator) and test.primitive is P.PRESENT else test
-        )
+        subject = test.operands[0] if is_operator(test, P.PRESENT) else test
         return state if holds else state._replace(progress=state.progress_without(subject))
 
     def leave_scope(self, entry: State, state: State) -> State:
-        return state._replace(
-            has_moved=entry.has_moved or state.has_moved, is_placed=entry.is_placed
-        )
+        has_moved = entry.has_moved or state.has_moved
+        return state._replace(has_moved=has_moved, is_placed=entry.is_placed)
 
     def transfer(self, node: Node, state: State) -> State:
         state = _with_flags(node, state)
         match node:
             case Assign(targets=[variable]) if state.if_nothing:
-                subject = getattr(node.value, "variable", node.value)
-                if subject is state.if_nothing[0]:
+                if (variable_of(node.value) or node.value) is state.if_nothing[0]:
                     return state._replace(if_nothing=(variable, state.if_nothing[1]))
                 return state._replace(if_nothing=None) if variable is state.if_nothing[0] else state
             case Operator() if node.primitive in REMOVALS:
-                is_listed = state.removals is not None and node.primitive is not P.ERASE_BLOCK
-                removals = (*state.removals, node) if is_listed else None  # type: ignore[misc]
+                earlier = None if node.primitive is P.ERASE_BLOCK else state.removals
+                removals = None if earlier is None else (*earlier, node)
                 self._removes = True
                 return self._advance(node, state, Progress(Change.YES))._replace(removals=removals)
             case Intrinsic():
@@ -222,9 +217,8 @@ class _Walk(Forward[State]):
         if effect & (Effect.EDITS | Effect.ANNOUNCES):
             state = self._advance(node, state, Progress(Change.YES))
             if_nothing = (node, before) if node.type is BOOL else None
-            return state._replace(
-                if_nothing=if_nothing, has_moved=state.has_moved or bool(effect & Effect.MOVES)
-            )
+            has_moved = state.has_moved or bool(effect & Effect.MOVES)
+            return state._replace(if_nothing=if_nothing, has_moved=has_moved)
         return state
 
     def _call(self, node: Call, state: State) -> State:
@@ -240,29 +234,24 @@ class _Walk(Forward[State]):
             return state
         state = self._advance(node, state, summary.progress)
         is_told = summary.is_clean_if_nothing and node.type is not NONE
-        return state._replace(
-            if_nothing=(node, before) if is_told else None,
-            has_moved=state.has_moved or summary.has_moved,
-        )
+        has_moved = state.has_moved or summary.has_moved
+        return state._replace(if_nothing=(node, before) if is_told else None, has_moved=has_moved)
 
     def _advance(self, node: Node, state: State, progress: Progress) -> State:
         if progress.change and self.statement:
             self._table.changes[self.statement] = progress.change, node.span
         flags = frozenset(
-            (flag, truth, one.then(progress, node.span)) for flag, truth, one in state.flags
+            (x, truth, one.then(progress, node.span)) for x, truth, one in state.flags
         )
-        return state._replace(
-            progress=state.progress.then(progress, node.span), if_nothing=None, flags=flags
-        )
+        after = state.progress.then(progress, node.span)
+        return state._replace(progress=after, if_nothing=None, flags=flags)
 
     def _prepare_to_build(self, node: Node, state: State) -> State:
         """Python's insertion point follows its op to another block, and that of C++ does not."""
         self._builds |= not state.is_placed
         if state.has_moved and (state.is_placed or not self._function.root) and node.span:
-            self._refuse(
-                node.span,
-                "ops have been moved; say where this goes, with `with rewriter.before(...):`",
-            )
+            advice = "say where this goes, with `with rewriter.before(...):`"
+            self._refuse(node.span, f"ops have been moved; {advice}")
         elif state.has_moved and self.statement:
             self._table.misplaced.add(self.statement)
         return state._replace(has_moved=False)
@@ -273,14 +262,8 @@ def _flag_in(test: Expr) -> tuple[Variable | None, bool]:
     match test:
         case Load():
             return test.variable, True
-        case Operator(
-            primitive=P.EQ,
-            operands=[
-                (Load() as tested) | Operator(primitive=P.LEN, operands=[Load() as tested]),
-                Constant(value=0),
-            ],
-        ):
-            return tested.variable, False
+        case Operator(primitive=P.EQ, operands=[tested, Constant(value=0)]):
+            return variable_of(tested.operands[0] if is_operator(tested, P.LEN) else tested), False
     return None, False
 
 
@@ -289,7 +272,7 @@ def _without(state: State, *flags: Variable | None) -> frozenset[tuple[Variable,
 
 
 def _with_flags(node: Node, state: State) -> State:
-    written: list[Variable | None] = list(getattr(node, "targets", ()))
+    written: list[Variable | None] = list(targets_of(node))
     truth = None
     match node:
         case Assign(targets=[_], value=Constant(value=bool() | int() as value)):
@@ -302,8 +285,7 @@ def _with_flags(node: Node, state: State) -> State:
             written = [base_variable(whole)]
             truth = True if node.primitive is P.APPEND and isinstance(whole, Load) else None
         case Call():
-            return state._replace(
-                flags=frozenset(x for x in state.flags if not (x[0].is_mutated or x[0].is_shared))
-            )
+            exposed = (one for one, _, _ in state.flags if one.is_mutated or one.is_shared)
+            return state._replace(flags=_without(state, *exposed))
     known = {(one, truth, state.progress) for one in written if one and truth is not None}
     return state._replace(flags=_without(state, *written) | known) if written else state

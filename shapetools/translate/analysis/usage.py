@@ -1,8 +1,20 @@
-"""Where each variable of a function is defined and read."""
+"""Def-use information: where each variable of a function is defined and read."""
 
 from collections import defaultdict
 
-from shapetools.translate.tree import For, Function, Lambda, Load, Node, Variable, While, children
+from shapetools.translate.traversal import children
+from shapetools.translate.tree import (
+    For,
+    Function,
+    If,
+    Lambda,
+    Load,
+    Node,
+    Statement,
+    Variable,
+    While,
+    targets_of,
+)
 
 
 class Usage:
@@ -24,9 +36,7 @@ class Usage:
         self.nodes.append(node)
         if isinstance(node, Load):
             self.loads[node.variable].append(node)
-        defined = (
-            node.function.parameters if isinstance(node, Lambda) else getattr(node, "targets", ())
-        )
+        defined = node.function.parameters if isinstance(node, Lambda) else targets_of(node)
         for variable in defined:
             self.definitions[variable].append(node)
         for child in children(node):
@@ -34,9 +44,11 @@ class Usage:
         self.end[node] = len(self.nodes)
 
     def occurrences(self, variable: Variable) -> list[Node]:
-        return sorted(
-            [*self.definitions[variable], *self.loads[variable]], key=self.start.__getitem__
-        )
+        nodes = [*self.definitions[variable], *self.loads[variable]]
+        return sorted(nodes, key=self.start.__getitem__)
+
+    def inside(self, node: Node) -> list[Node]:
+        return self.nodes[self.start[node] : self.end[node]]
 
     def covers(self, outer: Node, inner: Node) -> bool:
         return self.start[outer] <= self.start[inner] < self.end[outer]
@@ -70,9 +82,7 @@ class Usage:
             if any(isinstance(one, Lambda) and not one.function.is_inline for one in outer):
                 return self.nodes[self.end[definition] :]
             repeating = [one for one in outer if isinstance(one, For | While)]
-            statement = next((one for one in outer if not hasattr(one, "type")), node)
-            is_simple = not hasattr(statement, "then")
-            end = max(
-                end, *(self.end[one] for one in (*repeating, statement if is_simple else node))
-            )
+            statement = next((one for one in outer if isinstance(one, Statement)), node)
+            reader = node if isinstance(statement, If) else statement
+            end = max(end, *(self.end[one] for one in (*repeating, reader)))
         return self.nodes[self.end[definition] : end]

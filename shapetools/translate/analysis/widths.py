@@ -4,6 +4,7 @@ A sum or a product that only ever goes into the IR as an `int64_t` is right in 6
 Python does not raise.
 """
 
+from shapetools.translate.traversal import children, with_nested
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -21,8 +22,6 @@ from shapetools.translate.tree import (
     Return,
     Variable,
     base_variable,
-    children,
-    with_nested,
 )
 from shapetools.translate.types import Int, List, Maybe, Mixed, Tuple, Type
 
@@ -72,17 +71,16 @@ class _Graph:
             self.edges[source].append(target)
             self.edges.setdefault(target, []).append(source)
             return
-        type = target.type if isinstance(target, Variable | Expr) else target
-        is_sink = isinstance(target, Variable | Expr) and _holds_mixed(target.type)
-        is_sink |= type is not None and not isinstance(target, Variable | Expr) and _is_narrow(type)
+        if isinstance(target, Variable | Expr):
+            is_sink = isinstance(_innermost(target.type), Mixed)
+        else:
+            is_sink = target is not None and _is_narrow(_innermost(target))
         if not is_sink:
             self.wide.add(source)
 
-    def _given(self, source: Holder, target: Holder) -> None:
+    def _given(self, source: Variable, target: Load) -> None:
         """`target` is another view of `source`, which tests may have narrowed."""
-        if has_big(target.type) or not isinstance(target, Load):
-            return self._flows(source, target)
-        return self._flows(source, None)
+        self._flows(source, target if has_big(target.type) else None)
 
     def add(self, node: Node, function: Function) -> None:
         for child in children(node):
@@ -111,11 +109,8 @@ class _Graph:
                 targets = dict.fromkeys(passed, node)
             case Operator(primitive=P.INDEX | P.REPEAT):
                 targets = {node.operands[0]: node}
-            case Operator() if node.primitive in _STORING and isinstance(
-                node.operands[0].type, List
-            ):
-                variable_ = base_variable(node.operands[0])
-                targets = {node.operands[0]: variable_, node.operands[-1]: variable_}
+            case Operator(operands=[Expr(type=List()) as whole, *_]) if node.primitive in _STORING:
+                targets = dict.fromkeys([whole, node.operands[-1]], base_variable(whole))
             case Operator(primitive=P.LEN | P.IS_EMPTY | P.PRESENT):
                 return
             case Intrinsic():
@@ -130,13 +125,12 @@ class _Graph:
                 self._flows(child, targets.get(child))
 
 
-def _holds_mixed(type: Type) -> bool:
-    inner = type.inner if isinstance(type, Maybe) else type.item if isinstance(type, List) else None
-    return _holds_mixed(inner) if inner else isinstance(type, Mixed)
+def _innermost(type: Type) -> Type:
+    match type:
+        case Maybe(inner=inner) | List(item=inner):
+            return _innermost(inner)
+    return type
 
 
 def _is_narrow(type: Type) -> bool:
-    inner = type.inner if isinstance(type, Maybe) else type.item if isinstance(type, List) else None
-    if inner:
-        return _is_narrow(inner)
     return isinstance(type, Mixed) or (isinstance(type, Int) and not type.is_big)

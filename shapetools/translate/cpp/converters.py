@@ -1,4 +1,4 @@
-"""Adds the functions of a `TypeConverter` to one in C++."""
+"""Prints the calls that register conversions and materializations with a `TypeConverter`."""
 
 from shapetools.translate.analysis.needs import Needs
 from shapetools.translate.cpp.names import Symbols

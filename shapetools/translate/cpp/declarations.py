@@ -9,8 +9,10 @@ from shapetools.translate.analysis.needs import Needs
 from shapetools.translate.analysis.usage import Usage
 from shapetools.translate.cpp.expressions import ExpressionPrinter
 from shapetools.translate.cpp.names import Locals, Symbols
+from shapetools.translate.spelling import may_be_const, spell
 from shapetools.translate.templates import Hole
 from shapetools.translate.transforms.conversions import is_exact
+from shapetools.translate.traversal import children, walk
 from shapetools.translate.tree import (
     Assign,
     Call,
@@ -23,21 +25,11 @@ from shapetools.translate.tree import (
     Return,
     Statement,
     Variable,
-    children,
     is_intrinsic,
-    walk,
+    targets_of,
+    variable_of,
 )
-from shapetools.translate.types import (
-    NONE,
-    Closure,
-    Dict,
-    List,
-    Tuple,
-    Type,
-    may_be_const,
-    present,
-    spell,
-)
+from shapetools.translate.types import NONE, Closure, Dict, List, Tuple, Type, present
 
 _HEAVY = ("APInt", "APFloat", "DynamicAPInt", "IRMapping")
 
@@ -123,9 +115,8 @@ class DeclarationPrinter(ExpressionPrinter):
             return isinstance(user, For)
         name = list(user.operation.parameters)[user.operands.index(use)]
         holes = (hole for hole in user.operation.template.holes if hole.name == name)
-        return name in user.operation.mutates.split() or all(
-            x.after in ".[" and x.after for x in holes
-        )
+        is_only_accessed = all(hole.after in (".", "[") for hole in holes)
+        return is_only_accessed or name in user.operation.mutates.split()
 
     # Variables
 
@@ -136,10 +127,10 @@ class DeclarationPrinter(ExpressionPrinter):
         variable, type = variables[0], self.spelled(variables[0].type)
         if variables[1:] and value:
             code = self.expression(value)
-            return f"auto [{', '.join(self.declare(one, code.is_dependent) for one in variables)}] = {code.text}"
-        is_default = is_intrinsic(value, "null") or (
-            is_intrinsic(value, "empty") and variable.type == present(variable.type)
-        )
+            names = ", ".join(self.declare(one, code.is_dependent) for one in variables)
+            return f"auto [{names}] = {code.text}"
+        is_empty = is_intrinsic(value, "empty") and variable.type == present(variable.type)
+        is_default = is_empty or is_intrinsic(value, "null")
         if value is None or (is_default and not type.endswith("*")):
             return f"{type} {self.declare(variable)}"
         if isinstance(value, Intrinsic) and self.is_constructor(value, type):
@@ -158,9 +149,8 @@ class DeclarationPrinter(ExpressionPrinter):
         """Whether `Type name(...)` will do, and cannot be taken for a function."""
         operation = value.operation
         is_vexing = bool(value.operands) and all(map(_starts_with_a_type, value.operands))
-        return (
-            operation.code.startswith(f"{type}(") and operation.template.is_call and not is_vexing
-        )
+        is_call = operation.code.startswith(f"{type}(") and operation.template.is_call
+        return is_call and not is_vexing
 
     # Lambdas
 
@@ -174,14 +164,13 @@ class DeclarationPrinter(ExpressionPrinter):
         values = [one.value for one in _own_statements(function.body) if isinstance(one, Return)]
         is_deduced = result is NONE or all(_is_deduced(one, result) for one in values)
         arrow = "" if is_deduced else f" -> {self.result_type(function)}"
-        return "\n".join(
-            [f"[{'&' if self._captures(function) else ''}]({parameters}){arrow} {{", *lines, "}"]
-        )
+        capture = "&" if self._captures(function) else ""
+        return "\n".join([f"[{capture}]({parameters}){arrow} {{", *lines, "}"])
 
     def _forwarded_to(self, function: Function) -> Function | None:
         match function.body:
             case [Return(value=Call(closure=None, function=callee) as call)]:
-                given = [getattr(one, "variable", None) for one in call.operands]
+                given = [variable_of(one) for one in call.operands]
                 is_plain = not (callee.is_template or self.needs.passed_to(callee))
                 is_alike = spell(callee.result.type) == spell(function.result.type)
                 return callee if given == function.parameters and is_plain and is_alike else None
@@ -190,25 +179,20 @@ class DeclarationPrinter(ExpressionPrinter):
     def _captures(self, function: Function) -> bool:
         nodes, own, used = list(walk(*function.body)), set(function.parameters), set[Variable]()
         for node in nodes:
-            if isinstance(node, For) or (
-                isinstance(node, Assign) and node in self.function.declaring
-            ):
-                own.update(node.targets)
+            if isinstance(node, For) or node in self.function.declaring:
+                own.update(targets_of(node))
             elif isinstance(node, Load | Assign):
                 used.update([node.variable] if isinstance(node, Load) else node.targets)
         names = (one.operation.template.names for one in nodes if isinstance(one, Intrinsic))
-        return bool(used - own or self.needs.of(*function.body)) or any(
-            "adaptor" in one for one in names
-        )
+        uses_adaptor = any("adaptor" in one for one in names)
+        return bool(used - own or self.needs.of(*function.body) or uses_adaptor)
 
 
 def without_last_return(function: Function) -> list[Statement]:
-    last = function.body[-1] if function.body else None
-    return (
-        function.body[:-1]
-        if isinstance(last, Return) and last.value.type is NONE
-        else function.body
-    )
+    match function.body:
+        case [*rest, Return(value=value)] if value.type is NONE:
+            return rest
+    return function.body
 
 
 def _printed(*nodes: Node) -> Iterator[Node]:
@@ -218,8 +202,7 @@ def _printed(*nodes: Node) -> Iterator[Node]:
         if not isinstance(node, Intrinsic):
             yield from _printed(*children(node))
         elif node.operation.name != "assert":
-            operands = dict(zip(node.operation.parameters, node.operands, strict=True))
-            yield from _printed(*(operands[hole.name] for hole in node.operation.template.holes))
+            yield from _printed(*(node.arguments[x.name] for x in node.operation.template.holes))
 
 
 def _own_statements(statements: list[Statement]) -> Iterator[Node]:
@@ -234,11 +217,9 @@ def _is_deduced(value: Expr, wanted: Type) -> bool:
 
 def _shows_type(value: Expr, type: Type) -> bool:
     """LLVM's style has `auto` where the initializer names the type."""
-    if (
-        not isinstance(value, Intrinsic)
-        or not is_exact(value, type)
-        or isinstance(present(type), List)
-    ):
+    if not isinstance(value, Intrinsic) or isinstance(present(type), List):
+        return False
+    if not is_exact(value, type):
         return False
     name = re.escape(spell(type))
     return bool(re.fullmatch(rf"([\w.]*<{name}>|{name}::\w+)\([^.]*\)", value.operation.code))
@@ -249,7 +230,5 @@ def _starts_with_a_type(value: Expr) -> bool:
         return False
     first = value.operation.template.parts[0]
     if isinstance(first, Hole):
-        return _starts_with_a_type(
-            value.operands[list(value.operation.parameters).index(first.name)]
-        )
+        return _starts_with_a_type(value.arguments[first.name])
     return bool(re.match(r"([A-Z][\w<>]*|int64_t)\(", value.operation.code))

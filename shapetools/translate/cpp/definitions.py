@@ -1,11 +1,11 @@
-"""The text around a printed body: a struct, or the head of a static function."""
+"""Prints what surrounds a function's body: a pattern's struct, or a static function's signature."""
 
 from typing import NamedTuple
 
 from shapetools.translate.cpp.statements import Printer
 from shapetools.translate.cpp.text import comment
+from shapetools.translate.spelling import spell
 from shapetools.translate.tree import Function
-from shapetools.translate.types import spell
 
 _PASSED = {
     "builder": "Builder &builder",
@@ -52,7 +52,8 @@ def struct(printer: Printer, symbol: str, base: Base, specialized: str = "") -> 
         elif not function.root_type.kinds:
             adaptor = f"ArrayRef<{'ValueRange' if function.is_one_to_n else 'Value'}>"
         listed.append(f"{adaptor} adaptor")
-    head = f"LogicalResult matchAndRewrite({', '.join([*listed, _rewriter_of(function)])}) const override {{"
+    listed.append(_rewriter_of(function))
+    head = f"LogicalResult matchAndRewrite({', '.join(listed)}) const override {{"
     opening = f"struct {symbol}{specialized} : public {name} {{"
     return "\n".join([opening, *members, "", head, *printer.body(), "}", "};"])
 

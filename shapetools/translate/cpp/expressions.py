@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shapetools.translate.analysis.needs import Needs
 from shapetools.translate.cpp.names import Locals, Symbols
 from shapetools.translate.cpp.text import camel_case, float_literal, integer_literal, string_literal
+from shapetools.translate.spelling import is_pointer, spell
 from shapetools.translate.templates import Hole, Precedence, Template
 from shapetools.translate.translated import Helper
 from shapetools.translate.tree import (
@@ -22,7 +23,7 @@ from shapetools.translate.tree import (
     Operation,
     Variable,
 )
-from shapetools.translate.types import BOOL, Int, Op, Type, present, spell
+from shapetools.translate.types import BOOL, Int, Op, Type, present
 
 _OF_OP_CLASSES = ("getLoc", "getContext")
 
@@ -78,9 +79,8 @@ class ExpressionPrinter(abc.ABC):
             case Lambda():
                 return Code(self.closure(node.function))
         assert isinstance(node, Conditional), node
-        test, then, otherwise = sides = list(
-            map(self.expression, (node.test, node.then, node.otherwise))
-        )
+        sides = [self.expression(one) for one in (node.test, node.then, node.otherwise)]
+        test, then, otherwise = sides
         text = f"{test.within(Precedence.OR)} ? {then.within(Precedence.OR)} : {otherwise.text}"
         return Code(text, Precedence.CHOICE, any(one.is_dependent for one in sides))
 
@@ -108,15 +108,14 @@ class ExpressionPrinter(abc.ABC):
         else:
             callee, passed = self.symbols.callee(node.function), self.needs.passed_to(node.function)
             arguments[:0] = (self.implicit.get(need, need) for need in passed)
-        return Code(
-            f"{callee}({', '.join(arguments)})", is_dependent=any(x.is_dependent for x in given)
-        )
+        is_dependent = any(one.is_dependent for one in given)
+        return Code(f"{callee}({', '.join(arguments)})", is_dependent=is_dependent)
 
     def intrinsic(self, node: Intrinsic) -> Code:
         return self.filled(node.operation.template, node)
 
     def filled(self, template: Template, node: Intrinsic) -> Code:
-        operands = dict(zip(node.operation.parameters, node.operands, strict=True))
+        operands = node.arguments
         codes = {hole.name: self.expression(operands[hole.name]) for hole in template.holes}
         self.words |= template.words
         if len(template.parts) == 1 and codes:
@@ -159,7 +158,7 @@ def _argument(
 
 
 def is_op_class(type: Type) -> bool:
-    return isinstance(present(type), Op) and not spell(type).endswith("*")
+    return isinstance(present(type), Op) and not is_pointer(type)
 
 
 def _label(operation: Operation, hole: Hole, operands: Mapping[str, Expr]) -> str:

@@ -1,9 +1,10 @@
-"""Prints for this process: where Python would raise, the code falls back on Python."""
+"""The JIT's printer, which adds run-time checks: where Python would raise, C++ falls back on it."""
 
 from shapetools.translate.cpp.expressions import Code
 from shapetools.translate.cpp.statements import Printer
 from shapetools.translate.templates import parse
-from shapetools.translate.tree import For, Intrinsic, While, callees_of, reached
+from shapetools.translate.traversal import callees_of, reached
+from shapetools.translate.tree import For, Intrinsic, While
 
 
 class JitPrinter(Printer):

@@ -54,7 +54,7 @@ class Symbols:
 
 
 def wanted_name(variable: Variable) -> str:
-    return camel_case(variable.name.partition("$")[0])
+    return camel_case(variable.stem)
 
 
 def _noun_for(type: Type) -> str:

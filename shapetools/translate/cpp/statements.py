@@ -8,6 +8,7 @@ from shapetools.translate.cpp.expressions import is_op_class
 from shapetools.translate.cpp.text import comment
 from shapetools.translate.templates import Precedence
 from shapetools.translate.transforms.conversions import TRUTHY
+from shapetools.translate.traversal import walk
 from shapetools.translate.tree import (
     Assign,
     Call,
@@ -25,8 +26,8 @@ from shapetools.translate.tree import (
     Scope,
     Statement,
     While,
+    is_comment,
     is_intrinsic,
-    walk,
 )
 from shapetools.translate.types import LOGICAL_RESULT, NONE
 
@@ -37,7 +38,7 @@ class Printer(DeclarationPrinter):
         statements, lines = without_last_return(self.function), list[str]()
         pending = self._implicit_declarations()
         for at, text in self._statements(statements):
-            is_after_comment = at > 0 and bool(getattr(statements[at - 1], "text", None))
+            is_after_comment = at > 0 and is_comment(statements[at - 1])
             if text and not is_after_comment:
                 end = _next_statement(statements, at) + 1
                 end += self._is_tested_at_once(statements[end - 1 : end + 1])
@@ -117,11 +118,8 @@ class Printer(DeclarationPrinter):
             has_comma = any(re.search(r"<[^()]*,|^[^(]*\{", one) for one in inner)  # It is a macro.
             return f"assert({code.text.removeprefix('assert')})" if has_comma else code.text
         builds = isinstance(value, Intrinsic) and value.operation.effect & Effect.BUILDS
-        if (
-            value.type is NONE
-            or builds
-            or (isinstance(value, Call) and value.type != LOGICAL_RESULT)
-        ):
+        may_be_ignored = isinstance(value, Call) and value.type != LOGICAL_RESULT
+        if value.type is NONE or builds or may_be_ignored:
             return code.text
         return f"(void){code.within(Precedence.PREFIX)}"
 
@@ -135,9 +133,8 @@ class Printer(DeclarationPrinter):
                 If(test=Intrinsic(operands=[Load() as tested]) as test) as second,
             ] if first in self.function.declaring and tested.variable is variable:
                 is_presence = test.type == TRUTHY and len(test.operation.template.parts) == 1
-                is_local = all(
-                    self.usage.covers(second, x) for x in self.usage.occurrences(variable)[1:]
-                )
+                uses = self.usage.occurrences(variable)[1:]
+                is_local = all(self.usage.covers(second, use) for use in uses)
                 return is_presence and is_local and not is_intrinsic(value, "null", "constructor")
         return False
 
@@ -168,31 +165,23 @@ class Printer(DeclarationPrinter):
 
     def loop(self, head: str, node: For | While) -> str:
         last = node.body[-1] if self._is_if(node.body) else None
-        is_bare = _is_simple(
-            last.then if isinstance(last, If) and not last.otherwise else node.body
-        )
-        return _compound(head, self.block(node.body), not is_bare)
+        inner = last.then if isinstance(last, If) and not last.otherwise else node.body
+        return _compound(head, self.block(node.body), not _is_simple(inner))
 
     def _for(self, node: For) -> str:
         iterable, (first, *others) = self.expression(node.iterable), node.targets
         type = "auto" if others else self.item_type(first)
-        names = [
-            self.declare(one, "auto" in type and iterable.is_dependent) for one in node.targets
-        ]
+        is_dependent = "auto" in type and iterable.is_dependent
+        names = [self.declare(one, is_dependent) for one in node.targets]
         head = f"{type} [{', '.join(names)}]" if others else f"{type} {names[0]}"
         return f"for ({self.maybe_unused(node.targets)}{head} : {iterable.text})"
 
     def _while(self, node: While) -> str:
         if node.step is None:
             return f"while ({self.text(node.test)})"
-        starts = {
-            one.targets[0]: self.text(one.value)
-            for one in node.start
-            if isinstance(one, Assign) and one.value
-        }
-        start = ", ".join(
-            f"{self.declare(variable)} = {value}" for variable, value in starts.items()
-        )
+        assignments = (one for one in node.start if isinstance(one, Assign))
+        starts = {one.targets[0]: self.text(one.value) for one in assignments if one.value}
+        start = ", ".join(f"{self.declare(one)} = {value}" for one, value in starts.items())
         type = self.spelled(next(iter(starts)).type)
         return f"for ({type} {start}; {self.text(node.test)}; {self.text(node.step)})"
 

@@ -1,4 +1,4 @@
-"""The support functions and the headers that the words of some C++ need."""
+"""Finds the functions of support.inc and the headers that printed code needs."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""Users' names, strings and comments as C++, in which they stay text."""
+"""Prints identifiers, literals and comments, escaped so that a user's text cannot become code."""
 
 import math
 import re
@@ -31,9 +31,8 @@ def string_literal(text: str) -> str:
         for byte in text.encode(errors="backslashreplace")
     )
     literal = '"' + re.sub(r"(?<=\?)\?", r"\\?", "".join(parts)) + '"'  # No trigraph.
-    return (
-        f"StringRef({literal}, {len(text.encode(errors='replace'))})" if "\0" in text else literal
-    )
+    size = len(text.encode(errors="replace"))
+    return f"StringRef({literal}, {size})" if "\0" in text else literal
 
 
 def comment(text: str, marker: str = "//") -> list[str]:
@@ -41,10 +40,8 @@ def comment(text: str, marker: str = "//") -> list[str]:
     lines = []
     for line in text.splitlines():
         shown = "".join(" " if unicodedata.category(one)[0] == "C" else one for one in line)
-        shown = re.sub(r"(\\|\?\?/)$", r"\1.", shown.rstrip()).replace(
-            "clang-format", "clang format"
-        )
-        lines.append(f"{marker} {shown}".rstrip())
+        shown = re.sub(r"(\\|\?\?/)$", r"\1.", shown.rstrip())
+        lines.append(f"{marker} {shown.replace('clang-format', 'clang format')}".rstrip())
     return lines
 
 

@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Any
 
 from shapetools.translate.frontend.body import Body, Done, Steps
-from shapetools.translate.tree import MUTATIONS, Call, Expr, Intrinsic, Operator, walk
+from shapetools.translate.syntax import attribute_in, elements_in, name_in
+from shapetools.translate.traversal import walk
+from shapetools.translate.tree import MUTATIONS, Call, Expr, Intrinsic, is_operator
 from shapetools.translate.types import Static, Tuple, known
 
 
@@ -14,7 +15,7 @@ def bind_arguments(
 ) -> dict[str, ast.expr]:
     """In the order in which they are written. The first `required` names must be given."""
     required = len(names) if required is None else required
-    callee = getattr(call.func, "attr", None) or getattr(call.func, "id", "this function")
+    callee = attribute_in(call.func) or name_in(call.func) or "this function"
     keywords = {one.arg: one.value for one in call.keywords}
     if None in keywords:
         raise body.refusal("`**` is not translated; write each keyword out", call)
@@ -57,7 +58,7 @@ def may_have_effect(value: Expr) -> bool:
     return any(
         isinstance(node, Call)
         or (isinstance(node, Intrinsic) and (node.operation.effect or node.operation.mutates))
-        or (isinstance(node, Operator) and node.primitive in MUTATIONS)
+        or (is_operator(node, *MUTATIONS))
         for node in walk(value)
     )
 
@@ -78,7 +79,7 @@ def spread(body: Body, arguments: list[ast.expr], needed: int | None) -> list[as
         elif needed is not None and (len(starred) == 1 or needed == len(arguments)):
             count = needed - len(arguments) + 1
         else:
-            raise body.refusal("it is not known how many items `*` has; index the list", one)
+            count = 0
         if count < 1:
             raise body.refusal("it is not known how many items `*` has; index the list", one)
         found += _items_of(body, one, count)
@@ -89,14 +90,9 @@ def _items_of(body: Body, node: ast.Starred, count: int) -> list[ast.expr]:
     """The first item's expression unpacks them all."""
     outer, body.node = body.node, node
     names, steps = ", ".join(f"_item{at or ''}" for at in range(count)), Steps(body)
-    unpacking: Any
     (unpacking,) = body.quote(f"[{names}] = items", items=node.value)
+    assert isinstance(unpacking, ast.Assign)
     body.block([unpacking], steps.statements)
-    first, *rest = map(body.expression, unpacking.targets[0].elts)
+    first, *rest = map(body.expression, elements_in(unpacking.targets[0]))
     body.node = outer
     return [ast.copy_location(Done(one), node) for one in (steps.giving(first), *rest)]
-
-
-def parameter_names(tree: ast.FunctionDef | ast.Lambda) -> list[str]:
-    arguments = tree.args
-    return [one.arg for one in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]

@@ -1,15 +1,24 @@
-"""Assignments to names, to items and to ops, and unpacking."""
+"""Translates assignments to names, to items and to ops, and unpacking."""
 
 import ast
 from dataclasses import replace
-from typing import Any
 
-from shapetools.translate.frontend import dicts, operators, rewriter, sequences
-from shapetools.translate.frontend.body import Body, Done, NotYetKnown, Steps, quoted_at
+from shapetools.translate.frontend import dicts, edits, list_methods, operators, rewriter, sequences
+from shapetools.translate.frontend.body import Body, Done, NotYetKnown, Steps
 from shapetools.translate.frontend.flow import path_of
 from shapetools.translate.frontend.kinds import ClassOf
 from shapetools.translate.frontend.variables import carry_over, define, forget, kept
-from shapetools.translate.sources import mentions
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import (
+    attribute_in,
+    elements_in,
+    find_all,
+    has_star,
+    mentions,
+    name_in,
+    quoted_at,
+)
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -19,8 +28,9 @@ from shapetools.translate.tree import (
     Load,
     Statement,
     Variable,
-    clone,
+    is_load_of,
     literal,
+    load,
 )
 from shapetools.translate.types import (
     COUNT,
@@ -31,29 +41,22 @@ from shapetools.translate.types import (
     Op,
     Static,
     Tuple,
-    describe,
     present,
+    python_of,
 )
 
 
 def assign(body: Body, into: list[Statement], targets: list[ast.expr], node: ast.expr) -> None:
-    steps = Steps(body)
-    steps.statements = into
-    if isinstance(node, ast.Tuple | ast.List) and _are_pairs(targets, node):
-        values = [body.expression(one) for one in node.elts]
-        inner: list[ast.expr] = targets[0].elts  # type: ignore[attr-defined]
+    steps = Steps(body, into)
+    if _are_pairs(targets, node):
+        inner, sources = elements_in(targets[0]), elements_in(node)
+        values = [body.expression(one) for one in sources]
         # Storing into one target may change what the next is given.
         if any(not isinstance(one, ast.Name) or mentions(one.id, node) for one in inner):
-            hints = [
-                getattr(one, "id", None) or getattr(value, "attr", "")
-                for one, value in zip(inner, node.elts, strict=True)
-            ]
-            values = [
-                one
-                if isinstance(one, Constant)
-                else steps.spilled(one, f"next_{hint}" if hasattr(target, "id") else hint)
-                for one, hint, target in zip(values, hints, inner, strict=True)
-            ]
+            for at, (target, source) in enumerate(zip(inner, sources, strict=True)):
+                hint = f"next_{target.id}" if isinstance(target, ast.Name) else attribute_in(source)
+                if not isinstance(values[at], Constant):
+                    values[at] = steps.spilled(values[at], hint)
         for target, value in zip(inner, values, strict=True):
             store(body, into, target, value)
         return
@@ -63,10 +66,12 @@ def assign(body: Body, into: list[Statement], targets: list[ast.expr], node: ast
         store(body, into, target, clone(value) if len(targets) > 1 else value)
 
 
-def _are_pairs(targets: list[ast.expr], node: ast.Tuple | ast.List) -> bool:
-    listed = getattr(targets[0], "elts", None) if len(targets) == 1 else None
-    has_star = any(isinstance(one, ast.Starred) for one in (*(listed or ()), *node.elts))
-    return listed is not None and len(listed) == len(node.elts) and not has_star
+def _are_pairs(targets: list[ast.expr], node: ast.expr) -> bool:
+    match targets, node:
+        case [ast.Tuple(elts=names) | ast.List(elts=names)], ast.Tuple() | ast.List():
+            values = elements_in(node)
+            return len(names) == len(values) and not has_star(names + values)
+    return False
 
 
 def store(body: Body, into: list[Statement], target: ast.expr, value: Expr) -> None:
@@ -74,41 +79,36 @@ def store(body: Body, into: list[Statement], target: ast.expr, value: Expr) -> N
         return _to_name(body, into, target, value)
     if isinstance(target, ast.Tuple | ast.List):
         return unpack(body, into, target.elts, value)
-    steps = Steps(body)
-    steps.statements = into
-    return into.append(Evaluate(changed(body, steps, target, value), span=body.span))
+    return into.append(Evaluate(changed(body, Steps(body, into), target, value), span=body.span))
 
 
 def changed(body: Body, steps: Steps, target: ast.expr, value: Expr | None) -> Expr:
     """An item or an attribute gets a value, or without one is deleted."""
-    holder: Any = target.value if isinstance(target, ast.Subscript) else target
+    holder = target.value if isinstance(target, ast.Subscript) else target
     if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
         raise body.refusal("a slice cannot be assigned to; build a new list", target)
-    is_of_op = isinstance(holder, ast.Attribute) and (
-        holder is target or holder.attr in ("operands", "attributes")
-    )
-    whole = body.expression(holder.value if is_of_op else holder)
+    member = attribute_in(holder)
+    member = member if holder is target or member in ("operands", "attributes") else ""
+    owner = holder.value if member and isinstance(holder, ast.Attribute) else holder
+    whole = body.expression(owner)
     key = body.expression(target.slice) if isinstance(target, ast.Subscript) else None
     if value and not (path_of(whole) and (key is None or path_of(key))):
         value = steps.named(value)  # Python evaluates it first.
-    if is_of_op:
+    if member:
         if not isinstance(present(whole.type), Op):
-            raise body.refusal(
-                f"'{holder.attr}' of {describe(whole.type)} cannot be assigned", target
-            )
-        return rewriter.edit(body, whole, holder.attr, key, value)
+            raise body.refusal(f"'{member}' of {describe(whole.type)} cannot be assigned", target)
+        return edits.edit(body, whole, member, key, value)
     if key is None:
         raise body.refusal("`del` is translated for an item, or an attribute of an op", target)
     if isinstance(present(whole.type), Dict):
         return dicts.store(body, whole, key, value) if value else dicts.remove(body, whole, key)
     if value is None:
         return body.quoted("items.pop(at)", items=whole, at=key)
-    return sequences.store_item(body, whole, key, value)
+    return list_methods.store_item(body, whole, key, value)
 
 
 def _to_name(body: Body, into: list[Statement], target: ast.Name, value: Expr) -> None:
-    steps = Steps(body)
-    steps.statements = into
+    steps = Steps(body, into)
     if isinstance(value.type, Static):
         steps.flattened(value)
         held = value.type.value
@@ -117,36 +117,32 @@ def _to_name(body: Body, into: list[Statement], target: ast.Name, value: Expr) -
             held.position.name = held.position.name.replace("item", target.id, 1)
         elif isinstance(held, rewriter.Point):
             held = replace(held, anchor=steps.spilled(held.anchor, "anchor"))
-        elif isinstance(held, ClassOf) and getattr(held.value, "variable", 0) is not body.top.root:
+        elif isinstance(held, ClassOf) and not is_load_of(held.value, body.top.root):
             held = replace(held, value=steps.spilled(held.value))
         forget(body, target.id)
         body.flow.names[target.id] = Static(held)
         return
     value = steps.flattened(value)
     is_list = isinstance(kept(body, value).type, List)
-    size = (
-        sequences.length(body, clone(value)).type
-        if is_list and (path_of(value) or isinstance(value, Aggregate))
-        else None
-    )
+    is_sized = is_list and (path_of(value) or isinstance(value, Aggregate))
+    size = sequences.length(body, clone(value)).type if is_sized else None
     variable = define(body, target, value.type)
     into.append(Assign([variable], value, span=body.span))
     carry_over(body, value, variable)
     if isinstance(size, Int) and size != COUNT and value.type != List(NEVER):
-        body.narrow(
-            sequences.length(body, Load(variable.type, variable)), replace(size, spelling="")
-        )
+        body.narrow(sequences.length(body, load(variable)), replace(size, spelling=""))
 
 
-def targets_for(body: Body, nodes: list[ast.expr], type: Tuple) -> tuple[list[Variable], list[Any]]:
+Stores = list[tuple[ast.expr, Expr]]
+
+
+def targets_for(body: Body, nodes: list[ast.expr], type: Tuple) -> tuple[list[Variable], Stores]:
     """The variables that take a tuple apart, and the stores that are left to do."""
-    variables, stores = [], []
+    variables, stores = [], Stores()
     for node, item in zip(nodes, type.items, strict=True):
         if item is NEVER:
             raise NotYetKnown
-        if (isinstance(node, ast.Name) and not getattr(item, "spelling", "") == "auto") or (
-            isinstance(node, ast.Name) and not isinstance(item, Tuple)
-        ):
+        if isinstance(node, ast.Name) and not (isinstance(item, Tuple) and item.spelling == "auto"):
             variables.append(define(body, node, item))
         else:
             variable = body.temporary("items" if isinstance(item, Tuple) else "", item)
@@ -157,20 +153,14 @@ def targets_for(body: Body, nodes: list[ast.expr], type: Tuple) -> tuple[list[Va
 
 
 def unpack(body: Body, into: list[Statement], nodes: list[ast.expr], value: Expr) -> None:
-    steps, type = Steps(body), present(value.type)
-    steps.statements = into
+    steps, type = Steps(body, into), present(value.type)
     stars = [at for at, one in enumerate(nodes) if isinstance(one, ast.Starred)]
     if isinstance(type, Tuple) and type.python is not range and not stars:
         if len(type.items) != len(nodes):
             raise body.refusal(f"there are {len(nodes)} names for {len(type.items)} values")
         value = steps.flattened(value)
         if isinstance(value, Aggregate):
-            parts = [
-                one
-                if getattr(getattr(one, "variable", 0), "is_temporary", False)
-                else steps.spilled(one)
-                for one in value.items
-            ]
+            parts = [one if _is_temporary(one) else steps.spilled(one) for one in value.items]
             stores = list(zip(nodes, parts, strict=True))
         else:
             variables, stores = targets_for(body, nodes, type)
@@ -179,12 +169,9 @@ def unpack(body: Body, into: list[Statement], nodes: list[ast.expr], value: Expr
             store_part(body, into, node, part)
         return
     items = sequences.as_list(body, value)
-    if getattr(present(items.type), "python", "") == "iterator":
+    if python_of(present(items.type)) == "iterator":
         items = sequences.copy_of(body, items)
-    is_reassigned = any(
-        name in (getattr(x, "id", "") for x in nodes)
-        for name in getattr(path_of(items), "names", ())
-    )
+    is_reassigned = (path := path_of(items)) and path.names & set(map(name_in, nodes))
     items = steps.spilled(items) if is_reassigned else steps.repeatable(items)
     count = len(nodes) - len(stars)
     text = f"assert len(items) {'>=' if stars else '=='} {count}, 'expected {count} item(s)'"
@@ -200,8 +187,12 @@ def unpack(body: Body, into: list[Statement], nodes: list[ast.expr], value: Expr
             store(body, into, node, sequences.item_at(body, clone(items), literal(position)))
 
 
+def _is_temporary(value: Expr) -> bool:
+    return isinstance(value, Load) and value.variable.is_temporary
+
+
 def store_part(body: Body, into: list[Statement], node: ast.expr, part: Expr) -> None:
-    """A tuple of `zip` or `enumerate` holds references, so one that is kept is put together anew."""
+    """A tuple of `zip` or `enumerate` holds references, so one that is kept is rebuilt."""
     type = part.type
     if isinstance(type, Tuple) and type.spelling and not isinstance(node, ast.Tuple | ast.List):
         names = ", ".join(f"_part{at or ''}" for at in range(len(type.items)))
@@ -219,7 +210,7 @@ def update(body: Body, into: list[Statement], node: ast.AugAssign) -> None:
     if isinstance(type, List) and type.python != "tuple":
         if not isinstance(node.op, ast.Add):
             raise body.refusal("of the updates of a list, only `+=` is translated")
-        into.append(Evaluate(sequences.extend(body, left, right), span=body.span))
+        into.append(Evaluate(list_methods.extend(body, left, right), span=body.span))
     elif isinstance(type, Dict):
         if not isinstance(node.op, ast.BitOr):
             raise body.refusal("of the updates of a dict or a set, only `|=` is translated")
@@ -228,13 +219,12 @@ def update(body: Body, into: list[Statement], node: ast.AugAssign) -> None:
         store(body, into, target, operators.binary(body, left, node.op, right))
 
 
-def _evaluated_once(body: Body, into: list[Statement], target: Any) -> Any:
+def _evaluated_once(body: Body, into: list[Statement], target: ast.expr) -> ast.expr:
     """The same target, with a name for each index that calls something."""
     if not isinstance(target, ast.Subscript):
         return target
     whole, index = _evaluated_once(body, into, target.value), target.slice
-    if any(isinstance(one, ast.Call) for one in ast.walk(index)):
-        steps = Steps(body)
-        steps.statements = into
+    if find_all(ast.Call, index):
+        steps = Steps(body, into)
         index = quoted_at(Done(steps.named(body.expression(index), "index")), index)
     return ast.copy_location(ast.Subscript(whole, index, target.ctx), target)

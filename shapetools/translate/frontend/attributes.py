@@ -1,8 +1,7 @@
-"""The attributes that the bindings make of plain values."""
+"""Builds an attribute from a plain value, as the Python bindings do for a builder's argument."""
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from mlir import ir
 
@@ -11,6 +10,7 @@ from shapetools.translate.frontend.body import Body, Steps
 from shapetools.translate.frontend.expectations import fits
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.ods import Field
+from shapetools.translate.spelling import describe
 from shapetools.translate.tree import Expr, Operation, P
 from shapetools.translate.types import (
     ATTRIBUTE,
@@ -33,7 +33,6 @@ from shapetools.translate.types import (
     Maybe,
     Tuple,
     Type,
-    describe,
     is_a,
     numbers_of,
     present,
@@ -83,7 +82,7 @@ def attribute_for(body: Body, field: Field, value: Expr) -> Expr:
         return intrinsic(body, operation, body.quoted("bool(x)", x=value))
     if isinstance(value.type, Maybe):
         value = steps.repeatable(value)
-        made = attribute_for(body, field, replace(value, type=value.type.inner))
+        made = attribute_for(body, field, replace(value, type=present(value.type)))
         return steps.giving(body.quoted("None if x is None else made", x=value, made=made))
     wanted, code = _BY_CONSTRAINT.get(field.constraint, (None, ""))
     if isinstance(value.type, Tuple):
@@ -91,7 +90,9 @@ def attribute_for(body: Body, field: Field, value: Expr) -> Expr:
     if field.cpp_type == "ArrayAttr" and isinstance(value.type, List):
         item = value.type.item
         if field.element and isinstance(item, Enum):
-            code = f"builder.getArrayAttr(llvm::map_to_vector(x, [&](auto kind) -> Attribute {{ return {field.element.cpp_type}::get(context, kind); }}))"
+            get = f"{field.element.cpp_type}::get(context, kind)"
+            mapped = f"llvm::map_to_vector(x, [&](auto kind) -> Attribute {{ return {get}; }})"
+            code = f"builder.getArrayAttr({mapped})"
             wanted = List(item, "array")
         elif is_a(item, "Attribute") or (item is NEVER and not wanted):
             wanted, code = List(ATTRIBUTE, "array"), "builder.getArrayAttr(x)"
@@ -99,9 +100,8 @@ def attribute_for(body: Body, field: Field, value: Expr) -> Expr:
         enum = plain_type(field)
         wanted = enum if isinstance(enum, Enum) else _BY_CLASS.get(field.cpp_type)
         code = field.builder.replace("$_builder", "builder").replace("$_ctxt", "context")
-        code = re.sub(
-            r"\s+", " ", code.replace("builder.getContext()", "context").replace("$0", "x")
-        )
+        code = code.replace("builder.getContext()", "context").replace("$0", "x")
+        code = re.sub(r"\s+", " ", code)
     if wanted is None or not fits(value.type, wanted):
         raise body.refusal(f"'{field.name}' is given {describe(value.type)}; give it an attribute")
     return intrinsic(body, Operation(code, {"x": wanted}, type), value)
@@ -125,16 +125,16 @@ def plain_type(field: Field) -> Type | None:
 def integer_attribute(body: Body, type: Expr, value: Expr) -> Expr:
     """`IntegerAttr::get` takes 64 bits, and fills a wider type up with zeros."""
     value, numbers = sequences.integer(body, value), numbers_of(type.type)
-    bounds: Any = present(value.type)
+    bounds = sequences.bounds_of(value)
     is_narrow = numbers is not None and not numbers.bounds.is_big
-    is_plain = (bounds.low >= 0 or is_narrow) and (
-        not bounds.is_big or is_a(type.type, "IndexType")
-    )
-    wanted = {"type": TYPE, "value": INT64 if is_plain else BIG if bounds.is_big else INT64}
+    is_in_range = not bounds.is_big or is_a(type.type, "IndexType")
+    is_plain = is_in_range and (bounds.low >= 0 or is_narrow)
+    number = BIG if bounds.is_big and not is_plain else INT64
+    parameters: dict[str, Type] = {"type": TYPE, "value": number}
     code, checked = "getIntegerAttr(type, value)", ""
     if is_plain:
         code, checked = "IntegerAttr::get(type, value)", "checkedIntegerAttr(type, value)"
-    operation = Operation(code, wanted, Handle("IntegerAttr"), checked=checked)
+    operation = Operation(code, parameters, Handle("IntegerAttr"), checked=checked)
     return intrinsic(body, operation, type, value)
 
 

@@ -1,20 +1,26 @@
-"""One function while it is translated, and what is remembered from one round to the next."""
+"""The state of the front end: for one function, and across the rounds of type inference."""
 
 import abc
 import ast
 import builtins
+import contextlib
 import copy
 import functools
 import itertools
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
 from collections.abc import Sequence as Many
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from shapetools.translate.frontend.flow import Flow, path_of
+from shapetools.translate.lattice import widen
 from shapetools.translate.ods import Catalog, NotInOds, OdsOp
 from shapetools.translate.sources import Span, Untranslatable
+from shapetools.translate.spelling import spell, spelling_of
+from shapetools.translate.syntax import name_in, quoted_at
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Assign,
     Constant,
@@ -22,27 +28,16 @@ from shapetools.translate.tree import (
     Evaluate,
     Expr,
     Function,
+    Lambda,
     Load,
     Operator,
     Primitive,
     Sequence,
     Statement,
     Variable,
-    clone,
     is_operator,
 )
-from shapetools.translate.types import (
-    NEVER,
-    NONE,
-    Incompatible,
-    List,
-    Static,
-    Type,
-    spell,
-    spelling_of,
-    stored,
-    widen,
-)
+from shapetools.translate.types import NEVER, NONE, Incompatible, List, Static, Type, stored
 
 
 class Given:
@@ -57,7 +52,6 @@ REWRITER, ADAPTOR, CONSTANTS, CONVERTER = map(
 )
 
 
-A = TypeVar("A", bound=ast.AST)
 _serial_numbers = itertools.count()
 
 
@@ -86,7 +80,7 @@ class Done(ast.expr):
         super().__init__()
         self.done = value
 
-    def __deepcopy__(self, memo: Any) -> "Done":
+    def __deepcopy__(self, memo: object) -> "Done":
         return self
 
 
@@ -120,7 +114,7 @@ class Body(abc.ABC):
         self.top: Function = outer.top if outer else function
         """The function that is not nested."""
         self.flow = Flow()
-        self.node: Any = outer.node if outer else function.source.tree
+        self.node: ast.expr | ast.stmt = outer.node if outer else function.source.tree
         """The innermost that is being translated."""
         self.loops: list[tuple[list[Flow], list[Flow]]] = []
         """For each, the flows at its `break` and at its `continue` statements."""
@@ -147,7 +141,7 @@ class Body(abc.ABC):
     @abc.abstractmethod
     def closure(
         self, node: ast.Lambda | ast.FunctionDef, types: Many[Type] = (), result: Type = NEVER
-    ) -> Expr:
+    ) -> Lambda:
         """With the types of its arguments, if it is called on the spot."""
 
     @abc.abstractmethod
@@ -158,7 +152,7 @@ class Body(abc.ABC):
     def span(self) -> Span:
         return Span(self.source, self.node)
 
-    def refusal(self, message: str, node: Any = None) -> Untranslatable:
+    def refusal(self, message: str, node: ast.AST | None = None) -> Untranslatable:
         return self.source.refusal(node if hasattr(node, "lineno") else self.node, message)
 
     def retract(self, refusals: int, unknown: int) -> None:
@@ -223,9 +217,17 @@ class Body(abc.ABC):
             self.unit.editing.add(self.top)
             self.unit.has_converged = False
 
+    @contextlib.contextmanager
+    def in_any_order(self, is_free: bool = True) -> Iterator[None]:
+        outer, self.order_is_free = self.order_is_free, is_free
+        try:
+            yield
+        finally:
+            self.order_is_free = outer
+
     # What the source does not spell out
 
-    def place(self, node: Any = None) -> str:
+    def place(self, node: ast.expr | ast.stmt | None = None) -> str:
         node = node or self.node
         return f"{node.lineno}:{node.col_offset}:{node.end_lineno}:{node.end_col_offset}"
 
@@ -233,7 +235,7 @@ class Body(abc.ABC):
         """A new one in each round, for what is assigned once."""
         return Variable(f"{hint}${next(_serial_numbers)}", stored(type), is_temporary=True)
 
-    def quote(self, text: str, **holes: Any) -> list[ast.stmt]:
+    def quote(self, text: str, **holes: object) -> list[ast.stmt]:
         """Python's syntax, with expressions or statements in the place of some names.
 
         A name that starts with `_` is a temporary, and any other is a built-in one.
@@ -251,12 +253,12 @@ class Body(abc.ABC):
         self.quotes.clear()
         self.quotes.update(earlier)
 
-    def quote_expression(self, text: str, **holes: Any) -> ast.expr:
+    def quote_expression(self, text: str, **holes: object) -> ast.expr:
         (statement,) = self.quote(text, **holes)
         assert isinstance(statement, ast.Expr)
         return statement.value
 
-    def quoted(self, text: str, **holes: Any) -> Expr:
+    def quoted(self, text: str, **holes: object) -> Expr:
         """Translates statements, of which the last is the expression that they compute."""
         *statements, last = self.quote(text, **holes)
         assert isinstance(last, ast.Expr)
@@ -269,9 +271,9 @@ class Body(abc.ABC):
 class Steps:
     """Statements that an expression needs first."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, into: list[Statement] | None = None) -> None:
         self._body = body
-        self.statements: list[Statement] = []
+        self.statements = [] if into is None else into
 
     def flattened(self, value: Expr) -> Expr:
         while isinstance(value, Sequence):
@@ -314,13 +316,7 @@ class Steps:
         return Sequence(value.type, self.statements, value, span=self._body.span)
 
 
-def quoted_at(node: A, place: ast.AST) -> A:
-    """Marks a node that is not in the source, and so has no comments."""
-    vars(node)["is_quoted"] = True
-    return ast.copy_location(node, place)
-
-
-def static(value: Any) -> Expr:
+def static(value: object) -> Expr:
     return Constant(Static(value), value)
 
 
@@ -337,18 +333,18 @@ def _parsed(text: str) -> list[ast.stmt]:
 
 
 class _Filler(ast.NodeTransformer):
-    def __init__(self, holes: dict[str, Any], suffix: str, place: Any) -> None:
+    def __init__(self, holes: dict[str, object], suffix: str, place: ast.AST) -> None:
         self._holes, self._suffix, self._place = holes, suffix, place
 
-    def visit_Expr(self, node: ast.Expr) -> Any:
-        filling = self._holes.get(getattr(node.value, "id", ""))
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
+        filling = self._holes.get(name_in(node.value))
         return filling if isinstance(filling, list) else self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
         node.arg += self._suffix
         return node
 
-    def visit_Name(self, node: ast.Name) -> Any:
+    def visit_Name(self, node: ast.Name) -> ast.AST:
         if node.id.startswith("_"):
             node.id += self._suffix
             return node

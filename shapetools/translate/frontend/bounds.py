@@ -1,4 +1,4 @@
-"""The bounds of the integers that Python's arithmetic gives."""
+"""Interval arithmetic: the bounds of the integers that Python's operators give."""
 
 import math
 import operator
@@ -36,7 +36,7 @@ def of_binary(primitive: Primitive, left: Int, right: Int) -> Int:
             return Int(min(left.low, flipped.low, 0), max(left.high, flipped.high, 0))
         case P.POW:
             size, high = max(magnitude(left), 1), max(right.high, 0)
-            limit = size**high if high <= _MAX_EXPONENT else 1 if size == 1 else math.inf
+            limit = size**high if high <= _MAX_EXPONENT else (1 if size == 1 else math.inf)
             return Int(-limit if left.low < 0 else min(left.low, 1), limit)
         case P.SHIFT_LEFT:
             return of_binary(P.MUL, left, of_binary(P.POW, Int(2, 2), right))
@@ -49,9 +49,8 @@ def of_binary(primitive: Primitive, left: Int, right: Int) -> Int:
 
 def _extremes(function: Callable[[Any, Any], Any], first: Int, second: Int) -> Int:
     try:
-        corners = [
-            function(x, y) for x in (first.low, first.high) for y in (second.low, second.high)
-        ]
+        xs, ys = (first.low, first.high), (second.low, second.high)
+        corners = [function(x, y) for x in xs for y in ys]
     except OverflowError:  # An infinity has met an integer that no float holds.
         return BIG
     return BIG if any(one != one for one in corners) else Int(min(corners), max(corners))

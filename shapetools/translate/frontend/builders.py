@@ -1,4 +1,4 @@
-"""The official builders, as `Op::create`. ODS names the parameters on both sides."""
+"""Translates a generated builder of the bindings to the overload of `Op::create` that fits."""
 
 import ast
 import inspect
@@ -16,7 +16,7 @@ from shapetools.translate.frontend.constants import list_of
 from shapetools.translate.frontend.expectations import fits
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.ods import Field, OdsOp, Parameter
-from shapetools.translate.tree import Aggregate, Expr, Intrinsic
+from shapetools.translate.tree import Aggregate, Expr, Intrinsic, Typed, is_intrinsic
 from shapetools.translate.types import (
     BLOCK,
     INT64,
@@ -33,9 +33,16 @@ from shapetools.translate.types import (
     Op,
     Type,
     is_a,
+    known_op,
     maybe,
     present,
 )
+
+_ONE_AND_MANY = {
+    "operand": (VALUE, VALUES),
+    "result": (TYPE, TYPES),
+    "successor": (BLOCK, List(BLOCK, "array")),
+}
 
 
 class Step(NamedTuple):
@@ -50,26 +57,28 @@ def class_built_by(builder: Any) -> Any:
     """The op class, if `builder` is one, or the function of a dialect that calls one."""
     if isinstance(builder, type):
         return builder if issubclass(builder, ir.OpView) and builder is not ir.OpView else None
-    if not isinstance(builder, FunctionType) or not (
-        is_generated(builder) or builder.__module__.startswith("mlir.dialects.")
-    ):
+    if not isinstance(builder, FunctionType):
+        return None
+    if not (is_generated(builder) or builder.__module__.startswith("mlir.dialects.")):
         return None
     named = (builder.__globals__.get(name) for name in builder.__code__.co_names)
     classes = (one for one in named if isinstance(one, type) and issubclass(one, ir.OpView))
     return next((one for one in classes if one is not ir.OpView), None)
 
 
+def _function_of(builder: Any) -> Any:
+    return builder.__init__ if inspect.isclass(builder) else builder
+
+
 def is_generated(builder: Any) -> bool:
-    scope = getattr(builder.__init__ if isinstance(builder, type) else builder, "__globals__", ())
+    scope = getattr(_function_of(builder), "__globals__", ())
     return "_ods_cext" in scope and "_ods_segmented_accessor" in scope
 
 
 def arguments_for(body: Body, builder: Any, call: ast.Call) -> dict[str, Expr]:
     """Without those that are None."""
     is_class = isinstance(builder, type)
-    parameters = list(
-        inspect.signature(builder.__init__ if is_class else builder).parameters.values()
-    )
+    parameters = list(inspect.signature(_function_of(builder)).parameters.values())
     parameters = [one for one in parameters[is_class:] if one.name != "ip"]
     required = sum(one.default is one.empty for one in parameters)
     bound = bind_arguments(body, call, [one.name for one in parameters], required)
@@ -86,9 +95,8 @@ def created(body: Body, op: OdsOp, given: dict[str, Expr], cls: str = "") -> Exp
     parameters: dict[str, Type | None] = {}
     operands, codes = [], []
     values, types = _fields_given(body, op, given)
-    plans = [
-        plan for one in op.builders if (plan := _plan(body, op, one, values, types)) is not None
-    ]
+    attempts = (_plan(body, op, overload, values, types) for overload in op.builders)
+    plans = [plan for plan in attempts if plan is not None]
     if not plans:
         return steps.giving(_generically(body, op, values, types, location))
     for step in min(plans, key=_cost):
@@ -125,12 +133,12 @@ def folded(body: Body, made: Expr) -> Expr:
     """With `createOrFold` in the place of `create`."""
     steps = Steps(body)
     made = steps.flattened(made)
-    operation = getattr(made, "operation", None)
-    if not (isinstance(made, Intrinsic) and operation and operation.creates):
+    if not (isinstance(made, Intrinsic) and (creates := made.operation.creates)):
         raise body.refusal("create_or_fold takes a builder of the bindings first")
-    if not getattr(operation.result, "has_one_result", False):
+    operation = made.operation
+    if not known_op(operation.result).has_one_result:
         raise body.refusal("create_or_fold is translated for ops of one result")
-    cls, listed = operation.creates
+    cls, listed = creates
     code = f"rewriter.createOrFold<{cls}>({', '.join(filter(None, ['loc', listed]))})"
     made.operation, made.type = replace(operation, code=code, result=VALUE, creates=None), VALUE
     return steps.giving(made)
@@ -149,18 +157,16 @@ def _fields_given(
     types = given.pop("results", None) if "results" not in by_key else None
     values: dict[Field, Expr] = {}
     for name, value in given.items():
-        unnamed = [
-            one for one in op.fields if not one.name and name.startswith(("result", "genarg"))
-        ]
+        is_unnamed = name.startswith(("result", "genarg"))
+        unnamed = [one for one in op.fields if is_unnamed and not one.name]
         variadic = [one for one in op.of_kind("region") if name == f"num{_key(one.name)}"]
         if (field := by_key.get(name) or next(iter(unnamed + variadic), None)) is None:
             raise body.refusal(f"ODS has no field '{name}' in '{op.name}'; go by rewriter.clone")
         values[field] = value
-    if isinstance(types, Aggregate) and [one.arity for one in results] == ["one"] * len(
-        types.items
-    ):
+    arities = [one.arity for one in results]
+    if isinstance(types, Aggregate) and arities == ["one"] * len(types.items):
         values, types = values | dict(zip(results, types.items, strict=True)), None
-    elif types and [one.arity for one in results] == ["one"]:
+    elif types and arities == ["one"]:
         values, types = values | {results[0]: body.quoted("types[0]", types=types)}, None
     return values, types
 
@@ -170,22 +176,14 @@ def _generically(
 ) -> Expr:
     """For an op whose C++ builders are all written by hand, and may add blocks or ops."""
     results = [values[one] for one in op.of_kind("result") if one in values]
-    if (
-        (types is None and len(results) < len(op.of_kind("result")))
-        or results[1:]
-        or any(
-            one.kind == "successor"
-            or one.arity == "nested"
-            or (one.kind == "region" and one.arity != "one")
-            for one in op.fields
-        )
-    ):
+    lacks_types = types is None and len(results) < len(op.of_kind("result"))
+    if lacks_types or results[1:] or not all(map(_is_plain, op.fields)):
         raise body.refusal(
-            f"ODS generates no C++ builder of '{op.name}' for these arguments; give results=[...], call"
-            " helpers.create, or copy an op with rewriter.clone"
+            f"ODS generates no C++ builder of '{op.name}' for these arguments; give results=[...],"
+            " call helpers.create, or copy an op with rewriter.clone"
         )
     types = types or (results[0] if results else list_of(body, []))
-    given: dict[str, tuple[Expr, Type]] = {
+    given: dict[str, Typed] = {
         "types": (types, TYPE if is_a(present(types.type), "Type") else TYPES)
     }
     groups, named = [], []
@@ -195,16 +193,21 @@ def _generically(
         elif field.kind == "attribute" and field in values:
             named.append(f'{{"{field.name}", x{at}}}')
         if field in values and field.kind != "result":
-            given[f"x{at}"] = _argument(
-                body, Step(Parameter(field.cpp_type, "", False), field, values[field])
-            )
+            parameter = Parameter(field.cpp_type, "", False)
+            given[f"x{at}"] = _argument(body, Step(parameter, field, values[field]))
     given |= {"loc": (location, LOCATION)} if location else {}
-    listed = f"types, {{{', '.join(groups)}}}, {{{', '.join(named)}}}, /*numRegions=*/{len(op.of_kind('region'))}"
-    operation = creation(op, op.spelled, "", {name: pair[1] for name, pair in given.items()})
-    operation = replace(
-        operation, code=f"createGenerically<{op.spelled}>(builder, loc, {listed})", creates=None
-    )
-    return intrinsic(body, operation, *(pair[0] for pair in given.values()))
+    regions = f"/*numRegions=*/{len(op.of_kind('region'))}"
+    listed = f"types, {{{', '.join(groups)}}}, {{{', '.join(named)}}}, {regions}"
+    code = f"createGenerically<{op.spelled}>(builder, loc, {listed})"
+    operation = creation(op, op.spelled, "", {name: type for name, (_, type) in given.items()})
+    operands = (value for value, _ in given.values())
+    return intrinsic(body, replace(operation, code=code, creates=None), *operands)
+
+
+def _is_plain(field: Field) -> bool:
+    if field.kind == "region":
+        return field.arity == "one"
+    return field.kind != "successor" and field.arity != "nested"
 
 
 def _cost(plan: list[Step]) -> tuple[int, ...]:
@@ -276,11 +279,7 @@ def _takes(parameter: Parameter, field: Field, value: Expr | None) -> bool:
     if plain is None or isinstance(value.type, Maybe) or "optional" in parameter.type:
         return False
     if attributes.is_attribute(value):  # Its op has an accessor for what it holds.
-        return (
-            isinstance(value, Intrinsic)
-            and value.operation.name == "field"
-            and isinstance(plain, Enum | List)
-        )
+        return is_intrinsic(value, "field") and isinstance(plain, Enum | List)
     return fits(value.type, plain, is_sure=True)
 
 
@@ -299,9 +298,7 @@ def _argument(body: Body, step: Step) -> tuple[Expr, Type]:
     kind = field.kind if field else "result"
     if kind == "region":
         return value, INT64
-    one, many = {"operand": (VALUE, VALUES), "result": (TYPE, TYPES)}.get(
-        kind, (BLOCK, List(BLOCK, "array"))
-    )
+    one, many = _ONE_AND_MANY[kind]
     if field and field.arity != "variadic":
         return value, Maybe(one) if field.arity == "optional" else one
     if isinstance(present(value.type), Op):

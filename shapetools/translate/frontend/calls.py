@@ -1,4 +1,4 @@
-"""Picks the translation of a call by what is called."""
+"""Dispatches a call on what is called."""
 
 import ast
 import builtins
@@ -11,7 +11,7 @@ from typing import Any
 
 from mlir import ir
 
-from shapetools.helpers.rows import all_rows
+from shapetools.helpers.rows import Row, all_rows
 from shapetools.rewrite import constants
 from shapetools.rewrite.rules import Rule
 from shapetools.translate.fingerprints import is_helper
@@ -20,26 +20,19 @@ from shapetools.translate.frontend import (
     conditions,
     deferred,
     dicts,
+    edits,
     functions,
     handwritten,
     kinds,
     library,
+    list_methods,
     members,
     queries,
     rewriter,
     sequences,
 )
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
-from shapetools.translate.frontend.body import (
-    CONVERTER,
-    REWRITER,
-    Body,
-    Done,
-    Local,
-    Steps,
-    quoted_at,
-    static,
-)
+from shapetools.translate.frontend.body import CONVERTER, REWRITER, Body, Done, Local, Steps, static
 from shapetools.translate.frontend.constants import (
     DYNAMIC,
     constant,
@@ -51,8 +44,10 @@ from shapetools.translate.frontend.constants import (
 from shapetools.translate.frontend.expectations import expect
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row
 from shapetools.translate.frontend.variables import mutated
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import quoted_at
 from shapetools.translate.translated import ONLY_IN_PYTHON
-from shapetools.translate.tree import Expr, Intrinsic, P, literal
+from shapetools.translate.tree import Expr, P, is_intrinsic, literal
 from shapetools.translate.types import (
     INT64,
     Closure,
@@ -63,7 +58,7 @@ from shapetools.translate.types import (
     Op,
     Static,
     Tuple,
-    describe,
+    content_of,
     is_a,
     present,
 )
@@ -72,6 +67,8 @@ _NUMPY = (
     "helpers.get_values, helpers.get_dense_elements_attr and helpers.const_fold_binary_op"
     " take elements of any type"
 )
+_NO_TEXT = "test the type or the attribute itself, with isinstance or `==`"
+_SIGNEDNESS = {"i": "signless", "si": "signed", "ui": "unsigned", "bool": "signless"}
 _ADVICE = {
     "shapes_at": ONLY_IN_PYTHON,
     "print": "remove it, and use --trace or --why",
@@ -79,9 +76,8 @@ _ADVICE = {
     "for_": "call the class of the loop, and build its body in `with rewriter.at_end(...):`",
     "pack": "helpers.APFloat.bitcast_to_ap_int gives the bits of a float",
     "unpack": "helpers.APFloat.convert rounds a float to another format",
-    **dict.fromkeys(
-        ["repr", "format"], "test the type or the attribute itself, with isinstance or `==`"
-    ),
+    "repr": _NO_TEXT,
+    "format": _NO_TEXT,
 }
 
 
@@ -98,8 +94,9 @@ def call(body: Body, node: ast.Call) -> Expr:
         return deferred.call_inline(body, deferred.Inline(node.func), node)
     steps = Steps(body)
     if isinstance(node.func, ast.Attribute):
-        if getattr(node.func.value, "attr", "") == "attributes" and node.func.attr == "get":
-            return _attribute_or_default(body, node)
+        match node.func:
+            case ast.Attribute(ast.Attribute(op, "attributes"), "get"):
+                return _attribute_or_default(body, body.expression(op), node)
         owner = body.expression(node.func.value)
         if not isinstance(owner.type, Static):
             return steps.giving(_method(body, steps.flattened(owner), node.func.attr, node))
@@ -114,36 +111,30 @@ def call(body: Body, node: ast.Call) -> Expr:
     return steps.giving(_of_static(body, callee.type.value, node))
 
 
-def _attribute_or_default(body: Body, node: ast.Call) -> Expr:
-    op = body.expression(node.func.value.value)  # type: ignore[attr-defined]
+def _attribute_or_default(body: Body, op: Expr, node: ast.Call) -> Expr:
     name, *default = arguments_of(body, node, "key default", required=1)
     found = members.attribute_named(body, expect(body, op, Op()), name)
     if not default:
         return found
-    return body.quoted(
-        "_found = x\ndefault if _found is None else _found", x=found, default=default[0]
-    )
+    text = "_found = x\ndefault if _found is None else _found"
+    return body.quoted(text, x=found, default=default[0])
 
 
 def _method(body: Body, owner: Expr, name: str, node: ast.Call) -> Expr:
     type = present(owner.type)
-    if (
-        isinstance(owner, Intrinsic)
-        and owner.operation.name == "Region.blocks"
-        and name == "append"
-    ):
+    if is_intrinsic(owner, "Region.blocks") and name == "append":
         types = body.expression(quoted_at(ast.List(node.args, ast.Load()), node))
         return rewriter.create_block(body, owner.operands[0], types)
     if isinstance(type, Tuple) and is_helper(own := vars(type.python).get(name)):
         return functions.call_method(body, own, owner, node)
     if isinstance(type, List) or (isinstance(type, Tuple) and name in ("index", "count")):
-        return sequences.method(body, node, owner, name)
+        return list_methods.method(body, node, owner, name)
     if isinstance(type, Dict):
         return dicts.method(body, node, owner, name)
     if isinstance(type, Int) and name in ("bit_length", "bit_count"):
         return library.bits(body, owner, name)
     if name == "set_type" and is_a(type, "Value"):
-        return rewriter.set_type(body, owner, node)
+        return edits.set_type(body, owner, node)
     if name == "maybe_downcast" and isinstance(type, Handle):
         return owner
     if is_a(type, "IRMapping") and name == "map":
@@ -164,15 +155,15 @@ def _static_method(body: Body, holder: Any, name: str, node: ast.Call) -> Expr:
         return dicts.static_method(body, node, holder, name)
     if getattr(holder, "OPERATION_NAME", "") == "arith.constant" and name == "create_index":
         return handwritten.index_constant(body, node)
-    if isinstance(holder, builtins.type) and holder in kinds.CLASSES:
-        if found := _of_class(body, holder, name, node):
-            return found
+    is_class = isinstance(holder, builtins.type) and holder in kinds.CLASSES
+    if is_class and (found := _of_class(body, holder, name, node)):
+        return found
     if isinstance(holder, Local | tuple | list) or not hasattr(holder, name):
         raise body.refusal(f"{describe(Static(holder))} has no '{name}' that is translated")
     return _of_static(body, getattr(holder, name), node)
 
 
-def _of_class(body: Body, cls: Any, name: str, node: ast.Call) -> Expr | None:
+def _of_class(body: Body, cls: type, name: str, node: ast.Call) -> Expr | None:
     type = Handle(kinds.CLASSES[cls])
     if name == "isinstance":
         raise body.refusal(f"write isinstance(x, ir.{cls.__name__})")
@@ -182,13 +173,10 @@ def _of_class(body: Body, cls: Any, name: str, node: ast.Call) -> Expr | None:
         return attributes.integer_attribute(body, *arguments_of(body, node, "type value"))
     if cls is ir.Block and name == "create_at_start":
         region, *types = arguments_of(body, node, "parent arg_types", required=1)
-        text = "rewriter.create_block(region, types, before=region.blocks[0] if len(region.blocks) else None)"
-        return body.quoted(
-            text,
-            rewriter=REWRITER,
-            region=region,
-            types=types[0] if types else list_of(body, []),
-        )
+        first = "region.blocks[0] if len(region.blocks) else None"
+        text = f"rewriter.create_block(region, types, before={first})"
+        listed = types[0] if types else list_of(body, [])
+        return body.quoted(text, rewriter=REWRITER, region=region, types=listed)
     if type.family == "AffineExpr" and name == "get":
         kind = cls.__name__.removeprefix("Affine").removesuffix("Expr").replace("Div", "_div")
         name = f"get_{kind.lower()}"
@@ -232,14 +220,13 @@ def _of_static(body: Body, callee: Any, node: ast.Call) -> Expr:
     if module == "mlir.extras.types" and (found := _of_extras(body, callee, node)):
         return found
     name = getattr(callee, "__name__", "")
-    advice = (
-        _NUMPY if module.startswith("numpy") else _ADVICE.get(name, "docs/subset.md lists what is")
-    )
+    advice = _ADVICE.get(name, "docs/subset.md lists what is")
+    advice = _NUMPY if module.startswith("numpy") else advice
     shown = name if isinstance(node.func, Done) else ast.unparse(node.func)
     raise body.refusal(f"`{shown}` is not translated; {advice}")
 
 
-def _rows_for(callee: Any) -> Any:
+def _rows_for(callee: object) -> list[Row] | None:
     module, name = getattr(callee, "__module__", None) or "", getattr(callee, "__qualname__", "")
     if module.startswith("shapetools.helpers"):
         return all_rows().get(name) or all_rows().get(f"{name}.__new__") or _constructor(name)
@@ -248,35 +235,30 @@ def _rows_for(callee: Any) -> Any:
     return binding_rows().get(name) if module.startswith("shapetools.rewrite") else None
 
 
-def _constructor(name: str) -> Any:
+def _constructor(name: str) -> list[Row]:
     """An `__init__` takes `self`, and returns nothing."""
     rows = all_rows().get(f"{name}.__init__", [])
-    return [
-        row._replace(parameters=row.parameters[1:], result=row.parameters[0].hint) for row in rows
-    ]
+    return [x._replace(parameters=x.parameters[1:], result=x.parameters[0].hint) for x in rows]
 
 
-def _constructed(body: Body, cls: Any, node: ast.Call) -> Expr | None:
+def _constructed(body: Body, cls: type, node: ast.Call) -> Expr | None:
     if issubclass(cls, enum.Enum):
         type, _ = enum_of(body, cls)
         value = body.expression(library.only_argument(body, node))
-        return (
-            value
-            if value.type == type
-            else body.operator(P.CONVERT, type, sequences.integer(body, value))
-        )
+        if value.type == type:
+            return value
+        return body.operator(P.CONVERT, type, sequences.integer(body, value))
     if cls in kinds.CLASSES and len(node.args) == 1:
-        value, type_ = body.expression(node.args[0]), Handle(kinds.CLASSES[cls])
-        have = present(expect(body, value, type_).type)
-        if is_a(have, type_.cls):
+        value, wanted = body.expression(node.args[0]), Handle(kinds.CLASSES[cls])
+        have = present(expect(body, value, wanted).type)
+        if is_a(have, wanted.cls):
             return body.operator(P.CONVERT, have, value) if have != value.type else value
-        content = getattr(have, "content", None) if type_.family != "Attribute" else None
-        return body.operator(P.CONVERT, Handle(type_.cls, content), value)
+        content = content_of(have) if wanted.family != "Attribute" else None
+        return body.operator(P.CONVERT, Handle(wanted.cls, content), value)
     if (fields := fields_of(cls)) is None:
         return None
-    bound = bind_arguments(
-        body, node, list(fields), sum(one is dataclasses.MISSING for one in fields.values())
-    )
+    required = sum(one is dataclasses.MISSING for one in fields.values())
+    bound = bind_arguments(body, node, list(fields), required)
     items = [
         body.expression(bound[name]) if name in bound else constant(body, fields[name])
         for name in fields
@@ -290,9 +272,7 @@ def _of_extras(body: Body, callee: Any, node: ast.Call) -> Expr | None:
     if name == "index" or name in ("f16", "bf16", "f32", "f64"):
         cls = "Index" if name == "index" else name.upper()
         return body.quoted(f"ir.{cls}Type.get()", ir=ir)
-    kind = {"i": "signless", "si": "signed", "ui": "unsigned", "bool": "signless"}.get(
-        name.rstrip("0123456789")
-    )
+    kind = _SIGNEDNESS.get(name.rstrip("0123456789"))
     if kind is None:
         return None
     digits = "1" if name == "bool" else name.lstrip("siu")

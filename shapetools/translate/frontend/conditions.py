@@ -1,18 +1,20 @@
-"""Tests, and what each outcome says of the values that are tested."""
+"""Translates truth tests, `and`, `or` and `==`, and narrows the types of what they test."""
 
 import ast
 from dataclasses import replace
 from typing import Any
 
-from shapetools.translate.frontend import bounds, dicts, kinds, operators, sequences
+from shapetools.translate.frontend import bounds, kinds, operators, sequences
 from shapetools.translate.frontend.body import Body, Steps, Test
-from shapetools.translate.frontend.constants import constant, list_of, python_value
+from shapetools.translate.frontend.constants import python_value
 from shapetools.translate.frontend.flow import merge, path_of
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.kinds import ClassOf, decided, presence_test
-from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.variables import kept
+from shapetools.translate.lattice import join
 from shapetools.translate.ods import NotInOds
+from shapetools.translate.spelling import describe
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Aggregate,
     Constant,
@@ -21,19 +23,17 @@ from shapetools.translate.tree import (
     Operation,
     Operator,
     P,
-    clone,
     is_intrinsic,
+    is_operator,
     literal,
+    without_copies,
 )
 from shapetools.translate.types import (
     BOOL,
     EXPR_OR_INT,
-    FLOAT,
     INT64,
-    MIXED,
     NEVER,
     NONE,
-    NUMBER,
     OP,
     STRING,
     Dict,
@@ -48,24 +48,20 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     is_a,
-    join,
+    is_number,
     owned,
     present,
+    python_of,
+    static_in,
 )
 
-_RELATIONS = {
-    ast.Lt: (P.LT, "lt"),
-    ast.LtE: (P.LE, "le"),
-    ast.Gt: (P.GT, "gt"),
-    ast.GtE: (P.GE, "ge"),
-}
 _SIZES = {
     **dict.fromkeys(["is_dynamic_dim", "is_static_dim"], ("x.shape[y]", "x.get_dim_size(y)")),
     **dict.fromkeys(["is_dynamic_size", "is_static_size"], ("x",)),
     "has_static_shape": ("x.shape",),
 }
+_DYNAMIC = Int(INT64.low, INT64.low)
 _ALWAYS_TRUE = ("IntegerAttr", "FloatAttr", "StringAttr", "TypeAttr", "AffineMapAttr", "UnitAttr")
 
 
@@ -77,7 +73,7 @@ def negated(test: Test) -> Test:
     value = test.value
     if isinstance(value, Constant):
         value = literal(not value.value)
-    elif isinstance(value, Operator) and value.primitive is P.NOT:
+    elif is_operator(value, P.NOT):
         value = value.operands[0]
     else:
         value = Operator(BOOL, P.NOT, [value], span=value.span)
@@ -96,9 +92,8 @@ def connected(body: Body, first: Test, node: ast.expr, is_or: bool) -> Test:
         return first
     body.flow = goes_on
     second = body.condition(node)
-    value: Expr = Operator(
-        BOOL, P.OR if is_or else P.AND, [first.value, second.value], span=body.span
-    )
+    primitive = P.OR if is_or else P.AND
+    value: Expr = Operator(BOOL, primitive, [first.value, second.value], span=body.span)
     if isinstance(first.value, Constant):
         value = second.value
     elif isinstance(second.value, Constant) and second.value.value != is_or:
@@ -116,7 +111,7 @@ def truth(body: Body, value: Expr) -> Test:
         return decided(body, bool(python_value(value)))
     if type is BOOL:
         return _of_sizes(body, value) or either_way(body, value)
-    if isinstance(type, Maybe) and getattr(type.inner, "python", "") == "owner":
+    if isinstance(type, Maybe) and python_of(type.inner) == "owner":
         return decided(body, True)
     if isinstance(type, Maybe) and isinstance(type.inner, Int):
         if_true = body.narrow(value, bounds.related(type.inner, None, Int(0, 0)), body.flow.copy())
@@ -127,7 +122,7 @@ def truth(body: Body, value: Expr) -> Test:
         return test._replace(value=steps.giving(test.value))
     if type is NONE or _is_always_true(present(type)):
         return presence_test(body, value)
-    if type is STRING or (isinstance(type, Int | Enum | Mixed) or type in (FLOAT, NUMBER)):
+    if type is STRING or is_number(type) or isinstance(type, Mixed):
         return negated(equality(body, value, literal("" if type is STRING else 0)))
     if is_a(type, "BoolAttr"):
         return either_way(body, body.quoted("x.value", x=value))
@@ -139,26 +134,19 @@ def truth(body: Body, value: Expr) -> Test:
 
 def _of_sizes(body: Body, test: Expr) -> Test | None:
     """A size that is not dynamic is not negative."""
-    name = test.operation.name.removeprefix("ShapedType.") if isinstance(test, Intrinsic) else ""
-    if (
-        not isinstance(test, Intrinsic)
-        or not all(map(path_of, test.operands))
-        or not (texts := _SIZES.get(name))
-    ):
+    if not isinstance(test, Intrinsic) or not all(map(path_of, test.operands)):
+        return None
+    name = test.operation.name.removeprefix("ShapedType.")
+    if name not in _SIZES:
         return None
     static = body.flow.copy()
-    for text in texts:
-        size = body.quoted(text, **dict(zip("xy", test.operands, strict=False)))
-        while isinstance(size, Operator) and size.primitive is P.COPY:
-            size = size.operands[0]
-        number = size.type.item if isinstance(size.type, List) else size.type
-        if (
-            isinstance(number, Int)
-            and (left := bounds.related(number, None, Int(INT64.low, INT64.low))) is not NEVER
-        ):
-            body.narrow(
-                size, replace(size.type, item=left) if isinstance(size.type, List) else left, static
-            )
+    for text in _SIZES[name]:
+        size = without_copies(body.quoted(text, **dict(zip("xy", test.operands, strict=False))))
+        type = size.type
+        number = type.item if isinstance(type, List) else type
+        left = bounds.related(number, None, _DYNAMIC) if isinstance(number, Int) else NEVER
+        if left is not NEVER:
+            body.narrow(size, replace(type, item=left) if isinstance(type, List) else left, static)
     flows = static, body.flow.copy()
     return Test(test, *(flows[::-1] if "dynamic" in name else flows))
 
@@ -167,83 +155,11 @@ def _is_always_true(type: Type) -> bool:
     if isinstance(type, Handle):
         is_plain = type.family != "Attribute" or type.cls in _ALWAYS_TRUE
         return (is_plain or isinstance(type.content, Enum)) and type != EXPR_OR_INT
-    return isinstance(type, Op) or (
-        isinstance(type, Tuple) and type.python is not range and bool(type.items)
-    )
+    is_filled = isinstance(type, Tuple) and type.python is not range and bool(type.items)
+    return is_filled or isinstance(type, Op)
 
 
-def comparison(body: Body, node: ast.Compare) -> Test:
-    if len(node.ops) > 1:
-        return body.condition(_unchained(body, node))
-    (op,), (right_node,) = node.ops, node.comparators
-    if isinstance(op, ast.In | ast.NotIn):
-        test = _containment(body, node.left, right_node)
-        return negated(test) if isinstance(op, ast.NotIn) else test
-    if isinstance(op, ast.Eq | ast.NotEq) and (test_ := _is_sorted(body, node.left, right_node)):
-        return negated(test_) if isinstance(op, ast.NotEq) else test_
-    left, right = body.expression(node.left), body.expression(right_node)
-    if type(op) in _RELATIONS:
-        return _ordering(body, left, *_RELATIONS[type(op)], right)
-    is_identity = isinstance(op, ast.Is | ast.IsNot)
-    types = [present(one.type) for one in (left, right)]
-    has_no_identity = not any(isinstance(one, Static | Enum) or one is NEVER for one in types)
-    if is_identity and has_no_identity and types != [BOOL, BOOL]:
-        raise body.refusal("`is` compares Python's objects, which C++ lacks; write `==`")
-    test = equality(body, left, right)
-    return negated(test) if isinstance(op, ast.IsNot | ast.NotEq) else test
-
-
-def _is_sorted(body: Body, left: ast.expr, right: ast.expr) -> Test | None:
-    """`items == sorted(items)`."""
-    for items, call in ((left, right), (right, left)):
-        match items, call:
-            case ast.Name(id=name), ast.Call(args=[ast.Name(id=same)], keywords=[]) if (
-                name == same and static_value(body, call.func) is sorted
-            ):
-                value = body.expression(items)
-                if (
-                    isinstance(value.type, List)
-                    and value.type.python == "list"
-                    and isinstance(value.type.item, Int)
-                ):
-                    return either_way(
-                        body,
-                        intrinsic(body, Operation("llvm::is_sorted(x)", {"x": None}, BOOL), value),
-                    )
-    return None
-
-
-def _unchained(body: Body, node: ast.Compare) -> ast.expr:
-    """`a < b < c` evaluates `b` once."""
-    links, left = [], node.left
-    for op, right in zip(node.ops, node.comparators, strict=True):
-        calls = (one for one in ast.walk(right) if isinstance(one, ast.Call))
-        again = right
-        if right is not node.comparators[-1] and any(
-            getattr(x.func, "id", "") != "len" for x in calls
-        ):
-            pair: Any = body.quote_expression("(_middle := x), _middle", x=right)
-            right, again = pair.elts
-        links.append(ast.copy_location(ast.Compare(left, [op], [right]), node))
-        left = again
-    return ast.copy_location(ast.BoolOp(ast.And(), list(links)), node)
-
-
-def _ordering(body: Body, left: Expr, relation: P, name: str, right: Expr) -> Test:
-    first, second = present(left.type), present(right.type)
-    if is_a(first, "APFloat"):
-        return either_way(body, operators.overloaded(body, name, left, right))
-    if isinstance(first, Dict) and first.value is NONE and relation in (P.LE, P.GE):
-        method = "issubset" if relation is P.LE else "issuperset"
-        return either_way(body, body.quoted(f"x.{method}(y)", x=left, y=right))
-    if is_a(first, "APInt"):
-        raise body.refusal("an APInt has no sign; call `slt`, `ult` or their like")
-    if not (isinstance(first, Tuple) and sequences.is_ordered(first) and isinstance(second, Tuple)):
-        left, right = operators.number(body, left), operators.number(body, right)
-    return _narrowed(body, Operator(BOOL, relation, [left, right], span=body.span))
-
-
-def _narrowed(body: Body, test: Operator) -> Test:
+def narrowed(body: Body, test: Operator) -> Test:
     """Where no number is left, the code is dead, and any bounds will do."""
     if_true, if_false = body.flow.copy(), body.flow.copy()
     relation = test.primitive
@@ -266,17 +182,16 @@ def equality(body: Body, left: Expr, right: Expr) -> Test:
     first, second = present(left.type), present(right.type)
     if NONE in (left.type, right.type):
         subject = right if left.type is NONE else left
-        if getattr(present(subject.type), "python", "") == "owner":
+        if python_of(present(subject.type)) == "owner":
             raise body.refusal("an owner is never None; write rewriter.producer(value)")
         return negated(presence_test(body, subject))
     if isinstance(first, Static) or isinstance(second, Static):
         return _of_statics(body, left, right)
     if isinstance(left, Constant) and isinstance(right, Constant):
         return decided(body, bool(left.value == right.value))
-    for name, text in ((left, right), (right, left)):
-        if is_intrinsic(name, "OpView.name") and isinstance(text, Constant):
-            if test := _by_name(body, name, [text.value]):
-                return test
+    for name, other in ((left, right), (right, left)):
+        if isinstance(other, Constant) and (test := by_name(body, name, [other.value])):
+            return test
     if _family_of(first) in ("APInt", "APFloat", "llvm::fltSemantics") and left.type == first:
         return either_way(body, operators.overloaded(body, "eq", left, right))
     for number, other in ((left, right), (right, left)):
@@ -289,23 +204,22 @@ def equality(body: Body, left: Expr, right: Expr) -> Test:
         x, y = steps.named(left), steps.named(right)
         return either_way(body, steps.giving(body.quoted("len(x) == len(y) and x <= y", x=x, y=y)))
     for one, other in ((left, right), (right, left)):
-        is_empty = (
-            isinstance(one, Aggregate) and not one.items and _python_of(one) == _python_of(other)
-        )
+        is_empty = isinstance(one, Aggregate) and not one.items
+        is_empty = is_empty and _python_of(one) == _python_of(other)
         if is_empty and not isinstance(other.type, Maybe):
             return negated(truth(body, other))
     if {type(first), type(second)} == {Int, Handle} and "Value" in map(_family_of, (first, second)):
         return decided(body, False)
     _require_comparable(body, left, right)
-    return _narrowed(body, Operator(BOOL, P.EQ, [left, right], span=body.span))
+    return narrowed(body, Operator(BOOL, P.EQ, [left, right], span=body.span))
 
 
 def _family_of(type: Type) -> str:
     return type.family if isinstance(type, Handle) else ""
 
 
-def _python_of(value: Expr) -> Any:
-    python = getattr(present(value.type), "python", None)
+def _python_of(value: Expr) -> object:
+    python = python_of(present(value.type))
     return "tuple" if isinstance(python, type) and issubclass(python, tuple) else python
 
 
@@ -313,14 +227,13 @@ def _require_comparable(body: Body, left: Expr, right: Expr) -> None:
     types = first, second = present(left.type), present(right.type)
     if all(isinstance(one, List | Tuple) for one in types):
         if not {_python_of(left), _python_of(right)} <= {"list", "tuple"}:
-            raise body.refusal(
-                "this is no list in Python, and never equals one; write list(...) around it"
-            )
+            problem = "this is no list in Python, and never equals one"
+            raise body.refusal(f"{problem}; write list(...) around it")
         if _python_of(left) != _python_of(right):
             raise body.refusal("a list never equals a tuple; make both lists")
         if type(first) is not type(second):
             return
-    if all(isinstance(one, Int | Enum) or one in (BOOL, FLOAT, NUMBER) for one in types):
+    if all(map(is_number, types)):
         return
     try:
         common = join(owned(first), owned(second))
@@ -328,16 +241,13 @@ def _require_comparable(body: Body, left: Expr, right: Expr) -> None:
         has_enum = Enum in map(type, types)
         hint = "; write enum_value(attribute, Enum)" if has_enum else ""
         raise body.refusal(f"{describe(first)} never equals {describe(second)}{hint}") from None
-    if (
-        common == EXPR_OR_INT
-        or isinstance(common, Dict)
-        or {type(first), type(second)} == {Op, Handle}
-    ):
+    is_op_and_value = {type(first), type(second)} == {Op, Handle}
+    if common == EXPR_OR_INT or isinstance(common, Dict) or is_op_and_value:
         raise body.refusal(f"`==` of {describe(first)} and {describe(second)} is not translated")
 
 
 def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
-    values = [getattr(one.type, "value", None) for one in (left, right)]
+    values = [static_in(one.type) for one in (left, right)]
     if not all(isinstance(one.type, Static) for one in (left, right)):
         return decided(body, False)
     classes = [one for one in values if isinstance(one, ClassOf)]
@@ -352,27 +262,24 @@ def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
         if isinstance(type := classes[0].of, Handle):
             if type.family not in ("Type", "AffineExpr"):
                 raise body.refusal("test each for its class with isinstance")
-            method, handle = (
-                "getTypeID" if type.family == "Type" else "getKind",
-                Handle(type.family),
-            )
-            operation = Operation(
-                f"lhs.{method}() == rhs.{method}()", {"lhs": handle, "rhs": handle}, BOOL
-            )
+            method = "getTypeID" if type.family == "Type" else "getKind"
+            handles = dict.fromkeys(["lhs", "rhs"], Handle(type.family))
+            operation = Operation(f"lhs.{method}() == rhs.{method}()", handles, BOOL)
         return either_way(body, intrinsic(body, operation, *sides))
     if classes:
-        other: Any = values[values[0] is classes[0]]
+        other = values[values[0] is classes[0]]
         if other in kinds.CLASSES and any(cls in kinds.CLASSES for cls in other.__subclasses__()):
             raise body.refusal(f"ir.{other.__name__} has subclasses; write isinstance")
         return kinds.instance_test(body, sides[0], [other])
     return decided(body, bool(values[0] == values[1]))
 
 
-def _by_name(body: Body, name: Expr, names: list[Any]) -> Test | None:
+def by_name(body: Body, name: Expr, names: list[Any]) -> Test | None:
     """`op.name == "arith.addi"` tells the class of the op, if it has one."""
-    assert isinstance(name, Intrinsic)
+    if not is_intrinsic(name, "OpView.name"):
+        return None
     (op,) = name.operands
-    while isinstance(op, Operator) and op.primitive is P.CONVERT:
+    while is_operator(op, P.CONVERT):
         op = op.operands[0]
     try:
         ops = [Op(frozenset([body.unit.catalog.op(one)])) for one in names]
@@ -386,87 +293,3 @@ def _by_name(body: Body, name: Expr, names: list[Any]) -> Test | None:
         return decided(body, failed is NEVER)
     value = Operator(BOOL, P.IS_INSTANCE, [replace(op)], tuple(tested), span=body.span)
     return Test(value, *(body.narrow(op, one, body.flow.copy()) for one in (passed, failed)))
-
-
-def _containment(body: Body, item_node: ast.expr, whole_node: ast.expr) -> Test:
-    if isinstance(whole_node, ast.Attribute) and whole_node.attr == "attributes":
-        text = "op.attributes.get(name) is not None"
-        return body.condition(body.quote_expression(text, op=whole_node.value, name=item_node))
-    if isinstance(whole_node, ast.Set):
-        whole_node = ast.copy_location(ast.Tuple(whole_node.elts, ast.Load()), whole_node)
-    item, steps = body.expression(item_node), Steps(body)
-    if isinstance(whole_node, ast.Tuple | ast.List) and not any(
-        isinstance(one, ast.Starred) for one in whole_node.elts
-    ):
-        return _among(body, item, [body.expression(one) for one in whole_node.elts])
-    whole = body.expression(whole_node)
-    type = present(whole.type)
-    if isinstance(type, Static) and isinstance(type.value, dict | tuple | list | set | frozenset):
-        listed = (
-            sorted(type.value, key=repr) if isinstance(type.value, set | frozenset) else type.value
-        )
-        return _among(body, item, [constant(body, one) for one in listed])
-    if (
-        isinstance(whole, Aggregate)
-        and isinstance(type, List | Tuple)
-        and not sequences.is_range(whole)
-    ):
-        return _among(body, item, whole.items)
-    if isinstance(type, Dict):
-        return either_way(body, dicts.contains(body, whole, item))
-    if isinstance(type, Enum):
-        operation = Operation(
-            "bitEnumContainsAll(flags, part)", {"part": type, "flags": type}, BOOL
-        )
-        return either_way(body, intrinsic(body, operation, item, whole))
-    if type is STRING:
-        operation = Operation("text.contains(part)", {"part": STRING, "text": STRING}, BOOL)
-        return either_way(body, intrinsic(body, operation, item, whole))
-    if sequences.is_range(whole) and isinstance(type, Tuple):
-        x = steps.repeatable(item)
-        start, stop, step = (
-            steps.repeatable(one) for one in sequences.parts_of(body, steps, whole)
-        )
-        text = "start <= x < stop"
-        if getattr(step, "value", None) != 1:
-            text = f"({text} if step > 0 else stop < x <= start) and (x - start) % step == 0"
-        test = body.condition(body.quote_expression(text, x=x, start=start, stop=stop, step=step))
-        return test._replace(value=steps.giving(test.value))
-    whole = sequences.as_list(body, whole)
-    if sequences.item_of(whole) == MIXED or isinstance(sequences.item_of(whole), Tuple | List):
-        x = steps.named(item)
-        found = body.quoted("any(_other == x for _other in items)", x=x, items=whole)
-        return either_way(body, steps.giving(found))
-    return either_way(
-        body, body.operator(P.CONTAINS, BOOL, whole, sequences.comparable(body, item, whole))
-    )
-
-
-def _among(body: Body, item: Expr, options: list[Expr]) -> Test:
-    """`item in (a, b)`."""
-    steps, are_constants = Steps(body), all(isinstance(one, Constant) for one in options)
-    if not options:
-        return decided(body, False)
-    if are_constants and is_intrinsic(item, "OpView.name"):
-        if test := _by_name(body, item, [python_value(one) for one in options]):
-            return test
-    is_plain = isinstance(item.type, Enum) or (isinstance(item.type, Int) and not item.type.is_big)
-    if (
-        are_constants
-        and len(options) > 2
-        and is_plain
-        and all(type(x.type) is type(item.type) for x in options)
-    ):
-        whole = list_of(body, options)
-        test = either_way(body, body.operator(P.CONTAINS, BOOL, whole, item))
-        if isinstance(item.type, Int):
-            type_ = bounds.related(item.type, P.EQ, sequences.item_of(whole))  # type: ignore[arg-type]
-            body.narrow(item, item.type if type_ is NEVER else type_, test.if_true)
-        return test
-    holes = {f"x{at}": steps.repeatable(one) for at, one in enumerate([item, *options])}
-    sides = (
-        f"{name} == x0" if isinstance(item, Constant) else f"x0 == {name}"
-        for name in list(holes)[1:]
-    )
-    test = body.condition(body.quote_expression(" or ".join(sides), **holes))
-    return test._replace(value=steps.giving(test.value))

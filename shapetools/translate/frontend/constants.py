@@ -1,12 +1,14 @@
-"""Python's constants, and the values of a module that a rule names."""
+"""Translates constants, and the globals that a rule names, to literals or static values."""
 
 import dataclasses
 import enum
 from typing import Any
 
 from shapetools.translate.frontend.body import Body, Local, static
+from shapetools.translate.lattice import join
 from shapetools.translate.ods import NotInOds
-from shapetools.translate.tree import Aggregate, Constant, Expr, literal
+from shapetools.translate.spelling import describe, spell
+from shapetools.translate.tree import Aggregate, Constant, Expr, is_static, literal
 from shapetools.translate.types import (
     INT64,
     NEVER,
@@ -17,10 +19,7 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
-    join,
     owned,
-    spell,
 )
 
 DYNAMIC = "ShapedType::kDynamic"
@@ -43,11 +42,8 @@ def constant(body: Body, value: Any, name: str = "") -> Expr:
         return list_of(body, items) if type(value) is list else tuple_of(body, items)
     if (fields := fields_of(type(value))) and not isinstance(value, Local):
         items = [constant(body, getattr(value, name)) for name in fields]
-        return (
-            static(value)
-            if any(isinstance(x.type, Static) for x in items)
-            else tuple_of(body, items, type(value))
-        )
+        has_static = any(isinstance(one.type, Static) for one in items)
+        return static(value) if has_static else tuple_of(body, items, type(value))
     if isinstance(value, bytes | complex):
         raise body.refusal(f"a {type(value).__name__} is not translated; use a list of numbers")
     return static(value)
@@ -69,10 +65,8 @@ def list_of(body: Body, items: list[Expr]) -> Expr:
     return Aggregate(List(common_type(body, [one.type for one in items])), items, span=body.span)
 
 
-def tuple_of(body: Body, items: list[Expr], python: Any = tuple) -> Expr:
-    if any(isinstance(one.type, Static) for one in items) and all(
-        isinstance(one, Constant) for one in items
-    ):
+def tuple_of(body: Body, items: list[Expr], python: type = tuple) -> Expr:
+    if any(map(is_static, items)) and all(isinstance(one, Constant) for one in items):
         return static(tuple(python_value(one) for one in items))
     types = tuple(common_type(body, [one.type]) for one in items)
     return Aggregate(Tuple(types, python), items, span=body.span)
@@ -104,10 +98,8 @@ def _member(body: Body, member: Any) -> Expr:
 def fields_of(cls: Any) -> dict[str, Any] | None:
     """Of a NamedTuple or a plain dataclass, each with its default."""
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        record: Any = cls
-        return {
-            name: record._field_defaults.get(name, dataclasses.MISSING) for name in record._fields
-        }
+        defaults = getattr(cls, "_field_defaults", {})
+        return {name: defaults.get(name, dataclasses.MISSING) for name in cls._fields}
     if dataclasses.is_dataclass(cls) and not hasattr(cls, "__post_init__"):
         return {one.name: one.default for one in dataclasses.fields(cls)}
     return None

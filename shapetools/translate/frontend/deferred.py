@@ -1,15 +1,21 @@
-"""Functions and classes that are values only in Python. Each is written out where it is called."""
+"""Functions and classes as values, which C++ lacks. Each is expanded where it is called."""
 
 import ast
 import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from shapetools.translate.desugar import rename, substituted
-from shapetools.translate.frontend.arguments import bind_arguments, parameter_names
-from shapetools.translate.frontend.body import Body, Done, Local, Steps, quoted_at, static
+from shapetools.translate.frontend.arguments import bind_arguments
+from shapetools.translate.frontend.body import Body, Done, Local, Steps, static
 from shapetools.translate.frontend.constants import constant
-from shapetools.translate.sources import stored_names
+from shapetools.translate.syntax import (
+    find_all,
+    parameter_names,
+    quoted_at,
+    rename,
+    stored_names,
+    substituted,
+)
 from shapetools.translate.tree import Constant, Expr
 
 
@@ -70,9 +76,8 @@ def call_choice(body: Body, chosen: Choice, call: ast.Call, method: str = "") ->
         callee = quoted_at(ast.Attribute(callee, method, ast.Load()), call) if method else callee
         holes[f"call{at}"] = quoted_at(ast.Call(callee, call.args, call.keywords), call)
         holes[f"key{at}"] = constant(body, key)
-    tests = [
-        "key" if key is True else f"key == key{at}" for at, (key, _) in enumerate(chosen.options)
-    ]
+    keys = (key for key, _ in chosen.options)
+    tests = ["key" if key is True else f"key == key{at}" for at, key in enumerate(keys)]
     text = "".join(f"call{at} if {test} else " for at, test in enumerate(tests[:-1]))
     return steps.giving(body.quoted(f"{text}call{len(tests) - 1}", **holes))
 
@@ -109,8 +114,7 @@ def call_inline(body: Body, function: Inline, call: ast.Call) -> Expr:
     assert value
     bound = bind_arguments(body, named_arguments(body, steps, call), parameter_names(function.node))
     body.quotes[body.place(), "inline"] += 1
-    own = [*stored_names(value), *(one.arg for one in ast.walk(value) if isinstance(one, ast.arg))]
-    rename(
-        [value], set(own) - bound.keys(), f"${body.place()}:{body.quotes[body.place(), 'inline']}"
-    )
+    own = {*stored_names(value), *(one.arg for one in find_all(ast.arg, value))}
+    suffix = f"${body.place()}:{body.quotes[body.place(), 'inline']}"
+    rename([value], own - bound.keys(), suffix)
     return steps.giving(body.expression(substituted(value, bound)))

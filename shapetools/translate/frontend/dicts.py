@@ -1,4 +1,4 @@
-"""Dicts and sets. Those of a module are looked up while translating."""
+"""Translates dicts and sets. A lookup in a global dict becomes a chain of tests."""
 
 import ast
 from collections import Counter
@@ -11,6 +11,8 @@ from shapetools.translate.frontend.constants import constant, python_value
 from shapetools.translate.frontend.expectations import expect, suggest
 from shapetools.translate.frontend.sequences import of_dict
 from shapetools.translate.frontend.variables import kept, mutated
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import is_quoted
 from shapetools.translate.tree import Aggregate, Constant, Expr, P, base_variable
 from shapetools.translate.types import (
     BOOL,
@@ -26,14 +28,13 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     is_nullable,
     owned,
     present,
 )
 
 
-def empty(body: Body, is_set: bool, default: Any = None) -> Expr:
+def empty(body: Body, is_set: bool, default: type | None = None) -> Expr:
     return Aggregate(Dict(NEVER, NONE if is_set else NEVER, body.unit.orders_dicts, default), [])
 
 
@@ -47,11 +48,10 @@ def display(body: Body, node: ast.Dict | ast.Set) -> Expr:
     for at, (key, value) in enumerate(zip(node.keys, node.values, strict=True)):
         lines.append(f"_items[key{at}] = value{at}" if key else f"_items.update(value{at})")
         holes |= {f"key{at}": body.expression(key)} if key else {}
-        holes[f"value{at}"] = (
-            static(deferred.Inline(value))
-            if isinstance(value, ast.Lambda)
-            else body.expression(value)
-        )
+        if isinstance(value, ast.Lambda):
+            holes[f"value{at}"] = static(deferred.Inline(value))
+        else:
+            holes[f"value{at}"] = body.expression(value)
     parts = list(holes.values())
     if all(node.keys) and all(isinstance(one, Constant) for one in parts):
         values = list(map(python_value, parts))
@@ -95,12 +95,8 @@ def lookup(body: Body, whole: Expr, key: Expr) -> Expr:
         return _present(body, whole, key)
     if default is Counter:
         return body.quoted("whole.get(key, 0)", whole=whole, key=key)
-    return body.quoted(
-        f"whole.setdefault(key, {'0' if default is int else 'default()'})",
-        whole=whole,
-        key=key,
-        default=default,
-    )
+    text = f"whole.setdefault(key, {'0' if default is int else 'default()'})"
+    return body.quoted(text, whole=whole, key=key, default=default)
 
 
 def _present(body: Body, whole: Expr, key: Expr) -> Expr:
@@ -161,10 +157,10 @@ def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
     if name == "update" and not is_set:
         other = body.expression(bind_arguments(body, call, ["other"])["other"])
         pairs = "other.items()" if isinstance(present(other.type), Dict) else "other"
-        text = f"for _key, _value in {pairs}:\n  whole[_key] = _value\nNone"
-        return body.quoted(text, whole=whole, other=other)
+        loop = f"for _key, _value in {pairs}:\n  whole[_key] = _value\nNone"
+        return body.quoted(loop, whole=whole, other=other)
     given = arguments_of(body, call, "x y", required=0)
-    if name == "at" and hasattr(call, "is_quoted"):  # The item, whatever the dict's default.
+    if name == "at" and is_quoted(call):  # The item, whatever the dict's default.
         return _present(body, whole, *given)
     if is_set and name in ("add", "discard") and len(given) == 1:
         if name == "discard":
@@ -175,16 +171,10 @@ def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
     if text is None:
         raise body.refusal(f"`{name}` of {describe(whole.type)} is not translated; write a loop")
     whole = whole if base_variable(whole) else steps.named(whole)
-    given = [
-        one if isinstance(one, Aggregate) and not one.items else steps.repeatable(one)
-        for one in given
-    ]
+    given = [x if isinstance(x, Aggregate) and not x.items else steps.repeatable(x) for x in given]
     holes = dict(zip("xy", given, strict=False))
-    outer, body.order_is_free = body.order_is_free, is_set
-    try:
+    with body.in_any_order(is_set):
         return steps.giving(body.quoted(text, whole=whole, **holes))
-    finally:
-        body.order_is_free = outer
 
 
 def static_lookup(body: Body, table: dict[Any, Any], key: Expr, default: Expr | None) -> Expr:
@@ -202,7 +192,7 @@ def static_lookup(body: Body, table: dict[Any, Any], key: Expr, default: Expr | 
             raise body.refusal("test for the key with `in`, and then index the dict")
         body.block(body.quote("assert key in keys", key=key, keys=tuple(table)), steps.statements)
         return steps.giving(deferred.choice(body, key, list(table.items())))
-    holes: dict[str, Any] = {"key": key, "default": default}
+    holes: dict[str, Expr | None] = {"key": key, "default": default}
     for at, pair in enumerate(table.items()):
         holes[f"k{at}"], holes[f"v{at}"] = (constant(body, one) for one in pair)
     choices = [f"v{at} if key == k{at} else " for at in range(len(table) - (default is None))]

@@ -1,9 +1,10 @@
-"""Whether a value can stand where some type is needed."""
+"""Type checking: whether a value can stand where some type is needed."""
 
 import contextlib
 from dataclasses import replace
 
 from shapetools.translate.frontend.body import Body
+from shapetools.translate.spelling import describe
 from shapetools.translate.tree import Aggregate, Call, Conditional, Expr, Load, Sequence, Variable
 from shapetools.translate.types import (
     BOOL,
@@ -25,7 +26,6 @@ from shapetools.translate.types import (
     Op,
     Tuple,
     Type,
-    describe,
     may_be_none,
     owned,
     present,
@@ -90,9 +90,8 @@ def _op_fits(have: Op, wanted: Op, is_sure: bool) -> bool:
 def expect(body: Body, value: Expr, wanted: Type) -> Expr:
     if not fits(value.type, wanted):
         place = value.span.node if value.span and value.span.source is body.source else None
-        raise body.refusal(
-            f"this is {describe(value.type)}, where {describe(wanted)} is needed", place
-        )
+        problem = f"this is {describe(value.type)}, where {describe(wanted)} is needed"
+        raise body.refusal(problem, place)
     suggest(body, value, wanted)
     return value
 

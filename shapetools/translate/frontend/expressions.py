@@ -1,13 +1,13 @@
-"""Picks the translation of an expression by its kind of node."""
+"""Dispatches an expression on the kind of its node, and translates the simple kinds."""
 
 import ast
 import builtins
 from types import ModuleType
-from typing import Any
 
 from shapetools.translate.frontend import (
     assignments,
     calls,
+    comparisons,
     comprehensions,
     conditions,
     deferred,
@@ -35,15 +35,17 @@ from shapetools.translate.frontend.expectations import expect, suggest
 from shapetools.translate.frontend.flow import merge
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.names import static_value, value_of_name
+from shapetools.translate.lattice import join
+from shapetools.translate.spelling import describe, spell
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Conditional,
-    Constant,
     Effect,
     Expr,
     Load,
     Operation,
     P,
-    clone,
+    is_static,
     literal,
 )
 from shapetools.translate.types import (
@@ -55,11 +57,9 @@ from shapetools.translate.types import (
     Maybe,
     Op,
     Static,
-    describe,
-    join,
     known,
     present,
-    spell,
+    static_in,
     stored,
 )
 
@@ -129,7 +129,7 @@ def condition(body: Body, node: ast.expr) -> Test:
                 test = conditions.connected(body, test, operand, isinstance(node.op, ast.Or))
             return test
         case ast.Compare():
-            return conditions.comparison(body, node)
+            return comparisons.comparison(body, node)
         case ast.Call() if unrolled := comprehensions.unrolled(body, node):
             return body.condition(unrolled)
         case ast.Call() if found := queries.test_of(body, static_value(body, node.func), node):
@@ -145,18 +145,14 @@ def _attribute(body: Body, node: ast.Attribute) -> Expr:
     steps.flattened(owner)
     if holder in (ADAPTOR, CONSTANTS):
         return fields.of_adaptor(body, holder, node.attr)
-    if (
-        isinstance(holder, rewriter.Point)
-        and holder.kind == "after"
-        and node.attr == "ref_operation"
-    ):
+    is_after = isinstance(holder, rewriter.Point) and holder.kind == "after"
+    if is_after and node.attr == "ref_operation":
         type = Maybe(Op(python="Operation"))
         operation = Operation("op->getNextNode()", {"op": OP}, type, effect=Effect.LOOKS_AROUND)
         return intrinsic(body, operation, clone(holder.anchor))
     if isinstance(holder, Given) or not isinstance(holder, ModuleType | builtins.type):
-        raise body.refusal(
-            f"'{node.attr}' of {describe(owner.type)} is not translated; pass plain values"
-        )
+        member = f"'{node.attr}' of {describe(owner.type)}"
+        raise body.refusal(f"{member} is not translated; pass plain values")
     if not hasattr(holder, node.attr):
         raise body.refusal(f"{describe(owner.type)} has no '{node.attr}'")
     return steps.giving(constant(body, getattr(holder, node.attr), node.attr))
@@ -166,22 +162,18 @@ def _subscript(body: Body, node: ast.Subscript) -> Expr:
     if isinstance(node.value, ast.Attribute) and node.value.attr == "attributes":
         op = expect(body, body.expression(node.value.value), OP)
         found = members.attribute_named(body, op, body.expression(node.slice))
-        return (
-            body.operator(P.CONVERT, present(found.type), found)
-            if isinstance(found.type, Maybe)
-            else found
-        )
+        is_optional = isinstance(found.type, Maybe)
+        return body.operator(P.CONVERT, present(found.type), found) if is_optional else found
     whole = body.expression(node.value)
     if isinstance(node.slice, ast.Slice):
         ends = node.slice.lower, node.slice.upper, node.slice.step
-        return sequences.sliced(
-            body, whole, *(body.expression(x) if x else literal(None) for x in ends)
-        )
-    index, table = body.expression(node.slice), getattr(whole.type, "value", None)
-    if isinstance(whole.type, Static) and isinstance(table, dict | tuple | list):
-        if not isinstance(table, dict):
-            at = known(index.type)
-            table = {at: table[at]} if at in range(-len(table), 0) else dict(enumerate(table))  # type: ignore[index]
+        bounds = (body.expression(one) if one else literal(None) for one in ends)
+        return sequences.sliced(body, whole, *bounds)
+    index, table = body.expression(node.slice), static_in(whole.type)
+    if isinstance(table, tuple | list):
+        at = known(index.type) or 0
+        table = {at: table[at]} if -len(table) <= at < 0 else dict(enumerate(table))
+    if isinstance(table, dict):
         return dicts.static_lookup(body, table, index, None)
     if isinstance(present(whole.type), Dict):
         return dicts.lookup(body, whole, index)
@@ -205,18 +197,16 @@ def _either(body: Body, test: Test, first: ast.expr, second: ast.expr) -> Expr:
     if len(sides) == 1:
         return steps.after(test.value, sides[0])
     one, other = sides
-    if all(isinstance(side, Constant) and isinstance(side.type, Static) for side in sides):
-        return deferred.choice(
-            body, test.value, [(True, python_value(one)), (False, python_value(other))]
-        )
+    if is_static(one) and is_static(other):
+        options = [(True, python_value(one)), (False, python_value(other))]
+        return deferred.choice(body, test.value, options)
     try:
         type = stored(join(stored(one.type), stored(other.type)))
         spell(type)
     except Incompatible:
         both = f"{describe(one.type)} or {describe(other.type)}"
-        raise body.refusal(
-            f"this is {both}, which no one C++ type can be; write an `if` statement"
-        ) from None
+        problem = f"this is {both}, which no one C++ type can be; write an `if` statement"
+        raise body.refusal(problem) from None
     for side in sides:
         suggest(body, side, type)
     return Conditional(type, test.value, one, other, span=body.span)
@@ -227,7 +217,7 @@ def _first_that_decides(body: Body, node: ast.BoolOp) -> Expr:
     if _gives_bools(body, node):
         return conditions.as_value(body, body.condition(node))
     first, *rest = node.values
-    more: Any = rest[0] if len(rest) == 1 else ast.copy_location(ast.BoolOp(node.op, rest), rest[0])
+    more = rest[0] if len(rest) == 1 else ast.copy_location(ast.BoolOp(node.op, rest), rest[0])
     steps = Steps(body)
     value = steps.repeatable(body.expression(first))
     text = "x if x else rest" if isinstance(node.op, ast.Or) else "rest if x else x"
@@ -241,9 +231,8 @@ def _gives_bools(body: Body, node: ast.BoolOp) -> bool:
     try:
         for operand in node.values:
             entry = body.flow.copy()
-            is_test = isinstance(operand, ast.Compare | ast.UnaryOp) and not isinstance(
-                getattr(operand, "op", 0), ast.USub | ast.Invert
-            )
+            is_not = isinstance(operand, ast.UnaryOp) and isinstance(operand.op, ast.Not | ast.UAdd)
+            is_test = is_not or isinstance(operand, ast.Compare)
             if not is_test and body.expression(operand).type not in (BOOL, NEVER):
                 return False
             body.flow = entry

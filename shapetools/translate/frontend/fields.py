@@ -1,13 +1,13 @@
-"""The operands, results, attributes and regions of an op, by what ODS says of them."""
+"""Translates reads of an op's operands, results, attributes and regions to ODS accessors."""
 
 import re
 from dataclasses import replace
-from typing import Any
 
-from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, Body, Steps
+from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, Body, Given, Steps
 from shapetools.translate.frontend.constants import common_type
 from shapetools.translate.frontend.intrinsics import intrinsic
-from shapetools.translate.ods import Field, OdsOp
+from shapetools.translate.ods import Field, Kind, OdsOp
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Conditional,
     Effect,
@@ -16,7 +16,7 @@ from shapetools.translate.tree import (
     Operation,
     Operator,
     P,
-    clone,
+    is_intrinsic,
     load,
 )
 from shapetools.translate.types import (
@@ -39,7 +39,10 @@ from shapetools.translate.types import (
     Numbers,
     Op,
     Type,
+    content_of,
+    known_op,
     lineage,
+    list_type,
     maybe,
     numbers_of,
     present,
@@ -76,19 +79,13 @@ def _numbers_in(summary: str) -> Numbers | None:
     words = [word for word in text.split() if not re.fullmatch(_CONTAINERS, word)]
     if words and all(re.fullmatch(f"{_NARROW}|{_OF_SHAPES}", word) for word in words):
         is_builtin = all(re.fullmatch(_NARROW, word) for word in words)
-        is_bool = set(words) <= {"1-bit", "bool", "bool-like"}
-        scalar = BIG if is_builtin else None
-        return (
-            None
-            if words == ["type"]
-            else Numbers(Int(0, 1) if is_bool else INT64, is_builtin, scalar=scalar)
-        )
+        bounds = Int(0, 1) if set(words) <= {"1-bit", "bool", "bool-like"} else INT64
+        numbers = Numbers(bounds, is_builtin, scalar=BIG if is_builtin else None)
+        return None if words == ["type"] else numbers
     if words and all(re.fullmatch(f"{_NARROW}|{_WIDE}|{_FLOATS}", word) for word in words):
-        floats = {bool(re.fullmatch(_FLOATS, word)) for word in words}
-        scalar_ = None if len(floats) > 1 else FLOAT if floats.pop() else BIG
-        return Numbers(
-            BIG, is_signless="integer" not in words or "signless" in words, scalar=scalar_
-        )
+        scalars: set[Type] = {FLOAT if re.fullmatch(_FLOATS, word) else BIG for word in words}
+        is_signless = "integer" not in words or "signless" in words
+        return Numbers(BIG, True, is_signless, scalars.pop() if len(scalars) == 1 else None)
     return None
 
 
@@ -108,10 +105,8 @@ def attribute_type(field: Field, is_natural: bool = False) -> Handle:
     if cls == f"{plain}Attr" and "::" in plain:
         content = Enum(plain)
     elif cls == "IntegerAttr" and re.fullmatch(r"(I(8|16|32|64)|Index)Attr", field.constraint):
-        is_bounded = is_natural and (
-            field.constraint != "I64Attr" or "value is" not in field.summary
-        )
-        content = bounds if is_bounded or not is_natural else Int(0, INT64.high)
+        is_unbounded = field.constraint == "I64Attr" and "value is" in field.summary
+        content = Int(0, INT64.high) if is_natural and is_unbounded else bounds
     elif cls in ("DenseI64ArrayAttr", "DenseI32ArrayAttr"):
         content = List(bounds)
     elif cls == "DenseIntElementsAttr" and re.match(r"(I32|I64|Index)El", field.constraint):
@@ -126,9 +121,8 @@ def read_field(body: Body, op: Expr, kind: OdsOp, field: Field, owner: Type) -> 
     code, effect = f"op.get{field.accessor}()", Effect.NONE
     is_variadic_region = field.kind == "region" and field.arity != "one"
     if field.arity == "nested" or not field.cpp_type:
-        raise body.refusal(
-            f"a field of the kind of '{field.name}' is not translated; go by position"
-        )
+        problem = f"a field of the kind of '{field.name}' is not translated; go by position"
+        raise body.refusal(problem)
     type: Type
     if field.kind == "attribute":
         if field.cpp_type == "UnitAttr":
@@ -140,7 +134,7 @@ def read_field(body: Body, op: Expr, kind: OdsOp, field: Field, owner: Type) -> 
     elif is_variadic_region:
         type, effect = List(REGION, "references", "container"), Effect.LOOKS_AROUND
     elif field.kind == "region":
-        has_terminators = kind.has_terminators and not getattr(op.type, "is_new", False)
+        has_terminators = kind.has_terminators and not known_op(op.type).is_new
         code, effect = f"&{code}", Effect.LOOKS_AROUND
         type = Handle("Region *", OP if has_terminators else None)
     elif field.kind == "successor":
@@ -158,7 +152,7 @@ def field_of(body: Body, op: Expr, name: str) -> Expr | None:
     """Of an op that is of one of several kinds, it is that of whichever kind the op is."""
     type = present(op.type)
     assert isinstance(type, Op)
-    kinds = sorted(type.kinds or (), key=lambda kind: kind.name)
+    kinds = type.sorted_kinds
     found = {kind: field for kind in kinds if (field := kind.field(name))}
     if not found:
         return None
@@ -171,7 +165,9 @@ def field_of(body: Body, op: Expr, name: str) -> Expr | None:
         return _common(body, options)
     places = {_place_of(kind, field) for kind, field in found.items()}
     if is_everywhere and len(places) == 1 and (place := places.pop()):
-        result = replace(VALUE if field.arity == "one" else options[0].type, spelling="auto")  # type: ignore[type-var,arg-type]
+        result: Type = replace(VALUE, spelling="auto")
+        if field.arity != "one":
+            result = replace(list_type(options[0].type), spelling="auto")
         known = common_type(body, [one.type for one in options]) if field.arity == "one" else None
         return intrinsic(body, Operation(f"op->{place}", {"op": OP}, result), op, type=known)
     return _by_kind(body, op, found)
@@ -189,7 +185,7 @@ def _common(body: Body, options: list[Expr]) -> Expr:
     results = [one.operation.result for one in options if isinstance(one, Intrinsic)]
     result = results[0]
     if len(set(results)) > 1 and isinstance(result, List):
-        result = replace(result, item=common_type(body, [one.item for one in results]))  # type: ignore[union-attr]
+        result = replace(result, item=common_type(body, [list_type(one).item for one in results]))
     elif len(set(results)) > 1:
         result = common_type(body, results)
         result = replace(result, spelling="auto") if isinstance(result, Handle) else result
@@ -223,11 +219,11 @@ def _place_of(op: OdsOp, field: Field) -> str | None:
     return f"get{field.kind.title()}s()" if is_all else None
 
 
-def field_at(op: Type, kind: Any, position: int | None) -> Field | None:
+def field_at(op: Type, kind: Kind, position: int | None) -> Field | None:
     """The operand, result or region at a position, if ODS names it."""
-    only = getattr(present(op), "only", None)
-    listed = only.of_kind(kind) if only and position is not None and position >= 0 else []
-    if position is None or position >= len(listed) or not listed or not listed[position].name:
+    only = known_op(present(op)).only
+    listed = only.of_kind(kind) if only else []
+    if position is None or not 0 <= position < len(listed) or not listed[position].name:
         return None
     return listed[position] if all(one.arity == "one" for one in listed[: position + 1]) else None
 
@@ -237,8 +233,8 @@ def result_of(body: Body, op: Expr) -> Expr:
     assert isinstance(type, Op)
     if type.has_one_result and (type.only or type.is_like_root):
         fields = [kind.of_kind("result")[0] for kind in type.kinds or ()]
-        value: Any = common_type(body, list(map(value_type, fields)))
-        result = replace(value, spelling="TypedValue")
+        content = content_of(common_type(body, list(map(value_type, fields))))
+        result = Handle("Value", content, "TypedValue")
         owner = Op(type.kinds) if type.only else type
         return intrinsic(body, Operation("op.getResult()", {"op": owner}, result, "result"), op)
     result = replace(VALUE, spelling="auto")
@@ -247,15 +243,14 @@ def result_of(body: Body, op: Expr) -> Expr:
 
 
 def type_of_value(body: Body, value: Expr) -> Expr:
-    type = present(value.type)
-    content = type.content if isinstance(type, Handle) else None
+    content = content_of(present(value.type))
     known = content if isinstance(content, Handle) else Handle("Type")
     declared = value.operation.result if isinstance(value, Intrinsic) else None
-    is_typed = getattr(declared, "spelling", "") == "TypedValue"
+    is_typed = isinstance(declared, Handle) and declared.spelling == "TypedValue"
     result = Handle(known.cls if is_typed else "Type", known.content, "auto")
     if isinstance(value, Intrinsic) and is_typed:
         field, owner = value.operation.field, value.operation.parameters["op"]
-        kinds = getattr(owner, "kinds", None) or ()
+        kinds = known_op(owner).kinds or ()
         is_result = field is None or field.kind == "result"
         if is_result and all(one.has_one_result and not one.field("type") for one in kinds):
             operation = Operation("op.getType()", {"op": owner}, result, "type")
@@ -266,7 +261,7 @@ def type_of_value(body: Body, value: Expr) -> Expr:
 
 def plain_value(body: Body, attribute: Expr, type: Type) -> Expr | None:
     """What an attribute holds, by the op's own accessor for that."""
-    if not isinstance(attribute, Intrinsic) or attribute.operation.name != "field":
+    if not is_intrinsic(attribute, "field"):
         return None
     operation, field = attribute.operation, attribute.operation.field
     assert field
@@ -276,19 +271,19 @@ def plain_value(body: Body, attribute: Expr, type: Type) -> Expr | None:
     return intrinsic(body, plain, *attribute.operands)
 
 
-def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
+def of_adaptor(body: Body, which: Given, name: str | None) -> Expr:
     """A field of a folder's constants or of a conversion's adaptor, or with None all operands."""
     function = body.top
     if not function.is_rule:
         raise body.refusal(f"pass a helper the fields of '{which.__name__}', and not all of it")
     is_nested, root = function.is_one_to_n, function.root_type
-    item: Type = Maybe(ATTRIBUTE) if which is CONSTANTS else VALUES if is_nested else VALUE
+    values = VALUES if is_nested else VALUE
+    item: Type = Maybe(ATTRIBUTE) if which is CONSTANTS else values
     many = VALUES if item == VALUE else List(item, "array")
     if name is None or (name == "operands" and which is ADAPTOR):
         many = List(item, "array") if not root.kinds else many
-        return intrinsic(
-            body, Operation("adaptor.getOperands()" if root.kinds else "adaptor", {}, many)
-        )
+        code = "adaptor.getOperands()" if root.kinds else "adaptor"
+        return intrinsic(body, Operation(code, {}, many))
     fields = [field for kind in root.kinds or () if (field := kind.field(name))]
     if len({(one.kind, one.arity) for one in fields}) != 1 or len(fields) < len(root.kinds or ()):
         raise body.refusal(f"not every root has an operand '{name}'; go by position")
@@ -304,7 +299,7 @@ def of_adaptor(body: Body, which: Any, name: str | None) -> Expr:
     if which is CONSTANTS:
         item = Maybe(constant_of(common_type(body, list(map(value_type, fields)))))
         many = List(item, "array")
-    type = many if field.arity == "variadic" else item if field.arity == "one" else maybe(item)
+    type = {"one": item, "optional": maybe(item), "variadic": many}[field.arity]
     return intrinsic(body, Operation(f"adaptor.get{field.accessor}()", {}, type, field=field))
 
 

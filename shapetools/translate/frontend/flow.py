@@ -1,28 +1,12 @@
-"""What holds at one point of a function, on every path that leads there."""
+"""Flow-sensitive facts: the reaching definitions and the narrowed types at a program point."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from shapetools.translate.tree import (
-    Constant,
-    Effect,
-    Expr,
-    Intrinsic,
-    Load,
-    Operator,
-    P,
-    Variable,
-)
-from shapetools.translate.types import (
-    Incompatible,
-    Static,
-    Type,
-    is_in_ir,
-    join,
-    present,
-    widen,
-)
+from shapetools.translate.lattice import join, widen
+from shapetools.translate.tree import Constant, Effect, Expr, Intrinsic, Load, Operator, P, Variable
+from shapetools.translate.types import Incompatible, Static, Type, is_in_ir, present
 
 
 class Refused:
@@ -64,10 +48,8 @@ def path_of(node: Expr) -> Path | None:
             return path_of_name(node.variable.name)
         case Constant():
             return Path((None, node.value), frozenset(), Effect.NONE)
-        case Operator(primitive=P.COPY | P.CONVERT) if type(node.type) is type(
-            present(node.operands[0].type)
-        ):
-            return path_of(node.operands[0])
+        case Operator(primitive=P.COPY | P.CONVERT, operands=[source]):
+            return path_of(source) if type(node.type) is type(present(source.type)) else None
         case Operator(primitive=P.LEN | P.INDEX | P.ADD | P.SUB):
             return _path(node.primitive, node.operands, Effect.NONE)
         case Intrinsic(operation=operation) if not operation.mutates:
@@ -75,9 +57,8 @@ def path_of(node: Expr) -> Path | None:
                 return _path(operation.code, node.operands, Effect.EDITS | Effect.BUILDS)
             if not operation.effect:
                 reads_ir = any(is_in_ir(one.type) for one in node.operands)
-                return _path(
-                    operation.code, node.operands, Effect.EDITS if reads_ir else Effect.NONE
-                )
+                spoiled_by = Effect.EDITS if reads_ir else Effect.NONE
+                return _path(operation.code, node.operands, spoiled_by)
     return None
 
 

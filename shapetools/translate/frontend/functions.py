@@ -1,32 +1,31 @@
-"""Calls of the user's own functions. Each becomes one C++ function for all callers that it can."""
+"""Translates calls of the user's functions, with one specialization for all callers that fit."""
 
 import ast
 import inspect
 from collections.abc import Sequence as Many
 from dataclasses import replace
 from types import FunctionType
-from typing import Any
+from typing import TypeGuard
 
-from shapetools.translate.frontend.arguments import (
-    bind_arguments,
-    evaluated,
-    in_source_order,
-    parameter_names,
-)
-from shapetools.translate.frontend.body import (
-    AlreadyRefused,
-    Body,
-    Done,
-    Local,
-    NotYetKnown,
-    Steps,
-    quoted_at,
-)
+from shapetools.translate.frontend.arguments import bind_arguments, evaluated, in_source_order
+from shapetools.translate.frontend.body import AlreadyRefused, Body, Done, Local, NotYetKnown, Steps
 from shapetools.translate.frontend.constants import constant
 from shapetools.translate.frontend.expectations import suggest
 from shapetools.translate.frontend.variables import forget_contents, grow, kept, mutated
+from shapetools.translate.lattice import join
 from shapetools.translate.sources import Source
-from shapetools.translate.tree import Call, Effect, Expr, Function, Load, Variable, base_variable
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import parameter_names, quoted_at
+from shapetools.translate.tree import (
+    Call,
+    Effect,
+    Expr,
+    Function,
+    Load,
+    Variable,
+    base_variable,
+    is_load_of,
+)
 from shapetools.translate.types import (
     LOGICAL_RESULT,
     NEVER,
@@ -38,15 +37,14 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     is_template_parameter,
-    join,
+    known_op,
     owned,
     present,
 )
 
 
-def declines(function: Any) -> bool:
+def declines(function: object) -> TypeGuard[FunctionType]:
     return isinstance(function, FunctionType) and "decline" in function.__code__.co_names
 
 
@@ -69,18 +67,14 @@ def call_helper(
     parameters = inspect.signature(callee, follow_wrapped=False).parameters
     if any(one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD) for one in parameters.values()):
         raise body.refusal(f"'{callee.__name__}' takes *args or **keywords; give it a list")
-    required = sum(
-        one.default is one.empty and one.kind is not one.KEYWORD_ONLY for one in parameters.values()
-    )
-    given, steps = (
-        evaluated(body, bind_arguments(body, call, list(parameters), required)),
-        Steps(body),
-    )
+    positional = (one for one in parameters.values() if one.kind is not one.KEYWORD_ONLY)
+    required = sum(one.default is one.empty for one in positional)
+    given = evaluated(body, bind_arguments(body, call, list(parameters), required))
+    steps = Steps(body)
     for name, parameter in parameters.items():
         if name not in given:
-            if parameter.default is parameter.empty or isinstance(
-                parameter.default, list | dict | set
-            ):
+            is_shared = isinstance(parameter.default, list | dict | set)
+            if is_shared or parameter.default is parameter.empty:
                 raise body.refusal(f"give '{callee.__name__}' its argument '{name}'")
             given[name] = constant(body, parameter.default)
     in_source_order(steps, given, list(parameters))
@@ -91,9 +85,7 @@ def call_helper(
             raise body.refusal(f"{describe(type)} cannot be passed on; use it in this function")
     root = ""
     if is_returned:
-        roots = (
-            name for name, one in given.items() if getattr(one, "variable", 0) is body.function.root
-        )
+        roots = (name for name, one in given.items() if is_load_of(one, body.function.root))
         if not (root := next(roots, "")):
             raise body.refusal(f"'{callee.__name__}' declines, so it must be given the matched op")
     operands = [kept(body, given[name]) for name in parameters if name in given]
@@ -120,8 +112,7 @@ def _specialization(
 ) -> Function:
     role = body.function.role if root else "helper"
     generic = tuple(
-        is_template_parameter(one.type) and getattr(present(one.type), "kinds", None)
-        for one in operands
+        is_template_parameter(one.type) and known_op(present(one.type)).kinds for one in operands
     )
     known = body.unit.helpers.setdefault((callee, role, root, generic, *statics.items()), [])
     if found := next((one for one in known if _fit(one, operands)), None):
@@ -129,13 +120,9 @@ def _specialization(
     if len(known) > 8:
         raise body.refusal(f"'{callee.__name__}' is called with ever new types; write two helpers")
     source = Source(callee)
-    variables = {
-        name: Variable(name) for name in parameter_names(source.tree) if name not in statics
-    }
-    function = Function(
-        source.tree.name, source, role, list(variables.values()), variables.get(root)
-    )
-    function.docstring = source.docstring
+    variables = {x: Variable(x) for x in parameter_names(source.tree) if x not in statics}
+    function = Function(source.tree.name, source, role, list(variables.values()))
+    function.root, function.docstring = variables.get(root), source.docstring
     known.append(function)
     body.unit.statics[function], body.unit.has_converged = statics, False
     return function
@@ -143,11 +130,7 @@ def _specialization(
 
 def _grow_parameters(body: Body, function: Function, operands: Many[Expr]) -> None:
     for variable, operand in zip(function.parameters, operands, strict=True):
-        grow(
-            body,
-            variable,
-            operand.type if isinstance(operand.type, Closure) else passed(operand.type),
-        )
+        grow(body, variable, passed(operand.type))
         suggest(body, operand, variable.type)
 
 
@@ -192,9 +175,8 @@ def _by_reference(body: Body, steps: Steps, parameter: Variable, operand: Expr) 
         assert isinstance(operand, Load)
         operand.variable.type, operand.variable.is_mutated = parameter.type, True
         return operand
-    operand = mutated(
-        body, operand, parameter.type if isinstance(operand, Load) else present(parameter.type)
-    )
+    wanted = parameter.type if isinstance(operand, Load) else present(parameter.type)
+    operand = mutated(body, operand, wanted)
     variable = base_variable(operand)
     assert variable
     grow(body, parameter, variable.type if isinstance(operand, Load) else operand.type)

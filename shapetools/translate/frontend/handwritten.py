@@ -1,4 +1,4 @@
-"""Picks the translation of a builder, and has those that no row of bindings.txt can state."""
+"""Dispatches a call of a builder, and translates the handwritten ones that bindings.txt cannot."""
 
 import ast
 from dataclasses import replace
@@ -13,14 +13,16 @@ from shapetools.translate.frontend.intrinsics import binding_rows, call_row, int
 from shapetools.translate.frontend.kinds import ClassOf
 from shapetools.translate.frontend.members import class_of
 from shapetools.translate.ods import OdsOp
+from shapetools.translate.spelling import describe
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
+    Aggregate,
     Conditional,
     Effect,
     Expr,
     Intrinsic,
     Operation,
     Sequence,
-    clone,
 )
 from shapetools.translate.types import (
     BIG,
@@ -39,9 +41,9 @@ from shapetools.translate.types import (
     List,
     Op,
     Type,
-    describe,
     is_a,
     known,
+    known_op,
     numbers_of,
     present,
 )
@@ -80,12 +82,9 @@ def build(body: Body, callee: Any, call: ast.Call) -> Expr:
             f"the bindings' `{name}` is written by hand, and is not translated; call"
             f" {op.cpp_class} or helpers.create, or copy an op with rewriter.clone"
         )
-    gives_op = is_class or f"{dialect}.{name}" in _GIVING_THE_OP
-    return (
-        made
-        if gives_op or not isinstance(made.type, Op)
-        else builders.as_function_result(body, made)
-    )
+    if is_class or f"{dialect}.{name}" in _GIVING_THE_OP or not isinstance(made.type, Op):
+        return made
+    return builders.as_function_result(body, made)
 
 
 def _by_row_if_it_fits(body: Body, op: OdsOp, callee: Any, call: ast.Call) -> Expr:
@@ -97,33 +96,28 @@ def _by_row_if_it_fits(body: Body, op: OdsOp, callee: Any, call: ast.Call) -> Ex
     for name, value in given.items():
         if not groups and (field := op.field(name)) and field.kind == "attribute":
             given[name] = attributes.attribute_for(body, field, value)
-    keywords = [
-        ast.keyword(name, ast.copy_location(Done(one), call)) for name, one in given.items()
-    ]
+    keywords = [ast.keyword(key, ast.copy_location(Done(x), call)) for key, x in given.items()]
     rows = binding_rows()[f"{op.name.partition('.')[0]}.{op.cpp_class}"]
     return call_row(body, rows, ast.copy_location(ast.Call(call.func, [], keywords), call))
 
 
 def _like(body: Body, like: ClassOf, call: ast.Call) -> Expr:
     """`type(op)(...)`."""
-    kinds = sorted(getattr(like.of, "kinds", None) or (), key=lambda one: one.name)
+    kinds = known_op(like.of).sorted_kinds
     if not kinds:
-        raise body.refusal(
-            "it is not known which op this builds; write rewriter.clone(op, operands=...)"
-        )
-    if not getattr(like.of, "is_like_root", False):
+        problem = "it is not known which op this builds; write rewriter.clone(op, operands=...)"
+        raise body.refusal(problem)
+    if not known_op(like.of).is_like_root:
         classes = tuple((cls, cls) for cls in map(class_of, kinds))
-        return deferred.call_choice(
-            body, deferred.Choice(classes, body.place(), static(like)), call
-        )
+        chosen = deferred.Choice(classes, body.place(), static(like))
+        return deferred.call_choice(body, chosen, call)
     options = []
     for kind in kinds:
         cls = class_of(kind)
         if not cls or not builders.is_generated(cls):
             raise body.refusal(f"`type(...)` cannot build a '{kind.name}'; name its class")
-        options.append(
-            builders.created(body, kind, builders.arguments_for(body, cls, call), "OpTy")
-        )
+        given = builders.arguments_for(body, cls, call)
+        options.append(builders.created(body, kind, given, "OpTy"))
     lasts = [one.value if isinstance(one, Sequence) else one for one in options]
     operations = [one.operation for one in lasts if isinstance(one, Intrinsic)]
     if len({tuple(one.parameters.values()) for one in operations}) > 1:
@@ -148,13 +142,8 @@ def _structured(body: Body, name: str, call: ast.Call) -> Expr:
     if not isinstance(present(outputs.type), List):
         is_one = is_a(present(outputs.type), "Value") or isinstance(outputs.type, Op)
         outputs = list_of(body, [outputs]) if is_one else sequences.as_list(body, outputs)
-    operation = creation(
-        op, op.spelled, "ValueRange(inputs), outputs", {"inputs": VALUES, "outputs": VALUES}
-    )
-    if hasattr(inputs, "items"):
-        operation = creation(
-            op, op.spelled, "inputs, outputs", {"inputs": VALUES, "outputs": VALUES}
-        )
+    listed = "inputs, outputs" if isinstance(inputs, Aggregate) else "ValueRange(inputs), outputs"
+    operation = creation(op, op.spelled, listed, {"inputs": VALUES, "outputs": VALUES})
     return builders.as_function_result(body, intrinsic(body, operation, inputs, outputs))
 
 
@@ -169,9 +158,8 @@ def _constant(body: Body, op: OdsOp, call: ast.Call, is_class: bool, is_generate
     rest = [given["loc"]] if location else []
     if type and not attributes.is_attribute(value):
         if is_a(type.type, "IndexType") and isinstance(present(value.type), Int) and not is_class:
-            operation = creation(
-                op, "arith::ConstantIndexOp", "value", {"value": INT64, **location}
-            )
+            parameters: dict[str, Type] = {"value": INT64, **location}
+            operation = creation(op, "arith::ConstantIndexOp", "value", parameters)
             return steps.after(type, intrinsic(body, operation, value, *rest, type=INDEX_VALUE))
         value = _number_attribute(body, steps, type, value)
     operation = creation(op, op.spelled, "value", {"value": Handle("TypedAttr"), **location})
@@ -182,9 +170,7 @@ def _number_attribute(body: Body, steps: Steps, type: Expr, value: Expr) -> Expr
     if not (isinstance(value, Conditional) and value.type is NUMBER):
         return attributes.number_attribute(body, type, value)
     type = steps.repeatable(type)
-    sides = [
-        _number_attribute(body, steps, clone(type), one) for one in (value.then, value.otherwise)
-    ]
+    sides = [_number_attribute(body, steps, clone(type), x) for x in (value.then, value.otherwise)]
     return Conditional(Handle("TypedAttr"), value.test, *sides, span=body.span)
 
 
@@ -211,7 +197,7 @@ def any_constant(body: Body, call: ast.Call) -> Expr:
     is_plain = is_type and numbers and numbers.is_builtin and numbers.is_signless
     if is_plain and (small := known(number)) in (0, 1):
         return intrinsic(body, plain_constant(op, small or 0), like, type=VALUE)
-    wanted: Type = NUMBER if number is NUMBER else FLOAT if number is FLOAT else INT64
+    wanted: Type = number if number in (NUMBER, FLOAT) else INT64
     wanted = BIG if isinstance(number, Int) and number.is_big else wanted
     name = "createConstant" if is_type else "createConstantLike"
     built = ["arith.constant", *([] if is_type else ["tensor.splat", "shape.shape_of"])]

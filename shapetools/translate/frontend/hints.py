@@ -22,6 +22,7 @@ from shapetools.translate.types import (
     Handle,
     Int,
     List,
+    ListClass,
     Numbers,
     Op,
     Tuple,
@@ -84,11 +85,11 @@ def type_of(body: Body, hint: Hint, is_result: bool = False, is_loose: bool = Fa
             return List(inner[0], spelling=spelling)
         case "Sequence" | "Container":
             is_range = is_a(inner[0], "Value") or is_a(inner[0], "Type")
-            python = "container" if hint.name == "Container" else "list"
+            python: ListClass = "container" if hint.name == "Container" else "list"
             is_other = is_result and is_range
             return List(
                 inner[0], "range" if is_range else "array", python, "auto" if is_other else ""
-            )  # type: ignore[arg-type]
+            )
         case "Elements":
             return List(inner[0], "lazy")
         case "References":

@@ -16,7 +16,9 @@ from shapetools.translate.frontend.constants import constant, tuple_of
 from shapetools.translate.frontend.expectations import expect, fits
 from shapetools.translate.frontend.hints import is_op_hint, type_of
 from shapetools.translate.sources import Untranslatable
+from shapetools.translate.spelling import describe, spell
 from shapetools.translate.templates import parse
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -28,7 +30,6 @@ from shapetools.translate.tree import (
     Load,
     Operation,
     P,
-    clone,
     literal,
     load,
 )
@@ -43,12 +44,10 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     is_a,
     maybe,
     owned,
     present,
-    spell,
 )
 
 PRODUCER = Operation("value.getDefiningOp()", {"value": Handle("Value")}, Maybe(OP), "producer")

@@ -1,4 +1,4 @@
-"""The classes of ops, types and attributes: `isinstance`, `producer`, and casts."""
+"""Translates tests of the class of an op, a type or an attribute: `isinstance` and `producer`."""
 
 import ast
 import builtins
@@ -11,8 +11,10 @@ from shapetools.rewrite import shape_types
 from shapetools.rewrite.roots import Interface, Trait
 from shapetools.translate.frontend.body import Body, Local, Steps, Test
 from shapetools.translate.frontend.intrinsics import PRODUCER, intrinsic
-from shapetools.translate.ods import NotInOds, OdsOp
-from shapetools.translate.tree import Expr, Operation, Operator, P, clone, literal
+from shapetools.translate.lattice import join_all
+from shapetools.translate.ods import NotInOds
+from shapetools.translate.traversal import clone
+from shapetools.translate.tree import Expr, Operation, Operator, P, literal
 from shapetools.translate.types import (
     BOOL,
     EXPR_OR_INT,
@@ -20,6 +22,7 @@ from shapetools.translate.types import (
     NEVER,
     NUMBER,
     OP,
+    POINTER,
     STRING,
     VALUE,
     Dict,
@@ -33,11 +36,11 @@ from shapetools.translate.types import (
     Tuple,
     Type,
     is_a,
-    join,
     lineage,
     may_be_none,
     maybe,
     present,
+    python_of,
 )
 
 _SAME_NAME = """Value BlockArgument OpResult Type ShapedType RankedTensorType UnrankedTensorType
@@ -60,6 +63,12 @@ CLASSES: dict[Any, str] = {
     **dict.fromkeys([ir.AffineBinaryExpr, *AFFINE_KINDS], "AffineBinaryOpExpr"),
     ir.Block: "Block *",
     ir.Region: "Region *",
+}
+_PYTHON_CLASSES: dict[Type, tuple[type, ...]] = {
+    BOOL: (bool, int),
+    FLOAT: (float,),
+    NUMBER: (int,),
+    STRING: (str,),
 }
 _KNOWN = {*CLASSES.values(), "TensorType", "BaseMemRefType"}
 
@@ -103,9 +112,8 @@ def op_of(body: Body, kind: Any) -> Op | None:
 
 def trait_or_interface(body: Body, kind: Trait | Interface) -> tuple[str, str]:
     """Its class and its header."""
-    catalog = body.unit.catalog
     try:
-        return (catalog.trait if isinstance(kind, Trait) else catalog.interface)(kind.name)
+        return body.unit.catalog.class_of(kind)
     except NotInOds as error:
         raise body.refusal(str(error)) from None
 
@@ -117,17 +125,14 @@ def producer(body: Body, value: Expr, node: ast.expr | None) -> Expr:
     header = ""
     if len(kinds) == 1 and isinstance(kinds[0], Trait | Interface):
         cls, header = trait_or_interface(body, kinds[0])
-        is_trait = isinstance(kinds[0], Trait)
-        type = OP if is_trait else Op(interface=cls)
-        code = (
-            f"getDefiningOpWithTrait<{cls}>(value)" if is_trait else f"value.getDefiningOp<{cls}>()"
-        )
+        type, code = Op(interface=cls), f"value.getDefiningOp<{cls}>()"
+        if isinstance(kinds[0], Trait):
+            type, code = OP, f"getDefiningOpWithTrait<{cls}>(value)"
     else:
         ops = [op for kind in kinds if (op := op_of(body, kind))]
         if len(ops) < len(kinds) or not ops:
-            raise body.refusal(
-                "a kind is an op class, an op name, a tuple of them or a Trait", node
-            )
+            problem = "a kind is an op class, an op name, a tuple of them or a Trait"
+            raise body.refusal(problem, node)
         type = ops[0] if len(ops) == 1 else Op(frozenset().union(*(op.kinds or () for op in ops)))
         names = sorted(kind.spelled for kind in type.kinds or ())
         code = f"getDefiningOpOf<{', '.join(names)}>(value)"
@@ -181,7 +186,7 @@ def presence_test(body: Body, subject: Expr) -> Test:
     if not isinstance(subject.type, Maybe):
         known = decided(body, not may_be_none(subject.type))
         return known._replace(value=Steps(body).after(subject, known.value))
-    is_owner = getattr(subject.type.inner, "python", "") == "owner"
+    is_owner = python_of(subject.type.inner) == "owner"
     if_true = body.narrow(subject, subject.type.inner, body.flow.copy())
     if_false = body.flow.copy()
     if not is_owner:
@@ -205,19 +210,15 @@ def _affine_test(body: Body, subject: Expr, kinds: list[Any]) -> Expr:
 def _require_known(body: Body, kinds: list[Any]) -> None:
     for kind in kinds:
         is_class = isinstance(kind, builtins.type)
-        is_op = isinstance(kind, ClassOf) or (
-            is_class and issubclass(kind, ir.OpView | ir.Operation)
-        )
+        is_op = is_class and issubclass(kind, ir.OpView | ir.Operation)
         is_plain = is_class and kind.__module__ in ("builtins", "shapetools.helpers.numbers")
-        if not (is_op or is_plain or kind in CLASSES):
+        if not (is_op or is_plain or isinstance(kind, ClassOf) or kind in CLASSES):
             raise body.refusal(f"the class {getattr(kind, '__name__', kind)!r} is not known in C++")
 
 
 def _is_plain_instance(body: Body, type: Type, kinds: list[Any]) -> bool:
     if isinstance(type, Tuple):
-        return any(
-            isinstance(kind, builtins.type) and issubclass(type.python, kind) for kind in kinds
-        )
+        return any(isinstance(x, builtins.type) and issubclass(type.python, x) for x in kinds)
     _require_known(body, kinds)
     is_unclear = isinstance(type, List) and type.python not in ("list", "tuple")
     is_unclear |= type is NUMBER and (int in kinds) != (float in kinds)
@@ -225,18 +226,19 @@ def _is_plain_instance(body: Body, type: Type, kinds: list[Any]) -> bool:
         raise body.refusal("C++ does not know the Python class of this; test its type in the IR")
     if isinstance(type, List):
         return getattr(builtins, type.python) in kinds
-    classes = {BOOL: (bool, int), FLOAT: (float,), NUMBER: (int,), STRING: (str,)}.get(type, ())  # type: ignore[call-overload]
-    if isinstance(type, Int | Dict):
-        classes = (int,) if isinstance(type, Int) else (set if may_be_none(type.value) else dict,)
+    classes = _PYTHON_CLASSES.get(type, ())
+    if isinstance(type, Int):
+        classes = (int,)
+    elif isinstance(type, Dict):
+        classes = (set,) if may_be_none(type.value) else (dict,)
     return any(kind in classes for kind in kinds)
 
 
 def _among_ops(body: Body, type: Op, kinds: list[Any]) -> tuple[list[Type], Type, Type]:
     _require_known(body, kinds)
     if type.python == "results":
-        raise body.refusal(
-            "this is a value or a list, by the number of results; use the op's class"
-        )
+        problem = "this is a value or a list, by the number of results; use the op's class"
+        raise body.refusal(problem)
     if ir.OpView in kinds and ir.Operation in kinds:
         return [], type, NEVER
     if type.python == "either" or (type.python == "Operation" and kinds != [ir.Operation]):
@@ -251,16 +253,12 @@ def among_kinds(type: Op, ops: list[Op]) -> tuple[list[Type], Type, Type]:
     """What to test, and the types that an op has if it passes and if it fails."""
     if len(ops) == 1 and ops[0].is_like_root and not ops[0].only:
         return [ops[0]], replace(type, kinds=ops[0].kinds, is_like_root=True), type
-    listed = dict.fromkeys(kind for op in ops for kind in sorted(op.kinds or (), key=_name_of))
+    listed = dict.fromkeys(kind for op in ops for kind in op.sorted_kinds)
     found = [kind for kind in listed if type.kinds is None or kind in type.kinds]
     rest = type.kinds and type.kinds.difference(found)
     passed = replace(type, kinds=frozenset(found), interface="") if found else NEVER
     failed = NEVER if rest == frozenset() else replace(type, kinds=rest)
     return [Op(frozenset([kind])) for kind in found], passed, failed
-
-
-def _name_of(kind: OdsOp) -> str:
-    return kind.name
 
 
 def _among_handles(body: Body, type: Handle, kinds: list[Any]) -> tuple[list[Type], Type, Type]:
@@ -273,11 +271,10 @@ def _among_handles(body: Body, type: Handle, kinds: list[Any]) -> tuple[list[Typ
     base = type.cls if type.cls in _KNOWN else type.family
     handles = [Handle(name, type.content) for name in dict.fromkeys(names)]
     possible: list[Type] = [one for one in handles if base in one.lineage]
-    passed: Type = NEVER
-    for one in possible:
-        passed = join(passed, one)
-    if is_a(passed, "Attribute") and type.cls not in _KNOWN and type.cls != "TypedAttr":
-        passed = replace(passed, content=None)  # type: ignore[type-var,arg-type]
+    passed = join_all(possible)
+    is_interface = type.cls not in _KNOWN and type.cls != "TypedAttr"
+    if isinstance(passed, Handle) and passed.family == "Attribute" and is_interface:
+        passed = replace(passed, content=None)
     if is_a(type, "Value") and len(possible) == 1:
         other = "OpResult" if is_a(passed, "BlockArgument") else "BlockArgument"
         return possible, passed, Handle(other, type.content)
@@ -289,9 +286,8 @@ def _among_mixed(body: Body, type: Mixed, kinds: list[Any]) -> tuple[list[Type],
     static_class = int if isinstance(type.static, Int) else ir.Attribute
     others = [kind for kind in kinds if kind in CLASSES and kind not in (ir.Value, static_class)]
     if any(lineage(CLASSES[kind])[-1] in ("Value", static_class.__name__) for kind in others):
-        raise body.refusal(
-            f"this may be a value; test for ir.Value or {static_class.__name__} first"
-        )
+        problem = f"this may be a value; test for ir.Value or {static_class.__name__} first"
+        raise body.refusal(problem)
     if static_class in kinds and ir.Value in kinds:
         return [], type, NEVER
     if static_class in kinds:
@@ -303,7 +299,7 @@ def has_kind(body: Body, op: Expr, kind: Trait | Interface) -> Test:
     cls, header = trait_or_interface(body, kind)
     is_trait = isinstance(kind, Trait)
     code = f"op->hasTrait<{cls}>()" if is_trait else f"isa<{cls}>(op)"
-    wanted = OP if is_trait else Op(interface="Operation *")
+    wanted = OP if is_trait else POINTER
     value = intrinsic(body, Operation(code, {"op": wanted}, BOOL, headers=header), op)
     if_true, type = body.flow.copy(), present(op.type)
     if not is_trait and isinstance(type, Op) and not type.kinds:

@@ -1,4 +1,4 @@
-"""The functions of Python and of its library."""
+"""Translates calls of Python's built-in functions and of its standard library."""
 
 import ast
 import collections
@@ -24,31 +24,43 @@ from shapetools.translate.frontend import (
     strings,
 )
 from shapetools.translate.frontend.arguments import arguments_of, bind_arguments
-from shapetools.translate.frontend.body import Body, Done, Steps, quoted_at, static
+from shapetools.translate.frontend.body import Body, Done, Steps, static
 from shapetools.translate.frontend.constants import list_of, python_value, tuple_of
 from shapetools.translate.frontend.intrinsics import intrinsic
 from shapetools.translate.frontend.kinds import ClassOf
 from shapetools.translate.frontend.members import class_of
 from shapetools.translate.frontend.sequences import as_list, bounds_of, integer, item_of
 from shapetools.translate.frontend.variables import kept
-from shapetools.translate.tree import Constant, Expr, Operation, Operator, P, literal
+from shapetools.translate.syntax import has_star, quoted_at
+from shapetools.translate.tree import (
+    Constant,
+    Expr,
+    Operation,
+    P,
+    constant_in,
+    is_operator,
+    literal,
+    numbered,
+)
 from shapetools.translate.types import (
     BIG,
     COUNT,
     FLOAT,
     NEVER,
     NUMBER,
-    Dict,
     Handle,
     Int,
     List,
+    ListClass,
     Op,
     Tuple,
     known,
+    known_op,
     present,
 )
 
 Translator = Callable[[Body, ast.Call], Expr]
+_FLATTENED = "[_link for _part in x for _link in _part]"
 
 
 def only_argument(body: Body, call: ast.Call) -> ast.expr:
@@ -77,7 +89,7 @@ def _len(body: Body, call: ast.Call) -> Expr:
     return sequences.length(body, kept(body, _value(body, call)))
 
 
-def _list(python: str) -> Translator:
+def _list(python: ListClass) -> Translator:
     def translate(body: Body, call: ast.Call) -> Expr:
         if not call.args:
             return list_of(body, []) if python == "list" else tuple_of(body, [])
@@ -119,7 +131,7 @@ def _rounded(function: str) -> Translator:
 
 def _float(body: Body, call: ast.Call) -> Expr:
     value = _value(body, call)
-    if isinstance(text := getattr(value, "value", None), str):
+    if isinstance(text := constant_in(value), str):
         return literal(float(text))
     return body.operator(P.CONVERT, FLOAT, _number_in(body, value))
 
@@ -139,11 +151,8 @@ def _pow(body: Body, call: ast.Call) -> Expr:
     if not modulus:
         return operators.binary(body, base, ast.Pow(), exponent)
     base, exponent, divisor = (integer(body, one) for one in (base, exponent, *modulus))
-    operation = Operation(
-        "powerModulo(base, exponent, modulus)",
-        dict.fromkeys(["base", "exponent", "modulus"], BIG),
-        BIG,
-    )
+    parameters = dict.fromkeys(["base", "exponent", "modulus"], BIG)
+    operation = Operation("powerModulo(base, exponent, modulus)", parameters, BIG)
     type = bounds.of_binary(P.MOD, BIG, bounds_of(divisor))
     return intrinsic(body, operation, base, exponent, divisor, type=type)
 
@@ -177,9 +186,7 @@ def _slice(body: Body, call: ast.Call) -> Expr:
 
 def _reversed(body: Body, call: ast.Call) -> Expr:
     items = kept(body, as_list(body, _value(body, call)))
-    if isinstance(present(items.type), Dict) or (
-        isinstance(items, Operator) and items.primitive in (P.KEYS, P.VALUES, P.ITEMS)
-    ):
+    if is_operator(items, P.KEYS, P.VALUES, P.ITEMS):
         items = sequences.copy_of(body, items)
     return body.operator(P.REVERSED, List(item_of(items), "lazy", "iterator"), items)
 
@@ -191,14 +198,18 @@ def _zipped(body: Body, primitive: P, lists: list[Expr], *first: Int) -> Expr:
 
 
 def _zip(body: Body, call: ast.Call) -> Expr:
-    flags = {one.arg: getattr(one.value, "value", None) for one in call.keywords}
-    is_spread = any(isinstance(one, ast.Starred) for one in call.args)
-    if len(call.args) < 2 or is_spread or flags not in ({}, {"strict": True}, {"strict": False}):
-        raise body.refusal(
-            "zip takes two lists or more here, and strict=True or False; loop over positions"
-        )
+    match call.keywords:
+        case []:
+            strict: object = False
+        case [ast.keyword("strict", ast.Constant(value))]:
+            strict = value
+        case _:
+            strict = None
+    if len(call.args) < 2 or has_star(call.args) or strict not in (True, False):
+        problem = "zip takes two lists or more here, and strict=True or False; loop over positions"
+        raise body.refusal(problem)
     lists = [as_list(body, body.expression(one)) for one in call.args]
-    return _zipped(body, P.ZIP_EQUAL if flags.get("strict") else P.ZIP, lists)
+    return _zipped(body, P.ZIP_EQUAL if strict else P.ZIP, lists)
 
 
 def _enumerate(body: Body, call: ast.Call) -> Expr:
@@ -217,29 +228,25 @@ def _lazily(body: Body, call: ast.Call) -> Expr:
 
 
 def _chain(body: Body, call: ast.Call) -> Expr:
+    match call.args:
+        case [ast.Starred(lists)]:
+            return body.quoted(_FLATTENED, x=lists)
     items = [ast.copy_location(ast.Starred(one, ast.Load()), one) for one in call.args]
-    if any(isinstance(one, ast.Starred) for one in call.args) and len(items) == 1:
-        return body.quoted("[_link for _part in x for _link in _part]", x=call.args[0].value)  # type: ignore[attr-defined]
     return body.expression(ast.copy_location(ast.List(list(items), ast.Load()), call))
 
 
 def _product(body: Body, call: ast.Call) -> Expr:
     if call.keywords:
         raise body.refusal("`repeat=` is not translated; write product(*[items] * count)")
-    if any(isinstance(one, ast.Starred) for one in call.args):
-        lists = quoted_at(ast.List(call.args, ast.Load()), call)
-        if len(call.args) == 1 and comprehensions.is_comprehension(body, call.args[0].value):  # type: ignore[attr-defined]
-            generators, item = comprehensions.loops_of(body, call.args[0].value)  # type: ignore[attr-defined]
-            lists = quoted_at(
-                ast.ListComp(body.quote_expression("list(x)", x=item), generators), call
-            )  # type: ignore[assignment]
-        return functions.call_helper(
-            body, prelude.product, quoted_at(ast.Call(call.func, [lists], []), call)
-        )
+    if has_star(call.args):
+        lists: ast.expr = ast.List(call.args, ast.Load())
+        match call.args:
+            case [ast.Starred(source)] if comprehensions.is_comprehension(body, source):
+                generators, item = comprehensions.loops_of(body, source)
+                lists = ast.ListComp(body.quote_expression("list(x)", x=item), generators)
+        return _call_prelude(body, "product", call, [quoted_at(lists, call)])
     steps = Steps(body)
-    holes = {
-        f"x{at}": steps.named(comprehensions.listed(body, one)) for at, one in enumerate(call.args)
-    }
+    holes = numbered(steps.named(comprehensions.listed(body, one)) for one in call.args)
     clauses = " ".join(f"for _{name} in {name}" for name in holes)
     items = "".join(f"_{name}, " for name in holes)
     return steps.giving(body.quoted(f"[({items}) {clauses}]", **holes))
@@ -254,14 +261,19 @@ def _reduce(body: Body, call: ast.Call) -> Expr:
 
 
 def _accumulate(body: Body, call: ast.Call) -> Expr:
-    bound: Any = bind_arguments(body, call, ["items", "func", "initial"], required=1)
+    bound = bind_arguments(body, call, ["items", "func", "initial"], required=1)
     start = "[initial]" if "initial" in bound else "[]"
     text = f"""
         _sums = {start}
         for _next in items:
             _sums.append(func(_sums[-1], _next) if _sums else _next)
         _sums"""
-    return body.quoted(text, **({"func": operator.add} | bound))
+    return body.quoted(text, **{"func": operator.add, **bound})
+
+
+def _call_prelude(body: Body, name: str, call: ast.Call, arguments: list[ast.expr]) -> Expr:
+    changed = ast.copy_location(ast.Call(call.func, arguments, call.keywords), call)
+    return functions.call_helper(body, getattr(prelude, name), changed)
 
 
 def _by_prelude(name: str) -> Translator:
@@ -269,18 +281,16 @@ def _by_prelude(name: str) -> Translator:
         arguments, at = list(call.args), int(name.endswith("while"))
         if arguments[at:]:
             arguments[at] = body.quote_expression("list(items)", items=arguments[at])
-        listed = ast.copy_location(ast.Call(call.func, arguments, call.keywords), call)
-        return functions.call_helper(body, getattr(prelude, name), listed)
+        return _call_prelude(body, name, call, arguments)
 
     return translate
 
 
 def _from_keys(body: Body, call: ast.Call) -> Expr:
     """A dict whose values are None would be a set, which has no order."""
-    bound: Any = bind_arguments(body, call, ["keys", "value"], required=1)
-    return body.quoted(
-        "_value = value\n{_key: _value for _key in keys}", **({"value": literal(False)} | bound)
-    )
+    bound = bind_arguments(body, call, ["keys", "value"], required=1)
+    text = "_value = value\n{_key: _value for _key in keys}"
+    return body.quoted(text, **{"value": literal(False), **bound})
 
 
 def _default_dict(body: Body, call: ast.Call) -> Expr:
@@ -299,19 +309,14 @@ def _counter(body: Body, call: ast.Call) -> Expr:
 
 
 def _has_member(body: Body, owner: Expr, name: Expr) -> ast.expr:
-    type, text = present(owner.type), getattr(name, "value", None)
-    if not isinstance(text, str) or not (isinstance(type, Handle) or getattr(type, "kinds", None)):
-        raise body.refusal(
-            "the class or the name is not known here; test the class with isinstance"
-        )
+    type, text = present(owner.type), constant_in(name)
+    if not isinstance(text, str) or not (isinstance(type, Handle) or known_op(type).kinds):
+        problem = "the class or the name is not known here; test the class with isinstance"
+        raise body.refusal(problem)
     if isinstance(type, Handle):
-        classes = [
-            cls for cls, spelled in kinds.CLASSES.items() if Handle(spelled).family == type.family
-        ]
+        classes = [cls for cls, one in kinds.CLASSES.items() if Handle(one).family == type.family]
     else:
-        classes = list(
-            map(class_of, sorted(getattr(type, "kinds", ()), key=lambda kind: kind.name))
-        )
+        classes = list(map(class_of, known_op(type).sorted_kinds))
     having = [cls for cls in classes if hasattr(cls, text)]
     widest = tuple(cls for cls in having if not any(base in having for base in cls.__mro__[1:]))
     return body.quote_expression("isinstance(x, classes)", x=owner, classes=widest)
@@ -321,21 +326,24 @@ def _getattr(body: Body, call: ast.Call) -> Expr:
     steps = Steps(body)
     owner, name, *default = arguments_of(body, call, "object name default", required=2)
     if not isinstance(name, Constant):
-        raise body.refusal(
-            "`getattr` is translated with a constant name; write the name after a dot"
-        )
+        problem = "`getattr` is translated with a constant name; write the name after a dot"
+        raise body.refusal(problem)
     owner = steps.repeatable(owner) if default else owner
-    member = quoted_at(
-        ast.Attribute(quoted_at(Done(owner), call), python_value(name), ast.Load()), call
-    )
+    done = quoted_at(Done(owner), call)
+    member = quoted_at(ast.Attribute(done, python_value(name), ast.Load()), call)
     if not default:
         return body.expression(member)
     holes = {"member": member, "default": steps.repeatable(default[0])}
-    return steps.giving(
-        body.quoted("member if test else default", test=_has_member(body, owner, name), **holes)
-    )
+    test = _has_member(body, owner, name)
+    return steps.giving(body.quoted("member if test else default", test=test, **holes))
 
 
+def _hasattr(body: Body, call: ast.Call) -> Expr:
+    test = _has_member(body, *arguments_of(body, call, "object name"))
+    return conditions.as_value(body, body.condition(test))
+
+
+_IN_PRELUDE = ("takewhile", "dropwhile", "permutations", "combinations")
 _SYMBOLS = {
     "add": "+", "sub": "-", "mul": "*", "floordiv": "//", "truediv": "/", "mod": "%", "pow": "**",
     "and_": "&", "or_": "|", "xor": "^", "lshift": "<<", "rshift": ">>",
@@ -354,17 +362,12 @@ FUNCTIONS: dict[Any, Translator] = {
     float: _float,
     str: lambda body, call: strings.joined(body, [_value(body, call)]),
     getattr: _getattr,
-    hasattr: lambda body, call: conditions.as_value(
-        body, body.condition(_has_member(body, *arguments_of(body, call, "object name")))
-    ),
+    hasattr: _hasattr,
     dict.fromkeys: _from_keys,
     collections.defaultdict: _default_dict,
     collections.Counter: _counter,
     functools.partial: deferred.partial,
-    **{
-        getattr(itertools, name): _by_prelude(name)
-        for name in ("takewhile", "dropwhile", "permutations", "combinations")
-    },
+    **{getattr(itertools, name): _by_prelude(name) for name in _IN_PRELUDE},
     itertools.compress: _as("[_datum for _datum, _is_kept in zip(x, y) if _is_kept]"),
     itertools.repeat: _as("[x] * y"),
     type: _type,
@@ -394,7 +397,7 @@ FUNCTIONS: dict[Any, Translator] = {
     functools.reduce: _reduce,
     itertools.accumulate: _accumulate,
     itertools.chain: _chain,
-    itertools.chain.from_iterable: _as("[_link for _part in x for _link in _part]", "x"),
+    itertools.chain.from_iterable: _as(_FLATTENED, "x"),
     itertools.pairwise: _as("_all = list(x)\nlist(zip(_all, _all[1:]))", "x"),
     itertools.product: _product,
     operator.neg: _as("-x", "x"),

@@ -1,4 +1,4 @@
-"""Loops. A body is translated until what holds on entry also holds when it comes round."""
+"""Translates loops. A body is translated again until the facts at its entry reach a fixed point."""
 
 import ast
 from collections.abc import Callable
@@ -7,10 +7,11 @@ from typing import Any
 from shapetools.translate.frontend import assignments, comprehensions, operators, sequences
 from shapetools.translate.frontend.body import AlreadyRefused, Body, Steps
 from shapetools.translate.frontend.constants import python_value
-from shapetools.translate.frontend.flow import Flow, Refused, merge, path_of
+from shapetools.translate.frontend.flow import Flow, Refused, merge
 from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.variables import define, forget
-from shapetools.translate.sources import mentions, stored_names
+from shapetools.translate.syntax import elements_in, find_all, has_star, mentions, stored_names
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -19,17 +20,18 @@ from shapetools.translate.tree import (
     Expr,
     For,
     If,
+    Jump,
     Load,
-    Operator,
     P,
+    Scope,
     Statement,
     Variable,
     While,
-    clone,
+    is_operator,
     literal,
     load,
 )
-from shapetools.translate.types import BOOL, NEVER, STRING, Int, Static, Tuple, known, present
+from shapetools.translate.types import BOOL, NEVER, STRING, Int, Static, Tuple, Type, known, present
 
 
 def _repeat(body: Body, once: Callable[[], bool]) -> tuple[Flow, Flow | None, list[Flow]]:
@@ -80,16 +82,14 @@ def _loop(
 ) -> tuple[bool, list[Flow]]:
     """Gives whether it can end without a `break`, and the flow at each."""
     if isinstance(node, ast.For):
-        if isinstance(cursor := static_value(body, node.iter), sequences.Cursor):
-            more, item = (
-                comprehensions.has_more(body, cursor),
-                comprehensions.advanced(body, cursor),
-            )
-            text = "while more:\n  target = item\n  rest"
-            (node,) = body.quote(text, more=more, item=item, target=node.target, rest=node.body)  # type: ignore[assignment]
-        else:
+        cursor = static_value(body, node.iter)
+        if not isinstance(cursor, sequences.Cursor):
             return _for(body, node, into, completed)
-    assert isinstance(node, ast.While)
+        more, item = comprehensions.has_more(body, cursor), comprehensions.advanced(body, cursor)
+        text = "while more:\n  target = item\n  rest"
+        (loop,) = body.quote(text, more=more, item=item, target=node.target, rest=node.body)
+        assert isinstance(loop, ast.While)
+        node = loop
     made, after = While(literal(True), [], span=body.span), None
 
     def once() -> bool:
@@ -108,67 +108,53 @@ def _loop(
 
 def _mark_breaks(statements: list[Statement], completed: Variable | None) -> None:
     for at, statement in reversed(list(enumerate(statements))):
-        if completed and getattr(statement, "keyword", "") == "break":
-            statements.insert(at, Assign([completed], literal(False)))
-        elif not isinstance(statement, For | While):
-            for name in ("then", "otherwise", "body"):
-                _mark_breaks(getattr(statement, name, []), completed)
+        match statement:
+            case Jump("break") if completed:
+                statements.insert(at, Assign([completed], literal(False)))
+            case If():
+                _mark_breaks(statement.then, completed)
+                _mark_breaks(statement.otherwise, completed)
+            case Scope():
+                _mark_breaks(statement.body, completed)
 
 
 def _iterable(body: Body, steps: Steps, node: ast.expr) -> Expr:
     value = steps.flattened(body.expression(node))
     if sequences.is_range(value) and isinstance(present(value.type), Tuple):
         return sequences.counted(body, *sequences.parts_of(body, steps, value))
-    if isinstance(value, Operator) and value.primitive is P.REVERSED:
+    if is_operator(value, P.REVERSED):
         inner = value.operands[0]
-        if isinstance(inner, Operator) and inner.primitive is P.RANGE:
+        if is_operator(inner, P.RANGE):
             start, stop = (_less_one(body, one) for one in inner.operands[:2])
             return sequences.counted(body, stop, start, literal(-1))
     return steps.flattened(sequences.as_list(body, value))
 
 
 def _less_one(body: Body, value: Expr) -> Expr:
-    number = known(value.type)
-    return (
-        operators.arithmetic(body, value, P.SUB, literal(1))
-        if number is None
-        else literal(number - 1)
-    )
+    if (number := known(value.type)) is not None:
+        return literal(number - 1)
+    return operators.arithmetic(body, value, P.SUB, literal(1))
 
 
-def _from_one(body: Body, node: ast.For) -> ast.For:
+def _from_zero(body: Body, node: ast.For) -> ast.For:
     """`enumerate(items, start)` counts from 0 in C++."""
-    call: Any = node.iter
-    is_counted = isinstance(call, ast.Call) and static_value(body, call.func) is enumerate
-    start = (
-        [*call.args[1:], *(one.value for one in call.keywords if one.arg == "start")]
-        if is_counted
-        else []
-    )
-    if not (
-        start
-        and call.args
-        and isinstance(start[0], ast.Constant)
-        and len(getattr(node.target, "elts", ())) == 2
-    ):
+    call, targets = node.iter, elements_in(node.target)
+    if not isinstance(call, ast.Call) or static_value(body, call.func) is not enumerate:
         return node
-    position, item = node.target.elts  # type: ignore[attr-defined]
+    start = [*call.args[1:], *(one.value for one in call.keywords if one.arg == "start")]
+    if not (start and call.args and isinstance(start[0], ast.Constant) and len(targets) == 2):
+        return node
     text = "for _index, item in enumerate(items):\n  position = _index + start\n  rest"
-    holes = {
-        "item": item,
-        "items": call.args[0],
-        "position": position,
-        "start": start[0],
-        "rest": node.body,
-    }
-    return body.quote(text, **holes)[0]  # type: ignore[return-value]
+    holes = {"position": targets[0], "item": targets[1], "items": call.args[0], "start": start[0]}
+    (loop,) = body.quote(text, rest=node.body, **holes)
+    assert isinstance(loop, ast.For)
+    return loop
 
 
 def _for(
     body: Body, node: ast.For, into: list[Statement], completed: Variable | None
 ) -> tuple[bool, list[Flow]]:
-    steps, node = Steps(body), _from_one(body, node)
-    steps.statements = into
+    steps, node = Steps(body, into), _from_zero(body, node)
     try:
         items = _iterable(body, steps, node.iter)
     except AlreadyRefused:
@@ -178,8 +164,7 @@ def _for(
     if item is NEVER:
         into.append(Evaluate(items, span=body.span))
         return True, []
-    is_sized = isinstance(items, Aggregate) or path_of(items)
-    size = sequences.length(body, clone(items)).type if is_sized else None
+    size = sequences.length(body, clone(items)).type if sequences.is_measurable(items) else None
     made = For([], items, [], isinstance(size, Int) and size.low > 0, span=body.span)
 
     def once() -> bool:
@@ -196,10 +181,9 @@ def _for(
     return True, breaks
 
 
-def _targets(body: Body, target: ast.expr, item: Any) -> tuple[list[Variable], list[Any]]:
-    listed = getattr(target, "elts", [])
-    is_plain = not any(isinstance(one, ast.Starred) for one in listed)
-    if isinstance(item, Tuple) and is_plain and len(listed) == len(item.items) > 1:
+def _targets(body: Body, target: ast.expr, item: Type) -> tuple[list[Variable], assignments.Stores]:
+    listed = elements_in(target)
+    if isinstance(item, Tuple) and not has_star(listed) and len(listed) == len(item.items) > 1:
         return assignments.targets_for(body, listed, item)
     if isinstance(target, ast.Name) and not (isinstance(item, Tuple) and item.spelling):
         return [define(body, target, item)], []
@@ -211,61 +195,40 @@ def _targets(body: Body, target: ast.expr, item: Any) -> tuple[list[Variable], l
 def static_items(body: Body, node: ast.For) -> list[Any] | None:
     """Of a loop that must be unrolled, as it goes over classes, functions or names."""
     listed = node.iter
-    if (
-        isinstance(listed, ast.Call)
-        and isinstance(listed.func, ast.Attribute)
-        and listed.func.attr in ("items", "values")
-    ):
-        listed = listed.func.value
+    match listed:
+        case ast.Call(func=ast.Attribute(table, "items" | "values")):
+            listed = table
     is_written_out = isinstance(listed, ast.Tuple | ast.List) and all(
         isinstance(one, ast.Name | ast.Attribute | ast.Constant | ast.Tuple) for one in listed.elts
     )
     if not (is_written_out or isinstance(listed, ast.Name | ast.Constant)):
         return None
     try:
-        value = (
-            body.expression(node.iter)
-            if is_written_out or isinstance(body.expression(listed), Constant | Aggregate)
-            else None
-        )
+        if not (is_written_out or isinstance(body.expression(listed), Constant | Aggregate)):
+            return None
+        value = body.expression(node.iter)
     except AlreadyRefused:
         return None
-    if (
-        isinstance(value, Aggregate)
-        and value.items
-        and all(isinstance(x, Constant) and x.type is STRING for x in value.items)
-    ):
-        names = stored_names(node.target)
-        calls = (
-            one
-            for statement in node.body
-            for one in ast.walk(statement)
-            if isinstance(one, ast.Call)
-        )
-        is_a_name = any(
-            static_value(body, one.func) is getattr and any(mentions(x, one) for x in names)
-            for one in calls
-        )
-        return list(map(python_value, value.items)) if is_a_name else None
+    items = value.items if isinstance(value, Aggregate) else []
+    if items and all(isinstance(one, Constant) and one.type is STRING for one in items):
+        return list(map(python_value, items)) if _gives_member_names(body, node) else None
     found = python_value(value) if isinstance(value, Constant) else None
-    return (
-        list(found)
-        if isinstance(found, str | tuple | list)
-        or (isinstance(found, dict) and any(map(callable, found)))
-        else None
-    )
+    has_classes = isinstance(found, dict) and any(map(callable, found))
+    return list(found or ()) if has_classes or isinstance(found, str | tuple | list) else None
 
 
-def bind_static(body: Body, target: ast.expr, value: Any) -> None:
+def _gives_member_names(body: Body, loop: ast.For) -> bool:
+    calls = (x for x in find_all(ast.Call, *loop.body) if static_value(body, x.func) is getattr)
+    return any(mentions(name, call) for call in calls for name in stored_names(loop.target))
+
+
+def bind_static(body: Body, target: ast.expr, value: object) -> None:
+    names = target.elts if isinstance(target, ast.Tuple) else None
     if isinstance(target, ast.Name):
         forget(body, target.id)
         body.flow.names[target.id] = Static(value)
-    elif (
-        isinstance(target, ast.Tuple)
-        and isinstance(value, tuple)
-        and len(value) == len(target.elts)
-    ):
-        for pair in zip(target.elts, value, strict=True):
+    elif names is not None and isinstance(value, tuple) and len(value) == len(names):
+        for pair in zip(names, value, strict=True):
             bind_static(body, *pair)
     else:
         raise body.refusal("give each item one name", target)

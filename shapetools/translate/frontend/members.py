@@ -1,8 +1,9 @@
-"""`x.name`: for ops by what ODS says of them, and for the rest by the rows."""
+"""Translates `x.name`: for an op by its ODS fields, and for the rest by bindings.txt."""
 
 import ast
 import copy
 import importlib
+from collections.abc import Iterable
 from dataclasses import replace
 from types import FunctionType
 from typing import Any
@@ -10,12 +11,23 @@ from typing import Any
 from shapetools.errors import suggestion
 from shapetools.helpers.rows import Row, all_rows
 from shapetools.translate.frontend import fields, functions, sequences
-from shapetools.translate.frontend.body import Body, Done, Steps, quoted_at, static
+from shapetools.translate.frontend.body import Body, Done, Steps, static
 from shapetools.translate.frontend.constants import constant, fields_of
 from shapetools.translate.frontend.intrinsics import PRODUCER, binding_rows, call_row, intrinsic
 from shapetools.translate.ods import OdsOp
 from shapetools.translate.sources import Source, Untranslatable
-from shapetools.translate.tree import Expr, Intrinsic, Operation, P, clone, is_intrinsic, literal
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import find_all, quoted_at
+from shapetools.translate.traversal import clone
+from shapetools.translate.tree import (
+    Expr,
+    Intrinsic,
+    Operation,
+    P,
+    constant_in,
+    is_intrinsic,
+    literal,
+)
 from shapetools.translate.types import (
     ATTRIBUTE,
     BIG,
@@ -34,10 +46,11 @@ from shapetools.translate.types import (
     Maybe,
     Mixed,
     Op,
+    OpClass,
     Tuple,
     Type,
-    describe,
     is_a,
+    known_op,
     lineage,
     present,
 )
@@ -52,6 +65,7 @@ _ADVICE = {
     "replace_all_uses_with": "write rewriter.replace_uses(old, new)",
     "replace_all_uses_except": "write rewriter.replace_uses(old, new, where=...)",
 }
+_PYTHON_CLASSES: dict[Type, str] = {STRING: "str", FLOAT: "float", NUMBER: "float"}
 _IN_TABLE = {"Block *": "Block", "Region *": "Region", "OpOperand *": "OpOperand"}
 
 
@@ -69,64 +83,59 @@ def member(body: Body, owner: Expr, name: str, call: ast.Call | None) -> Expr:
         return _of_op(body, owner, type, name, call)
     if isinstance(type, Mixed):
         is_of_value = name in ("type", "owner", "uses") or not isinstance(type.static, Handle)
-        return member(
-            body, body.operator(P.CONVERT, VALUE if is_of_value else ATTRIBUTE, owner), name, call
-        )
+        converted = body.operator(P.CONVERT, VALUE if is_of_value else ATTRIBUTE, owner)
+        return member(body, converted, name, call)
     if isinstance(type, Handle):
-        return (not call and _special(body, owner, type, name)) or _of_handle(
-            body, owner, type, name, call
-        )
+        found = None if call else _special(body, owner, type, name)
+        return found or _of_handle(body, owner, type, name, call)
     if isinstance(type, Enum) and name == "value" and not call:
         return sequences.integer(body, owner)
-    if isinstance(type, Tuple) and not call:
-        if isinstance(own := vars(type.python).get(name), property) and isinstance(
-            own.fget, FunctionType
-        ):
-            return functions.call_method(
-                body, own.fget, owner, quoted_at(ast.Call(ast.Name(name), [], []), body.node)
-            )
-        names = list(
-            fields_of(type.python) or (() if type.python is tuple else ("start", "stop", "step"))
-        )
-        if name in names:
-            steps = Steps(body)
-            return steps.giving(
-                sequences.parts_of(body, steps, steps.named(owner))[names.index(name)]
-            )
+    if isinstance(type, Tuple) and not call and (found := _of_record(body, owner, type, name)):
+        return found
     if isinstance(type, List) and is_a(type.item, "Value") and name == "types" and not call:
         return types_of(body, owner)
-    plain = {STRING: "str", FLOAT: "float", NUMBER: "float"}.get(type)  # type: ignore[call-overload]
+    plain = _PYTHON_CLASSES.get(type)
     if plain and call and (overloads := rows_of(plain, name, is_called=True)):
         return call_row(body, overloads, call, owner)
     raise body.refusal(_missing(type, name, ()))
 
 
-def _missing(type: Type, name: str, known: Any) -> str:
+def _of_record(body: Body, owner: Expr, type: Tuple, name: str) -> Expr | None:
+    match vars(type.python).get(name):
+        case property(fget=FunctionType() as getter):
+            call = quoted_at(ast.Call(ast.Name(name), [], []), body.node)
+            return functions.call_method(body, getter, owner, call)
+    of_ranges = () if type.python is tuple else ("start", "stop", "step")
+    names, steps = list(fields_of(type.python) or of_ranges), Steps(body)
+    if name not in names:
+        return None
+    return steps.giving(sequences.parts_of(body, steps, steps.named(owner))[names.index(name)])
+
+
+def _missing(type: Type, name: str, known: Iterable[str]) -> str:
     helper = next((one for one in (f"get_{name}", name) if one in all_rows()), None)
     hint = f"; write helpers.{helper}(...)" if helper else suggestion(name, known)
-    return f"'{name}' of {describe(type)} is not translated" + (
-        f"; {_ADVICE[name]}" if name in _ADVICE else hint
-    )
+    hint = f"; {_ADVICE[name]}" if name in _ADVICE else hint
+    return f"'{name}' of {describe(type)} is not translated{hint}"
 
 
 def types_of(body: Body, values: Expr) -> Expr:
-    result = List(TYPE, "range", spelling="auto")
-    name = values.operation.name if isinstance(values, Intrinsic) else ""
-    field = values.operation.field if isinstance(values, Intrinsic) else None
-    only = (
-        getattr(values.operands[0].type, "only", None)
-        if isinstance(values, Intrinsic) and values.operands
-        else None
-    )
-    is_all = name == "OpView.results" or (field and only and only.of_kind("result") == [field])
-    if isinstance(values, Intrinsic) and (is_all or name == "OpView.operands"):
-        code = f"op->get{'Result' if is_all else 'Operand'}Types()"
-        found = intrinsic(body, Operation(code, {"op": OP}, result), *values.operands)
+    if isinstance(values, Intrinsic) and (getter := _getter_of_types(values)):
+        operation = Operation(f"op->{getter}()", {"op": OP}, replace(TYPES, spelling="auto"))
+        found = intrinsic(body, operation, *values.operands)
     else:
-        found = intrinsic(
-            body, Operation("TypeRange(ValueRange(values))", {"values": VALUES}, TYPES), values
-        )
+        operation = Operation("TypeRange(ValueRange(values))", {"values": VALUES}, TYPES)
+        found = intrinsic(body, operation, values)
     return body.operator(P.COPY, List(TYPE), found)
+
+
+def _getter_of_types(values: Intrinsic) -> str | None:
+    """If they are all the results or all the operands of an op."""
+    name, field = values.operation.name, values.operation.field
+    only = known_op(values.operands[0].type).only if values.operands else None
+    if name == "OpView.results" or (only and only.of_kind("result") == [field]):
+        return "getResultTypes"
+    return "getOperandTypes" if name == "OpView.operands" else None
 
 
 def _special(body: Body, owner: Expr, type: Handle, name: str) -> Expr | None:
@@ -137,7 +146,7 @@ def _special(body: Body, owner: Expr, type: Handle, name: str) -> Expr | None:
         return intrinsic(body, PRODUCER, owner, type=Maybe(Op(python="owner")))
     if type.family == "Type" and name == "element_type":
         found = _of_handle(body, owner, type, name, None)
-        if not is_a(found.type, "ShapedType") and found.type == TYPE:
+        if found.type == TYPE:
             found.type = Handle("Type", type.content)
         return found
     if type.family != "Attribute":
@@ -150,9 +159,8 @@ def _special(body: Body, owner: Expr, type: Handle, name: str) -> Expr | None:
 def value_of(body: Body, attribute: Expr, type: Handle) -> Expr | None:
     content = type.content
     if isinstance(content, Enum):
-        operation = Operation(
-            "attr.getValue()", {"attr": Handle(f"{content.spelled}Attr")}, content
-        )
+        holder = Handle(f"{content.spelled}Attr")
+        operation = Operation("attr.getValue()", {"attr": holder}, content)
         return fields.plain_value(body, attribute, content) or intrinsic(body, operation, attribute)
     is_any = type.cls in ("Attribute", "TypedAttr")
     if is_any and content is FLOAT:
@@ -188,15 +196,12 @@ def _of_handle(body: Body, owner: Expr, type: Handle, name: str, call: ast.Call 
         return call_row(body, binding_rows()[having[0] + suffix], call, owner)
     if having:
         listed = " or ".join(f"ir.{cls}" for cls in having[:2])
-        raise body.refusal(
-            f"'{name}' depends on the class; test it with isinstance, for {listed} say"
-        )
+        problem = f"'{name}' depends on the class; test it with isinstance, for {listed} say"
+        raise body.refusal(problem)
     if any(rows_of(cls, name, call is None) for cls in type.lineage):
         raise body.refusal("this is no method" if call else "this is a method, and must be called")
     prefixes = tuple(f"{_IN_TABLE.get(cls, cls)}." for cls in type.lineage)
-    known = [
-        key.split(".")[1] for key in (*binding_rows(), *all_rows()) if key.startswith(prefixes)
-    ]
+    known = [x.split(".")[1] for x in (*binding_rows(), *all_rows()) if x.startswith(prefixes)]
     raise body.refusal(_missing(type, name, known))
 
 
@@ -210,15 +215,11 @@ def _of_op(body: Body, op: Expr, type: Op, name: str, call: ast.Call | None) -> 
         return call_row(body, overloads, call, op)
     is_generic = name == "result" or rows_of("OpView", name, is_called=False)
     has_all = all(kind.field(name) for kind in type.kinds or ())
-    if (
-        is_view
-        and not call
-        and (has_all or not is_generic)
-        and (found := fields.field_of(body, op, name))
-    ):
+    may_be_a_field = is_view and not call and (has_all or not is_generic)
+    if may_be_a_field and (found := fields.field_of(body, op, name)):
         return found
     if name in ("operation", "opview") and not call:
-        python: Any = "Operation" if name == "operation" else "OpView"
+        python: OpClass = "Operation" if name == "operation" else "OpView"
         return body.operator(P.CONVERT, replace(type, python=python), op)
     if only and is_view and (found := _extension(body, op, only, name, call)):
         return found
@@ -254,7 +255,7 @@ def _extension(body: Body, op: Expr, kind: OdsOp, name: str, call: ast.Call | No
     if isinstance(found, property) == (call is not None) or (call and call.keywords):
         return None
     try:
-        source = Source(getattr(found, "fget", found))
+        source = Source(found.fget if isinstance(found, property) else found)
     except Untranslatable:
         return None
     value, steps = _as_expression(source), Steps(body)
@@ -263,7 +264,7 @@ def _extension(body: Body, op: Expr, kind: OdsOp, name: str, call: ast.Call | No
         return None
     given = [op, *(body.expression(one) for one in (call.args if call else []))]
     holes = dict(zip(names, map(steps.repeatable, given), strict=True))
-    own = {one.id for one in ast.walk(value) if isinstance(one, ast.Name) and "$" in one.id}
+    own = {one.id for one in find_all(ast.Name, value) if "$" in one.id}
 
     class Placed(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> ast.expr:
@@ -299,7 +300,7 @@ def _as_expression(source: Source) -> ast.expr | None:
 
 def attribute_named(body: Body, op: Expr, name: Expr) -> Expr:
     """`op.attributes.get(name)`."""
-    type, text = present(op.type), getattr(name, "value", None)
+    type, text = present(op.type), constant_in(name)
     assert isinstance(type, Op)
     kinds = type.kinds or frozenset()
     found = [field for kind in kinds for field in kind.of_kind("attribute") if field.name == text]
@@ -312,7 +313,7 @@ def attribute_named(body: Body, op: Expr, name: Expr) -> Expr:
 
 def attribute_method(op: Op, name: Expr, verb: str) -> str:
     """Upstream is retiring those that take any attribute."""
-    text = getattr(name, "value", None)
+    text = constant_in(name)
     own = {field.name for kind in op.kinds or () for field in kind.of_kind("attribute")}
     is_discardable = op.kinds and text and text not in own and not text.endswith("SegmentSizes")
     return f"{verb}DiscardableAttr" if is_discardable else f"{verb}Attr"

@@ -1,8 +1,7 @@
-"""Python's arithmetic and bit operators, on numbers and on what overloads them."""
+"""Translates arithmetic and bit operators, on numbers and on what overloads them."""
 
 import ast
 import operator
-from typing import Any
 
 from shapetools.helpers.rows import all_rows
 from shapetools.translate.frontend import bounds, sequences, strings
@@ -11,6 +10,7 @@ from shapetools.translate.frontend.body import Body, Done, Steps
 from shapetools.translate.frontend.constants import tuple_of
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row, intrinsic
 from shapetools.translate.frontend.sequences import bounds_of
+from shapetools.translate.spelling import describe
 from shapetools.translate.tree import Aggregate, Constant, Expr, Operation, P, is_operator, literal
 from shapetools.translate.types import (
     AFFINE_EXPR,
@@ -26,7 +26,6 @@ from shapetools.translate.types import (
     List,
     Mixed,
     Tuple,
-    describe,
     is_a,
     is_mutable,
     present,
@@ -56,11 +55,8 @@ _INT_OR_FLOAT = (
 def number(body: Body, value: Expr) -> Expr:
     """Of what Python can count with."""
     type = present(value.type)
-    if (
-        type is BOOL
-        or isinstance(type, Enum)
-        or (isinstance(type, Mixed) and isinstance(type.static, Int))
-    ):
+    may_be_an_int = isinstance(type, Mixed) and isinstance(type.static, Int)
+    if type is BOOL or isinstance(type, Enum) or may_be_an_int:
         return sequences.integer(body, value)
     if not isinstance(type, Int) and type not in (FLOAT, NUMBER):
         raise body.refusal(f"this is {describe(value.type)}, where a number is needed")
@@ -101,9 +97,8 @@ def binary(body: Body, left: Expr, op: ast.operator, right: Expr) -> Expr:
         return _of_lists(body, left, primitive, right)
     if STRING in (first, second):
         if primitive is not P.ADD or first != second:
-            raise body.refusal(
-                "of the operators on strings, only `+` is translated; write an f-string"
-            )
+            problem = "of the operators on strings, only `+` is translated; write an f-string"
+            raise body.refusal(problem)
         return strings.joined(body, [left, right])
     if primitive in _BITWISE and first == second and (first is BOOL or isinstance(first, Enum)):
         code = f"lhs {primitive.value} rhs"
@@ -126,11 +121,8 @@ def arithmetic(body: Body, left: Expr, primitive: P, right: Expr, name: str = ""
     is_awkward = primitive in (P.POW, P.SHIFT_LEFT) or first.is_big or second.is_big
     if are_literals and is_awkward and name and second.low > 0 and abs(result.high) < 2**4096:
         return literal(getattr(operator, f"__{name}__")(first.low, second.low))
-    if (
-        are_literals
-        and result.low == result.high
-        and (result.is_big or max(first.low, second.low) >= 2**31)
-    ):
+    is_large = result.is_big or max(first.low, second.low) >= 2**31
+    if are_literals and is_large and result.low == result.high:
         return literal(result.low)
     return body.operator(primitive, result, left, right)
 
@@ -153,13 +145,14 @@ def _of_floats(body: Body, left: Expr, primitive: P, right: Expr) -> Expr:
 def _of_lists(body: Body, left: Expr, primitive: P, right: Expr) -> Expr:
     first, second, steps = present(left.type), present(right.type), Steps(body)
     if primitive is P.ADD and isinstance(first, Tuple) and isinstance(second, Tuple):
-        items = [*sequences.parts_of(body, steps, left), *sequences.parts_of(body, steps, right)]
-        return steps.giving(tuple_of(body, items))
+        parts = [*sequences.parts_of(body, steps, left), *sequences.parts_of(body, steps, right)]
+        return steps.giving(tuple_of(body, parts))
     if primitive is P.ADD and isinstance(first, List | Tuple) and isinstance(second, List | Tuple):
         if may_have_effect(right):  # It may change the list on the left, which is copied later.
             left, right = steps.named(left), steps.named(right)
         is_tuple = isinstance(first, Tuple) or first.python == "tuple"
-        text = f"_items = list(left)\n_items.extend(right)\n{'tuple(_items)' if is_tuple else '_items'}"
+        result = "tuple(_items)" if is_tuple else "_items"
+        text = f"_items = list(left)\n_items.extend(right)\n{result}"
         return steps.giving(body.quoted(text, left=left, right=right))
     if primitive is not P.MUL:
         raise body.refusal("of the operators on lists, only `+` and `*` are translated")
@@ -187,7 +180,7 @@ def unary(body: Body, op: ast.unaryop, value: Expr) -> Expr:
 
 
 def negative(body: Body, value: Expr) -> Expr:
-    type: Any = present(value.type)
+    type = present(value.type)
     if isinstance(value, Constant) and not value.name:
         return literal(-value.value)
     if not isinstance(type, Int):

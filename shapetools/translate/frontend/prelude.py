@@ -1,4 +1,4 @@
-"""Functions of `itertools` that C++ lacks. Each is translated as a helper of the user's would be."""
+"""Functions of `itertools` that C++ lacks. Each is translated like a helper of the user's."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,29 +1,22 @@
-"""Translates functions, and all that they call, to typed trees."""
+"""The driver of the front end: translates functions and their callees until no type changes."""
 
 import ast
 import contextlib
 from collections.abc import Iterator
 from collections.abc import Sequence as Many
-from typing import Any
 
 from shapetools.translate.frontend import expressions, statements
-from shapetools.translate.frontend.arguments import parameter_names
-from shapetools.translate.frontend.body import (
-    AlreadyRefused,
-    Body,
-    NotYetKnown,
-    Test,
-    Unit,
-    quoted_at,
-)
+from shapetools.translate.frontend.body import AlreadyRefused, Body, NotYetKnown, Test, Unit
 from shapetools.translate.frontend.conditions import either_way
 from shapetools.translate.frontend.flow import Flow, Refused
 from shapetools.translate.frontend.variables import bind, forget, forget_contents, grow
-from shapetools.translate.sources import (
-    TranslatorBug,
-    Untranslatable,
+from shapetools.translate.sources import Span, TranslatorBug, Untranslatable, refuse
+from shapetools.translate.syntax import (
     as_definition,
-    refuse,
+    find_all,
+    is_quoted,
+    parameter_names,
+    quoted_at,
     stored_names,
 )
 from shapetools.translate.tree import Expr, Function, Lambda, Remark, Statement, Variable, cpp
@@ -43,11 +36,7 @@ def infer(unit: Unit, functions: list[Function]) -> None:
     if unit.unknown or not unit.has_converged:
         message = "the type of this cannot be inferred; is it from a list that stays empty?"
         source = functions[0].source
-        raise (
-            unit.unknown[0].refusal(message)
-            if unit.unknown
-            else source.refusal(source.tree, message)
-        )
+        raise (unit.unknown or [Span(source, source.tree)])[0].refusal(message)
 
 
 def _to_fixed_point(unit: Unit, functions: list[Function]) -> None:
@@ -66,7 +55,7 @@ class _Body(Body):
             return
         self.unit.translated.add(function)
         body = _Body(self.unit, function)
-        shared = (one for one in ast.walk(function.source.tree) if isinstance(one, ast.Nonlocal))
+        shared = find_all(ast.Nonlocal, function.source.tree)
         body.volatile = frozenset(name for one in shared for name in one.names)
         body.flow.names |= self.unit.statics[function]
         body.fill(function.source.statements, function.source.tree)
@@ -80,18 +69,17 @@ class _Body(Body):
 
     def closure(
         self, node: ast.Lambda | ast.FunctionDef, types: Many[Type] = (), result: Type = NEVER
-    ) -> Expr:
+    ) -> Lambda:
         definition = as_definition(node) if isinstance(node, ast.Lambda) else node
         if node.args.vararg or node.args.kwarg or node.args.defaults:
             raise self.refusal("a nested function is translated with plain parameters; move it out")
         if isinstance(node, ast.Lambda):
-            vars(definition.body[0])["is_quoted"] = True
+            quoted_at(definition.body[0], node.body)
         names = parameter_names(node)
         names += ["_$"] * (len(types) - len(names))
         made = Function("", self.source, "helper", [Variable(name) for name in names])
-        function: Function = self.unit.remembered.setdefault(
-            (self.top, self.place(node), *names), made
-        )
+        key = self.top, self.place(node), *names
+        function: Function = self.unit.remembered.setdefault(key, made)
         body = _Body(self.unit, function, self)
         for variable, type in zip(function.parameters, types, strict=False):
             variable.is_temporary = variable.name.startswith("_")
@@ -116,16 +104,12 @@ class _Body(Body):
 
     def _at_any_later_point(self) -> Flow:
         flow, assigned = self.flow.copy(), stored_names(self.source.tree)
-        parameters = [one.name for one in self.top.parameters]
-        flow.forget(
-            lambda path: (
-                path.spoiled_by or any([*assigned, *parameters].count(x) > 1 for x in path.names)
-            )
-        )
+        assigned += (one.name for one in self.top.parameters)
+        flow.forget(lambda path: path.spoiled_by or any(assigned.count(x) > 1 for x in path.names))
         return flow
 
     @contextlib.contextmanager
-    def _at(self, node: Any) -> Iterator[None]:
+    def _at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         outer, self.node = self.node, node
         try:
             yield
@@ -159,21 +143,19 @@ class _Body(Body):
 
     def _refuse_names_in(self, node: ast.expr, flow: Flow) -> None:
         """The test might have narrowed them."""
-        names = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
+        names = {one.id for one in find_all(ast.Name, node)}
         roots = {one.name for one in (self.top.root,) if one}
         variables = {name for name, one in flow.names.items() if isinstance(one, frozenset)}
         flow.names |= dict.fromkeys((names & variables) - roots | set(stored_names(node)), Refused)
 
     def block(self, nodes: Many[ast.stmt], into: list[Statement]) -> bool:
         for node in nodes:
-            is_quoted = hasattr(node, "is_quoted")
-            into += [] if is_quoted else map(Remark, self.source.remarks_before(node))
+            into += [] if is_quoted(node) else map(Remark, self.source.remarks_before(node))
+            # What fails in a quotation fails the statement that it is a part of.
+            is_part = is_quoted(node) and not isinstance(node, ast.Return)
             with self._at(node):
-                # What fails in a quotation fails the statement that it is a part of.
-                is_part = is_quoted and not isinstance(node, ast.Return)
-                if not (
-                    statements.statement(self, node, into) if is_part else self._guarded(node, into)
-                ):
+                translate = statements.statement if is_part else _Body._guarded
+                if not translate(self, node, into):
                     return False
         return True
 
@@ -191,10 +173,8 @@ class _Body(Body):
         except Untranslatable as error:
             self.unit.refusals.append(error)
         except Incompatible:
-            problem = (
-                "no one C++ type holds the values that meet in this statement; keep them apart"
-            )
-            self.unit.refusals.append(self.refusal(problem))
+            problem = "no one C++ type holds the values that meet in this statement"
+            self.unit.refusals.append(self.refusal(f"{problem}; keep them apart"))
         except _BUGS as error:
             # The JIT can still fall back to Python, and the user learns which statement to avoid.
             raise self.source.bug(node, error) from error
@@ -203,20 +183,16 @@ class _Body(Body):
 
     def _look_inside(self, node: ast.stmt) -> None:
         """For further refusals, in the blocks of a statement that has been refused."""
-        self.flow.names |= dict.fromkeys(
-            [*stored_names(node), *filter(None, [getattr(node, "name", "")])], Refused
-        )
-        for call in ast.walk(node):
-            changed = getattr(getattr(call, "func", None), "value", None)
-            if getattr(getattr(call, "func", None), "attr", "") in (
-                "append",
-                "extend",
-                "add",
-            ) and isinstance(changed, ast.Name):
-                self.flow.names[changed.id] = Refused
-        if self.unit.goes_past_refusals and isinstance(
-            node, ast.For | ast.While | ast.With | ast.Try
-        ):
+        names = stored_names(node)
+        names += [node.name] if isinstance(node, ast.FunctionDef | ast.ClassDef) else []
+        for call in find_all(ast.Call, node):
+            match call.func:
+                case ast.Attribute(ast.Name(changed), "append" | "extend" | "add"):
+                    names.append(changed)
+        self.flow.names |= dict.fromkeys(names, Refused)
+        if not self.unit.goes_past_refusals:
+            return
+        if isinstance(node, ast.For | ast.While | ast.With | ast.Try):
             before = self.flow.copy()
             self.loops.append(([], []))
             self.block(node.body, [])

@@ -1,4 +1,4 @@
-"""shapetools' own functions, where their C++ depends on what is known of the arguments."""
+"""Translates shapetools' own queries, where their C++ depends on the types of the arguments."""
 
 import ast
 import builtins
@@ -15,6 +15,7 @@ from shapetools.translate.frontend.constants import DYNAMIC, constant, enum_of
 from shapetools.translate.frontend.fields import TOSA_SHAPE, constant_of
 from shapetools.translate.frontend.intrinsics import as_op, binding_rows, call_row, intrinsic
 from shapetools.translate.frontend.library import Translator, only_argument
+from shapetools.translate.spelling import describe
 from shapetools.translate.tree import Expr, Operation, P
 from shapetools.translate.types import (
     BIG,
@@ -25,7 +26,7 @@ from shapetools.translate.types import (
     List,
     Maybe,
     Static,
-    describe,
+    content_of,
     is_a,
     numbers_of,
     present,
@@ -40,13 +41,14 @@ def producer(body: Body, call: ast.Call) -> Expr:
 def _constant_int(body: Body, call: ast.Call, is_list: bool = False) -> Expr:
     """Only where ODS does not bound the width does it take a `DynamicAPInt`."""
     (value,) = arguments_of(body, call, "value")
-    if is_list and getattr(present(value.type), "content", None) == TOSA_SHAPE:
+    type = content_of(present(value.type))
+    if is_list and type == TOSA_SHAPE:
         return call_row(body, binding_rows()["tosa.shape_values"], None, value)
     numbers = numbers_of(value.type)
     bounds = numbers.bounds if numbers else BIG
     name = "getConstantInts" if is_list else "getConstantInt"
     code = f"{name}{'' if bounds.is_big else '<int64_t>'}(value)"
-    if not is_list and is_a(getattr(present(value.type), "content", None), "IndexType"):  # type: ignore[arg-type]
+    if not is_list and is_a(type, "IndexType"):
         code = "getConstantIntValue(value)"
     result = Maybe(List(bounds) if is_list else bounds)
     return intrinsic(body, Operation(code, {"value": VALUE}, result, name), value)
@@ -55,11 +57,8 @@ def _constant_int(body: Body, call: ast.Call, is_list: bool = False) -> Expr:
 def _constant_attribute(body: Body, call: ast.Call) -> Expr:
     (value,) = arguments_of(body, call, "value")
     result = Maybe(constant_of(value.type))
-    return intrinsic(
-        body,
-        Operation("getConstantAttr(value)", {"value": VALUE}, result, "getConstantAttr"),
-        value,
-    )
+    operation = Operation("getConstantAttr(value)", {"value": VALUE}, result, "getConstantAttr")
+    return intrinsic(body, operation, value)
 
 
 def _enum_value(body: Body, call: ast.Call) -> Expr:
@@ -69,7 +68,7 @@ def _enum_value(body: Body, call: ast.Call) -> Expr:
         raise body.refusal(f"{describe(Static(kind))} is no enum")
     type, _ = enum_of(body, kind)
     held = Handle(f"{type.spelled}Attr", type)
-    if getattr(present(attribute.type), "content", None) != type:
+    if content_of(present(attribute.type)) != type:
         attribute = body.operator(P.CONVERT, replace(held, content=None), attribute)
     found = members.value_of(body, attribute, held)
     assert found
@@ -79,30 +78,22 @@ def _enum_value(body: Body, call: ast.Call) -> Expr:
 def _extent_tensor_type(body: Body, call: ast.Call) -> Expr:
     given = arguments_of(body, call, "length context", required=0)[:1]
     result = Handle("RankedTensorType")
-    if (
-        not given
-        or given[0].type is NONE
-        or (any(one.arg == "context" for one in call.keywords[:1]) and not call.args)
-    ):
+    has_only_context = not call.args and any(one.arg == "context" for one in call.keywords[:1])
+    if not given or given[0].type is NONE or has_only_context:
         return intrinsic(body, Operation("shape::getExtentTensorType(context)", {}, result))
-    dynamic = constant(body, INT64.low, DYNAMIC)
-    size = (
-        body.quoted(
-            "_length = x\ndynamic if _length is None else _length", x=given[0], dynamic=dynamic
-        )
-        if isinstance(given[0].type, Maybe)
-        else given[0]
-    )
-    return intrinsic(
-        body, Operation("shape::getExtentTensorType(context, size)", {"size": INT64}, result), size
-    )
+    (size,) = given
+    if isinstance(size.type, Maybe):
+        text = "_length = x\ndynamic if _length is None else _length"
+        size = body.quoted(text, x=size, dynamic=constant(body, INT64.low, DYNAMIC))
+    operation = Operation("shape::getExtentTensorType(context, size)", {"size": INT64}, result)
+    return intrinsic(body, operation, size)
 
 
-def _named_kind(kind: Any) -> Translator:
+def _named_kind(kind: type[Trait | Interface]) -> Translator:
     return lambda body, call: static(kind(*kinds.kinds_in(body, only_argument(body, call))))
 
 
-def test_of(body: Body, callee: Any, call: ast.Call) -> Test | None:
+def test_of(body: Body, callee: object, call: ast.Call) -> Test | None:
     """If the call is one that narrows the type of its argument."""
     if callee is isinstance:
         bound = bind_arguments(body, call, ["object", "kind"])
@@ -111,9 +102,8 @@ def test_of(body: Body, callee: Any, call: ast.Call) -> Test | None:
     if callee is queries.has_trait or callee is queries.implements:
         bound = bind_arguments(body, call, ["op", "name"])
         op, name = as_op(body, body.expression(bound["op"])), body.static(bound["name"], "the name")
-        return kinds.has_kind(
-            body, op, Trait(name) if callee is queries.has_trait else Interface(name)
-        )
+        kind = Trait(name) if callee is queries.has_trait else Interface(name)
+        return kinds.has_kind(body, op, kind)
     return None
 
 

@@ -1,15 +1,20 @@
-"""The builders of the bindings that run a block of Python at an insertion point in the new op."""
+"""Desugars the builders that fill a region from Python code: `@linalg.generic` and `scf.for_`."""
 
 import ast
 import copy
 import inspect
-from typing import Any
 
-from shapetools.translate.desugar import rename
-from shapetools.translate.frontend.arguments import bind_arguments, parameter_names
-from shapetools.translate.frontend.body import REWRITER, Body, quoted_at
+from shapetools.translate.frontend.arguments import bind_arguments
+from shapetools.translate.frontend.body import REWRITER, Body
 from shapetools.translate.frontend.names import static_value
-from shapetools.translate.sources import stored_names
+from shapetools.translate.syntax import (
+    find_all,
+    has_star,
+    parameter_names,
+    quoted_at,
+    rename,
+    stored_names,
+)
 
 BY_HAND = (
     "call the class of the op, and build its body in"
@@ -28,38 +33,30 @@ def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
     from mlir import ir
     from mlir.dialects import linalg, tensor
 
-    call: Any = node.decorator_list[0]
+    call = node.decorator_list[0]
     callee = static_value(body, call.func) if isinstance(call, ast.Call) else None
-    classes = {
-        linalg.reduce: linalg.ReduceOp,
-        linalg.map: linalg.MapOp,
-        tensor.generate: tensor.GenerateOp,
-    }
+    classes = {linalg.reduce: linalg.ReduceOp, linalg.map: linalg.MapOp}
+    classes[tensor.generate] = tensor.GenerateOp
     if node.decorator_list[1:] or not (callee is linalg.generic or callee in classes):
         raise body.refusal(f"a function with this decorator is not translated; {BY_HAND}")
+    assert isinstance(call, ast.Call)
     function = copy.deepcopy(node)
     starred = [function.args.vararg.arg] if function.args.vararg else []
     own = {*parameter_names(function), *starred, *stored_names(*function.body)}
     rename([*function.body], own, suffix := f"${body.place()}")
     *rest, last = function.body
-    returns = [
-        one
-        for statement in function.body
-        for one in ast.walk(statement)
-        if isinstance(one, ast.Return)
-    ]
+    returns = find_all(ast.Return, *function.body)
     if returns != [last] or not returns[0].value:
         raise body.refusal("the body of an op is translated with one `return`, at its end")
 
-    holes: dict[str, Any] = {"ir": ir, "linalg": linalg, "rewriter": REWRITER, "rest": rest}
+    holes: dict[str, object] = {"ir": ir, "linalg": linalg, "rewriter": REWRITER, "rest": rest}
     if callee is linalg.generic:
-        holes |= bind_arguments(
-            body, call, list(inspect.signature(linalg.GenericOp_.__init__).parameters)[1:5]
-        )
+        leading = list(inspect.signature(linalg.GenericOp_.__init__).parameters)[1:5]
+        holes |= bind_arguments(body, call, leading)
         start = _GENERIC
     else:
-        annotations: list[Any] = [one.annotation for one in node.args.args]
-        if None in annotations:
+        annotations = [one.annotation for one in node.args.args if one.annotation]
+        if len(annotations) < len(node.args.args):
             raise body.refusal("each parameter needs its type as its annotation")
         holes["types"] = quoted_at(ast.List(annotations, ast.Load()), node)
         cls = body.quote_expression("cls", cls=classes[callee])
@@ -69,20 +66,19 @@ def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
         quoted_at(ast.Name(name + suffix, ast.Store()), node)
         for name in (*parameter_names(function), *starred)
     ]
-    names[-1:] = [
-        quoted_at(ast.Starred(one, ast.Store()), node) if starred else one for one in names[-1:]
-    ]
+    if starred:
+        names[-1] = quoted_at(ast.Starred(names[-1], ast.Store()), node)
     value = returns[0].value
     is_listed = isinstance(value, ast.List | ast.Tuple)
-    yielded = (
-        "terminator(value)" if is_listed or callee is tensor.generate else "terminator([value])"
-    )
+    yielded, result = ("value", "results") if is_listed else ("[value]", "results[0]")
+    if callee is tensor.generate:
+        yielded, result = "value", "result"
     text = f"""{start}
     with rewriter.at_end(_body):
         parameters = _body.arguments
         rest
-        {yielded}
-    name = {"_op.result" if callee is tensor.generate else "_op.results" if is_listed else "_op.results[0]"}"""
+        terminator({yielded})
+    name = _op.{result}"""
     return body.quote(
         text,
         parameters=quoted_at(ast.Tuple(names, ast.Store()), node),
@@ -95,10 +91,8 @@ def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
 
 def is_built_loop(body: Body, node: ast.For) -> bool:
     callee = static_value(body, node.iter.func) if isinstance(node.iter, ast.Call) else None
-    return (getattr(callee, "__module__", ""), getattr(callee, "__name__", "")) == (
-        "mlir.dialects.scf",
-        "for_",
-    )
+    module, name = getattr(callee, "__module__", ""), getattr(callee, "__name__", "")
+    return module == "mlir.dialects.scf" and name == "for_"
 
 
 def built_loop(body: Body, node: ast.For) -> list[ast.stmt]:
@@ -107,20 +101,15 @@ def built_loop(body: Body, node: ast.For) -> list[ast.stmt]:
     from mlir.dialects import arith, scf
 
     assert isinstance(node.iter, ast.Call)
-    given: dict[str, Any] = bind_arguments(
-        body, node.iter, ["start", "stop", "step", "iter_args"], required=1
-    )
+    given = bind_arguments(body, node.iter, ["start", "stop", "step", "iter_args"], required=1)
     carried = given.setdefault("iter_args", quoted_at(ast.List([], ast.Load()), node))
-    if not isinstance(carried, ast.List | ast.Tuple) or any(
-        isinstance(x, ast.Starred) for x in carried.elts
-    ):
+    if not isinstance(carried, ast.List | ast.Tuple) or has_star(carried.elts):
         raise body.refusal("what scf.for_ gives depends on the number of iter_args; call scf.ForOp")
     bounds = ("start", "stop") if "stop" in given else ("0", "start")
     lines = [f"_lower, _upper, _step = {', '.join(bounds)}, {'step' if 'step' in given else '1'}"]
     for name in ("_lower", "_upper", "_step"):
-        lines.append(
-            f"{name} = arith.constant(ir.IndexType.get(), {name}) if isinstance({name}, int) else {name}"
-        )
+        index = f"arith.constant(ir.IndexType.get(), {name})"
+        lines.append(f"{name} = {index} if isinstance({name}, int) else {name}")
     items = [
         "",
         ", _loop.inner_iter_args[0], _loop.results[0]",

@@ -1,15 +1,16 @@
-"""`return`, whose value means something else in a pattern, a folder and a helper."""
+"""Translates `return`, whose value means something else in a pattern, a folder and a helper."""
 
 import ast
 
 from shapetools.rewrite.rules import Rule
 from shapetools.translate.frontend import functions, rewriter, sequences, strings
 from shapetools.translate.frontend.arguments import bind_arguments
-from shapetools.translate.frontend.body import REWRITER, Body
+from shapetools.translate.frontend.body import Body
 from shapetools.translate.frontend.expectations import expect, fits, suggest
 from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.variables import kept
-from shapetools.translate.tree import Expr, P, literal
+from shapetools.translate.spelling import describe, spell
+from shapetools.translate.tree import Expr, P, literal, variable_of
 from shapetools.translate.types import (
     FOLDED,
     LOGICAL_RESULT,
@@ -19,9 +20,7 @@ from shapetools.translate.types import (
     Incompatible,
     List,
     Tuple,
-    describe,
     present,
-    spell,
 )
 
 
@@ -31,10 +30,7 @@ def returned(body: Body, node: ast.expr | None) -> Expr:
         value = kept(body, body.expression(node)) if node else literal(None)
         return _of_helper(body, value) if role == "helper" else _of_folder(body, value)
     if isinstance(node, ast.Call):
-        is_method = (
-            isinstance(node.func, ast.Attribute) and static_value(body, node.func.value) is REWRITER
-        )
-        if is_method and node.func.attr == "decline":  # type: ignore[attr-defined]
+        if rewriter.is_call_of(node, "decline", body):
             return _decline(body, node)
         callee = static_value(body, node.func)
         callee = callee.function if isinstance(callee, Rule) else callee
@@ -63,7 +59,7 @@ def _of_helper(body: Body, value: Expr) -> Expr:
 
 def _of_folder(body: Body, value: Expr) -> Expr:
     type, has_one = present(value.type), body.function.root_type.has_one_result
-    if value.type is NONE or getattr(value, "variable", None) is body.function.root:
+    if value.type is NONE or variable_of(value) is body.function.root:
         return value
     if isinstance(type, List | Tuple):
         value = sequences.as_list(body, value)

@@ -1,31 +1,35 @@
-"""Lists and tuples: their items, their length, their slices and their methods."""
+"""Translates reads of lists and tuples: their items, their length and their slices."""
 
 import ast
 from dataclasses import dataclass, replace
 from typing import Any
 
 from shapetools.translate.frontend import fields
-from shapetools.translate.frontend.arguments import bind_arguments, may_have_effect
+from shapetools.translate.frontend.arguments import may_have_effect
 from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, Body, Local, NotYetKnown, Steps
 from shapetools.translate.frontend.constants import constant, list_of, tuple_of
-from shapetools.translate.frontend.expectations import expect, suggest
+from shapetools.translate.frontend.expectations import expect
 from shapetools.translate.frontend.flow import path_of
 from shapetools.translate.frontend.hints import TERMINATED_BLOCK
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row, intrinsic
-from shapetools.translate.frontend.variables import kept, mutated
+from shapetools.translate.frontend.variables import kept
+from shapetools.translate.ods import Kind
+from shapetools.translate.spelling import describe
+from shapetools.translate.syntax import has_star
+from shapetools.translate.traversal import clone
 from shapetools.translate.tree import (
     Aggregate,
     Constant,
     Expr,
     Intrinsic,
     Operation,
-    Operator,
     P,
     Variable,
-    clone,
     is_intrinsic,
     is_operator,
+    is_static,
     literal,
+    without_copies,
 )
 from shapetools.translate.types import (
     ATTRIBUTE,
@@ -36,22 +40,36 @@ from shapetools.translate.types import (
     INT64,
     NEVER,
     NONE,
-    NUMBER,
     Dict,
     Handle,
     Int,
     List,
-    Mixed,
+    ListClass,
     Op,
     Static,
     Tuple,
     Type,
-    describe,
+    content_of,
+    form_of,
     is_a,
     known,
+    known_op,
+    list_type,
     owned,
     present,
+    python_of,
 )
+
+_FIELD_KINDS: dict[str, Kind] = {
+    "OpView.operands": "operand",
+    "OpView.results": "result",
+    "OpView.regions": "region",
+}
+_ITEMS: dict[str, Type] = {
+    "DenseBoolArrayAttr": BOOL,
+    "DenseFPElementsAttr": FLOAT,
+    "ArrayAttr": ATTRIBUTE,
+}
 
 
 @dataclass(frozen=True)
@@ -68,9 +86,12 @@ def member(body: Body, owner: Expr, name: str) -> Expr:
 
 
 def item_of(value: Expr) -> Type:
-    type = present(value.type)
-    assert isinstance(type, List)
-    return type.item
+    return list_type(value.type).item
+
+
+def is_measurable(value: Expr) -> bool:
+    """Whether something may be known of its length."""
+    return isinstance(value, Aggregate) or path_of(value) is not None
 
 
 def integer(body: Body, value: Expr) -> Expr:
@@ -78,9 +99,8 @@ def integer(body: Body, value: Expr) -> Expr:
     type = present(value.type)
     if isinstance(type, Int):
         return value
-    return body.operator(
-        P.CONVERT, Int(0, 1) if type is BOOL else INT64, expect(body, value, INT64)
-    )
+    bounds = Int(0, 1) if type is BOOL else INT64
+    return body.operator(P.CONVERT, bounds, expect(body, value, INT64))
 
 
 def bounds_of(value: Expr) -> Int:
@@ -96,9 +116,7 @@ def parts_of(body: Body, steps: Steps, value: Expr) -> list[Expr]:
         return value.items
     type, whole = present(value.type), steps.named(value)
     assert isinstance(type, Tuple)
-    return [
-        body.operator(P.INDEX, one, clone(whole), literal(at)) for at, one in enumerate(type.items)
-    ]
+    return [body.operator(P.INDEX, x, clone(whole), literal(at)) for at, x in enumerate(type.items)]
 
 
 def as_list(body: Body, value: Expr) -> Expr:
@@ -132,15 +150,15 @@ def _static_as_list(body: Body, value: Any) -> Expr:
     if value in (ADAPTOR, CONSTANTS):
         return fields.of_adaptor(body, value, None)
     if isinstance(value, Cursor):
-        raise body.refusal(
-            "what `iter` gives is translated for `next`, `list` and a `for` statement"
-        )
+        problem = "what `iter` gives is translated for `next`, `list` and a `for` statement"
+        raise body.refusal(problem)
     is_set = isinstance(value, set | frozenset)
     if is_set and not body.order_is_free:
         raise body.refusal("a set has no order that C++ could follow; write sorted(...)")
     if not (is_set or isinstance(value, dict | tuple | list)):
         raise body.refusal(f"{describe(Static(value))} is no list")
-    return list_of(body, [constant(body, one) for one in value])
+    listed = sorted(value, key=repr) if is_set else value
+    return list_of(body, [constant(body, one) for one in listed])
 
 
 def of_dict(body: Body, value: Expr, view: P) -> Expr:
@@ -151,9 +169,8 @@ def of_dict(body: Body, value: Expr, view: P) -> Expr:
     if not body.order_is_free and not body.unit.orders_dicts:
         body.unit.orders_dicts, body.unit.has_converged = True, False
     item = {P.KEYS: type.key, P.VALUES: type.value}.get(view) or Tuple((type.key, type.value))
-    return body.operator(
-        view, List(NEVER if type.key is NEVER else item, "lazy", "container"), value
-    )
+    item = NEVER if type.key is NEVER else item
+    return body.operator(view, List(item, "lazy", "container"), value)
 
 
 def counted(body: Body, start: Expr, stop: Expr, step: Expr) -> Expr:
@@ -176,8 +193,7 @@ def _range_as_list(body: Body, value: Expr) -> Expr:
 
 def _elements(body: Body, value: Expr, type: Handle) -> Expr:
     content = type.content if isinstance(type.content, List) else None
-    items = {"DenseBoolArrayAttr": BOOL, "DenseFPElementsAttr": FLOAT, "ArrayAttr": ATTRIBUTE}
-    item = content.item if content else items.get(type.cls, INT64)
+    item = content.item if content else _ITEMS.get(type.cls, INT64)
     if type.cls in ("DenseI64ArrayAttr", "DenseBoolArrayAttr", "DenseI32ArrayAttr"):
         result = List(item, "lazy" if "32" in type.cls else "array", "container")
         code = "attr.asArrayRef()"
@@ -200,10 +216,10 @@ def _elements(body: Body, value: Expr, type: Handle) -> Expr:
     return intrinsic(body, operation, value, type=replace(result, item=item))
 
 
-def copy_of(body: Body, value: Expr, python: Any = "list") -> Expr:
+def copy_of(body: Body, value: Expr, python: ListClass = "list") -> Expr:
     listed = as_list(body, value)
     item, type = item_of(listed), present(listed.type)
-    if isinstance(item, Tuple) and getattr(type, "form", "") == "lazy":
+    if isinstance(item, Tuple) and form_of(type) == "lazy":
         listed = body.quoted("[_pair for _pair in items]", items=listed)
     result = List(owned(item_of(listed)), python=python)
     if isinstance(listed, Aggregate):
@@ -215,9 +231,8 @@ def length(body: Body, value: Expr) -> Expr:
     type, steps = present(value.type), Steps(body)
     if isinstance(type, Tuple) and type.python is range:
         start, stop, step = (steps.repeatable(one) for one in parts_of(body, steps, value))
-        text = (
-            "max(0, stop - start)" if known(step.type) == 1 else "max(0, -((start - stop) // step))"
-        )
+        count = "stop - start" if known(step.type) == 1 else "-((start - stop) // step)"
+        text = f"max(0, {count})"
         return steps.giving(body.quoted(text, start=start, stop=stop, step=step))
     if isinstance(type, Tuple):
         return steps.after(value, literal(len(type.items)))
@@ -225,31 +240,27 @@ def length(body: Body, value: Expr) -> Expr:
         return literal(len(type.value))
     if is_a(type, "DenseElementsAttr"):
         wanted = {"attr": Handle("DenseElementsAttr")}
-        return intrinsic(
-            body, Operation("attr.getNumElements()", wanted, Int(0, INT64.high)), value
-        )
+        operation = Operation("attr.getNumElements()", wanted, Int(0, INT64.high))
+        return intrinsic(body, operation, value)
     value = value if isinstance(type, Dict) else as_list(body, value)
-    while isinstance(value, Operator) and value.primitive is P.COPY:
-        value = value.operands[0]
-    if isinstance(value, Intrinsic) and value.operation.name == "ShapedType.shape":
+    value = without_copies(value)
+    if is_intrinsic(value, "ShapedType.shape"):
         return member(body, value.operands[0], "ShapedType.rank")
-    count = (
-        len(value.items) if isinstance(value, Aggregate) and not isinstance(type, Dict) else None
-    )
-    bounds = Int(int(_has_terminator(value)), COUNT.high) if count is None else Int(count, count)
+    bounds = Int(int(_has_terminator(value)), COUNT.high)
+    if isinstance(value, Aggregate) and not isinstance(type, Dict):
+        bounds = Int(len(value.items), len(value.items))
     return body.operator(P.LEN, bounds, value)
 
 
 def _has_terminator(operations: Expr) -> bool:
-    is_of_block = (
-        isinstance(operations, Intrinsic) and operations.operation.name == "Block.operations"
-    )
-    return is_of_block and present(operations.operands[0].type) == TERMINATED_BLOCK  # type: ignore[attr-defined]
+    if not is_intrinsic(operations, "Block.operations"):
+        return False
+    return present(operations.operands[0].type) == TERMINATED_BLOCK
 
 
 def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
     type, steps = present(kept(body, whole).type), Steps(body)
-    if isinstance(present(index.type), Tuple) and present(index.type).python is slice:  # type: ignore[union-attr]
+    if python_of(present(index.type)) is slice:
         return steps.giving(sliced(body, whole, *parts_of(body, steps, index)))
     index = integer(body, index)
     at = known(index.type)
@@ -261,16 +272,11 @@ def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
         if isinstance(whole, Aggregate) and is_written_out:
             return whole.items[at]
         return body.operator(P.INDEX, type.items[at], whole, literal(at))
-    if (
-        isinstance(whole, Aggregate)
-        and len(whole.items) == 1
-        and at == 0
-        and isinstance(type, List)
-    ):
+    is_first = at == 0 and isinstance(type, List)
+    if is_first and isinstance(whole, Aggregate) and len(whole.items) == 1:
         return whole.items[0]
     whole = as_list(body, whole)
-    while isinstance(whole, Operator) and whole.primitive is P.COPY:
-        whole = whole.operands[0]
+    whole = without_copies(whole)
     if _is_last(body, whole, index):
         index, at = literal(-1), -1
     if found := _by_position(body, whole, at):
@@ -280,14 +286,14 @@ def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
         raise NotYetKnown
     if at == -1 and is_intrinsic(whole, "Block.operations"):
         item = Op(is_last=True)
-    elif isinstance(whole, Intrinsic) and whole.operation.name == "Region.blocks":
-        item = replace(TERMINATED_BLOCK, content=getattr(whole.operands[0].type, "content", None))
+    elif is_intrinsic(whole, "Region.blocks"):
+        item = replace(TERMINATED_BLOCK, content=content_of(whole.operands[0].type))
     return body.operator(P.INDEX, item, whole, index)
 
 
 def _is_last(body: Body, whole: Expr, index: Expr) -> bool:
     """Whether the index is `len(whole) - 1`."""
-    if not isinstance(index, Operator) or index.primitive is not P.SUB or not path_of(whole):
+    if not is_operator(index, P.SUB) or not path_of(whole):
         return False
     size, one = index.operands
     return known(one.type) == 1 and path_of(size) == path_of(length(body, clone(whole)))
@@ -295,15 +301,15 @@ def _is_last(body: Body, whole: Expr, index: Expr) -> bool:
 
 def _by_position(body: Body, whole: Expr, at: int | None) -> Expr | None:
     """An operand, a result or a region of a known op has an accessor."""
-    kinds = {"OpView.operands": "operand", "OpView.results": "result", "OpView.regions": "region"}
-    if not isinstance(whole, Intrinsic) or whole.operation.name not in kinds:
+    if not isinstance(whole, Intrinsic) or whole.operation.name not in _FIELD_KINDS:
         return None
-    (op,), kind = whole.operands, kinds[whole.operation.name]
-    if kind == "result" and at == 0 and getattr(op.type, "has_one_result", False):
+    (op,), kind = whole.operands, _FIELD_KINDS[whole.operation.name]
+    if kind == "result" and at == 0 and known_op(op.type).has_one_result:
         return fields.result_of(body, op)
-    field = fields.field_at(op.type, kind, at)
-    only: Any = getattr(present(op.type), "only", None)
-    return fields.read_field(body, op, only, field, Op(frozenset([only]))) if field else None
+    only, field = known_op(present(op.type)).only, fields.field_at(op.type, kind, at)
+    if not (only and field):
+        return None
+    return fields.read_field(body, op, only, field, Op(frozenset([only])))
 
 
 def sliced(body: Body, whole: Expr, start: Expr, stop: Expr, step: Expr) -> Expr:
@@ -315,15 +321,14 @@ def sliced(body: Body, whole: Expr, start: Expr, stop: Expr, step: Expr) -> Expr
         parts = [steps.named(one) for one in parts_of(body, steps, whole)]
         return steps.giving(tuple_of(body, parts[slice(*(known(one.type) for one in ends))]))
     whole = as_list(body, whole)
-    result = List(owned(item_of(whole)), python=present(whole.type).python)  # type: ignore[union-attr]
+    result = List(owned(item_of(whole)), python=list_type(whole.type).python)
     stride = 1 if step.type is NONE else known(step.type)
     if stride == -1 and start.type is stop.type is NONE:
         backwards = body.operator(P.REVERSED, List(item_of(whole), "lazy"), whole)
         return body.operator(P.COPY, result, backwards)
     if stride is None or stride < 1:
         raise body.refusal("the step of a slice is a positive constant, or that of [::-1]")
-    while isinstance(whole, Operator) and whole.primitive is P.COPY:
-        whole = whole.operands[0]
+    whole = without_copies(whole)
     start, stop = (one if one.type is NONE else _bound(body, one) for one in (start, stop))
     size = Constant(length(body, clone(whole)).type if path_of(whole) else COUNT)
     found = body.operator(P.SLICE, result, whole, start, stop, size)
@@ -341,17 +346,13 @@ def _bound(body: Body, value: Expr) -> Expr:
 
 
 def display(body: Body, node: ast.List | ast.Tuple) -> Expr:
-    if not any(isinstance(one, ast.Starred) for one in node.elts):
+    if not has_star(node.elts):
         items = [kept(body, body.expression(one)) for one in node.elts]
-        if items and all(
-            isinstance(one, Constant) and isinstance(one.type, Static) for one in items
-        ):
+        if items and all(map(is_static, items)):
             return tuple_of(body, items)
         return (list_of if isinstance(node, ast.List) else tuple_of)(body, items)
-    holes = {
-        f"x{at}": getattr(one, "value", one) if isinstance(one, ast.Starred) else one
-        for at, one in enumerate(node.elts)
-    }
+    parts = (one.value if isinstance(one, ast.Starred) else one for one in node.elts)
+    holes = {f"x{at}": one for at, one in enumerate(parts)}
     count = next(at for at, one in enumerate(node.elts) if isinstance(one, ast.Starred))
     lines = [f"_items = [{', '.join(list(holes)[:count])}]" if count else "_items = list(x0)"]
     for name, one in list(zip(holes, node.elts, strict=True))[max(count, 1) :]:
@@ -360,110 +361,5 @@ def display(body: Body, node: ast.List | ast.Tuple) -> Expr:
     return body.quoted("\n".join([*lines, last]), **holes)
 
 
-def store_item(body: Body, whole: Expr, index: Expr, value: Expr) -> Expr:
-    if not isinstance(present(whole.type), List):
-        raise body.refusal(f"{describe(whole.type)} cannot be changed; copy it with list(...)")
-    index, size = integer(body, index), length(body, clone(whole))
-    whole = _about_to_hold(body, whole, value)
-    body.narrow(size, size.type)
-    return body.operator(P.STORE, NONE, whole, index, value)
-
-
-def _about_to_hold(body: Body, whole: Expr, item: Expr) -> Expr:
-    whole = mutated(body, whole, List(owned(kept(body, item).type)))
-    suggest(body, item, item_of(whole))
-    return whole
-
-
-def is_ordered(type: Type) -> bool:
-    """Whether `<` is the same in both languages."""
-    if isinstance(type, Tuple):
-        return all(map(is_ordered, type.items))
-    return isinstance(type, Int) or type in (BOOL, FLOAT, NUMBER, NEVER)
-
-
-def ordering(
-    body: Body, items: Expr, key: ast.expr | None, is_reversed: bool = False
-) -> list[Expr]:
-    """The `<` for an algorithm, unless that of the items will do."""
-    item = item_of(items)
-    if item is NEVER or (key is None and not is_reversed):
-        if not is_ordered(item):
-            raise body.refusal(f"{describe(item)} has no order; give a `key=`")
-        return []
-    sides = ["key(_lhs)", "key(_rhs)"] if key else ["_lhs", "_rhs"]
-    text = f"lambda _lhs, _rhs: {sides[0]} {'>' if is_reversed else '<'} {sides[1]}"
-    less: Any = body.quote_expression(text, key=key)
-    return [body.closure(less, [owned(item)] * 2, BOOL)]
-
-
-def method(body: Body, call: ast.Call, whole: Expr, name: str) -> Expr:
-    if name == "sort":
-        return _sort(body, call, whole)
-    parameters = {"insert": "index item", "clear": "", "reverse": "", "copy": ""}.get(name, "item")
-    if name not in "insert clear reverse copy append extend pop remove index count".split():  # noqa: SIM905
-        raise body.refusal(f"a list has no method '{name}'")
-    bound = bind_arguments(body, call, parameters.split(), 0 if name == "pop" else None)
-    given = [body.expression(one) for one in bound.values()]
-    match name:
-        case "copy":
-            return copy_of(body, whole)
-        case "index" | "count":
-            whole = as_list(body, whole)
-            return body.operator(P(name), COUNT, whole, comparable(body, given[0], whole))
-        case "extend":
-            return extend(body, whole, given[0])
-        case "append" | "insert":
-            positions = [integer(body, one) for one in given[:-1]]
-            whole = _about_to_hold(body, whole, given[-1])
-            body.narrow(length(body, clone(whole)), Int(1, COUNT.high))
-            return body.operator(P(name), NONE, whole, *positions, given[-1])
-        case "pop":
-            if item_of(whole) is NEVER:
-                raise NotYetKnown
-            whole = mutated(body, whole)
-            return body.operator(P.POP, item_of(whole), whole, *(integer(body, x) for x in given))
-    given = [comparable(body, one, whole) for one in given]
-    return body.operator(P(name), NONE, mutated(body, whole), *given)
-
-
-def extend(body: Body, whole: Expr, more: Expr) -> Expr:
-    more = as_list(body, more)
-    if isinstance(item_of(more), Tuple) and getattr(more.type, "form", "") == "lazy":
-        more = copy_of(body, more)
-    whole = mutated(body, whole, List(owned(item_of(more))))
-    suggest(body, more, present(whole.type))
-    return body.operator(P.EXTEND, NONE, whole, more)
-
-
-def comparable(body: Body, item: Expr, whole: Expr) -> Expr:
-    """For looking `item` up in a list."""
-    from_list, type = item_of(whole), item.type
-    if isinstance(from_list, Mixed) or from_list is NEVER:
-        return item
-    if isinstance(present(type), Mixed) or not _may_equal(present(type), present(from_list)):
-        raise body.refusal(f"{describe(type)} is never in {describe(whole.type)}")
-    return item
-
-
-def _may_equal(first: Type, second: Type) -> bool:
-    if isinstance(first, Handle) and isinstance(second, Handle):
-        return first.family == second.family
-    numbers = [one for one in (first, second) if isinstance(one, Int) or one is BOOL]
-    return len(numbers) == 2 or NEVER in (first, second) or type(first) is type(second)
-
-
-def _sort(body: Body, call: ast.Call, whole: Expr) -> Expr:
-    bound = bind_arguments(body, call, ["key", "reverse"], required=0)
-    key, reverse = bound.get("key"), bound.get("reverse")
-    if reverse and not isinstance(reverse, ast.Constant):
-        sort = f"items.sort({'key=key, ' if key else ''}reverse="
-        text = f"if reverse:\n  {sort}True)\nelse:\n  {sort}False)\nNone"
-        return body.quoted(text, items=whole, key=key, reverse=reverse)
-    whole = mutated(body, whole)
-    less = ordering(body, whole, key, bool(getattr(reverse, "value", False)))
-    return body.operator(P.SORT, NONE, whole, *less)
-
-
 def is_range(value: Expr) -> bool:
-    return getattr(present(value.type), "python", None) is range or is_operator(value, P.RANGE)
+    return python_of(present(value.type)) is range or is_operator(value, P.RANGE)

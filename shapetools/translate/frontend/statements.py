@@ -1,32 +1,46 @@
-"""Statements. Each function gives whether the next statement is reached."""
+"""Translates statements. Each function returns whether the next statement is reachable."""
 
 import ast
-from typing import Any
+from dataclasses import replace
 
 from shapetools.translate.frontend import assignments, deferred, loops, regions, returns, rewriter
-from shapetools.translate.frontend.arguments import parameter_names
-from shapetools.translate.frontend.body import REWRITER, Body, Steps, quoted_at, static
+from shapetools.translate.frontend.body import Body, Steps, static
 from shapetools.translate.frontend.flow import Flow, merge
 from shapetools.translate.frontend.intrinsics import as_op, intrinsic
-from shapetools.translate.frontend.names import static_value
+from shapetools.translate.syntax import is_none, parameter_names, quoted_at
 from shapetools.translate.tree import (
     Constant,
     Effect,
     Evaluate,
+    Expr,
     Function,
     If,
-    Intrinsic,
     Jump,
     Lambda,
     Operation,
+    Operator,
+    P,
     Return,
     Scope,
     Statement,
+    constant_in,
     is_intrinsic,
+    is_load_of,
     literal,
 )
-from shapetools.translate.types import BOOL, NONE, OP, STRING, Closure, present
+from shapetools.translate.types import (
+    BOOL,
+    NONE,
+    OP,
+    STRING,
+    Closure,
+    Int,
+    known,
+    known_op,
+    present,
+)
 
+_GENERAL_ADVICE = "this statement", "write it with `if` and `for`"
 _ADVICE: dict[type, tuple[str, str]] = {
     ast.Try: ("`try`", "test for the case with `if`"),
     ast.Raise: ("`raise`", "decline, or write an `assert`"),
@@ -47,9 +61,8 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
         case ast.For() if regions.is_built_loop(body, node):
             return _straight(body, regions.built_loop(body, node), into)
         case ast.For() if (items := loops.static_items(body, node)) is not None:
-            return all(_unrolled(body, node, item, into) for item in items) and body.block(
-                node.orelse, into
-            )
+            goes_on = all(_unrolled(body, node, item, into) for item in items)
+            return goes_on and body.block(node.orelse, into)
         case ast.For() | ast.While():
             return (loops.with_else if node.orelse else loops.plain)(body, node, into)
         case ast.Break() | ast.Continue():
@@ -58,9 +71,8 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
                     "this is no loop in C++, or is outside `with rewriter.modify`; write an `if`"
                 )
             body.loops[-1][isinstance(node, ast.Continue)].append(body.flow)
-            into.append(
-                Jump("break" if isinstance(node, ast.Break) else "continue", span=body.span)
-            )
+            jump = Jump("break") if isinstance(node, ast.Break) else Jump("continue")
+            into.append(replace(jump, span=body.span))
             return False
         case ast.With():
             return _with(body, node, node.items, into)
@@ -87,9 +99,7 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
         case ast.Pass() | ast.Expr() | ast.AnnAssign() | ast.Nonlocal():
             pass
         case _:
-            what, advice = _ADVICE.get(
-                type(node), ("this statement", "write it with `if` and `for`")
-            )
+            what, advice = _ADVICE.get(type(node), _GENERAL_ADVICE)
             raise body.refusal(f"{what} is not translated; {advice}")
     return True
 
@@ -97,12 +107,11 @@ def statement(body: Body, node: ast.stmt, into: list[Statement]) -> bool:
 def _return(body: Body, node: ast.Return, into: list[Statement]) -> bool:
     if body.is_modifying and not (body.outer and body.outer.is_modifying):
         raise body.refusal("return after the `with rewriter.modify` block, and not inside it")
-    has_none = any(
-        getattr(getattr(node.value, side, 0), "value", 0) is None for side in ("body", "orelse")
-    )
-    if isinstance(node.value, ast.IfExp) and (has_none or body.function.role != "helper"):
-        sides = [quoted_at(ast.Return(one), node) for one in (node.value.body, node.value.orelse)]
-        return _if(body, quoted_at(ast.If(node.value.test, [sides[0]], [sides[1]]), node), into)
+    if isinstance(value := node.value, ast.IfExp):
+        has_none = is_none(value.body) or is_none(value.orelse)
+        if has_none or body.function.role != "helper":
+            then, otherwise = (quoted_at(ast.Return(x), node) for x in (value.body, value.orelse))
+            return _if(body, quoted_at(ast.If(value.test, [then], [otherwise]), node), into)
     into.append(Return(returns.returned(body, node.value), span=body.span))
     return False
 
@@ -116,15 +125,12 @@ def _if(body: Body, node: ast.If, into: list[Statement]) -> bool:
         return body.block(node.body if test.if_true else node.orelse, into)
     made, ends = If(test.value, [], span=body.span), list[Flow | None]()
     into.append(made)
-    for flow, statements, block in (
-        (test.if_true, node.body, made.then),
-        (test.if_false, node.orelse, made.otherwise),
-    ):
+    branches = (test.if_true, node.body, made.then), (test.if_false, node.orelse, made.otherwise)
+    for flow, statements, block in branches:
         body.flow = flow
         # LLVM's style has no `else` after a `return`.
-        ends.append(
-            body.flow if body.block(statements, into if ends == [None] else block) else None
-        )
+        goes_on = body.block(statements, into if ends == [None] else block)
+        ends.append(body.flow if goes_on else None)
     after = merge(ends[0], ends[1])
     body.flow = after or body.flow
     return after is not None
@@ -137,33 +143,27 @@ def _define(body: Body, node: ast.FunctionDef, into: list[Statement]) -> None:
     target = ast.copy_location(ast.Name(node.name, ast.Store()), node)
     known = body.unit.remembered.get((body.top, body.place(node), *parameter_names(node)))
     is_inlined = known in body.unit.inlined and deferred.returned_by(node)
-    assignments.store(
-        body, into, target, static(deferred.Inline(node)) if is_inlined else body.closure(node)
-    )
+    value = static(deferred.Inline(node)) if is_inlined else body.closure(node)
+    assignments.store(body, into, target, value)
 
 
 def _with(body: Body, node: ast.With, items: list[ast.withitem], into: list[Statement]) -> bool:
     if not items:
         return body.block(node.body, into)
-    call: Any = items[0].context_expr
+    call = items[0].context_expr
     if items[0].optional_vars:
         raise body.refusal(
             "`with` is translated for rewriter.modify and insertion points, without `as`"
         )
-    is_method = isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
-    if is_method and call.func.attr == "modify" and static_value(body, call.func.value) is REWRITER:
-        return _modify(body, node, items, into)
-    steps = Steps(body)
-    steps.statements = into
+    if rewriter.is_call_of(call, "modify", body):
+        return _modify(body, node, call, items[1:], into)
+    steps = Steps(body, into)
     value = steps.flattened(body.expression(call))
-    is_of_root = (
-        isinstance(value, Intrinsic) and getattr(value.operands[0], "variable", 0) is body.top.root
-    )
-    if is_intrinsic(value, "OpView.context") or (
-        is_of_root and is_intrinsic(value, "OpView.location")
-    ):
+    root = body.top.root
+    is_default = is_intrinsic(value, "OpView.location") and is_load_of(value.operands[0], root)
+    if is_default or is_intrinsic(value, "OpView.context"):
         return _with(body, node, items[1:], into)
-    if not isinstance(getattr(value, "value", None), rewriter.Point):
+    if not isinstance(constant_in(value), rewriter.Point):
         raise body.refusal(
             "`with` is translated for rewriter.modify and insertion points; give builders a `loc=`"
         )
@@ -172,53 +172,51 @@ def _with(body: Body, node: ast.With, items: list[ast.withitem], into: list[Stat
     return _with(body, node, items[1:], scope.body)
 
 
-def _modify(body: Body, node: ast.With, items: list[ast.withitem], into: list[Statement]) -> bool:
-    call: Any = items[0].context_expr
+def _modify(
+    body: Body, node: ast.With, call: ast.Call, rest: list[ast.withitem], into: list[Statement]
+) -> bool:
     if len(call.args) != 1:
         raise body.refusal("rewriter.modify takes one op")
     op = as_op(body, body.expression(call.args[0]))
-    is_new = getattr(present(op.type), "is_new", False)  # No listener has seen it as it is.
+    is_new = known_op(present(op.type)).is_new  # No listener has seen it as it is.
     edits = Function("", body.source, "helper", [], is_inline=True)
     edits.result.type = NONE
     outer = body.is_modifying, body.loops
     body.is_modifying, body.loops = True, []
     try:
-        goes_on = _with(body, node, items[1:], into if is_new else edits.body)
+        goes_on = _with(body, node, rest, into if is_new else edits.body)
     finally:
         body.is_modifying, body.loops = outer
     if not is_new:
         code, parameters = "rewriter.modifyOpInPlace(op, edit)", {"op": OP, "edit": None}
         operation = Operation(code, parameters, NONE, "modify", Effect.ANNOUNCES)
         body.require_rewriter()
-        into.append(
-            Evaluate(intrinsic(body, operation, op, Lambda(Closure(edits), edits)), span=body.span)
-        )
+        edit = intrinsic(body, operation, op, Lambda(Closure(edits), edits))
+        into.append(Evaluate(edit, span=body.span))
     return goes_on
 
 
 def _assert(body: Body, node: ast.Assert, into: list[Statement]) -> bool:
     test = body.condition(node.test)
     if test.if_false is not None and not _is_evident(test.value):
-        message = node.msg.value if isinstance(node.msg, ast.Constant) else None
-        parameters = (
-            {"test": BOOL, "message": STRING} if isinstance(message, str) else {"test": BOOL}
-        )
+        parameters, operands = {"test": BOOL}, [test.value]
+        if isinstance(node.msg, ast.Constant) and isinstance(node.msg.value, str):
+            parameters["message"] = STRING
+            operands.append(literal(node.msg.value))
         operation = Operation("assert(test)", parameters, NONE, "assert", Effect.ASSERTS)
-        operands = [test.value, literal(message)][: len(parameters)]
         into.append(Evaluate(intrinsic(body, operation, *operands), span=body.span))
     body.flow = test.if_true or body.flow
     return True
 
 
-def _is_evident(test: Any) -> bool:
+def _is_evident(test: Expr) -> bool:
     """Whether the bounds of two integers show that they are equal, or in order."""
-    sides = [getattr(one.type, "low", None) for one in getattr(test, "operands", ())]
-    if len(sides) != 2 or None in sides:
-        return False
-    left, right = (one.type for one in test.operands)
-    if test.primitive.value == "==":
-        return bool(left.low == left.high == right.low == right.high)
-    return test.primitive.value == ">=" and bool(left.low >= right.high)
+    match test:
+        case Operator(primitive=P.EQ, operands=[left, right]):
+            return known(left.type) is not None and known(left.type) == known(right.type)
+        case Operator(primitive=P.GE, operands=[Expr(Int(low=low)), Expr(Int(high=high))]):
+            return bool(low >= high)
+    return False
 
 
 def _straight(body: Body, nodes: list[ast.stmt], into: list[Statement]) -> bool:
@@ -230,6 +228,6 @@ def _straight(body: Body, nodes: list[ast.stmt], into: list[Statement]) -> bool:
         body.loops = outer
 
 
-def _unrolled(body: Body, node: ast.For, item: Any, into: list[Statement]) -> bool:
+def _unrolled(body: Body, node: ast.For, item: object, into: list[Statement]) -> bool:
     loops.bind_static(body, node.target, item)
     return _straight(body, node.body, into)

@@ -1,9 +1,10 @@
-"""Strings that are put together when the rule runs."""
+"""Translates f-strings, `str`, and the reason that a pattern gives for declining."""
 
 import ast
 
 from shapetools.translate.frontend.body import Body
 from shapetools.translate.frontend.constants import python_value
+from shapetools.translate.spelling import describe
 from shapetools.translate.tree import Constant, Expr, P, literal
 from shapetools.translate.types import (
     STRING,
@@ -17,7 +18,6 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     present,
 )
 
@@ -29,9 +29,7 @@ def reason(body: Body, node: ast.expr) -> list[Expr]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         return reason(body, node.left) + reason(body, node.right)
     parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-    return [
-        _shown(body, one.value if isinstance(one, ast.FormattedValue) else one) for one in parts
-    ]
+    return [_shown(body, x.value if isinstance(x, ast.FormattedValue) else x) for x in parts]
 
 
 def _shown(body: Body, node: ast.expr) -> Expr:
@@ -58,9 +56,8 @@ def joined(body: Body, pieces: list[Expr]) -> Expr:
     """`str` of each, one after the other."""
     for piece in pieces:
         if not _is_printed_alike(piece.type):
-            raise body.refusal(
-                f"C++ prints {describe(piece.type)} in another way; build the type or the attribute with `get`"
-            )
+            problem = f"C++ prints {describe(piece.type)} in another way"
+            raise body.refusal(f"{problem}; build the type or the attribute with `get`")
     if all(isinstance(one, Constant) for one in pieces):
         return literal("".join(str(python_value(one)) for one in pieces))
     return body.operator(P.FORMAT, STRING, *pieces)
@@ -69,8 +66,6 @@ def joined(body: Body, pieces: list[Expr]) -> Expr:
 def _is_printed_alike(type: Type) -> bool:
     if isinstance(type, List):
         return type.python == "list" and isinstance(type.item, Int)
-    return (
-        isinstance(type, Int)
-        or type is STRING
-        or (isinstance(type, Handle) and type.family in _PRINTED_ALIKE)
-    )
+    if isinstance(type, Handle):
+        return type.family in _PRINTED_ALIKE
+    return isinstance(type, Int) or type is STRING

@@ -1,15 +1,25 @@
-"""Python's names as variables. Assignments that can reach the same use share one."""
+"""Maps Python's names to variables. Assignments that can reach the same use share one."""
 
 import ast
 import functools
 from dataclasses import replace
-from typing import Any
 
 from shapetools.translate.frontend.body import AlreadyRefused, Body, NotYetKnown
 from shapetools.translate.frontend.constants import constant
 from shapetools.translate.frontend.expectations import suggest
 from shapetools.translate.frontend.flow import Refused, path_of, path_of_name
-from shapetools.translate.tree import Constant, Expr, Load, Operator, P, Variable, base_variable
+from shapetools.translate.spelling import describe, spell
+from shapetools.translate.syntax import find_all, stored_names
+from shapetools.translate.tree import (
+    Constant,
+    Expr,
+    Load,
+    Operator,
+    P,
+    Variable,
+    base_variable,
+    is_operator,
+)
 from shapetools.translate.types import (
     NEVER,
     NONE,
@@ -19,11 +29,11 @@ from shapetools.translate.types import (
     Static,
     Tuple,
     Type,
-    describe,
     known,
+    list_type,
     may_be_none,
     present,
-    spell,
+    python_of,
     stored,
 )
 
@@ -58,7 +68,10 @@ def _united(body: Body, name: str, variables: set[Variable]) -> Variable:
     if body.top.root in variables:
         raise body.refusal(f"'{name}' is the matched op; give the other value a new name")
     parameters = [one for scope in _scopes(body) for one in scope.function.parameters]
-    first, *rest = sorted(variables, key=lambda one: (one not in parameters, describe(one.type)))
+    # Widening depends on the order, so a tie is not left to the addresses in a set.
+    defined = [one for one in body.unit.remembered.values() if isinstance(one, Variable)]
+    ordered = [one for one in dict.fromkeys([*parameters, *defined]) if one in variables]
+    first, *rest = sorted(ordered, key=lambda one: (one not in parameters, describe(one.type)))
     for other in rest:
         grow(body, first, other.type)
     for other in rest:
@@ -91,11 +104,10 @@ def grow(body: Body, variable: Variable, type: Type) -> None:
 def define(body: Body, target: ast.Name, type: Type) -> Variable:
     """The variable of this assignment, which the name now stands for."""
     name = target.id
-    key = (body.top, name) if name in captured_names(body.source.tree) else None
-    parameters = (one for one in body.top.parameters if key and one.name == name)
+    is_captured = name in captured_names(body.source.tree)
+    parameters = (one for one in body.top.parameters if one.name == name)
     is_own = body.outer is not None and name not in body.volatile
-    if key is None or is_own:
-        key = (body.top, name, body.place(target))  # type: ignore[assignment]
+    key = (body.top, name) if is_captured and not is_own else (body.top, name, body.place(target))
     is_temporary = name.startswith("_") and "$" in name
     made = body.unit.remembered.setdefault(key, Variable(name, is_temporary=is_temporary))
     variable = _representative(body, made if is_own else next(parameters, made))
@@ -130,28 +142,21 @@ def forget_contents(body: Body) -> None:
 @functools.lru_cache(256)
 def captured_names(function: ast.FunctionDef) -> frozenset[str]:
     """Those that a nested function may read after they have been assigned again."""
-    nested: list[Any] = [
-        getattr(node, "value", node)
-        for node in ast.walk(function)
-        if node is not function
-        and (isinstance(node, ast.FunctionDef) or isinstance(getattr(node, "value", 0), ast.Lambda))
-        and isinstance(node, ast.FunctionDef | ast.Assign)
-    ]
+    values = (one.value for one in find_all(ast.Assign, function))
+    lambdas = (one for one in values if isinstance(one, ast.Lambda))
+    nested: list[ast.AST] = [*find_all(ast.FunctionDef, function)[1:], *lambdas]
     return frozenset(name for node in nested for name in free_names(node))
 
 
-def free_names(node: ast.FunctionDef | ast.Lambda) -> set[str]:
-    inside = list(ast.walk(node))
-    names = [one for one in inside if isinstance(one, ast.Name)]
-    own = {one.id for one in names if not isinstance(one.ctx, ast.Load)}
-    own |= {one.arg for one in inside if isinstance(one, ast.arg)}
-    shared = {name for one in inside if isinstance(one, ast.Nonlocal) for name in one.names}
-    return {one.id for one in names if one.id not in own} | shared
+def free_names(node: ast.AST) -> set[str]:
+    own = {*stored_names(node), *(one.arg for one in find_all(ast.arg, node))}
+    shared = {name for one in find_all(ast.Nonlocal, node) for name in one.names}
+    return {one.id for one in find_all(ast.Name, node)} - own | shared
 
 
 def kept(body: Body, value: Expr) -> Expr:
     """For a value that is stored, or looked at other than once from start to end."""
-    if getattr(present(value.type), "python", "") == "iterator":
+    if python_of(present(value.type)) == "iterator":
         raise body.refusal("an iterator is always true, and good for one loop; write list(...)")
     return value
 
@@ -161,7 +166,7 @@ def mutated(body: Body, target: Expr, type: Type = NEVER) -> Expr:
     variable = base_variable(target)
     if variable is None:
         raise body.refusal("only a list in a local variable can be changed; build a new list")
-    if getattr(present(target.type), "python", "list") != "list":
+    if python_of(present(target.type)) not in (None, "list"):
         raise body.refusal("this may be no list in Python; copy it with list(...)")
     if not variable.is_mutated:
         variable.is_mutated, body.unit.has_converged = True, False
@@ -183,9 +188,8 @@ def _around(target: Expr, type: Type) -> Type:
     outer = present(whole.type)
     if isinstance(outer, Tuple):
         at = (known(index.type) or 0) % len(outer.items)
-        return _around(
-            whole, replace(outer, items=(*outer.items[:at], type, *outer.items[at + 1 :]))
-        )
+        items = *outer.items[:at], type, *outer.items[at + 1 :]
+        return _around(whole, replace(outer, items=items))
     if isinstance(outer, Dict):
         return _around(whole, replace(outer, value=type))
     assert isinstance(outer, List)
@@ -197,12 +201,12 @@ def _with_current_type(target: Expr) -> Expr:
         is_unsure = may_be_none(target.type)
         target.type = target.variable.type if is_unsure else present(target.variable.type)
         return target
-    assert isinstance(target, Operator) and target.primitive is P.INDEX
-    outer: Any = present(_with_current_type(target.operands[0]).type)
+    assert is_operator(target, P.INDEX)
+    outer = present(_with_current_type(target.operands[0]).type)
     if isinstance(outer, Tuple):
         target.type = outer.items[known(target.operands[1].type) or 0]
     else:
-        target.type = outer.value if isinstance(outer, Dict) else outer.item
+        target.type = outer.value if isinstance(outer, Dict) else list_type(outer).item
     return target
 
 
@@ -210,11 +214,9 @@ def carry_over(body: Body, value: Expr, variable: Variable) -> None:
     """What is known of the parts of `value` holds of those of the variable, which it has become."""
     suggest(body, value, variable.type)
     old, new = path_of(value), path_of_name(variable.name)
-    if (
-        old is None
-        or variable.name in old.names | body.volatile
-        or not isinstance(value.type, List)
-    ):
+    if old is None or not isinstance(value.type, List):
+        return
+    if variable.name in old.names | body.volatile:
         return
     for path, type in list(body.flow.facts.items()):
         if path.structure[1:2] == (old.structure,):

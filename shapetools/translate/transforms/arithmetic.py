@@ -1,10 +1,20 @@
-"""Lowers Python's integers. One is an `int64_t` where its bounds allow, and else has no limit."""
+"""Lowers integer arithmetic: to `int64_t` where the bounds allow, and else to `DynamicAPInt`."""
 
 from dataclasses import replace
 
+from shapetools.translate.spelling import spelling_of
 from shapetools.translate.transforms.conversions import as_known, convert, exact
-from shapetools.translate.tree import Constant, Expr, Intrinsic, Operator, P, cpp, having
-from shapetools.translate.types import BIG, INT64, Int, known, present, spelling_of
+from shapetools.translate.tree import (
+    Application,
+    Expr,
+    Intrinsic,
+    Operator,
+    P,
+    cpp,
+    having,
+    literal,
+)
+from shapetools.translate.types import BIG, INT64, Int, known, present
 
 PRIMITIVES = (
     P.ADD, P.SUB, P.MUL, P.FLOOR_DIV, P.MOD, P.POW, P.BIT_AND, P.BIT_OR, P.BIT_XOR, P.SHIFT_LEFT,
@@ -33,7 +43,7 @@ def integer(value: Expr) -> Expr:
 
 
 def is_unsigned(value: Expr) -> bool:
-    return getattr(value.type, "spelling", "") in ("size_t", "unsigned", "uint64_t")
+    return isinstance(value.type, Int) and value.type.spelling in ("size_t", "unsigned", "uint64_t")
 
 
 def signed(value: Expr) -> Expr:
@@ -95,18 +105,14 @@ def lower(node: Operator) -> Expr:
     is_natural = min(result.low, *(bounds_of(one).low for one in given)) >= 0
     is_count = is_natural and primitive in (P.ADD, P.SUB) and result.high < 2**40
     if is_count and any(map(is_unsigned, given)) and all(spelling_of(one.type) for one in given):
-        return cpp(
-            f"x {primitive.value} y", replace(result, spelling="size_t"), x=given[0], y=given[1]
-        )
+        size = replace(result, spelling="size_t")
+        return cpp(f"x {primitive.value} y", size, x=given[0], y=given[1])
     left, *rest = map(signed, given)
     match primitive:
+        case P.NEGATE if result.is_big or _is_big(left):
+            return _narrowed(cpp("-x", BIG, x=_wide(left)), result)
         case P.NEGATE:
-            is_big = result.is_big or _is_big(left)
-            return (
-                _narrowed(cpp("-x", BIG, x=_wide(left)), result)
-                if is_big
-                else cpp("-x", result, x=exact(left, INT64))
-            )
+            return cpp("-x", result, x=exact(left, INT64))
         case P.ABS:
             return _function("std::abs", "abs", result, left)
         case P.BIT_LENGTH | P.BIT_COUNT:
@@ -116,9 +122,8 @@ def lower(node: Operator) -> Expr:
         case P.ADD | P.SUB | P.MUL:
             return _binary(left, primitive.value, right, result)
         case P.MIN | P.MAX:
-            return _function(
-                f"std::{primitive.value}", f"std::{primitive.value}", result, left, right
-            )
+            name = f"std::{primitive.value}"
+            return _function(name, name, result, left, right)
         case P.GCD:
             return _function("std::gcd", "gcd", result, left, right)
         case P.FLOOR_DIV | P.MOD:
@@ -151,29 +156,23 @@ def _power(base: Expr, exponent: Expr, result: Int) -> Expr:
     if known(base.type) == 2 and not result.is_big:
         checked = "" if bounds_of(exponent).low >= 0 else "int64_t(1) << natural(n)"
         return having(cpp("int64_t(1) << n", result, n=index(exponent)), checked=checked)
-    if known(exponent.type) == 2 and not hasattr(base, "operands"):
+    if known(exponent.type) == 2 and not isinstance(base, Application):
         return _binary(base, "*", base, result)
     return _narrowed(cpp("powerOf(x, n)", BIG, x=_wide(base), n=index(exponent)), result)
 
 
 def _shift(left: Expr, right: Expr, is_left: bool, result: Int) -> Expr:
     value, count = bounds_of(left), bounds_of(right)
-    if (
-        count.low >= 0
-        and count.high < 63
-        and not (value.is_big or result.is_big)
-        and (value.low >= 0 or not is_left)
-    ):
+    is_defined = count.low >= 0 and count.high < 63 and (value.low >= 0 or not is_left)
+    if is_defined and not (value.is_big or result.is_big):
         return cpp(f"x {'<<' if is_left else '>>'} n", result, x=exact(left, INT64), n=right)
-    two = Constant(Int(2, 2, "int"), 2)
-    factor = _power(two, right, Int(1, 2**count.high) if 0 <= count.high < 63 else Int(1, BIG.high))
-    if is_left:
-        return (
-            convert(factor, result)
-            if known(left.type) == 1 and bounds_of(factor).is_big == result.is_big
-            else _binary(left, "*", factor, result)
-        )
-    return _divide(left, factor, False, result)
+    largest = 2**count.high if 0 <= count.high < 63 else BIG.high
+    factor = _power(literal(2), right, Int(1, largest))
+    if not is_left:
+        return _divide(left, factor, False, result)
+    if known(left.type) == 1 and bounds_of(factor).is_big == result.is_big:
+        return convert(factor, result)
+    return _binary(left, "*", factor, result)
 
 
 def _bits(value: Expr, is_length: bool, result: Int) -> Expr:

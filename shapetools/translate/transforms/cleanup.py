@@ -1,10 +1,11 @@
-"""Removes what is never used, and the temporaries that other transforms have left."""
+"""Dead code elimination, and copy propagation for the temporaries that other transforms leave."""
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.spelling import spell
+from shapetools.translate.traversal import assignments_in, blocks_in, children, rewrite, walk
 from shapetools.translate.tree import (
     Assign,
-    Constant,
     Effect,
     Evaluate,
     Expr,
@@ -23,12 +24,11 @@ from shapetools.translate.tree import (
     Statement,
     Variable,
     While,
-    blocks_in,
-    children,
-    rewrite,
-    walk,
+    is_intrinsic,
+    logical_not,
+    variable_of,
 )
-from shapetools.translate.types import BOOL, Dict, List, Maybe, is_mutable, present, spell
+from shapetools.translate.types import Dict, List, Maybe, is_borrowed, is_mutable, present
 
 
 def clean_up(function: Function, effects: EffectTable) -> None:
@@ -49,23 +49,23 @@ def _drop_unused(function: Function, usage: Usage, effects: EffectTable) -> bool
     return has_changed
 
 
+def _is_used(variable: Variable, usage: Usage) -> bool:
+    return bool(usage.loads[variable]) or (variable.is_mutated and variable.is_shared)
+
+
 def _without_unused(node: Statement, usage: Usage, effects: EffectTable) -> list[Statement]:
     match node:
-        case Assign() if not any(
-            usage.loads[one] or (one.is_mutated and one.is_shared) for one in node.targets
-        ):
-            is_needed = node.value and not isinstance(node.value, Lambda)
-            return [Evaluate(node.value, span=node.span)] if node.value and is_needed else []
+        case Assign(value=value) if not any(_is_used(one, usage) for one in node.targets):
+            return [] if isinstance(value, Lambda | None) else [Evaluate(value, span=node.span)]
         case Evaluate() if effects.of(node.value).is_pure:
             return []
-        case Evaluate(value=Operator() as value) if effects.of_one(
-            value
-        ).is_pure and value.primitive not in (P.AND, P.OR):
-            return [Evaluate(one, span=node.span) for one in value.operands]
+        case Evaluate(value=Operator() as value) if value.primitive not in (P.AND, P.OR):
+            if effects.of_one(value).is_pure:
+                return [Evaluate(one, span=node.span) for one in value.operands]
         case If() if is_empty(node.then):
             if is_empty(node.otherwise):
                 return [Evaluate(node.test, span=node.span)]
-            return [If(Operator(BOOL, P.NOT, [node.test]), node.otherwise, span=node.span)]
+            return [If(logical_not(node.test), node.otherwise, span=node.span)]
         case For() if is_empty(node.body) and not any(usage.loads[one] for one in node.targets):
             return [Evaluate(node.iterable, span=node.span)]
     return [node]
@@ -83,39 +83,22 @@ def substitute(nodes: list[Statement], old: Variable, new: Variable) -> None:
 
 def _merge(function: Function, usage: Usage, effects: EffectTable) -> bool:
     """`x = temporary` at its last use: it may as well be `x` from the start."""
-    for block in blocks_in(function):
-        for at, node in enumerate(block):
-            if not (
-                isinstance(node, Assign) and len(node.targets) == 1 and isinstance(node.value, Load)
-            ):
-                continue
-            old, (new,) = node.value.variable, node.targets
-            first, *_, last = usage.occurrences(old) if usage.definitions[old] else [node.value] * 2
-            starts = [usage.covers(one, first) for one in block[:at]]
-            if (
-                not old.is_temporary
-                or last is not node.value
-                or not any(starts)
-                or not _can_be(old, new)
-            ):
-                continue
-            between = block[starts.index(True) : at]
-            is_clear = not any(
-                usage.covers(one, use) for one in between for use in usage.occurrences(new)
-            )
-            is_bound = any(
-                isinstance(one, For) or len(getattr(one, "targets", ())) > 1
-                for one in usage.definitions[old]
-            )
-            if (
-                is_clear
-                and (usage.is_assigned_once(new) or not usage.is_captured(new))
-                and not (is_bound and isinstance(first, For))
-            ):
-                del block[at]
-                substitute(between, old, new)
-                new.is_mutated |= old.is_mutated
-                return True
+    for block, at, new, value in assignments_in(function):
+        old = variable_of(value)
+        if not (old and old.is_temporary and usage.definitions[old]):
+            continue
+        first, *_, last = usage.occurrences(old)
+        starts = [usage.covers(one, first) for one in block[:at]]
+        if last is not value or not any(starts) or not _can_be(old, new):
+            continue
+        between = block[starts.index(True) : at]
+        overlaps = any(usage.covers(one, use) for one in between for use in usage.occurrences(new))
+        is_observed = not usage.is_assigned_once(new) and usage.is_captured(new)
+        if not (overlaps or is_observed or isinstance(first, For)):
+            del block[at]
+            substitute(between, old, new)
+            new.is_mutated |= old.is_mutated
+            return True
     return False
 
 
@@ -125,53 +108,39 @@ def _can_be(old: Variable, new: Variable) -> bool:
     if old.is_fixed or (isinstance(new.type, Maybe) and old.is_mutated):
         return False
     kinds = {type(present(one.type)) for one in (old, new)}
-    return not old.is_mutated or (
-        kinds in ({List}, {Dict}) and getattr(new.type, "form", "vector") == "vector"
-    )
+    return not old.is_mutated or (kinds in ({List}, {Dict}) and not is_borrowed(new.type))
 
 
 def _inline(function: Function, usage: Usage, effects: EffectTable) -> bool:
     """A temporary that is read once, by the next statement, or that is only another name."""
-    for block in blocks_in(function):
-        for at, node in enumerate(block):
-            if not (isinstance(node, Assign) and node.value and len(node.targets) == 1):
-                continue
-            (variable,), value = node.targets, node.value
-            if not variable.is_temporary or not usage.is_constant(variable) or variable.is_fixed:
-                continue
-            loads = usage.loads[variable]
-            is_alias = isinstance(value, Load) and not any(
-                value.variable in effects.of_one(one).writes for one in usage.while_live(variable)
-            )
-            following = block[at + 1] if at + 1 < len(block) else None
-            following = following.body[0] if isinstance(following, Scope) else following
-            if is_alias or (
-                len(loads) == 1
-                and following
-                and _may_move(value, loads[0], following, usage, effects)
-            ):
-                del block[at]
-                for statement in function.body:
-                    rewrite(
-                        statement, lambda one: _in_place_of(one, value) if one in loads else one
-                    )
-                return True
+    for block, at, variable, value in assignments_in(function):
+        if not variable.is_temporary or not usage.is_constant(variable) or variable.is_fixed:
+            continue
+        loads = usage.loads[variable]
+        is_alias = isinstance(value, Load) and not any(
+            value.variable in effects.of_one(one).writes for one in usage.while_live(variable)
+        )
+        following = block[at + 1] if at + 1 < len(block) else None
+        following = following.body[0] if isinstance(following, Scope) else following
+        reader = following if len(loads) == 1 else None
+        if is_alias or (reader and _may_move(value, loads[0], reader, usage, effects)):
+            del block[at]
+            _replace_loads(function, loads, value)
+            return True
     return False
+
+
+def _replace_loads(function: Function, loads: list[Load], value: Expr) -> None:
+    for statement in function.body:
+        rewrite(statement, lambda one: _in_place_of(one, value) if one in loads else one)
 
 
 def _in_place_of(use: Expr, value: Expr) -> Expr:
     if isinstance(value, Load):
         return Load(use.type, value.variable, span=use.span)
-    if (
-        isinstance(value, Intrinsic | Operator)
-        and not is_mutable(value.type)
-        and not isinstance(value, Constant)
-    ):
-        value.type = (
-            use.type
-            if type(use.type) is not type(value.type) or isinstance(value, Intrinsic)
-            else value.type
-        )
+    changes_kind = isinstance(value, Operator) and type(use.type) is not type(value.type)
+    if (isinstance(value, Intrinsic) or changes_kind) and not is_mutable(value.type):
+        value.type = use.type
     return value
 
 
@@ -184,29 +153,16 @@ def _may_move(
     inside = [one for one in usage.ancestors(use) if usage.covers(head, one)]
     if any(isinstance(one, Lambda) or _repeats_operands(one) for one in inside):
         return False
-    own = effects.of(value)
-    if not own.is_pure:
-        is_replacement = (
-            len(inside) == 1 and getattr(getattr(head, "operation", 0), "name", "") == "replace"
-        )
+    if not effects.of(value).is_pure:
+        is_replacement = len(inside) == 1 and is_intrinsic(head, "replace")
         return (head is use and isinstance(statement, Assign | Return | If)) or is_replacement
-    if (
-        isinstance(statement, For)
-        and is_mutable(value.type)
-        and (head is not use or isinstance(value.type, Maybe))
-    ):
+    would_dangle = is_mutable(value.type) and (head is not use or isinstance(value.type, Maybe))
+    if isinstance(statement, For) and would_dangle:
         return False
-    earlier: list[Node] = [
-        one
-        for one in walk(head)
-        if usage.end[one] <= usage.start[use] or not usage.covers(one, use)
-    ]
-    others = effects.of(
-        *(one for one in earlier if isinstance(one, Expr) and not usage.covers(one, use))
-    )
-    return not (others.flags & ~Effect.LOOKS_AROUND or others.writes) or not effects.may_disturb(
-        others, value
-    )
+    beside = (one for one in walk(head) if isinstance(one, Expr) and not usage.covers(one, use))
+    others = effects.of(*beside)
+    has_effects = others.flags & ~Effect.LOOKS_AROUND or others.writes
+    return not (has_effects and effects.may_disturb(others, value))
 
 
 def _repeats_operands(node: Node) -> bool:

@@ -1,7 +1,11 @@
 """Lowers tests: `==`, `<`, `not`, and the classes of ops, types and attributes."""
 
 from dataclasses import replace
+from typing import TypeGuard
 
+from shapetools.translate.lattice import join, join_all
+from shapetools.translate.spelling import spell
+from shapetools.translate.templates import Precedence
 from shapetools.translate.transforms.arithmetic import bounds_of, integer, is_unsigned, signed
 from shapetools.translate.transforms.conversions import (
     TRUTHY,
@@ -14,17 +18,20 @@ from shapetools.translate.transforms.conversions import (
     plain,
     pointer,
     presence,
+    settled,
 )
 from shapetools.translate.tree import (
     Aggregate,
-    Conditional,
+    Application,
     Constant,
     Expr,
     Intrinsic,
+    Operation,
     Operator,
     P,
     cpp,
     having,
+    literal,
 )
 from shapetools.translate.types import (
     BOOL,
@@ -44,29 +51,19 @@ from shapetools.translate.types import (
     Op,
     Tuple,
     Type,
+    form_of,
     is_nullable,
-    join,
+    is_number,
     known,
+    list_type,
     owned,
     present,
-    spell,
-    stored,
 )
 
 PRIMITIVES = (
-    P.EQ,
-    P.LT,
-    P.LE,
-    P.GT,
-    P.GE,
-    P.NOT,
-    P.AND,
-    P.OR,
-    P.PRESENT,
-    P.NONZERO,
-    P.IS_INSTANCE,
+    P.EQ, P.LT, P.LE, P.GT, P.GE, P.NOT, P.AND, P.OR, P.PRESENT, P.NONZERO, P.IS_INSTANCE,
     P.DYN_CAST,
-)
+)  # fmt: skip
 _OPPOSITE = {"==": "!=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -96,11 +93,7 @@ def lower(node: Operator) -> Expr:
 
 def _optional(value: Expr) -> Expr:
     """As it is, if it may be None."""
-    if not isinstance(value.known, Maybe):
-        return plain(value)
-    return (
-        convert(value, stored(value.known)) if isinstance(value, Conditional | Aggregate) else value
-    )
+    return settled(value) if isinstance(value.known, Maybe) else plain(value)
 
 
 def _connected(left: Expr, symbol: str, right: Expr) -> Expr:
@@ -115,30 +108,25 @@ def negation(value: Expr) -> Expr:
         if operation.name in ("&&", "||"):
             left, right = map(negation, value.operands)
             return _connected(left, "||" if operation.name == "&&" else "&&", right)
-        opposite = operation.opposite
-        if (
-            not opposite
-            and operation.template.precedence.name == "COMPARISON"
-            and not operation.checked
-        ):
-            opposite = (
-                operation.code.replace(" == ", " != ") if operation.code.count(" == ") == 1 else ""
-            )
-        if (
-            operation.code.startswith("succeeded(")
-            and operation.template.is_call
-            and not operation.checked
-        ):
-            opposite = operation.code.replace("succeeded", "failed", 1)
-        if opposite:
+        if opposite := _opposite_of(operation):
             type = TRUTHY if opposite == "x" and operation.result == TRUTHY else BOOL
             return replace(having(value, code=opposite, opposite=operation.code), type=type)
     return test("!x", "x", x=value)
 
 
+def _opposite_of(operation: Operation) -> str:
+    code, template = operation.code, operation.template
+    if operation.checked:
+        return operation.opposite
+    if code.startswith("succeeded(") and template.is_call:
+        return code.replace("succeeded", "failed", 1)
+    is_equality = template.precedence is Precedence.COMPARISON and code.count(" == ") == 1
+    return operation.opposite or (code.replace(" == ", " != ") if is_equality else "")
+
+
 def _nonzero(value: Expr) -> Expr:
     if not isinstance(value.type, Maybe):
-        return negation(equality(value, Constant(Int(0, 0, "int"), 0)))
+        return negation(equality(value, literal(0)))
     zero = "DynamicAPInt(0)" if spell(value.type.inner) == "DynamicAPInt" else "0"
     return test(f"x.value_or({zero}) != 0", f"x.value_or({zero}) == 0", x=value)
 
@@ -150,33 +138,29 @@ def _subject(value: Expr) -> Expr:
 def _instance_test(value: Expr, tested: tuple[Type, ...]) -> Expr:
     names = [spell(one) for one in tested]
     isa = "isa_and_present" if isinstance(value.type, Maybe) else "isa"
+    code = f"{isa}<{', '.join(names)}>(x)"
     if "IntegerAttr" not in names or "BoolAttr" in names:
-        return test(f"{isa}<{', '.join(names)}>(x)", x=_subject(value))
+        return test(code, x=_subject(value))
 
     # To the bindings, a BoolAttr is no IntegerAttr.
     def of(given: Expr) -> Expr:
-        return _connected(
-            test(f"{isa}<{', '.join(names)}>(x)", x=given),
-            "&&",
-            negation(test("isa<BoolAttr>(x)", x=given)),
-        )
+        return _connected(test(code, x=given), "&&", negation(test("isa<BoolAttr>(x)", x=given)))
 
-    return (
-        of(value)
-        if isinstance(value, Intrinsic)
-        and len(value.operands) < 2
-        and not any(hasattr(x, "operands") for x in value.operands)
-        else once(value, of, BOOL)
-    )
+    return of(value) if _is_accessor(value) else once(value, of, BOOL)
+
+
+def _is_accessor(value: Expr) -> bool:
+    if not isinstance(value, Intrinsic) or len(value.operands) > 1:
+        return False
+    return not any(isinstance(one, Application) for one in value.operands)
 
 
 def _dyn_cast(value: Expr, wanted: Type) -> Expr:
     if spell(wanted) == "IntegerAttr":
         return cpp("getNonBoolIntegerAttr(x)", Maybe(wanted), x=value)
     if isinstance(value, Intrinsic) and value.operation.code == "value.getDefiningOp()":
-        return replace(
-            having(value, code=f"value.getDefiningOp<{spell(wanted)}>()"), type=Maybe(wanted)
-        )
+        code = f"value.getDefiningOp<{spell(wanted)}>()"
+        return replace(having(value, code=code), type=Maybe(wanted))
     name = "dyn_cast_if_present" if isinstance(value.type, Maybe) else "dyn_cast"
     return cpp(f"{name}<{spell(wanted)}>(x)", Maybe(wanted), x=_subject(value))
 
@@ -184,9 +168,8 @@ def _dyn_cast(value: Expr, wanted: Type) -> Expr:
 def _relate(left: Expr, symbol: str, right: Expr, has_opposite: bool = True) -> Expr:
     if isinstance(left, Constant) and not isinstance(right, Constant):
         left, symbol, right = right, symbol.translate(str.maketrans("<>", "><")), left
-    return test(
-        f"x {symbol} y", f"x {_OPPOSITE[symbol]} y" if has_opposite else "", x=left, y=right
-    )
+    opposite = f"x {_OPPOSITE[symbol]} y" if has_opposite else ""
+    return test(f"x {symbol} y", opposite, x=left, y=right)
 
 
 def _as_float(value: Expr) -> Expr:
@@ -197,33 +180,33 @@ def _as_float(value: Expr) -> Expr:
     value = integer(value)
     if isinstance(value, Constant) and abs(value.value) < 2**31:
         return value
-    return convert(
-        value, FLOAT if max(-bounds_of(value).low, bounds_of(value).high) <= 2**53 else NUMBER
-    )
+    is_exact = max(-bounds_of(value).low, bounds_of(value).high) <= 2**53
+    return convert(value, FLOAT if is_exact else NUMBER)
+
+
+def _known_type(value: Expr) -> Type:
+    return value.type if value.known is NEVER else value.known
+
+
+def _is_small_natural(value: Expr) -> TypeGuard[Constant]:
+    return isinstance(value, Constant) and 0 <= value.value < 2**31
 
 
 def _relation(left: Expr, symbol: str, right: Expr) -> Expr:
-    types = [present(one.type if one.known is NEVER else one.known) for one in (left, right)]
+    types = [present(_known_type(one)) for one in (left, right)]
     if isinstance(types[0], Tuple):
         common = owned(join(*types))
         return _relate(exact(left, common), symbol, exact(right, common), has_opposite=False)
     if any(one in (FLOAT, NUMBER) for one in types):  # A NaN has no order.
         return _relate(_as_float(left), symbol, _as_float(right), has_opposite=symbol == "==")
     if symbol in ("<", ">=") and known(right.type) == INT64.high + 1:
-        symbol, right = (
-            {"<": "<=", ">=": ">"}[symbol],
-            Constant(Int(INT64.high, INT64.high), INT64.high),
-        )
+        symbol = "<=" if symbol == "<" else ">"
+        right = Constant(Int(INT64.high, INT64.high), INT64.high)
     sides = [
-        one
-        if is_unsigned(one) and isinstance(other, Constant) and 0 <= other.value < 2**31
-        else integer(one)
+        one if is_unsigned(one) and _is_small_natural(other) else integer(one)
         for one, other in ((left, right), (right, left))
     ]
-    are_alike = all(
-        is_unsigned(one) or (isinstance(one, Constant) and 0 <= one.value < 2**31 and not one.name)
-        for one in sides
-    )
+    are_alike = all(is_unsigned(one) or (_is_small_natural(one) and not one.name) for one in sides)
     first, second = sides if are_alike else map(signed, sides)
     for constant, other in ((first, second), (second, first)):
         is_dynamic = isinstance(constant, Constant) and constant.name == "ShapedType::kDynamic"
@@ -232,54 +215,35 @@ def _relation(left: Expr, symbol: str, right: Expr) -> Expr:
     return _relate(first, symbol, second)
 
 
-def _is_number(type: Type) -> bool:
-    return isinstance(type, Int | Enum) or type in (BOOL, FLOAT, NUMBER)
-
-
 def equality(left: Expr, right: Expr) -> Expr:
-    known_types = [one.type if one.known is NEVER else one.known for one in (left, right)]
-    first, second = map(present, known_types)
-    is_optional = any(isinstance(one, Maybe) for one in known_types)
+    types = [_known_type(left), _known_type(right)]
+    first, second = map(present, types)
+    is_optional = any(isinstance(one, Maybe) for one in types)
     if first == second and (first is BOOL or isinstance(first, Enum)):
         return _relate(_optional(left), "==", _optional(right))
-    if _is_number(first) and _is_number(second):
-        if not is_optional:
-            return _relation(left, "==", right)
-        is_float = FLOAT in (first, second) or NUMBER in (first, second)
-        sides = [
-            _optional(one)
-            if isinstance(type, Maybe)
-            else _as_float(one)
-            if is_float
-            else signed(one)
-            for one, type in zip((left, right), known_types, strict=True)
-        ]
-        if not any(
-            isinstance(one.type, Maybe) and isinstance(one.type.inner, Enum) for one in sides
-        ):
-            return _relate(sides[0], "==", sides[1])
-        return _relate(exact(left, Maybe(INT64)), "==", exact(right, Maybe(INT64)))
+    if is_number(first) and is_number(second):
+        return _of_optional_numbers(left, right) if is_optional else _relation(left, "==", right)
     if isinstance(first, List) or isinstance(second, List):
         if not is_optional:
             return _of_lists(left, right, first, second)
     elif MIXED in (first, second) and not is_optional:
-        return _of_mixed(*((left, right) if first == MIXED else (right, left)))
+        return _of_mixed(left, right) if first == MIXED else _of_mixed(right, left)
     elif first is STRING or (is_nullable(first) and type(first) is type(second)):
-        sides = [
-            _optional(one) if isinstance(one.known, Maybe) else as_known(one)
-            for one in (left, right)
-        ]
-        if isinstance(first, Op) and len({spell(one.type) for one in sides}) > 1:
-            sides = [pointer(one) for one in sides]
-        return _relate(
-            *(
-                (sides[1], "==", sides[0])
-                if isinstance(left, Constant)
-                else (sides[0], "==", sides[1])
-            )
-        )
-    common = join(owned(known_types[0]), owned(known_types[1]))
+        x, y = (settled(v) if isinstance(v.known, Maybe) else as_known(v) for v in (left, right))
+        if isinstance(first, Op) and spell(x.type) != spell(y.type):
+            x, y = pointer(x), pointer(y)
+        return _relate(y, "==", x) if isinstance(left, Constant) else _relate(x, "==", y)
+    common = join(*map(owned, types))
     return _relate(exact(left, common), "==", exact(right, common))
+
+
+def _of_optional_numbers(left: Expr, right: Expr) -> Expr:
+    is_float = any(present(_known_type(one)) in (FLOAT, NUMBER) for one in (left, right))
+    number = _as_float if is_float else signed
+    x, y = (_optional(v) if isinstance(_known_type(v), Maybe) else number(v) for v in (left, right))
+    if any(isinstance(one.type, Maybe) and isinstance(one.type.inner, Enum) for one in (x, y)):
+        x, y = exact(left, Maybe(INT64)), exact(right, Maybe(INT64))
+    return _relate(x, "==", y)
 
 
 def _of_mixed(mixed: Expr, other: Expr) -> Expr:
@@ -292,46 +256,28 @@ def _of_mixed(mixed: Expr, other: Expr) -> Expr:
     number = convert(signed(other), INT64)
 
     def of(given: Expr) -> Expr:
-        return _connected(
-            test("isa<Attribute>(x)", x=given),
-            "&&",
-            test("isConstantIntValue(x, n)", x=given, n=number),
-        )
+        is_equal = test("isConstantIntValue(x, n)", x=given, n=number)
+        return _connected(test("isa<Attribute>(x)", x=given), "&&", is_equal)
 
     return once(mixed, of, BOOL)
 
 
 def _of_lists(left: Expr, right: Expr, first: Type, second: Type) -> Expr:
-    items = [
-        item
-        for one in (first, second)
-        for item in (one.items if isinstance(one, Tuple) else [one.item])
-    ]  # type: ignore[union-attr]
-    common: Type = NEVER
-    for item in items:
-        common = join(common, owned(item))
-    sides = []
-    for side in (left, right):
-        have = getattr(present(side.type), "item", None)
-        is_alike = (
-            have
-            and not isinstance(side, Aggregate)
-            and (spell(have) == spell(common) or isinstance(common, Handle))
-        )
-        sides.append(
-            elements(
-                side
-                if is_alike
-                else convert(
-                    side, List(common, "array") if isinstance(side, Aggregate) else List(common)
-                )
-            )
-        )
+    groups = (x.items if isinstance(x, Tuple) else [list_type(x).item] for x in (first, second))
+    common = join_all(owned(item) for group in groups for item in group)
+    x, y = _range_of(left, common), _range_of(right, common)
     if common == MIXED:
-        return test("llvm::equal(x, y, isSameIndex)", x=sides[0], y=sides[1])
-    if spell(sides[0].type) == spell(sides[1].type) and getattr(sides[0].type, "form", "") in (
-        "vector",
-        "array",
-    ):
-        return _relate(sides[0], "==", sides[1])
-    return test("llvm::equal(x, y)", x=sides[0], y=sides[1])
+        return test("llvm::equal(x, y, isSameIndex)", x=x, y=y)
+    if spell(x.type) == spell(y.type) and form_of(x.type) in ("vector", "array"):
+        return _relate(x, "==", y)
+    return test("llvm::equal(x, y)", x=x, y=y)
+
+
+def _range_of(value: Expr, item: Type) -> Expr:
+    if isinstance(value, Aggregate):
+        return elements(convert(value, List(item, "array")))
+    have = present(value.type)
+    is_alike = isinstance(have, List) and (
+        isinstance(item, Handle) or spell(have.item) == spell(item)
+    )
+    return elements(value if is_alike else convert(value, List(item)))

@@ -1,7 +1,9 @@
 """Gives each variable a C++ scope: the innermost block that holds all its uses."""
 
 from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.spelling import spell
 from shapetools.translate.transforms.cleanup import substitute
+from shapetools.translate.traversal import blocks_in
 from shapetools.translate.tree import (
     Assign,
     Constant,
@@ -13,18 +15,17 @@ from shapetools.translate.tree import (
     Lambda,
     Load,
     Node,
-    Operation,
-    Remark,
     Statement,
     Variable,
     While,
-    blocks_in,
     cpp,
     having,
+    is_comment,
     is_intrinsic,
     load,
+    targets_of,
 )
-from shapetools.translate.types import NONE, spell
+from shapetools.translate.types import NONE
 
 _WITHOUT_A_DEFAULT = {"APFloat": "APFloat(0.0)", "Location": "builder.getUnknownLoc()"}
 
@@ -42,12 +43,11 @@ def declare(function: Function) -> None:
             declaring.add(first)
         else:
             start = _WITHOUT_A_DEFAULT.get(spell(variable.type))
-            added.append(
-                (block, first, Assign([variable], cpp(start, variable.type) if start else None))
-            )
+            value = cpp(start, variable.type) if start else None
+            added.append((block, first, Assign([variable], value)))
     for block, first, declaration in added:
         at = block.index(first)
-        while at and isinstance(block[at - 1], Remark) and block[at - 1].text:  # type: ignore[attr-defined]
+        while at and is_comment(block[at - 1]):
             at -= 1
         block.insert(at, declaration)
         declaring.add(declaration)
@@ -81,10 +81,8 @@ def _scope_of(
     first, *_, last = usage.occurrences(variable) * 2
     candidates = [
         block
-        for block in blocks
-        if block
-        and usage.start[block[0]] <= usage.start[first]
-        and usage.start[last] < usage.end[block[-1]]
+        for block in filter(None, blocks)
+        if usage.start[block[0]] <= usage.start[first] and usage.start[last] < usage.end[block[-1]]
     ]
     block = max(candidates, key=lambda one: usage.start[one[0]])
     return block, next(one for one in block if usage.covers(one, first))
@@ -97,46 +95,37 @@ def _share_a_name(function: Function, usage: Usage) -> bool:
         for earlier in (*function.parameters, *listed):
             if earlier is later or earlier.name != later.name or earlier.is_temporary:
                 continue
-            if (
-                spell(earlier.type) != spell(later.type)
-                or not _is_assignable(earlier, function, usage)
-                or not _is_assignable(later, function, usage)
-            ):
+            is_assignable = all(_is_assignable(one, function, usage) for one in (earlier, later))
+            if spell(earlier.type) != spell(later.type) or not is_assignable:
                 continue
-            uses, definition = usage.occurrences(earlier), usage.occurrences(later)[0]
-            scope = (
-                function.body
-                if earlier in function.parameters
-                else _scope_of(earlier, usage, blocks)[0]
-            )
-            is_over = all(usage.start[one] < usage.end[definition] for one in uses)
-            is_in_scope = usage.start[usage.occurrences(later)[-1]] < usage.end[scope[-1]]
-            loops = [one for one in usage.ancestors(definition) if isinstance(one, For | While)]
-            is_read_again = any(
-                usage.covers(loop, one) and not usage.covers(loop, scope[0])
-                for loop in loops
-                for one in uses
-            )
-            is_earlier = (
-                earlier in function.parameters or usage.start[uses[0]] < usage.start[definition]
-            )
-            if (
-                is_over
-                and is_in_scope
-                and is_earlier
-                and not is_read_again
-                and getattr(definition, "value", None)
-            ):
+            is_parameter = earlier in function.parameters
+            scope = function.body if is_parameter else _scope_of(earlier, usage, blocks)[0]
+            if _takes_over(later, earlier, scope, is_parameter, usage):
                 substitute(function.body, later, earlier)
                 return True
     return False
 
 
+def _takes_over(
+    later: Variable, earlier: Variable, scope: list[Statement], is_parameter: bool, usage: Usage
+) -> bool:
+    """Whether `later` lives in the scope of `earlier`, and only once that is dead."""
+    uses, own = usage.occurrences(earlier), usage.occurrences(later)
+    if not isinstance(definition := own[0], Assign) or not definition.value:
+        return False
+    is_earlier = is_parameter or usage.start[uses[0]] < usage.start[definition]
+    is_over = all(usage.start[one] < usage.end[definition] for one in uses)
+    is_in_scope = usage.start[own[-1]] < usage.end[scope[-1]]
+    loops = (one for one in usage.ancestors(definition) if isinstance(one, For | While))
+    inner_loops = (loop for loop in loops if not usage.covers(loop, scope[0]))
+    is_read_again = any(usage.covers(loop, one) for loop in inner_loops for one in uses)
+    return is_earlier and is_over and is_in_scope and not is_read_again
+
+
 def _is_assignable(variable: Variable, function: Function, usage: Usage) -> bool:
-    is_unpacked = any(len(getattr(one, "targets", ())) > 1 for one in usage.definitions[variable])
-    is_by_reference = variable in function.parameters and (
-        variable.is_mutated or variable is function.root
-    )
+    is_unpacked = any(len(targets_of(one)) > 1 for one in usage.definitions[variable])
+    is_pinned = variable.is_mutated or variable is function.root
+    is_by_reference = variable in function.parameters and is_pinned
     is_closure = spell(variable.type) == "auto" or spell(variable.type).endswith("&")
     return not (is_unpacked or is_by_reference or is_closure or usage.is_captured(variable))
 
@@ -146,12 +135,9 @@ def _shortened(node: Statement) -> Statement:
     match node:
         case Assign(targets=[variable], value=Intrinsic() as value):
             target: Expr = load(variable)
-        case Evaluate(
-            value=Intrinsic(
-                operation=Operation(name="store"), operands=[target, Intrinsic() as value]
-            )
-        ):
-            pass
+        case Evaluate(value=Intrinsic(operands=[target, Intrinsic() as value]) as store):
+            if store.operation.name != "store":
+                return node
         case _:
             return node
     if not is_intrinsic(value, "binary") or spell(target.type) not in ("int64_t", "DynamicAPInt"):
@@ -171,7 +157,6 @@ def _is_same(first: Expr, second: Expr) -> bool:
         case Constant(), Constant():
             return bool(first.value == second.value)
         case Intrinsic(), Intrinsic() if not first.operation.mutates:
-            return first.operation.code == second.operation.code and all(
-                map(_is_same, first.operands, second.operands)
-            )
+            is_same_code = first.operation.code == second.operation.code
+            return is_same_code and all(map(_is_same, first.operands, second.operands))
     return False

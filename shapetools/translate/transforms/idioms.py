@@ -1,11 +1,13 @@
-"""Says with upstream's own functions what Python has to spell out."""
+"""Peephole rewrites to upstream's idioms, such as `empty()`, matchers and `replaceOpWithNewOp`."""
 
 from dataclasses import replace
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
 from shapetools.translate.creation import plain_constant
+from shapetools.translate.spelling import spell
 from shapetools.translate.transforms.narrowing import narrow_variables
+from shapetools.translate.traversal import blocks_in, rewrite, walk
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -18,19 +20,20 @@ from shapetools.translate.tree import (
     If,
     Intrinsic,
     Load,
+    Node,
     Operation,
     Operator,
     P,
     Return,
     Scope,
     Statement,
-    blocks_in,
     cpp,
     having,
     is_intrinsic,
+    is_load_of,
     is_operator,
-    rewrite,
-    walk,
+    logical_not,
+    variable_of,
 )
 from shapetools.translate.types import (
     ATTRIBUTE,
@@ -42,10 +45,10 @@ from shapetools.translate.types import (
     List,
     Maybe,
     Tuple,
+    form_of,
     known,
     numbers_of,
     present,
-    spell,
 )
 
 
@@ -71,30 +74,26 @@ def use_idioms(function: Function, effects: EffectTable) -> None:
         _drop_needless_guards(function.body, effects, is_last=True)
 
 
-def _not(test: Expr) -> Expr:
-    return Operator(BOOL, P.NOT, [test], span=test.span)
-
-
 def _emptiness(node: Expr) -> Expr | None:
     """`len(x) == 0` and its like."""
     if not isinstance(node, Operator) or len(node.operands) != 2:
         return None
     size, count = node.operands
-    if not (isinstance(size, Operator) and size.primitive is P.LEN and isinstance(count, Constant)):
+    if not (is_operator(size, P.LEN) and isinstance(count, Constant)):
         return None
     is_empty = Operator(BOOL, P.IS_EMPTY, size.operands, span=node.span)
     relation = node.primitive, count.value
     if relation in ((P.EQ, 0), (P.LT, 1), (P.LE, 0)):
         return is_empty
     if relation in ((P.GT, 0), (P.GE, 1)):
-        return _not(is_empty)
-    is_linked = getattr(present(size.operands[0].type), "form", "") == "references"
+        return replace(logical_not(is_empty), span=node.span)
+    is_linked = form_of(present(size.operands[0].type)) == "references"
     return replace(is_empty, primitive=P.IS_SINGLE) if relation == (P.EQ, 1) and is_linked else None
 
 
 def _matcher(node: Expr) -> Expr | None:
     """`constant_int(x) == 0`, where upstream's matchers take the type of `x`."""
-    if not isinstance(node, Operator) or node.primitive is not P.EQ:
+    if not is_operator(node, P.EQ):
         return None
     constant, number = node.operands
     if not isinstance(constant, Intrinsic) or not isinstance(number, Constant):
@@ -119,11 +118,13 @@ def _by_adaptor(node: Expr, function: Function) -> Expr | None:
             field, owner = accessor.field, accessor.parameters.get("op")
         case _:
             return None
-    if not (
-        field and (field.kind, field.arity) == ("operand", "one") and op.variable is function.root
-    ):
+    if not field or (field.kind, field.arity) != ("operand", "one"):
         return None
-    if owner is None or spell(owner) != spell(function.root_type):
+    if (
+        op.variable is not function.root
+        or owner is None
+        or spell(owner) != spell(function.root_type)
+    ):
         return None
     operation = Operation(f"adaptor.get{field.accessor}()", {}, Maybe(ATTRIBUTE), field=field)
     if node.operation.name == "getConstantAttr":
@@ -139,9 +140,7 @@ def _all_constants(node: Expr, function: Function) -> Expr | None:
     only = function.root_type.only
     if not (only and isinstance(node, Aggregate) and isinstance(node.type, List) and node.items):
         return None
-    fields = [
-        one.operation.field for one in node.items if isinstance(one, Intrinsic) and not one.operands
-    ]
+    fields = [x.operation.field for x in node.items if isinstance(x, Intrinsic) and not x.operands]
     if len(fields) < len(node.items) or fields != only.of_kind("operand"):
         return None
     view = cpp("adaptor.getOperands()", List(Maybe(ATTRIBUTE), "array"))
@@ -149,32 +148,20 @@ def _all_constants(node: Expr, function: Function) -> Expr | None:
 
 
 def _constant_test(node: Expr) -> Expr | None:
-    match node:
-        case Operator(primitive=P.PRESENT, operands=[Intrinsic() as tested]) if is_intrinsic(
-            tested, "getConstantAttr"
-        ):
-            operation = Operation("matchPattern(value, m_Constant())", {"value": VALUE}, BOOL)
-            return Intrinsic(BOOL, operation, tested.operands, span=node.span)
+    if is_operator(node, P.PRESENT) and is_intrinsic(tested := node.operands[0], "getConstantAttr"):
+        operation = Operation("matchPattern(value, m_Constant())", {"value": VALUE}, BOOL)
+        return Intrinsic(BOOL, operation, tested.operands, span=node.span)
     return None
 
 
 def _appending(node: Statement) -> Statement | None:
     """A loop that appends each item."""
     match node:
-        case For(
-            targets=[item],
-            body=[
-                Evaluate(
-                    value=Operator(primitive=P.APPEND, operands=[Load() as whole, Load() as added])
-                )
-            ],
-        ):
-            is_plain = (
-                isinstance(whole.type, List)
-                and not isinstance(item.type, Tuple)
-                and "$" in item.name
-            )
-            if added.variable is item and is_plain and not is_operator(node.iterable, P.RANGE):
+        case For(targets=[item], body=[Evaluate(value=Operator(primitive=P.APPEND) as append)]):
+            whole, added = append.operands
+            is_list = isinstance(whole, Load) and isinstance(whole.type, List)
+            is_plain = is_list and not isinstance(item.type, Tuple) and "$" in item.name
+            if is_load_of(added, item) and is_plain and not is_operator(node.iterable, P.RANGE):
                 return Evaluate(Operator(NONE, P.EXTEND, [whole, node.iterable]), span=node.span)
     return None
 
@@ -187,36 +174,25 @@ def _use_plain_constants(function: Function, usage: Usage) -> None:
         holder, number = usage.parent[node], known(node.operands[1].type)
         uses = usage.loads[holder.targets[0]] if isinstance(holder, Assign) else []
         users = [usage.parent[one] for one in uses]
-        if (
-            number in (0, 1)
-            and users
-            and all(isinstance(x, Intrinsic) and _takes_signless(x) for x in users)
-        ):
-            node.operation, node.operands = (
-                plain_constant(node.operation.built[0], number),
-                node.operands[:1],
-            )
+        if number in (0, 1) and users and all(map(_takes_signless, users)):
+            node.operation = plain_constant(node.operation.built[0], number)
+            node.operands = node.operands[:1]
 
 
-def _takes_signless(user: Intrinsic) -> bool:
-    names = [op.name for op in user.operation.built]
-    return bool(names) and all(
-        name.startswith(("arith.", "math.")) and name != "arith.select" for name in names
-    )
+def _takes_signless(user: Node | None) -> bool:
+    names = {op.name for op in user.operation.built} if isinstance(user, Intrinsic) else set()
+    is_arithmetic = all(name.startswith(("arith.", "math.")) for name in names)
+    return bool(names) and is_arithmetic and "arith.select" not in names
 
 
 def _replacement(node: Expr, function: Function) -> Expr | None:
     """`replaceOpWithNewOp` builds at the location of the op that it replaces."""
-    if not isinstance(node, Intrinsic) or node.operation.name != "replace":
+    if not is_intrinsic(node, "replace"):
         return None
     op, made = node.operands
-    if (
-        not isinstance(made, Intrinsic)
-        or not made.operation.creates
-        or "loc" in made.operation.parameters
-    ):
+    if not isinstance(made, Intrinsic) or not made.operation.creates:
         return None
-    if getattr(op, "variable", None) is not function.root:
+    if "loc" in made.operation.parameters or variable_of(op) is not function.root:
         return None
     cls, listed = made.operation.creates
     operation = replace(
@@ -235,14 +211,13 @@ def _drop_needless_guards(block: list[Statement], effects: EffectTable, is_last:
     for at, node in reversed(list(enumerate(block))):
         if isinstance(node, If):
             for branch in (node.then, node.otherwise):
-                _drop_needless_guards(
-                    branch, effects, is_last or isinstance(branch[-1:] and branch[-1], Return)
-                )
-        elif (
-            isinstance(node, Scope)
-            and is_last
-            and not any(isinstance(x, Scope) for x in walk(*node.body))
-        ):
+                returns = bool(branch) and isinstance(branch[-1], Return)
+                _drop_needless_guards(branch, effects, is_last or returns)
+        elif isinstance(node, Scope) and is_last and not _has_scope(node.body):
             block[at : at + 1] = node.body
             continue
         is_last &= isinstance(node, Scope) or not effects.of(node).flags & Effect.BUILDS
+
+
+def _has_scope(block: list[Statement]) -> bool:
+    return any(isinstance(node, Scope) for node in walk(*block))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.spelling import spell
 from shapetools.translate.transforms import arithmetic, comparisons, containers
 from shapetools.translate.transforms.arithmetic import bounds_of, signed
 from shapetools.translate.transforms.conversions import (
@@ -14,7 +15,9 @@ from shapetools.translate.transforms.conversions import (
     exact,
     plain,
     referents,
+    settled,
 )
+from shapetools.translate.traversal import walk
 from shapetools.translate.tree import (
     Aggregate,
     Assign,
@@ -40,9 +43,8 @@ from shapetools.translate.tree import (
     While,
     cpp,
     having,
-    is_operator,
     load,
-    walk,
+    numbered,
 )
 from shapetools.translate.types import (
     BIG,
@@ -61,8 +63,8 @@ from shapetools.translate.types import (
     Type,
     is_mutable,
     known,
+    list_type,
     present,
-    spell,
     stored,
 )
 
@@ -75,6 +77,8 @@ class _Lowering:
     def __init__(self, function: Function, effects: EffectTable) -> None:
         self._usage, self._effects = Usage(function), effects
         self._results: list[Type] = []
+        self._is_shaky = False
+        """Whether a loop that is being lowered changes what it goes over."""
 
     def function(self, function: Function) -> None:
         self._results.append(function.result.type)
@@ -93,10 +97,8 @@ class _Lowering:
             case Assign(value=Expr() as value):
                 return self._unpack(node, plain(self._expression(value)))
             case Return():
-                value = self._expression(node.value)
-                node.value = (
-                    value if self._results[-1] is NONE else convert(value, self._results[-1], True)
-                )
+                value, result = self._expression(node.value), self._results[-1]
+                node.value = value if result is NONE else convert(value, result, is_direct=True)
             case Evaluate():
                 value = self._expression(node.value)
                 node.value = plain(value) if isinstance(value, Conditional | Aggregate) else value
@@ -106,53 +108,40 @@ class _Lowering:
                 node.test = condition(self._expression(node.test))
                 node.then, node.otherwise = self._block(node.then), self._block(node.otherwise)
             case While():
-                node.test, node.body = (
-                    condition(self._expression(node.test)),
-                    self._block(node.body),
-                )
+                node.test = condition(self._expression(node.test))
+                node.body = self._block(node.body)
+            case For(iterable=Operator(primitive=P.RANGE) as numbers):
+                return [self._count(node, numbers)]
             case For():
-                return [
-                    self._count(node) if is_operator(node.iterable, P.RANGE) else self._loop(node)
-                ]
+                return [self._loop(node)]
             case Scope():
                 node.body = self._block(node.body)
         return [node]
 
-    def _is_bound_by(self, node: Node, variable: Variable, scope: Node | None) -> bool:
+    def _is_bound_by(self, node: Assign | For, variable: Variable) -> bool:
         """Whether `node` can declare the variable, with whatever type C++ has there."""
-        usage = self._usage
+        usage, scope = self._usage, list[Node]([node])
         if variable not in usage.definitions or not usage.is_constant(variable):
             return False
-        if scope is None:  # It is a statement, so the rest of its block will do.
+        if isinstance(node, Assign):  # Its scope is the rest of its block.
             parent = usage.parent[node]
-            block = [
-                one
-                for one in usage.nodes
-                if usage.parent[one] is parent and usage.start[one] >= usage.start[node]
-            ]
+            scope = [one for one in usage.nodes[usage.start[node] :] if usage.parent[one] is parent]
             if isinstance(parent, If):
-                block = [one for one in block if (one in parent.then) == (node in parent.then)]
-            return all(
-                any(usage.covers(one, use) for one in block) for use in usage.loads[variable]
-            )
-        return all(usage.covers(scope, use) for use in usage.loads[variable])
+                scope = [one for one in scope if (one in parent.then) == (node in parent.then)]
+        return all(any(usage.covers(one, use) for one in scope) for use in usage.loads[variable])
 
     def _bind(self, node: Assign | For, types: list[Type], is_shaky: bool) -> list[Statement]:
         """Gives the copies for those targets that cannot be the structured binding itself."""
         copies: list[Statement] = []
         is_structured = len(types) > 1
         for at, (variable, type) in enumerate(zip(node.targets, types, strict=True)):
-            is_own = self._is_bound_by(node, variable, node if isinstance(node, For) else None)
+            is_own = self._is_bound_by(node, variable)
             # C++17 cannot capture a structured binding, and it may refer into the list.
             is_own &= not (is_structured and self._usage.is_captured(variable))
-            is_own &= not (
-                is_shaky and (is_structured or is_mutable(type) or spell(type) == "DynamicAPInt")
-            )
-            if not is_own:
-                name = variable.name.partition("$")[0]
-                bound = node.targets[at] = Variable(f"{name}_item$", is_temporary=True)
-            else:
-                bound = variable
+            may_refer = is_structured or is_mutable(type) or spell(type) == "DynamicAPInt"
+            is_own &= not (is_shaky and may_refer)
+            bound = variable if is_own else Variable(f"{variable.stem}_item$", is_temporary=True)
+            node.targets[at] = bound
             bound.type = type if is_structured or isinstance(type, Tuple) else stored(type)
             if not is_own:
                 copies.append(Assign([variable], Load(type, bound, span=node.span)))
@@ -162,15 +151,8 @@ class _Lowering:
         type = value.type
         assert isinstance(type, Tuple)
         node.value = value
-        return [
-            node,
-            *self._block(
-                self._bind(node, list(type.items), bool(type.spelling) and self._is_shaky)
-            ),
-        ]
-
-    _is_shaky = False
-    """The innermost loop changes what it goes over."""
+        copies = self._bind(node, list(type.items), bool(type.spelling) and self._is_shaky)
+        return [node, *self._block(copies)]
 
     def _loop(self, node: For) -> Statement:
         during = self._effects.of(*node.body)
@@ -178,8 +160,8 @@ class _Lowering:
         outer, self._is_shaky = self._is_shaky, self._is_shaky or bool(during.writes & sources)
         listed = self._expression(node.iterable)
         if isinstance(listed, Aggregate):
-            item: Type = stored(listed.type.item)  # type: ignore[union-attr]
-            named = {f"x{at}": exact(one, item) for at, one in enumerate(listed.items)}
+            item = stored(list_type(listed.type).item)
+            named = numbered(exact(one, item) for one in listed.items)
             listed = cpp(f"{{{', '.join(named)}}}", List(item), **named)
         listed = plain(listed)
         type = listed.type
@@ -188,61 +170,49 @@ class _Lowering:
         node.iterable = referents(listed) if is_linked else elements(listed)
         if is_linked and during.flags & (Effect.EDITS | Effect.BUILDS) and type.python != "list":
             node.iterable = cpp("llvm::make_early_inc_range(x)", type, x=node.iterable)
-        types = list(type.item.items) if len(node.targets) > 1 else [type.item]  # type: ignore[union-attr]
+        types = [type.item]
+        if len(node.targets) > 1 and isinstance(type.item, Tuple):
+            types = list(type.item.items)
         copies = self._bind(node, types, self._is_shaky)
         node.targets[0].is_reference = is_linked
         node.body = self._block([*copies, *node.body])
         self._is_shaky = outer
         return node
 
-    def _count(self, node: For) -> Statement:
+    def _count(self, node: For, numbers: Operator) -> Statement:
         """The bounds of a range are worked out once, before the loop has changed anything."""
-        assert isinstance(node.iterable, Operator)
-        given = [arithmetic.integer(self._expression(one)) for one in node.iterable.operands]
+        given = [arithmetic.integer(self._expression(one)) for one in numbers.operands]
         start, stop, step = map(signed, given)
-        low, high = (
-            bounds_of(stop).low + bounds_of(step).low + 1,
-            bounds_of(stop).high + bounds_of(step).high - 1,
-        )
+        low = bounds_of(stop).low + bounds_of(step).low + 1
+        high = bounds_of(stop).high + bounds_of(step).high - 1
         is_big = Int(low, high).is_big and known(step.type) not in (1, -1)
         is_big |= any(bounds_of(one).is_big for one in (start, stop, step))
         type = BIG if is_big else INT64
         copies = self._bind(node, [type], False)
         counter, written = node.targets[0], self._effects.of(*node.body).writes
-        counter.name = "i$" if counter.name.partition("$")[0] == "_" else counter.name
+        counter.name = "i$" if counter.stem == "_" else counter.name
         first: list[Statement] = [Assign([counter], convert(start, type))]
 
         def fixed(value: Expr, name: str) -> Expr:
-            if isinstance(value, Constant) or (
-                isinstance(value, Load) and value.variable not in written
-            ):
+            is_invariant = isinstance(value, Load) and value.variable not in written
+            if is_invariant or isinstance(value, Constant):
                 return value
             variable = Variable(f"{name}$", type, is_temporary=True)
-            first.append(
-                Assign(
-                    [variable], convert(given[1] if name == "e" and type == INT64 else value, type)
-                )
-            )
+            initial = given[1] if name == "e" and type == INT64 else value
+            first.append(Assign([variable], convert(initial, type)))
             return Load(replace(bounds_of(value), spelling=""), variable)
 
         stop, step = fixed(stop, "e"), fixed(step, "step")
         stride = bounds_of(step)
-        code = (
-            "i < e"
-            if stride.low >= 0
-            else "i > e"
-            if stride.high <= 0
-            else "(step > 0 ? i < e : i > e)"
-        )
+        if stride.low >= 0:
+            code = "i < e"
+        else:
+            code = "i > e" if stride.high <= 0 else "(step > 0 ? i < e : i > e)"
         test = cpp(code, BOOL, i=load(counter), e=stop, step=step)
         test = having(test, check='need(step != 0, "")') if stride.low <= 0 <= stride.high else test
         advance = {1: "++i", -1: "--i"}.get(known(stride) or 0, "i += step")
-        return While(
-            test,
-            self._block([*copies, *node.body]),
-            cpp(advance, NONE, i=load(counter), step=step),
-            start=first,
-        )
+        body = self._block([*copies, *node.body])
+        return While(test, body, cpp(advance, NONE, i=load(counter), step=step), start=first)
 
     # Expressions
 
@@ -260,16 +230,13 @@ class _Lowering:
             case Aggregate():
                 node.items = [self._expression(one) for one in node.items]
             case Conditional():
-                node.test, node.then, node.otherwise = map(
-                    self._expression, (node.test, node.then, node.otherwise)
-                )
+                parts = node.test, node.then, node.otherwise
+                node.test, node.then, node.otherwise = map(self._expression, parts)
             case Lambda():
                 self.function(node.function)
             case Call():
-                pairs = zip(
-                    map(self._expression, node.operands), node.function.parameters, strict=True
-                )
-                node.operands = [self._argument(*pair) for pair in pairs]
+                values = map(self._expression, node.operands)
+                node.operands = list(map(self._argument, values, node.function.parameters))
                 node.type = node.function.result.type
             case Intrinsic():
                 return self._intrinsic(node)
@@ -287,16 +254,13 @@ class _Lowering:
         operation = node.operation
         if operation.name == "assert":
             test, *message = map(self._expression, node.operands)
-            test = (
-                cpp("x && message", BOOL, x=condition(test), message=message[0])
-                if message
-                else condition(test)
-            )
+            test = condition(test)
+            if message:
+                test = cpp("x && message", BOOL, x=test, message=message[0])
             return having(cpp("assert(x)", NONE, x=test), name="assert", effect=operation.effect)
         operands = []
-        for value, wanted in zip(
-            map(self._expression, node.operands), operation.parameters.values(), strict=True
-        ):
+        for operand, wanted in zip(node.operands, operation.parameters.values(), strict=True):
+            value = self._expression(operand)
             if isinstance(wanted, Int) and not wanted.is_big and not isinstance(value, Conditional):
                 value = arithmetic.index(value)
             operands.append(plain(value) if wanted is None else convert(value, wanted))
@@ -313,7 +277,7 @@ class _Lowering:
                 operands[0] = elements(operands[0])
                 for parameter in one.function.parameters:
                     if self._usage.is_constant(parameter) and not isinstance(parameter.type, List):
-                        item = operands[0].type.item  # type: ignore[union-attr]
+                        item = list_type(operands[0].type).item
                         parameter.type = item if isinstance(item, Tuple) else stored(item)
             operands.append(self._expression(one))
         node.operands = operands
@@ -321,9 +285,8 @@ class _Lowering:
             (value,) = operands
             if isinstance(node.type, Op) and isinstance(present(value.type), Op):
                 return replace(plain(value))
-            return replace(
-                convert(as_known(value) if isinstance(node.type, Int) else value, stored(node.type))
-            )
+            value = as_known(value) if isinstance(node.type, Int) else value
+            return replace(convert(value, stored(node.type)))
         if node.primitive in arithmetic.PRIMITIVES:
             return arithmetic.lower(node)
         if node.primitive in comparisons.PRIMITIVES:
@@ -335,15 +298,11 @@ def _decline(op: Expr, *pieces: Expr) -> Expr:
     if not pieces:
         return cpp("failure()", LOGICAL_RESULT)
     if len(pieces) == 1 and pieces[0].known is STRING:
-        return cpp(
-            "rewriter.notifyMatchFailure(op, reason)",
-            LOGICAL_RESULT,
-            op=op,
-            reason=convert(pieces[0], STRING),
-        )
-    named = {f"x{at}": _shown(one) for at, one in enumerate(pieces)}
-    code = f"rewriter.notifyMatchFailure(op, [&](Diagnostic &diag) {{ diag << {' << '.join(named)}; }})"
-    return cpp(code, LOGICAL_RESULT, op=op, **named)
+        reason, named = "reason", {"reason": convert(pieces[0], STRING)}
+    else:
+        named = numbered(map(_shown, pieces))
+        reason = f"[&](Diagnostic &diag) {{ diag << {' << '.join(named)}; }}"
+    return cpp(f"rewriter.notifyMatchFailure(op, {reason})", LOGICAL_RESULT, op=op, **named)
 
 
 def _shown(value: Expr) -> Expr:
@@ -351,10 +310,7 @@ def _shown(value: Expr) -> Expr:
     if value.type is NONE:
         return Constant(STRING, "None")
     is_optional = isinstance(value.known, Maybe)
-    value = (
-        convert(value, stored(value.known)) if isinstance(value, Conditional | Aggregate) else value
-    )
-    value = value if is_optional else as_known(value)
+    value = settled(value) if is_optional else as_known(settled(value))
     type = present(value.type)
     if isinstance(type, Op):
         return cpp("op->getName()", STRING, op=plain(value))
@@ -379,8 +335,7 @@ def _formatted(pieces: list[Expr]) -> Expr:
             text += str(piece.value).replace("{", "{{")
         else:
             text += f"{{{len(named)}}}"
-            named[f"x{len(named)}"] = (
-                _shown(piece) if isinstance(present(piece.known), List) else as_known(piece)
-            )
+            is_list = isinstance(present(piece.known), List)
+            named[f"x{len(named)}"] = _shown(piece) if is_list else as_known(piece)
     code = f"builder.getStringAttr(llvm::formatv(text, {', '.join(named)}).str()).getValue()"
     return cpp(code, STRING, text=Constant(STRING, text), **named)

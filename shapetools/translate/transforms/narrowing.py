@@ -1,11 +1,12 @@
-"""Gives a variable the class that a test has shown, so that its uses need no cast."""
+"""Turns `isa` followed by `cast` into one `dyn_cast`, whose result the later uses read."""
 
 import re
-from typing import Any
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
+from shapetools.translate.spelling import spell
 from shapetools.translate.transforms.cleanup import substitute
+from shapetools.translate.traversal import assignments_in, blocks_in, replace_child, rewrite
 from shapetools.translate.tree import (
     Assign,
     Call,
@@ -24,24 +25,12 @@ from shapetools.translate.tree import (
     Remark,
     Statement,
     Variable,
-    blocks_in,
     is_intrinsic,
     is_operator,
     load,
-    rewrite,
+    variable_of,
 )
-from shapetools.translate.types import (
-    BOOL,
-    NONE,
-    VALUE,
-    Handle,
-    Maybe,
-    Op,
-    Type,
-    is_a,
-    present,
-    spell,
-)
+from shapetools.translate.types import BOOL, NONE, VALUE, Handle, Maybe, Op, Type, is_a, present
 
 
 def narrow_variables(function: Function, effects: EffectTable) -> None:
@@ -55,12 +44,7 @@ def _name_a_cast(function: Function, usage: Usage) -> bool:
     """`auto y = dyn_cast<T>(x)`, for an `isa<T>(x)` that a `cast<T>(x)` would follow."""
     for block in blocks_in(function):
         for at, node in enumerate(block):
-            tests = (
-                usage.nodes[usage.start[node.test] : usage.end[node.test]]
-                if isinstance(node, If)
-                else []
-            )
-            for test in tests:
+            for test in usage.inside(node.test) if isinstance(node, If) else ():
                 if isinstance(test, Operator) and (uses := _uses_after(test, block, node, usage)):
                     block.insert(at, _cast_for(test, uses, is_first=_is_first(test, node, usage)))
                     return True
@@ -71,33 +55,19 @@ def _uses_after(
     test: Operator, block: list[Statement], node: Statement, usage: Usage
 ) -> list[Load]:
     """Those that need the class which it tests for."""
-    subject = test.operands[0]
-    if (
-        test.primitive is not P.IS_INSTANCE
-        or len(test.tested) != 1
-        or not isinstance(subject, Load)
-    ):
+    variable = variable_of(test.operands[0])
+    if test.primitive is not P.IS_INSTANCE or len(test.tested) != 1 or not variable:
         return []
-    variable, (wanted,) = subject.variable, test.tested
-    is_inner = any(
-        isinstance(one, Lambda) and usage.covers(node, one) for one in usage.ancestors(test)
-    )
-    if (
-        is_inner
-        or not isinstance(present(variable.type), Op | Handle)
-        or not usage.is_constant(variable)
-    ):
+    if any(isinstance(one, Lambda) and usage.covers(node, one) for one in usage.ancestors(test)):
         return []
+    if not isinstance(present(variable.type), Op | Handle) or not usage.is_constant(variable):
+        return []
+    (wanted,) = test.tested
     if spell(wanted) == "IntegerAttr":  # It may be a BoolAttr, which takes a function of ours.
         return []
-    later = (
-        one
-        for one in usage.loads[variable]
-        if usage.end[test] <= usage.start[one] < usage.end[block[-1]]
-    )
-    return [
-        one for one in later if _is_of(one.type, wanted) and _needs_cast(one, usage.parent[one])
-    ]
+    rest = range(usage.end[test], usage.end[block[-1]])
+    later = (one for one in usage.loads[variable] if usage.start[one] in rest)
+    return [x for x in later if _is_of(x.type, wanted) and _needs_cast(x, usage.parent[x])]
 
 
 def _needs_cast(use: Load, user: Node | None) -> bool:
@@ -115,9 +85,8 @@ def _needs_cast(use: Load, user: Node | None) -> bool:
 
 
 def _is_first(test: Expr, node: Statement, usage: Usage) -> bool:
-    return not any(
-        isinstance(one, Load) for one in usage.nodes[usage.start[node] : usage.start[test]]
-    )
+    before = usage.nodes[usage.start[node] : usage.start[test]]
+    return not any(isinstance(one, Load) for one in before)
 
 
 def _cast_for(test: Operator, uses: list[Load], is_first: bool) -> Assign:
@@ -134,35 +103,25 @@ def _cast_for(test: Operator, uses: list[Load], is_first: bool) -> Assign:
 
 def _bind_by_test(function: Function, usage: Usage, effects: EffectTable) -> bool:
     """A variable that is only used once a test of it has passed can have the type that passes."""
-    for block in blocks_in(function):
-        for at, node in enumerate(block):
-            if not (isinstance(node, Assign) and node.value and len(node.targets) == 1):
-                continue
-            (variable,), value = node.targets, node.value
-            tests = [usage.parent[one] for one in usage.loads[variable][:1]]
-            if not usage.is_assigned_once(variable) or not is_operator(
-                next(iter(tests), None), P.IS_INSTANCE, P.PRESENT
-            ):
-                continue
-            test: Any = tests[0]
-            wanted = _type_that_passes(test, variable)
-            if wanted is None or not all(
-                _is_of(one.type, wanted) for one in usage.loads[variable][1:]
-            ):
-                continue
-            if _is_tested_next(block[at + 1 :], test, value, usage, effects) and _match_in_place(
-                function, block, at, test, wanted
-            ):
-                return True
-            if (
-                test.primitive is P.IS_INSTANCE
-                and usage.loads[variable][1:]
-                and isinstance(present(variable.type), Op | Handle)
-            ):
-                variable.type = test.operands[0].type = Maybe(wanted)
-                node.value = Operator(variable.type, P.DYN_CAST, [value], span=value.span)
-                test.primitive, test.tested = P.PRESENT, ()
-                return True
+    for block, at, variable, value in assignments_in(function):
+        if not usage.is_assigned_once(variable) or not usage.loads[variable]:
+            continue
+        first, *later = usage.loads[variable]
+        if not is_operator(test := usage.parent[first], P.IS_INSTANCE, P.PRESENT):
+            continue
+        wanted = _type_that_passes(test, variable)
+        if wanted is None or not all(_is_of(one.type, wanted) for one in later):
+            continue
+        is_next = _is_tested_next(block[at + 1 :], test, value, usage, effects)
+        if is_next and _match_in_place(function, block, at, test, wanted):
+            return True
+        is_castable = isinstance(present(variable.type), Op | Handle)
+        if test.primitive is P.IS_INSTANCE and later and is_castable:
+            variable.type = test.operands[0].type = Maybe(wanted)
+            cast = Operator(variable.type, P.DYN_CAST, [value], span=value.span)
+            replace_child(block[at], value, cast)
+            test.primitive, test.tested = P.PRESENT, ()
+            return True
     return False
 
 
@@ -185,11 +144,9 @@ def _is_tested_next(
         if isinstance(statement, If) and usage.covers(statement.test, test):
             return not effects.of(statement.test).flags & ~Effect.LOOKS_AROUND
         between = effects.of(statement)
-        if (
-            not isinstance(statement, Assign | Remark | If)
-            or between.flags & ~Effect.LOOKS_AROUND
-            or effects.may_disturb(between, value)
-        ):
+        if not isinstance(statement, Assign | Remark | If) or between.flags & ~Effect.LOOKS_AROUND:
+            return False
+        if effects.may_disturb(between, value):
             return False
     return False
 
@@ -202,29 +159,17 @@ def _match_in_place(
     assert isinstance(node, Assign)
     (variable,), value = node.targets, node.value
     match: Expr
-    if (
-        isinstance(value, Conditional)
-        and isinstance(value.then, Load)
-        and value.otherwise.type is NONE
-    ):
-        output = value.then.variable
-        if not output.is_fixed or test.primitive is not P.PRESENT:
+    if isinstance(value, Conditional) and value.otherwise.type is NONE:
+        output = variable_of(value.then)
+        if not output or not output.is_fixed or test.primitive is not P.PRESENT:
             return False
         match, variable.type = value.test, output.type
         substitute(function.body, output, variable)
         del block[at]
-    elif (
-        isinstance(value, Intrinsic)
-        and is_intrinsic(value, "getConstantAttr")
-        and wanted != Handle("IntegerAttr")
-    ):
+    elif is_intrinsic(value, "getConstantAttr") and wanted != Handle("IntegerAttr"):
         variable.type, variable.is_fixed, node.value = wanted, True, None
-        operation = Operation(
-            "matchPattern(value, m_Constant(&attr))",
-            {"value": VALUE, "attr": None},
-            BOOL,
-            mutates="attr",
-        )
+        code = "matchPattern(value, m_Constant(&attr))"
+        operation = Operation(code, {"value": VALUE, "attr": None}, BOOL, mutates="attr")
         match = Intrinsic(BOOL, operation, [value.operands[0], load(variable)], span=value.span)
     else:
         return False

@@ -1,4 +1,4 @@
-"""Takes statements out of expressions, and names what C++ might evaluate in another order."""
+"""Hoists statements out of expressions, and spills operands to keep Python's evaluation order."""
 
 import re
 
@@ -32,6 +32,7 @@ from shapetools.translate.tree import (
     is_operator,
     literal,
     load,
+    logical_not,
 )
 from shapetools.translate.types import (
     BOOL,
@@ -42,6 +43,7 @@ from shapetools.translate.types import (
     Maybe,
     Op,
     Static,
+    is_borrowed,
     is_mutable,
     known,
     present,
@@ -49,6 +51,9 @@ from shapetools.translate.types import (
 )
 
 _VIEWS = (P.REVERSED, P.SLICE, P.INDEX, P.KEYS, P.VALUES, P.ITEMS, P.CONVERT)
+_ARITHMETIC = re.compile(
+    r"^(add|sub|mul|div|rem|and|x?or|cmp|ext|trunc|neg|min|max|sh[lr])[su]?[if]$"
+)
 _GENERIC_NAMES = re.compile(r"(_items|_item|_found|_all|)\$")
 
 
@@ -68,31 +73,21 @@ def name_for(value: Expr) -> str:
             if name in ("constant", "const"):
                 number = next((known(one.type) for one in value.operands), None)
                 return f"c{number}" if number is not None and number >= 0 else "cst"
-            name = re.sub(
-                r"^(add|sub|mul|div|rem|and|x?or|cmp|ext|trunc|neg|min|max|sh[lr])[su]?[if]$",
-                r"\1",
-                name,
-            )
+            name = _ARITHMETIC.sub(r"\1", name)
             name = f"{name}_result" if name in ("and", "or", "xor") else name
             return f"{name}_op" if isinstance(value.type, Op) else name
         if found := re.search(r"(?:get|create)(\w+)\(", operation.code):
             return found[1]
     if isinstance(value, Call) and value.function.name:
         return re.sub(r"^(get|make|build|create)_|_of$", "", value.function.name) + "_result"
-    type = present(value.type)
-    if isinstance(type, Op) and type.only:
-        return f"{type.only.name.rpartition('.')[2]}_op"
-    if isinstance(type, Handle):
-        return type.cls.rstrip(" *").rpartition(":")[2]
-    return (
-        "new_op"
-        if isinstance(type, Op)
-        else "items"
-        if isinstance(type, List)
-        else "holds"
-        if type is BOOL
-        else "number"
-    )
+    match present(value.type):
+        case Op(only=only):
+            return f"{only.name.rpartition('.')[2]}_op" if only else "new_op"
+        case Handle(cls=cls):
+            return cls.rstrip(" *").rpartition(":")[2]
+        case List():
+            return "items"
+    return "holds" if present(value.type) is BOOL else "number"
 
 
 def spill(value: Expr, into: list[Statement], hint: str = "") -> Load:
@@ -138,7 +133,7 @@ class _Sequencer:
                 first: list[Statement] = []
                 node.test, node.body = self._expression(node.test, first), self.block(node.body)
                 if first:
-                    leave = If(Operator(BOOL, P.NOT, [node.test]), [Jump("break")])
+                    leave = If(logical_not(node.test), [Jump("break")])
                     node.test, node.body = literal(True), [*first, leave, *node.body]
             case Scope():
                 node.body = self.block(node.body)
@@ -154,12 +149,9 @@ class _Sequencer:
                 for one in node.operands
             ]
             return spill(node, into) if is_kept else node
-        is_owned = getattr(present(node.type), "form", "vector") == "vector" and not isinstance(
-            node, Load
-        )
-        return (
-            spill(node, into) if is_owned and (is_viewed or isinstance(node.type, Maybe)) else node
-        )
+        is_temporary = not is_borrowed(present(node.type)) and not isinstance(node, Load)
+        would_dangle = is_temporary and (is_viewed or isinstance(node.type, Maybe))
+        return spill(node, into) if would_dangle else node
 
     def _value(self, node: Expr, into: list[Statement]) -> Expr:
         """C++ has nothing for None or for a class, so what gives one becomes a statement."""
@@ -189,10 +181,8 @@ class _Sequencer:
     def _choice(self, node: Conditional, into: list[Statement]) -> Expr:
         node.test = self._expression(node.test, into)
         then, otherwise = list[Statement](), list[Statement]()
-        node.then, node.otherwise = (
-            self._value(node.then, then),
-            self._value(node.otherwise, otherwise),
-        )
+        node.then = self._value(node.then, then)
+        node.otherwise = self._value(node.otherwise, otherwise)
         if not then and not otherwise:
             return node
         chosen = Variable("_found$", node.type, is_temporary=True)
@@ -209,7 +199,7 @@ class _Sequencer:
             return node
         holds = spill(first, into, "holds").variable
         rest.append(Assign([holds], node.operands[1], span=node.span))
-        goes_on = load(holds) if node.primitive is P.AND else Operator(BOOL, P.NOT, [load(holds)])
+        goes_on = load(holds) if node.primitive is P.AND else logical_not(load(holds))
         into.append(If(goes_on, rest, span=node.span))
         return load(holds)
 
@@ -222,10 +212,8 @@ class _Sequencer:
             _rename(operand, name)
             before, itself = self._effects.of(*first), self._effects.of(operand)
             for at, earlier in enumerate(done):
-                if self._must_precede(earlier, before | itself) or (
-                    not self._effects.of(earlier).is_pure
-                    and self._is_affected(earlier, operand, first)
-                ):
+                is_disturbed = self._must_precede(earlier, before | itself)
+                if is_disturbed or self._is_affected(earlier, operand, first):
                     is_place = at == 0 and is_operator(parent, *MUTATIONS)
                     done[at] = self._pinned(earlier, into) if is_place else spill(earlier, into)
             into += first
@@ -234,21 +222,16 @@ class _Sequencer:
         return done
 
     def _pinned(self, path: Expr, into: list[Statement]) -> Expr:
-        """The list that is changed stays a variable, and only the indices that lead to it are named."""
+        """The list that is changed stays a variable. Only the indices on its path are named."""
         if isinstance(path, Operator):
             whole, index = path.operands
-            path.operands = [
-                self._pinned(whole, into),
-                index if isinstance(index, Constant) else spill(index, into),
-            ]
+            whole = self._pinned(whole, into)
+            path.operands = [whole, index if isinstance(index, Constant) else spill(index, into)]
         return path
 
     def _must_precede(self, earlier: Expr, later: Effects) -> bool:
-        if (
-            later.is_pure
-            or isinstance(earlier, Constant | Lambda)
-            or isinstance(earlier.type, Closure)
-        ):
+        is_fixed = isinstance(earlier, Constant | Lambda) or isinstance(earlier.type, Closure)
+        if later.is_pure or is_fixed:
             return False
         if isinstance(earlier, Load) and is_mutable(earlier.type):  # Python sees the change too.
             return False
@@ -256,31 +239,27 @@ class _Sequencer:
 
     def _is_affected(self, earlier: Expr, operand: Expr, first: list[Statement]) -> bool:
         effects = self._effects.of(earlier)
-        return not isinstance(earlier, Lambda) and (
-            bool(first) or self._effects.may_disturb(effects, operand)
-        )
+        if effects.is_pure or isinstance(earlier, Lambda):
+            return False
+        return bool(first) or self._effects.may_disturb(effects, operand)
 
     def _may_stay(self, parent: Expr, effects: Effects) -> bool:
         """Upstream gives a name to an op that another one is built from."""
         is_short = is_operator(parent, P.PRESENT, P.NOT, P.CONVERT)
-        if isinstance(parent, Operator) and parent.primitive in MUTATIONS:
+        if is_operator(parent, *MUTATIONS):
             return base_variable(parent.operands[0]) not in effects.writes
         if effects.flags & ~Effect.LOOKS_AROUND:
             return is_short or is_operator(parent, P.REPLACE)
         if isinstance(parent, Intrinsic):
-            return (
-                not parent.operation.check
-                and parent.operation.name != "assert"
-                and len(parent.operation.template.holes) <= len(parent.operands)
-            )
+            operation = parent.operation
+            repeats = len(operation.template.holes) > len(parent.operands)
+            return not (operation.check or operation.name == "assert" or repeats)
         return is_short or is_operator(parent, P.INDEX) or isinstance(parent, Call | Aggregate)
 
 
 def _parameter_names(parent: Expr, count: int) -> list[str]:
     if isinstance(parent, Call):
-        return [one.name.partition("$")[0] for one in parent.function.parameters]
+        return [one.stem for one in parent.function.parameters]
     if isinstance(parent, Intrinsic):
-        return [
-            name if len(name) > 2 and name != "self" else "" for name in parent.operation.parameters
-        ]
+        return [name if len(name) > 2 and name != "self" else "" for name in parent.arguments]
     return ["", "replacements"] if is_operator(parent, P.REPLACE) else [""] * count

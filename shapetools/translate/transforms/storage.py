@@ -1,10 +1,12 @@
-"""Chooses how variables are stored: lists that need no copy, and integers that need no width."""
+"""Chooses how variables are stored: views instead of copies, and 64 bits where they suffice."""
 
 from dataclasses import replace
 
-from shapetools.translate.analysis.effects import Effects, EffectTable
+from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
 from shapetools.translate.analysis.widths import narrowable
+from shapetools.translate.spelling import may_be_const, spell
+from shapetools.translate.traversal import children, replace_child, rewrite, walk, with_nested
 from shapetools.translate.tree import (
     Assign,
     Call,
@@ -15,14 +17,10 @@ from shapetools.translate.tree import (
     Function,
     Intrinsic,
     Load,
-    Operator,
     P,
     Statement,
     Variable,
-    children,
-    rewrite,
-    walk,
-    with_nested,
+    is_operator,
 )
 from shapetools.translate.types import (
     INT64,
@@ -32,9 +30,9 @@ from shapetools.translate.types import (
     Maybe,
     Tuple,
     Type,
+    form_of,
     is_a,
-    may_be_const,
-    spell,
+    is_borrowed,
 )
 
 
@@ -46,10 +44,7 @@ def narrow_integers(functions: list[Function]) -> None:
 def _clamped(type: Type) -> Type:
     match type:
         case Int(is_big=True):
-            return Int(
-                min(max(type.low, INT64.low), INT64.high),
-                max(min(type.high, INT64.high), INT64.low),
-            )
+            return Int(*(min(max(one, INT64.low), INT64.high) for one in (type.low, type.high)))
         case Maybe():
             return Maybe(_clamped(type.inner))
         case List():
@@ -63,15 +58,10 @@ def use_views(function: Function, effects: EffectTable) -> None:
     usage = Usage(function)
     for inner in with_nested([function]):
         for parameter in inner.parameters:
-            if (
-                isinstance(parameter.type, List)
-                and usage.is_constant(parameter)
-                and may_be_const(parameter.type)
-            ):
-                is_range = spell(parameter.type.item) in ("Value", "Type")
-                parameter.type = replace(
-                    parameter.type, form="range" if is_range else "array", spelling=""
-                )
+            type = parameter.type
+            if isinstance(type, List) and usage.is_constant(parameter) and may_be_const(type):
+                is_range = spell(type.item) in ("Value", "Type")
+                parameter.type = replace(type, form="range" if is_range else "array", spelling="")
     for node in usage.nodes:
         if isinstance(node, Assign) and node.value and len(node.targets) == 1:
             _keep_the_view(node.targets[0], node.value, usage, effects)
@@ -82,7 +72,7 @@ def use_views(function: Function, effects: EffectTable) -> None:
 
 def _view_in(value: Expr, usage: Usage) -> List | None:
     """The list of the IR that it is a copy of, or of a part of which."""
-    if isinstance(value, Operator) and value.primitive in (P.COPY, P.SLICE):
+    if is_operator(value, P.COPY, P.SLICE):
         return _view_in(value.operands[0], usage)
     type: Type | None = None
     if isinstance(value, Load) and usage.is_constant(value.variable):
@@ -112,17 +102,10 @@ def _drop_copies(statement: Statement, effects: EffectTable) -> None:
     head = next(children(statement), None)
     if not isinstance(head, Expr):
         return
-    during: Effects = effects.of(statement) if isinstance(statement, For) else effects.of(head)
-    is_a_view = (
-        isinstance(statement, Assign)
-        and getattr(statement.targets[0].type, "form", "vector") != "vector"
-    )
-    passed_on = {
-        one
-        for node in walk(head)
-        if isinstance(node, Conditional)
-        for one in (node.then, node.otherwise)
-    }
+    during = effects.of(statement if isinstance(statement, For) else head)
+    is_a_view = isinstance(statement, Assign) and is_borrowed(statement.targets[0].type)
+    choices = (node for node in walk(head) if isinstance(node, Conditional))
+    passed_on = {one for node in choices for one in (node.then, node.otherwise)}
     changed = {
         one
         for node in walk(head)
@@ -132,21 +115,16 @@ def _drop_copies(statement: Statement, effects: EffectTable) -> None:
     }
 
     def without_copy(node: Expr) -> Expr:
-        if not isinstance(node, Operator) or node.primitive is not P.COPY or node in changed:
+        if not is_operator(node, P.COPY) or node in changed:
             return node
         (source,) = node.operands
-        is_needed = effects.may_disturb(during, source) or (
-            during.flags & Effect.EDITS and _may_be_a_view(source)
-        )
-        is_needed = is_needed or (node in passed_on and not is_a_view)
+        may_dangle = during.flags & Effect.EDITS and _may_be_a_view(source)
+        is_needed = may_dangle or node in passed_on or effects.may_disturb(during, source)
         return node if is_needed and not is_a_view else source
 
-    name = next(name for name, one in vars(statement).items() if one is head)
-    setattr(statement, name, rewrite(head, without_copy))
+    rewrite(head, without_copy)
+    replace_child(statement, head, without_copy(head))
 
 
 def _may_be_a_view(value: Expr) -> bool:
-    return any(
-        isinstance(one, Load) and getattr(one.variable.type, "form", "") == "range"
-        for one in walk(value)
-    )
+    return any(isinstance(x, Load) and form_of(x.variable.type) == "range" for x in walk(value))
