@@ -12,9 +12,10 @@ from shapetools.check.blame import Blamed, Blamer, run_all, symptom_of
 from shapetools.check.cases import Case, Input, RunResult
 from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
+from shapetools.check.events import Send
 from shapetools.check.mutation.mutate import Mutation
 from shapetools.check.reducer import Reducer
-from shapetools.check.sandbox import Crash, Sandbox, Send, WorkerBug
+from shapetools.check.sandbox import Crash, Sandbox, WorkerBug
 from shapetools.check.worker import Worker
 from shapetools.errors import ParseError
 

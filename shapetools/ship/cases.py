@@ -17,6 +17,7 @@ from shapetools.rewrite.rules import Rule
 from shapetools.ship.outcomes import Outcome, Place, outcome_of
 from shapetools.ship.patch.names import free_name
 from shapetools.translate.sources import Source
+from shapetools.translate.syntax import attribute_in, find_all
 
 _MAX_FIRING, _MAX_LINES, _MAX_TRIES = 6, 24, 300
 _ODD = re.compile(
@@ -62,9 +63,8 @@ def mutation_cases(
     picker = _Picker(configuration, [case.text for case in examples], usable)
     names: set[str] = set()
     for rule in rules:
-        words = {
-            word for case in examples if case.rule == rule.name for word in _kinds_in(case.text)
-        }
+        own = (case for case in examples if case.rule == rule.name)
+        words = {word for case in own for word in _kinds_in(case.text)}
         for text in picker.firing(rule.name):
             new = [word for word in _kinds_in(text) if word not in words]
             words.update(new)
@@ -74,10 +74,8 @@ def mutation_cases(
             name = "_".join(["no", rule.name, *(said[:6] or _kinds_in(text)[:2])])
             yield _named(rule, text, name, names)._replace(fires=False)
         if lines := sorted(_lines_that_decline(rule) - picker.lines_that_declined(rule.name)):
-            listed = ", ".join(map(str, lines))
-            say(
-                f"note: no test has '{rule.name}' decline on line {listed}; give an --example for that"
-            )
+            gap = f"no test has '{rule.name}' decline on line {', '.join(map(str, lines))}"
+            say(f"note: {gap}; give an --example for that")
 
 
 class _Picker:
@@ -121,12 +119,8 @@ class _Picker:
     def declining(self, rule: str) -> Iterator[tuple[str, str]]:
         """One for each place at which it declines, with the reason."""
         found: dict[Place, tuple[str, str]] = {}
-        covered = {
-            place
-            for one in self._examples
-            if not one.is_changed
-            for place in one.declined.get(rule, ())
-        }
+        unchanged = (one for one in self._examples if not one.is_changed)
+        covered = {place for one in unchanged for place in one.declined.get(rule, ())}
         for text, outcome in self._candidates.items():
             for place in () if outcome.is_changed else outcome.declined.get(rule, {}):
                 if place not in covered and place not in found:
@@ -136,11 +130,8 @@ class _Picker:
 
     def lines_that_declined(self, rule: str) -> set[int]:
         unchanged = (one for one in self._candidates.values() if not one.is_changed)
-        return {
-            line
-            for one in (*self._examples, *unchanged)
-            for _, line, _ in one.declined.get(rule, ())
-        }
+        outcomes = (*self._examples, *unchanged)
+        return {line for one in outcomes for _, line, _ in one.declined.get(rule, ())}
 
     def _reduced(
         self, text: str, outcome: Outcome, holds: Callable[[Outcome], bool]
@@ -152,12 +143,8 @@ class _Picker:
             if smaller is None:
                 break
             (found,) = self._outcomes([smaller]) if smaller else [None]
-            if (
-                found
-                and holds(found)
-                and found.is_inert >= outcome.is_inert
-                and _oddities(smaller) <= _oddities(text)
-            ):
+            is_as_plain = _oddities(smaller) <= _oddities(text)
+            if found and is_as_plain and holds(found) and found.is_inert >= outcome.is_inert:
                 text, outcome, number = smaller, found, 0
             else:
                 number += 1
@@ -165,8 +152,8 @@ class _Picker:
 
 
 def _lines_that_decline(rule: Rule) -> set[int]:
-    calls = (node for node in ast.walk(Source(rule.function).tree) if isinstance(node, ast.Call))
-    return {call.lineno for call in calls if getattr(call.func, "attr", "") == "decline"}
+    calls = find_all(ast.Call, Source(rule.function).tree)
+    return {call.lineno for call in calls if attribute_in(call.func) == "decline"}
 
 
 def _runs(rule: str, places: frozenset[Place], outcome: Outcome) -> bool:

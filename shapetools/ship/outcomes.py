@@ -5,8 +5,8 @@ from collections import Counter
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
+from shapetools.check.events import Send
 from shapetools.check.programs import op_names_in
-from shapetools.check.sandbox import Send
 from shapetools.check.worker import Worker
 from shapetools.rewrite.rewriter import Rewriter
 from shapetools.rewrite.rules import Rule
@@ -63,7 +63,7 @@ class _Tracer:
         self.fired: dict[str, set[Place]] = {}
         self.declined: dict[str, dict[Place, str]] = {}
 
-    def enter(self, frame: FrameType, event: str, argument: Any) -> Any:
+    def enter(self, frame: FrameType, event: str, argument: object) -> Any:
         code = frame.f_code
         if self._attempt is None and code in self._names:
             self._attempt, self._places, self._reason, self._has_edited = frame, set(), None, False
@@ -78,7 +78,7 @@ class _Tracer:
         frame.f_trace_opcodes = self._is_users[code]
         return self._step if self._is_users[code] else None
 
-    def _step(self, frame: FrameType, event: str, result: Any) -> Any:
+    def _step(self, frame: FrameType, event: str, result: object) -> Any:
         self._places.add(_place_of(frame))
         if event == "return" and frame is self._attempt:
             name, self._attempt = self._names[frame.f_code], None

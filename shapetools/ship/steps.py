@@ -155,16 +155,12 @@ class _Shipment:
         found = dict(zip(expected, self._stock.outputs(list(expected), pass_options), strict=True))
         differing = sorted((text for text in expected if found[text] != expected[text]), key=len)
         if differing and not pass_options:
-            ours, stock_alone = (
-                self._in_python(differing, "rules=false"),
-                self._stock.folded(differing),
-            )
-            pairs = zip(differing, stock_alone, strict=True)
+            ours = self._in_python(differing, "rules=false")
+            pairs = zip(differing, self._stock.folded(differing), strict=True)
             faulty = {text for text, one in pairs if text in ours and not is_alike(ours[text], one)}
             if faulty:
-                self._say(
-                    f"note: {len(faulty)} program(s) are left out, as upstream's folders go wrong on them"
-                )
+                reason = "upstream's folders go wrong on them"
+                self._say(f"note: {len(faulty)} program(s) are left out, as {reason}")
             differing = [text for text in differing if text not in faulty]
             expected = {text: one for text, one in expected.items() if text not in faulty}
         if differing:
