@@ -32,7 +32,7 @@ def inverse_permutation(map: ir.AffineMap) -> ir.AffineMap | None:
     """The map that undoes `map`, if each dimension is among its results."""
 
 
-@cpp("simplifyAffineMap(map)", "hasNoZeroDivisor(map)")
+@cpp("simplifyAffineMap(map)", "isAffine(map)")
 def simplify_affine_map(map: ir.AffineMap) -> ir.AffineMap:
     """`map` with its results simplified."""
 
@@ -102,13 +102,13 @@ def is_function_of_dim(map: ir.AffineMap | ir.AffineExpr, dim: Count) -> bool:
 
 @cpp(
     "expr.isMultipleOf(factor)",
-    'need(factor > 0, "the factor is not positive"), hasNoZeroDivisor(expr)',
+    'need(factor > 0, "the factor is not positive"), isAffine(expr)',
 )
 def is_multiple_of(expr: ir.AffineExpr, factor: int) -> bool:
     """Whether `expr` is known to be a multiple of `factor`."""
 
 
-@cpp("expr.getLargestKnownDivisor()", "hasNoZeroDivisor(expr)")
+@cpp("expr.getLargestKnownDivisor()", "isAffine(expr)")
 def get_largest_known_divisor(expr: ir.AffineExpr) -> int:
     """The largest number that is known to divide `expr`."""
 

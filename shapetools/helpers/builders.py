@@ -80,7 +80,7 @@ def create(
 @overload
 @cpp(
     "kind::create(builder, loc, type, source, reassociation, output_shape)",
-    "areGroups(reassociation), areSizes(output_shape)",
+    "canExpand(type, source, reassociation, output_shape)",
     builds="kind",
 )
 def create(
@@ -95,7 +95,7 @@ def create(
 @overload
 @cpp(
     "kind::create(builder, loc, type, source, reassociation, output_shape)",
-    "areGroups(reassociation), areSizes(output_shape)",
+    "canExpand(type, source, reassociation, output_shape)",
     builds="kind",
 )
 def create(
@@ -110,7 +110,7 @@ def create(
 @overload
 @cpp(
     "kind::create(builder, loc, type, source, low, high, padding, nofold)",
-    "isOf<RankedTensorType>(source), areIndices(low), areIndices(high)",
+    "canPad(source, low, high)",
     builds="kind",
 )
 def create(
@@ -155,7 +155,7 @@ def create(
 @cpp(
     "kind::create(builder, loc, type, source, offsets, sizes, strides)",
     "isOf<MemRefType>(source), isSubView(cast<MemRefType>(source.getType()), offsets,"
-    " sizes, strides)",
+    " sizes, strides), hasSoundLayout(type)",
     builds="kind",
 )
 def create(
@@ -171,6 +171,7 @@ def create(
 @overload
 @cpp(
     "kind::create(builder, loc, type, source, offset, sizes, strides)",
+    "hasSoundLayout(type), hasSoundLayout(source.getType()), "
     "isIndex(offset), areSizes(sizes), areIndices(strides)",
     builds="kind",
 )

@@ -5,7 +5,8 @@ from typing import TypeAlias, TypeVar
 
 from mlir import ir
 
-_T, _U = TypeVar("_T"), TypeVar("_U")
+_T = TypeVar("_T")
+_U = TypeVar("_U")
 
 OpFoldResult: TypeAlias = int | ir.Value
 """A static or a dynamic index."""

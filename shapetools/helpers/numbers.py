@@ -142,7 +142,7 @@ class APInt:
     def __xor__(self, other: APInt | Count) -> APInt: ...
 
     @cpp("self == other", "areAlike(self, other)")
-    def __eq__(self, other: APInt | Count) -> bool: ...
+    def __eq__(self, other: APInt | Count) -> bool: ...  # type: ignore[override]
 
     @cpp("-self")
     def __neg__(self) -> APInt: ...
@@ -334,7 +334,7 @@ class FltSemantics:
     __slots__ = ("_box",)
 
     @cpp("&self == &other")
-    def __eq__(self, other: FltSemantics) -> bool: ...
+    def __eq__(self, other: FltSemantics) -> bool: ...  # type: ignore[override]
 
 
 class APFloat:
@@ -456,7 +456,7 @@ class APFloat:
     def __truediv__(self, other: APFloat) -> APFloat: ...
 
     @cpp("self == other", "areAlike(self, other)")
-    def __eq__(self, other: APFloat) -> bool: ...
+    def __eq__(self, other: APFloat) -> bool: ...  # type: ignore[override]
 
     @cpp("self < other", "areAlike(self, other)")
     def __lt__(self, other: APFloat) -> bool: ...

@@ -104,8 +104,7 @@ cpp = from_header("mlir/Dialect/Affine/ViewLikeInterfaceUtils.h")
 @cpp(
     "(void)affine::mergeOffsetsSizesAndStrides(builder, loc, producer, consumer, "
     "dropped_dims, offsets, sizes, strides)",
-    "canCompose(producer, dropped_dims.size()), "
-    "canCompose(consumer, dropped_dims.size() - dropped_dims.count())",
+    "canMerge(producer, consumer, dropped_dims)",
     outputs="SmallVector<OpFoldResult> offsets; SmallVector<OpFoldResult> sizes; "
     "SmallVector<OpFoldResult> strides",
     builds="affine.apply",
@@ -121,9 +120,7 @@ def merge_offsets_sizes_and_strides(
 @cpp(
     "affine::resolveIndicesIntoOpWithOffsetsAndStrides(rewriter, loc, offsets, "
     "strides, dropped_dims, indices, resolved)",
-    "isSlice(dropped_dims.size(), offsets, offsets, strides), areAffineOperands(offsets), "
-    "areAffineOperands(strides), areAffineOperands(indices), "
-    "sameLength(indices.size(), dropped_dims.size() - dropped_dims.count())",
+    "canResolve(offsets, strides, dropped_dims, indices)",
     checked="affine::resolveIndicesIntoOpWithOffsetsAndStrides( "
     "*std::make_unique<IRRewriter>(builder), loc, offsets, strides, dropped_dims, "
     "indices, resolved)",

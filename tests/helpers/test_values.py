@@ -4,7 +4,14 @@ import pytest
 from mlir import ir
 from mlir.dialects import arith, memref, tensor, vector
 
-from shapetools import UsageError, apply_patterns, pattern
+from shapetools import (
+    ConversionTarget,
+    UsageError,
+    apply_partial_conversion,
+    apply_patterns,
+    conversion_pattern,
+    pattern,
+)
 from shapetools import helpers as h
 
 pytestmark = pytest.mark.usefixtures("module")
@@ -250,6 +257,24 @@ def test_a_mapping_follows_the_copies(module, find):
 def test_an_error_says_what_is_wrong(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+def test_two_induction_variables_are_not_multiplied(find):
+    apply = find("affine", "affine.apply", 3)
+    product, operands = map_("()[s, t] -> (s * t)"), [apply.mapOperands[0], apply.result]
+    with ir.InsertionPoint.after(apply), pytest.raises(UsageError, match="two dimensions"):
+        h.make_composed_affine_apply(product, operands)
+
+
+def test_a_conversion_takes_back_what_a_helper_has_built(module):
+    @conversion_pattern("cf.br")
+    def building(op, adaptor, type_converter, rewriter):
+        built.append(h.get_value_or_create_constant_index_op(99).owner.name)
+        return rewriter.decline()
+
+    built = []
+    apply_partial_conversion(module, ConversionTarget(), building)
+    assert set(built) == {"arith.constant"} and "constant 99" not in str(module)
 
 
 def test_an_operand_that_is_gone_is_refused(find):

@@ -152,6 +152,9 @@ def builtins():
     for text in entries(MAPS):
         map = ir.Attribute.parse(f"affine_map<{text}>").value
         yield from (map, *map.results)
+    first, second = ir.AffineExpr.get_dim(0), ir.AffineExpr.get_dim(1)
+    for expr in (first * second, first % second):  # The parser refuses these.
+        yield from (expr, ir.AffineMap.get(2, 0, [expr]))
 
 
 class Pools:
@@ -327,8 +330,11 @@ class Run:
         try:
             if rewriter and self.row.edits:
                 rewriter.modify(given[0].value)
-            self.function(*(one.value for one in given))
+            result = self.function(*(one.value for one in given))
             self.passed.append(given)
+            if self.row.builds and isinstance(result, ir.OpView):
+                with contextlib.suppress(ir.MLIRError):
+                    result.verify()  # As the driver would, had the pattern applied.
         except UsageError:
             pass
         except Exception as error:

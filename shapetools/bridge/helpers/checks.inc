@@ -8,6 +8,12 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
+// Their header is slow to read, and few rules need it.
+namespace mlir::affine {
+bool isValidDim(Value value);
+bool isValidSymbol(Value value);
+} // namespace mlir::affine
+
 namespace shapetools::checks {
 using namespace mlir;
 using Indices = ArrayRef<OpFoldResult>;
@@ -29,9 +35,10 @@ inline void sameLength(size_t given, size_t wanted) {
 
 // Numbers
 
+/// MLIR allows more, but a product or a quotient would then take minutes.
 inline void isWidth(int64_t width) {
-  SHAPETOOLS_NEED(width > 0 && width <= IntegerType::kMaxWidth,
-                  "no integer has ", width, " bits");
+  SHAPETOOLS_NEED(width > 0 && width <= 1 << 16,
+                  "a width is from 1 to 65,536, and not ", width);
 }
 
 inline void fitsInBits(int64_t number, int64_t width, bool isSigned) {
@@ -94,18 +101,24 @@ inline void fits(Attribute element, Type type) {
                   element, " is no ", type);
 }
 
-inline void hasNoZeroDivisor(AffineExpr expr) {
+/// Or semi-affine, which upstream's simplifier takes too.
+inline void isAffine(AffineExpr expr) {
   expr.walk([](AffineExpr part) {
     auto binary = dyn_cast<AffineBinaryOpExpr>(part);
-    if (!binary || part.getKind() <= AffineExprKind::Mul)
+    if (!binary || part.getKind() == AffineExprKind::Add)
       return;
+    if (part.getKind() == AffineExprKind::Mul)
+      return need(binary.getLHS().isSymbolicOrConstant() ||
+                      binary.getRHS().isSymbolicOrConstant(),
+                  "two dimensions are multiplied");
+    need(binary.getRHS().isSymbolicOrConstant(), "a divisor has a dimension");
     auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
     need(!divisor || divisor.getValue() > 0, "a divisor is not positive");
   });
 }
-inline void hasNoZeroDivisor(AffineMap map) {
+inline void isAffine(AffineMap map) {
   for (AffineExpr result : map.getResults())
-    hasNoZeroDivisor(result);
+    isAffine(result);
 }
 
 // Types and constants
@@ -143,7 +156,7 @@ inline void hasSoundLayout(Type type) {
   if (isa<AffineMapAttr>(memref.getLayout())) {
     AffineMap map = memref.getLayout().getAffineMap();
     need(map.getNumResults() || map.isIdentity(), "the layout has no result");
-    hasNoZeroDivisor(map);
+    isAffine(map);
   }
 }
 
@@ -397,6 +410,12 @@ inline void isPadding(RankedTensorType type, Numbers low, Numbers high) {
   }
 }
 
+inline void canPad(Value source, Indices low, Indices high) {
+  isOf<RankedTensorType>(source), areIndices(low), areIndices(high);
+  isPadding(cast<RankedTensorType>(source.getType()),
+            decomposeMixedValues(low).first, decomposeMixedValues(high).first);
+}
+
 inline void canConcatenate(int64_t dim, TypeRange types) {
   need(!types.empty(), "there is nothing to concatenate");
   std::optional<int64_t> sum = 0;
@@ -454,6 +473,13 @@ inline void canCollapse(ShapedType type,
   hasSoundLayout(type);
 }
 
+template <typename Kind>
+void canExpand(Kind type, Value source, ArrayRef<ReassociationIndices> groups,
+               Indices sizes) {
+  isOf<Kind>(source), hasSoundLayout(source.getType());
+  canCollapse(type, groups), areSizes(sizes);
+}
+
 // Affine maps
 
 inline void hasOneResult(AffineMap map) { sameLength(map.getNumResults(), 1); }
@@ -473,9 +499,22 @@ template <typename Range> void areAffineOperands(Range &&operands) {
       isInAffineScope(value);
 }
 
+/// Upstream turns a symbol with such an operand into a dimension.
+inline bool isOnlyDim(OpFoldResult operand) {
+  auto value = dyn_cast<Value>(operand);
+  return value && affine::isValidDim(value) && !affine::isValidSymbol(value);
+}
+
 template <typename Range> void canApply(AffineMap map, Range &&operands) {
-  hasNoZeroDivisor(map), need(map.getNumResults(), "the map has no result");
+  isAffine(map), need(map.getNumResults(), "the map has no result");
   sameLength(operands.size(), map.getNumInputs()), areAffineOperands(operands);
+  SmallVector<AffineExpr> symbols;
+  for (unsigned at = map.getNumDims(); at < map.getNumInputs(); ++at)
+    symbols.push_back(isOnlyDim(operands[at])
+                          ? getAffineDimExpr(at, map.getContext())
+                          : getAffineSymbolExpr(at, map.getContext()));
+  for (AffineExpr result : map.getResults())
+    isAffine(result.replaceSymbols(symbols));
 }
 template <typename Range> void canApply(AffineExpr expr, Range &&operands) {
   ArrayRef<AffineExpr> results = expr;
@@ -483,9 +522,25 @@ template <typename Range> void canApply(AffineExpr expr, Range &&operands) {
            operands);
 }
 
-template <typename Slice> void canCompose(Slice op, size_t rank) {
-  for (auto indices : {op.getMixedOffsets(), op.getMixedStrides()})
-    sameLength(indices.size(), rank), areAffineOperands(indices);
+/// Each of `indices` is multiplied by the stride of a dimension that is kept.
+template <typename Range>
+void canResolve(Indices offsets, Indices strides,
+                const llvm::SmallBitVector &dropped, Range &&indices) {
+  isSlice(dropped.size(), offsets, offsets, strides);
+  sameLength(indices.size(), dropped.size() - dropped.count());
+  areAffineOperands(offsets), areAffineOperands(strides);
+  areAffineOperands(indices);
+  for (size_t dim = 0, next = 0; dim < dropped.size(); ++dim)
+    need(dropped[dim] || !isOnlyDim(indices[next++]) ||
+             !isOnlyDim(strides[dim]),
+         "two dimensions are multiplied");
+}
+
+template <typename Outer, typename Inner>
+void canMerge(Outer outer, Inner inner, const llvm::SmallBitVector &dropped) {
+  for (auto indices : {inner.getMixedOffsets(), inner.getMixedStrides()})
+    canResolve(outer.getMixedOffsets(), outer.getMixedStrides(), dropped,
+               indices);
 }
 
 inline void canEvaluate(AffineMap map, Numbers numbers) {

@@ -84,11 +84,12 @@ def type_of(body: Body, hint: Hint, is_result: bool = False, is_loose: bool = Fa
             return List(inner[0], spelling=spelling)
         case "Sequence" | "Container":
             is_range = is_a(inner[0], "Value") or is_a(inner[0], "Type")
-            python = "container" if hint.name == "Container" else "list"
-            is_other = is_result and is_range
             return List(
-                inner[0], "range" if is_range else "array", python, "auto" if is_other else ""
-            )  # type: ignore[arg-type]
+                inner[0],
+                "range" if is_range else "array",
+                "container" if hint.name == "Container" else "list",
+                "auto" if is_result and is_range else "",
+            )
         case "Elements":
             return List(inner[0], "lazy")
         case "References":
