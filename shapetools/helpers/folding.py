@@ -172,7 +172,7 @@ def const_fold_binary_op_conditional(
 @overload
 @cpp(
     "constFoldCastOp<kind, target>(operands, type, calculate)",
-    "canCastTo(operands, type), areOfKind<kind>(operands)",
+    "canCastTo<target>(operands, type), areOfKind<kind>(operands)",
     checked="constFoldCastOp<kind, target>(operands, type, fitting(calculate, type))",
 )
 def const_fold_cast_op(
@@ -188,7 +188,7 @@ def const_fold_cast_op(
 @overload
 @cpp(
     "constFoldCastOp<kind, target>(operands, type, calculate)",
-    "canCastTo(operands, type), areOfKind<kind>(operands)",
+    "canCastTo<target>(operands, type), areOfKind<kind>(operands)",
     checked="constFoldCastOp<kind, target>(operands, type, fitting(calculate, type))",
 )
 def const_fold_cast_op(
@@ -203,7 +203,7 @@ def const_fold_cast_op(
 @overload
 @cpp(
     "constFoldCastOp<kind, target>(operands, type, calculate)",
-    "canCastTo(operands, type), areOfKind<kind>(operands)",
+    "canCastTo<target>(operands, type), areOfKind<kind>(operands)",
     checked="constFoldCastOp<kind, target>(operands, type, fitting(calculate, type))",
 )
 def const_fold_cast_op(
@@ -218,7 +218,7 @@ def const_fold_cast_op(
 @overload
 @cpp(
     "constFoldCastOp<kind, target>(operands, type, calculate)",
-    "canCastTo(operands, type), areOfKind<kind>(operands)",
+    "canCastTo<target>(operands, type), areOfKind<kind>(operands)",
     checked="constFoldCastOp<kind, target>(operands, type, fitting(calculate, type))",
 )
 def const_fold_cast_op(

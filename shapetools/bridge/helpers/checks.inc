@@ -283,8 +283,13 @@ template <typename Kind> void areOfKind(ArrayRef<Attribute> operands) {
         holds<typename Kind::ValueType>(elements);
 }
 
-inline void canCastTo(ArrayRef<Attribute> operands, Type type) {
+template <typename Target>
+void canCastTo(ArrayRef<Attribute> operands, Type type) {
   areFoldable(operands, 1);
+  Type element = getElementTypeOrSelf(type);
+  SHAPETOOLS_NEED((std::is_same_v<Target, FloatAttr>) ? isa<FloatType>(element)
+                                                      : element.isIntOrIndex(),
+                  "the target class has no attribute of type ", element);
   auto elements = dyn_cast_if_present<ElementsAttr>(operands[0]);
   auto shaped = dyn_cast<ShapedType>(type);
   if (!elements)
