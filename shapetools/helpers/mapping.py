@@ -75,7 +75,11 @@ def _defined_by(op: ir.OpView) -> list[ir.Value]:
 
 
 def _values(given: Any) -> list[ir.Value]:
-    return list(map(_value, given)) if hasattr(given, "__len__") else [_value(given)]
+    try:
+        items = list(given)  # The bindings' lists have no `__len__` or `__iter__` to test for.
+    except TypeError:
+        items = [given]
+    return list(map(_value, items))
 
 
 def _value(given: Any) -> ir.Value:

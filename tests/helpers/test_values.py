@@ -240,6 +240,14 @@ def test_a_mapping_follows_the_copies(module, find):
     assert seen == [True, None] and str(module) == before
 
 
+def test_the_lists_of_the_bindings_are_taken(find):
+    loop, mapping = find("control", "scf.for"), h.IRMapping()
+    mapping.map(loop.inner_iter_args, loop.initArgs)
+    assert mapping.lookup(loop.inner_iter_args[0]) == loop.initArgs[0]
+    assert h.get_constant_int_values(loop.operands[:3]) == [0, 7, 2]
+    assert h.get_as_op_fold_result(loop.body.arguments[:1]) == [loop.induction_variable]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
