@@ -1,7 +1,7 @@
 """Folders of arith: over scalars, splats and dense elements."""
 
 from mlir import ir
-from mlir.dialects import arith, ub
+from mlir.dialects import arith
 
 from shapetools import Constants, Folded, enum_value, fold, producer
 from shapetools import helpers as h
@@ -13,9 +13,9 @@ def fold_select(op: arith.SelectOp, constants: Constants) -> Folded | None:
     if_true, if_false = op.true_value, op.false_value
     if if_true == if_false or h.match_one(constants.condition):
         return if_true
-    if h.match_zero(constants.condition) or producer(if_true, ub.PoisonOp):
+    if h.match_zero(constants.condition) or h.is_poison(constants.true_value):
         return if_false
-    if producer(if_false, ub.PoisonOp):
+    if h.is_poison(constants.false_value):
         return if_true
     if op.condition.type == op.result.type and h.match_one(if_true) and h.match_zero(if_false):
         return op.condition

@@ -21,12 +21,13 @@ def merge_parallel_nest(op: scf.ParallelOp, rewriter: Rewriter) -> Replacement:
 
     lower = [*op.lowerBound, *inner.lowerBound]
     upper = [*op.upperBound, *inner.upperBound]
-    merged = scf.ParallelOp([], lower, upper, [*op.step, *inner.step], [])
-    block = rewriter.create_block(merged.region, [ir.IndexType.get()] * len(lower))
+    steps = [*op.step, *inner.step]
+    merged = h.create(scf.ParallelOp, lower, upper, steps)
+    indices = [*h.get_induction_vars(op), *h.get_induction_vars(inner)]
     mapping = h.IRMapping()
-    mapping.map([*h.get_induction_vars(op), *h.get_induction_vars(inner)], list(block.arguments))
-    with rewriter.at_end(block):
-        for nested in h.get_body(inner).operations:
+    mapping.map(indices, h.get_induction_vars(merged))
+    with rewriter.at_start(h.get_body(merged)):
+        for nested in list(h.get_body(inner).operations)[:-1]:
             rewriter.clone(nested, mapping)
     return merged
 

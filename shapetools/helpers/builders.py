@@ -12,7 +12,7 @@ from shapetools.helpers.hints import Count, OpFoldResult, Reassociation
 from shapetools.helpers.numbers import APFloat, APInt
 
 if TYPE_CHECKING:
-    from mlir.dialects import affine, memref, tensor, vector
+    from mlir.dialects import affine, memref, scf, tensor, vector
 
 cpp = from_header("mlir/Dialect/Tensor/IR/Tensor.h")
 
@@ -236,6 +236,21 @@ def create(
     basis: Sequence[OpFoldResult],
     disjoint: bool = False,
 ) -> affine.AffineLinearizeIndexOp: ...
+
+
+@overload
+@cpp(
+    "kind::create(builder, loc, lower_bounds, upper_bounds, steps)",
+    "sameLength(upper_bounds.size(), lower_bounds.size()), sameLength(steps.size(),"
+    " lower_bounds.size())",
+    builds="kind",
+)
+def create(
+    kind: type[scf.ParallelOp],
+    lower_bounds: Sequence[ir.Value],
+    upper_bounds: Sequence[ir.Value],
+    steps: Sequence[ir.Value],
+) -> scf.ParallelOp: ...
 
 
 cpp = from_header("mlir/Dialect/Arith/Utils/Utils.h")

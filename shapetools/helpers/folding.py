@@ -228,3 +228,11 @@ def const_fold_cast_op(
     type: ir.Type,
     calculate: Conversion[APFloat, APFloat],
 ) -> ir.Attribute | None: ...
+
+
+cpp = from_header("mlir/Dialect/UB/IR/UBOps.h")
+
+
+@cpp("isa_and_present<ub::PoisonAttr>(constant)")
+def is_poison(constant: ir.Attribute | None) -> bool:
+    """Whether a folder's constant is `#ub.poison`."""

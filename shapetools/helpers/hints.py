@@ -14,6 +14,10 @@ Count: TypeAlias = int
 """A position or a number of things: not negative, and below 2**32."""
 Unsigned: TypeAlias = int
 """A `Count` that is unsigned in C++."""
+Natural: TypeAlias = int
+"""A result that is not negative."""
+Offset: TypeAlias = int
+"""A result that is not negative unless an argument is."""
 UInt64: TypeAlias = int
 """From 0 up to 2**64."""
 Reassociation: TypeAlias = Sequence[Sequence[int]]

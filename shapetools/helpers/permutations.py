@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import Count, OpFoldResult
+from shapetools.helpers.hints import Count, Offset, OpFoldResult
 
 cpp = from_header("mlir/Dialect/Utils/IndexingUtils.h")
 
@@ -29,7 +29,7 @@ def invert_permutation_vector(permutation: Sequence[int]) -> list[Count]:
 
 @overload
 @cpp("applyPermutation(items, permutation)", "permutes(permutation, items.size())")
-def apply_permutation(items: Sequence[int], permutation: Sequence[int]) -> list[int]:
+def apply_permutation(items: Sequence[int], permutation: Sequence[int]) -> list[Offset]:
     """`items[permutation[i]]` for each `i`."""
 
 
@@ -60,5 +60,7 @@ def apply_permutation(
     'hasIntegers(attr), need(attr.size() > size_t(drop_front + drop_back), "no '
     'element would be left")',
 )
-def get_i64_sub_array(attr: ir.ArrayAttr, drop_front: Count = 0, drop_back: Count = 0) -> list[int]:
+def get_i64_sub_array(
+    attr: ir.ArrayAttr, drop_front: Count = 0, drop_back: Count = 0
+) -> list[Offset]:
     """The integers of an array attribute, less some at each end."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlir import ir
 
 from shapetools.helpers.binding import from_header, overload
-from shapetools.helpers.hints import Count, Elements, References, TypedAttr, Unsigned
+from shapetools.helpers.hints import Count, Elements, Natural, References, TypedAttr, Unsigned
 from shapetools.helpers.numbers import APFloat, APInt, FltSemantics
 
 cpp = from_header("mlir/IR/Value.h")
@@ -155,7 +155,7 @@ def get_float_semantics(type: ir.FloatType) -> FltSemantics:
 
 
 @cpp("type.getNumElements()", "isCountable(type)")
-def get_num_elements(type: ir.ShapedType) -> int:
+def get_num_elements(type: ir.ShapedType) -> Natural:
     """The product of a static shape."""
 
 

@@ -10,6 +10,8 @@ from mlir import ir
 from shapetools.helpers.binding import from_header, overload
 from shapetools.helpers.hints import (
     Count,
+    Natural,
+    Offset,
     OffsetSizeAndStrideOpInterface,
     OpFoldResult,
     ViewLikeOpInterface,
@@ -177,23 +179,23 @@ cpp = from_header("mlir/Dialect/Utils/IndexingUtils.h")
 
 
 @cpp("computeStrides(sizes)", "areStaticSizes(sizes)")
-def compute_strides(sizes: Sequence[int]) -> list[int]:
+def compute_strides(sizes: Sequence[int]) -> list[Natural]:
     """The strides of a row-major layout."""
 
 
 @cpp("computeProduct(sizes)", "areStaticSizes(sizes), arePositive(sizes)")
-def compute_product(sizes: Sequence[int]) -> int:
+def compute_product(sizes: Sequence[int]) -> Natural:
     """The product of positive numbers."""
 
 
 @cpp(
     "linearize(offsets, strides)",
-    "sameLength(offsets.size(), strides.size()), arePositive(strides)",
+    "arePositive(strides), canLinearize(offsets, strides)",
 )
-def linearize(offsets: Sequence[int], strides: Sequence[int]) -> int:
+def linearize(offsets: Sequence[int], strides: Sequence[int]) -> Offset:
     """The position of an element in a flat array."""
 
 
 @cpp("delinearize(position, strides)", "arePositive(strides)")
-def delinearize(position: int, strides: Sequence[int]) -> list[int]:
+def delinearize(position: int, strides: Sequence[int]) -> list[Offset]:
     """The inverse of `linearize`."""

@@ -11,7 +11,7 @@ from shapetools.translate.desugar import YIELDED
 from shapetools.translate.frontend.body import Unit
 from shapetools.translate.frontend.program import infer
 from shapetools.translate.sources import Untranslatable, refuse
-from shapetools.translate.transforms.cleanup import clean_up
+from shapetools.translate.transforms.cleanup import clean_up, drop_preconditions
 from shapetools.translate.transforms.declarations import declare
 from shapetools.translate.transforms.idioms import use_idioms
 from shapetools.translate.transforms.lowering import lower
@@ -43,6 +43,8 @@ def compile_functions(unit: Unit, roots: list[Function], for_jit: bool) -> dict[
 
     facts = {}
     for function in functions:
+        if not for_jit:
+            drop_preconditions(function)
         clean_up(function, effects)
         facts[function] = Facts(effects.of_function(function).flags, headers_of(function))
     table = progress.analyze(functions)

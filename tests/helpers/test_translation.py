@@ -63,7 +63,7 @@ NUMBERS = {"APInt": "h.APInt(8, 1)", "APFloat": "h.APFloat(1.0)"}
 # A test of a result `$`, which C++ compiles only if the result has the type of its hint.
 TESTS = {
     "bool": "$",
-    "int|Count|Unsigned|UInt64": "$ == 1",
+    "int|Natural|Offset|Count|Unsigned|UInt64": "$ == 1",
     "float": "$ > 1.0",
     "Value|BlockArgument": "h.has_one_use($)",
     "OpFoldResult": "h.is_zero_integer($)",

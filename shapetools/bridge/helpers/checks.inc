@@ -141,6 +141,15 @@ inline void arePositive(Numbers numbers) {
     SHAPETOOLS_NEED(number > 0, number, " is not positive");
 }
 
+inline void canLinearize(Numbers offsets, Numbers strides) {
+  sameLength(offsets.size(), strides.size());
+  std::optional<int64_t> sum = 0;
+  for (auto [offset, stride] : llvm::zip(offsets, strides)) {
+    sum = llvm::checkedMulAdd(offset, stride, *sum);
+    need(sum, "the position needs more than 64 bits");
+  }
+}
+
 inline void isCountable(ShapedType type) {
   SHAPETOOLS_NEED(type.hasStaticShape(), type, " has no static shape");
   areStaticSizes(type.getShape());

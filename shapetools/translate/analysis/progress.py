@@ -5,9 +5,10 @@ import functools
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.forward import Forward
 from shapetools.translate.sources import Span, Untranslatable
-from shapetools.translate.traversal import with_nested
+from shapetools.translate.traversal import reached, with_nested
 from shapetools.translate.tree import (
     MUTATIONS,
     REMOVALS,
@@ -146,8 +147,17 @@ class _Walk(Forward[State]):
             progress = state.progress_without(value)
             if role == "folder":
                 self._require_clean(node, progress, "may return None")
-            elif progress.has_loose_ops:
+            elif progress.has_loose_ops and not self._can_take_back(value):
                 self._require_clean(node, progress, "returns None, and so declines,")
+
+    def _can_take_back(self, value: Expr) -> bool:
+        """For a variable that starts as None, and in which a loop builds the replacement."""
+        effects = EffectTable(reached([self._function])).of_function(self._function)
+        is_before_root = not (
+            effects.flags & (Effect.PLACES | Effect.NESTS | Effect.EDITS | Effect.ANNOUNCES)
+            or effects.removes
+        )
+        return isinstance(value, Load) and self._function.role == "pattern" and is_before_root
 
     def _require_clean(self, node: Node, progress: Progress, what: str) -> None:
         if not progress.is_clean and node.span:

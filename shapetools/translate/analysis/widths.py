@@ -23,7 +23,7 @@ from shapetools.translate.tree import (
     Variable,
     base_variable,
 )
-from shapetools.translate.types import Int, List, Maybe, Mixed, Tuple, Type
+from shapetools.translate.types import INT64, Int, List, Maybe, Mixed, Tuple, Type
 
 Holder = Variable | Expr
 _RING = (P.ADD, P.SUB, P.MUL, P.NEGATE)
@@ -109,8 +109,11 @@ class _Graph:
                 targets = dict.fromkeys(passed, node)
             case Operator(primitive=P.INDEX | P.REPEAT):
                 targets = {node.operands[0]: node}
+                if isinstance(node.operands[0].type, List) and node.primitive is P.INDEX:
+                    targets[node.operands[1]] = INT64
             case Operator(operands=[Expr(type=List()) as whole, *_]) if node.primitive in _STORING:
                 targets = dict.fromkeys([whole, node.operands[-1]], base_variable(whole))
+                targets |= {node.operands[1]: INT64} if node.primitive is P.STORE else {}
             case Operator(primitive=P.LEN | P.IS_EMPTY | P.PRESENT):
                 return
             case Intrinsic():

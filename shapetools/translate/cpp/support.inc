@@ -145,6 +145,17 @@ static decltype(auto) elementAt(Range &&range, int64_t index) {
   return *std::next(range.begin(), wrapIndex(index, llvm::range_size(range)));
 }
 
+/// Returns an element of a dense array or of dense elements, of integers.
+static int64_t getIntElement(Attribute attr, int64_t index) {
+  if (auto array = dyn_cast<DenseI32ArrayAttr>(attr))
+    return elementAt(array.asArrayRef(), index);
+  if (auto array = dyn_cast<DenseI64ArrayAttr>(attr))
+    return elementAt(array.asArrayRef(), index);
+  auto elements = cast<DenseIntElementsAttr>(attr);
+  APInt bits = elements.getValues<APInt>()[wrapIndex(index, elements.size())];
+  return toInteger<int64_t>(bits, elements.getElementType());
+}
+
 /// Returns the elements in [start, stop). Negative bounds are from the end, and
 /// those out of range are clamped.
 template <typename T, typename Range>
@@ -402,6 +413,13 @@ createGenerically(OpBuilder &builder, Location loc, TypeRange types,
   while (state.regions.size() < numRegions)
     state.addRegion();
   return cast<OpTy>(builder.create(state));
+}
+
+/// Erases the ops that have been created after `previous`, and before `op`.
+static void eraseOpsBetween(RewriterBase &rewriter, Operation *previous,
+                            Operation *op) {
+  while (op->getPrevNode() != previous)
+    rewriter.eraseOp(op->getPrevNode());
 }
 
 /// Adds a block to `region`, and leaves the insertion point where it is.

@@ -3,8 +3,16 @@
 import ast
 from dataclasses import replace
 
-from shapetools.translate.frontend import dicts, edits, list_methods, operators, rewriter, sequences
-from shapetools.translate.frontend.body import Body, Done, NotYetKnown, Steps
+from shapetools.translate.frontend import (
+    deferred,
+    dicts,
+    edits,
+    list_methods,
+    operators,
+    rewriter,
+    sequences,
+)
+from shapetools.translate.frontend.body import Body, Done, NotYetKnown, Steps, static
 from shapetools.translate.frontend.flow import path_of
 from shapetools.translate.frontend.kinds import ClassOf
 from shapetools.translate.frontend.variables import carry_over, define, forget, kept
@@ -43,6 +51,7 @@ from shapetools.translate.types import (
     Tuple,
     present,
     python_of,
+    static_in,
 )
 
 
@@ -101,7 +110,11 @@ def changed(body: Body, steps: Steps, target: ast.expr, value: Expr | None) -> E
     if key is None:
         raise body.refusal("`del` is translated for an item, or an attribute of an op", target)
     if isinstance(present(whole.type), Dict):
-        return dicts.store(body, whole, key, value) if value else dicts.remove(body, whole, key)
+        if value:
+            return dicts.store(body, whole, key, value)
+        key = steps.repeatable(key)
+        body.block(body.quote("assert key in whole", key=key, whole=whole), steps.statements)
+        return dicts.remove(body, whole, key)
     if value is None:
         return body.quoted("items.pop(at)", items=whole, at=key)
     return list_methods.store_item(body, whole, key, value)
@@ -155,6 +168,11 @@ def targets_for(body: Body, nodes: list[ast.expr], type: Tuple) -> tuple[list[Va
 def unpack(body: Body, into: list[Statement], nodes: list[ast.expr], value: Expr) -> None:
     steps, type = Steps(body, into), present(value.type)
     stars = [at for at, one in enumerate(nodes) if isinstance(one, ast.Starred)]
+    if isinstance(table := static_in(type), deferred.Choice | tuple | list) and not stars:
+        steps.flattened(value)
+        for at, node in enumerate(nodes):
+            store(body, into, node, body.quoted(f"table[{at}]", table=static(table)))
+        return
     if isinstance(type, Tuple) and type.python is not range and not stars:
         if len(type.items) != len(nodes):
             raise body.refusal(f"there are {len(nodes)} names for {len(type.items)} values")

@@ -6,7 +6,6 @@ import builtins
 import contextlib
 import copy
 import functools
-import itertools
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -50,9 +49,6 @@ class Given:
 REWRITER, ADAPTOR, CONSTANTS, CONVERTER = map(
     Given, ("rewriter", "adaptor", "constants", "type_converter")
 )
-
-
-_serial_numbers = itertools.count()
 
 
 class Local:
@@ -103,6 +99,7 @@ class Unit:
     """Variables and nested functions, by their place."""
     # Of one round:
     translated: set[Function] = field(default_factory=set)
+    temporaries: set[Variable] = field(default_factory=set)
     refused: set[Function] = field(default_factory=set)
     refusals: list[Untranslatable] = field(default_factory=list)
     unknown: list[Span] = field(default_factory=list)
@@ -184,7 +181,8 @@ class Body(abc.ABC):
     def grow(self, variable: Variable, type: Type) -> None:
         """Raises Incompatible."""
         if (wider := widen(variable.type, stored(type))) != variable.type:
-            variable.type, self.unit.has_converged = wider, False
+            variable.type = wider
+            self.unit.has_converged &= variable in self.unit.temporaries
 
     def refined(self, node: Expr) -> Expr:
         """With what tests have shown of it."""
@@ -233,7 +231,9 @@ class Body(abc.ABC):
 
     def temporary(self, hint: str, type: Type) -> Variable:
         """A new one in each round, for what is assigned once."""
-        return Variable(f"{hint}${next(_serial_numbers)}", stored(type), is_temporary=True)
+        variable = Variable(f"{hint}${len(self.unit.temporaries)}", stored(type), is_temporary=True)
+        self.unit.temporaries.add(variable)
+        return variable
 
     def quote(self, text: str, **holes: object) -> list[ast.stmt]:
         """Python's syntax, with expressions or statements in the place of some names.

@@ -43,6 +43,7 @@ from shapetools.translate.frontend.constants import (
 )
 from shapetools.translate.frontend.expectations import expect
 from shapetools.translate.frontend.intrinsics import binding_rows, call_row
+from shapetools.translate.frontend.names import static_value
 from shapetools.translate.frontend.variables import mutated
 from shapetools.translate.spelling import describe
 from shapetools.translate.syntax import quoted_at
@@ -90,6 +91,12 @@ _STATIC_METHODS = {
 
 
 def call(body: Body, node: ast.Call) -> Expr:
+    match node:
+        case ast.Call(
+            func=ast.Attribute(value=ast.Call(args=[number]) as digits, attr="count"),
+            args=[ast.Constant(value="1")],
+        ) if static_value(body, digits.func) is bin:
+            return library.bits(body, body.expression(number), "bit_count")
     if isinstance(node.func, ast.Lambda):
         return deferred.call_inline(body, deferred.Inline(node.func), node)
     steps = Steps(body)

@@ -161,7 +161,7 @@ def _among(body: Body, item: Expr, options: list[Expr]) -> Test:
     """`item in (a, b)`."""
     steps, are_constants = Steps(body), all(isinstance(one, Constant) for one in options)
     if not options:
-        return decided(body, False)
+        return decided(body, False, item)
     if are_constants and (test := by_name(body, item, list(map(python_value, options)))):
         return test
     is_plain = isinstance(item.type, Enum) or (isinstance(item.type, Int) and not item.type.is_big)

@@ -209,7 +209,7 @@ def equality(body: Body, left: Expr, right: Expr) -> Test:
         if is_empty and not isinstance(other.type, Maybe):
             return negated(truth(body, other))
     if {type(first), type(second)} == {Int, Handle} and "Value" in map(_family_of, (first, second)):
-        return decided(body, False)
+        return decided(body, False, left, right)
     _require_comparable(body, left, right)
     return narrowed(body, Operator(BOOL, P.EQ, [left, right], span=body.span))
 
@@ -249,7 +249,7 @@ def _require_comparable(body: Body, left: Expr, right: Expr) -> None:
 def _of_statics(body: Body, left: Expr, right: Expr) -> Test:
     values = [static_in(one.type) for one in (left, right)]
     if not all(isinstance(one.type, Static) for one in (left, right)):
-        return decided(body, False)
+        return decided(body, False, left, right)
     classes = [one for one in values if isinstance(one, ClassOf)]
     sides = [body.refined(clone(one.value)) for one in classes]
     if len(sides) == 2 and any(isinstance(one.type, Maybe) for one in sides):

@@ -2,7 +2,8 @@
 
 import ast
 import copy
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shapetools.translate.frontend.arguments import bind_arguments
@@ -17,6 +18,7 @@ from shapetools.translate.syntax import (
     substituted,
 )
 from shapetools.translate.tree import Constant, Expr
+from shapetools.translate.types import Static
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Choice(Local):
     """One of several, by a key that is known when the rule runs."""
 
     options: tuple[tuple[Any, Any], ...]
-    """Keys and values. The last value is also that of any other key."""
+    """Keys and values. The key is one of these."""
     place: str
     key: Expr = field(compare=False)
     __name__ = "a choice of functions"
@@ -68,18 +70,46 @@ def named_arguments(body: Body, steps: Steps, call: ast.Call) -> ast.Call:
     return ast.copy_location(ast.Call(call.func, arguments, keywords), call)
 
 
+def _chosen(body: Body, chosen: Choice, side: Callable[[Any], ast.expr | Expr]) -> Expr:
+    """What `side` makes of the value that belongs to the key."""
+    values = [value for _, value in chosen.options]
+    *others, last = (one for at, one in enumerate(values) if not any(one is x for x in values[:at]))
+    holes: dict[str, Any] = {"key": chosen.key, "last": side(last)}
+    holes |= {f"key{at}": constant(body, key) for at, (key, _) in enumerate(chosen.options)}
+    text = ""
+    for number, value in enumerate(others):
+        keys = [(at, key) for at, (key, one) in enumerate(chosen.options) if one is value]
+        test = " or ".join("key" if key is True else f"key == key{at}" for at, key in keys)
+        holes[f"side{number}"] = side(value)
+        text += f"side{number} if {test} else "
+    return body.quoted(f"{text}last", **holes)
+
+
 def call_choice(body: Body, chosen: Choice, call: ast.Call, method: str = "") -> Expr:
-    steps, holes = Steps(body), dict[str, Any](key=chosen.key)
-    call = named_arguments(body, steps, call)
-    for at, (key, value) in enumerate(chosen.options):
+    steps = Steps(body)
+    named = named_arguments(body, steps, call)
+
+    def call_of(value: Any) -> ast.expr:
         callee: ast.expr = quoted_at(Done(static(value)), call)
         callee = quoted_at(ast.Attribute(callee, method, ast.Load()), call) if method else callee
-        holes[f"call{at}"] = quoted_at(ast.Call(callee, call.args, call.keywords), call)
-        holes[f"key{at}"] = constant(body, key)
-    keys = (key for key, _ in chosen.options)
-    tests = ["key" if key is True else f"key == key{at}" for at, key in enumerate(keys)]
-    text = "".join(f"call{at} if {test} else " for at, test in enumerate(tests[:-1]))
-    return steps.giving(body.quoted(f"{text}call{len(tests) - 1}", **holes))
+        return quoted_at(ast.Call(callee, named.args, named.keywords), call)
+
+    return steps.giving(_chosen(body, chosen, call_of))
+
+
+def part_of(body: Body, chosen: Choice, part: int | str) -> Expr:
+    """An item or an attribute of whichever is chosen."""
+    try:
+        options = [
+            (key, one[part] if isinstance(part, int) else getattr(one, part))
+            for key, one in chosen.options
+        ]
+    except (AttributeError, IndexError, TypeError):
+        raise body.refusal(f"not every entry of the table has {part!r}") from None
+    found = replace(chosen, options=tuple(options))
+    if any(isinstance(constant(body, one).type, Static) for _, one in options):
+        return static(found)
+    return _chosen(body, found, lambda value: constant(body, value))
 
 
 def partial(body: Body, call: ast.Call) -> Expr:

@@ -25,12 +25,12 @@ from shapetools.translate.frontend.body import (
     CONSTANTS,
     Body,
     Done,
-    Given,
+    Local,
     NotYetKnown,
     Steps,
     Test,
 )
-from shapetools.translate.frontend.constants import constant, python_value
+from shapetools.translate.frontend.constants import constant, fields_of, python_value
 from shapetools.translate.frontend.expectations import expect, suggest
 from shapetools.translate.frontend.flow import merge
 from shapetools.translate.frontend.intrinsics import intrinsic
@@ -145,12 +145,15 @@ def _attribute(body: Body, node: ast.Attribute) -> Expr:
     steps.flattened(owner)
     if holder in (ADAPTOR, CONSTANTS):
         return fields.of_adaptor(body, holder, node.attr)
+    if isinstance(holder, deferred.Choice):
+        return steps.giving(deferred.part_of(body, holder, node.attr))
     is_after = isinstance(holder, rewriter.Point) and holder.kind == "after"
     if is_after and node.attr == "ref_operation":
         type = Maybe(Op(python="Operation"))
         operation = Operation("op->getNextNode()", {"op": OP}, type, effect=Effect.LOOKS_AROUND)
         return intrinsic(body, operation, clone(holder.anchor))
-    if isinstance(holder, Given) or not isinstance(holder, ModuleType | builtins.type):
+    is_record = fields_of(builtins.type(holder)) and not isinstance(holder, Local)
+    if not (is_record or isinstance(holder, ModuleType | builtins.type)):
         member = f"'{node.attr}' of {describe(owner.type)}"
         raise body.refusal(f"{member} is not translated; pass plain values")
     if not hasattr(holder, node.attr):
@@ -170,6 +173,8 @@ def _subscript(body: Body, node: ast.Subscript) -> Expr:
         bounds = (body.expression(one) if one else literal(None) for one in ends)
         return sequences.sliced(body, whole, *bounds)
     index, table = body.expression(node.slice), static_in(whole.type)
+    if isinstance(table, deferred.Choice) and (part := known(index.type)) is not None:
+        return Steps(body).after(whole, deferred.part_of(body, table, part))
     if isinstance(table, tuple | list):
         at = known(index.type) or 0
         table = {at: table[at]} if -len(table) <= at < 0 else dict(enumerate(table))

@@ -30,6 +30,7 @@ from shapetools.translate.types import (
     maybe,
 )
 
+NATURAL = Int(0, INT64.high)
 TERMINATED_BLOCK = Handle("Block *", OP)
 """A block that is known to end in a terminator."""
 _PLAIN: dict[str, Type] = {
@@ -42,6 +43,8 @@ _PLAIN: dict[str, Type] = {
     "BigInt": BIG,
     "Count": COUNT,
     "Size": SIZE,
+    "Natural": NATURAL,
+    "Offset": INT64,
     "Unsigned": replace(COUNT, spelling="unsigned"),
     "Width": Int(0, 2**24, "unsigned"),
     "UInt64": Int(0, 2**64 - 1, "uint64_t"),

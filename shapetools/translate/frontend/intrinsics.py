@@ -14,7 +14,7 @@ from shapetools.translate.frontend.arguments import bind_arguments, in_source_or
 from shapetools.translate.frontend.body import ADAPTOR, CONSTANTS, Body, Steps
 from shapetools.translate.frontend.constants import constant, tuple_of
 from shapetools.translate.frontend.expectations import expect, fits
-from shapetools.translate.frontend.hints import is_op_hint, type_of
+from shapetools.translate.frontend.hints import NATURAL, TERMINATED_BLOCK, is_op_hint, type_of
 from shapetools.translate.sources import Untranslatable
 from shapetools.translate.spelling import describe, spell
 from shapetools.translate.templates import parse
@@ -34,10 +34,12 @@ from shapetools.translate.tree import (
     load,
 )
 from shapetools.translate.types import (
+    BLOCK,
     BOOL,
     NONE,
     OP,
     Handle,
+    Int,
     List,
     Maybe,
     Op,
@@ -45,6 +47,7 @@ from shapetools.translate.types import (
     Tuple,
     Type,
     is_a,
+    may_be_none,
     maybe,
     owned,
     present,
@@ -113,6 +116,8 @@ def call_row(
         required = sum(one.default is None for one in own)
         try:
             bound = bind_arguments(body, call, [*(one.name for one in own), "loc"], required)
+            if len(call.args) > len(own):
+                raise body.refusal(f"{_name_of(row)} is translated with {len(own)} argument(s)")
         except Untranslatable as error:
             errors.append(error)
             continue
@@ -120,7 +125,11 @@ def call_row(
             if node not in values and not isinstance(node, ast.Lambda):
                 values[node] = _value_of(body, node)
         given: dict[str, Any] = {"self": receiver} if has_self else {}
-        candidates.append((row, given | {key: values.get(one, one) for key, one in bound.items()}))
+        given |= {key: values.get(one, one) for key, one in bound.items()}
+        for one in own:
+            if isinstance(one.default, ast.Tuple) and isinstance(given.get(one.name), Expr):
+                given[one.name] = _or_empty(body, given[one.name])
+        candidates.append((row, given))
     if not candidates:
         raise errors[0]
     for is_sure in (True, False):
@@ -144,6 +153,16 @@ def _value_of(body: Body, node: ast.expr) -> Expr:
     value = body.expression(node)
     is_adaptor = value.type in (Static(CONSTANTS), Static(ADAPTOR))
     return body.quoted("list(items)", items=value) if is_adaptor else value
+
+
+def _or_empty(body: Body, items: Expr) -> Expr:
+    """The bindings take None for an empty list."""
+    if not may_be_none(items.type):
+        return items
+    steps = Steps(body)
+    return steps.giving(
+        body.quoted("[] if items is None else list(items)", items=steps.repeatable(items))
+    )
 
 
 def _name_of(row: Row) -> str:
@@ -246,14 +265,34 @@ def _applied(body: Body, row: Row, given: dict[str, Any], hints: tuple[Hint, ...
         require_editable(body, given[row.edits])
     if row.outputs:
         return steps.giving(_with_outputs(body, steps, row, operation, operands))
-    is_new = any(getattr(one.type, "is_new", False) for one in operands)
-    found = intrinsic(body, operation, *operands)
+    found = intrinsic(body, operation, *operands, type=_known_result(row, operation, operands))
     type = found.type
-    if is_new and isinstance(inner := present(type), Handle) and inner.cls == "Block *":
-        found.type = replace(inner, content=None) if type == inner else Maybe(Handle("Block *"))
     if isinstance(type, List) and type.form != "vector" and row.is_bound and type.python == "list":
         found = body.operator(P.COPY, List(type.item), found)  # Python has made a list of it.
     return steps.giving(found)
+
+
+def _known_result(row: Row, operation: Operation, operands: list[Expr]) -> Type:
+    """What the arguments tell of it."""
+    result, types = operation.result, [present(one.type) for one in operands]
+    if Hint("Offset") in (row.result, *row.result.arguments) and all(map(_is_natural, types)):
+        return replace(result, item=NATURAL) if isinstance(result, List) else NATURAL
+    if is_a(present(result), "Block *") and types and isinstance(owner := types[0], Op):
+        # A block of a new op may not have its terminator yet.
+        is_own = re.search(r"(body|(then|else)_block)\.?$", row.name) and not owner.is_new
+        has_terminator = (
+            is_own and owner.kinds and all(kind.has_terminators for kind in owner.kinds)
+        )
+        block = TERMINATED_BLOCK if has_terminator else BLOCK
+        return Maybe(block) if isinstance(result, Maybe) else block
+    return result
+
+
+def _is_natural(type: Type) -> bool:
+    if isinstance(type, List | Handle):
+        inner = type.item if isinstance(type, List) else type.content
+        return isinstance(inner, List | Handle | Int) and _is_natural(inner)
+    return isinstance(type, Int) and type.low >= 0
 
 
 def _specialized(row: Row, name: str, kind: Hint) -> Row:

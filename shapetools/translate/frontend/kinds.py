@@ -163,7 +163,7 @@ def instance_test(body: Body, subject: Expr, kinds: list[Any]) -> Test:
         is_op = presence_test(body, subject)
         return Test(body.operator(P.NOT, BOOL, is_op.value), is_op.if_false, is_op.if_true)
     if passed is NEVER:
-        return decided(body, False)
+        return decided(body, False, subject)
     if failed is NEVER:
         return presence_test(body, subject)
     steps = Steps(body)
@@ -176,16 +176,19 @@ def instance_test(body: Body, subject: Expr, kinds: list[Any]) -> Test:
     return Test(steps.giving(value), *flows)
 
 
-def decided(body: Body, holds: bool) -> Test:
+def decided(body: Body, holds: bool, *operands: Expr) -> Test:
+    """The operands still have their effects."""
     flow = body.flow.copy()
-    return Test(literal(holds), flow if holds else None, None if holds else flow)
+    value: Expr = literal(holds)
+    for operand in reversed(operands):
+        value = Steps(body).after(operand, value)
+    return Test(value, flow if holds else None, None if holds else flow)
 
 
 def presence_test(body: Body, subject: Expr) -> Test:
     """Whether it is not None."""
     if not isinstance(subject.type, Maybe):
-        known = decided(body, not may_be_none(subject.type))
-        return known._replace(value=Steps(body).after(subject, known.value))
+        return decided(body, not may_be_none(subject.type), subject)
     is_owner = python_of(subject.type.inner) == "owner"
     if_true = body.narrow(subject, subject.type.inner, body.flow.copy())
     if_false = body.flow.copy()

@@ -44,6 +44,7 @@ from shapetools.translate.tree import (
 )
 from shapetools.translate.types import (
     BIG,
+    BOOL,
     COUNT,
     FLOAT,
     NEVER,
@@ -52,6 +53,7 @@ from shapetools.translate.types import (
     Int,
     List,
     ListClass,
+    Maybe,
     Op,
     Tuple,
     known,
@@ -290,7 +292,8 @@ def _from_keys(body: Body, call: ast.Call) -> Expr:
     """A dict whose values are None would be a set, which has no order."""
     bound = bind_arguments(body, call, ["keys", "value"], required=1)
     text = "_value = value\n{_key: _value for _key in keys}"
-    return body.quoted(text, **{"value": literal(False), **bound})
+    nothing = body.operator(P.CONVERT, Maybe(BOOL), literal(None))
+    return body.quoted(text, **{"value": nothing, **bound})
 
 
 def _default_dict(body: Body, call: ast.Call) -> Expr:

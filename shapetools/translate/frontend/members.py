@@ -8,6 +8,8 @@ from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
+from mlir import ir
+
 from shapetools.errors import suggestion
 from shapetools.helpers.rows import Row, all_rows
 from shapetools.translate.frontend import fields, functions, sequences
@@ -194,6 +196,12 @@ def _of_handle(body: Body, owner: Expr, type: Handle, name: str, call: ast.Call 
     having = [cls for cls in having if type.cls in lineage(cls)] or having
     if len(having) == 1:
         return call_row(body, binding_rows()[having[0] + suffix], call, owner)
+    if len(having) == 2 and type.family == "AffineExpr" and not call:
+        steps, (first, second) = Steps(body), (getattr(ir, cls) for cls in having)
+        text = f"first(x).{name} if isinstance(x, first) else second(x).{name}"
+        return steps.giving(
+            body.quoted(text, x=steps.repeatable(owner), first=first, second=second)
+        )
     if having:
         listed = " or ".join(f"ir.{cls}" for cls in having[:2])
         problem = f"'{name}' depends on the class; test it with isinstance, for {listed} say"

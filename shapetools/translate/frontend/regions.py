@@ -23,9 +23,9 @@ BY_HAND = (
 _GENERIC = """
     _inputs, _outputs = list(inputs), list(outputs)
     _types = [_init.type for _init in _outputs if isinstance(_init.type, ir.RankedTensorType)]
-    _op = linalg.GenericOp(_types, _inputs, _outputs, indexing_maps, iterator_types)
+    _new_op = linalg.GenericOp(_types, _inputs, _outputs, indexing_maps, iterator_types)
     _elements = [_operand.type.element_type for _operand in _inputs + _outputs]
-    _body = rewriter.create_block(_op.region, _elements)"""
+    _body = rewriter.create_block(_new_op.region, _elements)"""
 
 
 def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
@@ -61,7 +61,7 @@ def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
         holes["types"] = quoted_at(ast.List(annotations, ast.Load()), node)
         cls = body.quote_expression("cls", cls=classes[callee])
         holes["made"] = quoted_at(ast.Call(cls, call.args, call.keywords), call)
-        start = "\n    _op = made\n    _body = rewriter.create_block(_op.regions[0], types)"
+        start = "\n    _new_op = made\n    _body = rewriter.create_block(_new_op.regions[0], types)"
     names: list[ast.expr] = [
         quoted_at(ast.Name(name + suffix, ast.Store()), node)
         for name in (*parameter_names(function), *starred)
@@ -78,7 +78,7 @@ def decorated(body: Body, node: ast.FunctionDef) -> list[ast.stmt]:
         parameters = _body.arguments
         rest
         terminator({yielded})
-    name = _op.{result}"""
+    name = _new_op.{result}"""
     return body.quote(
         text,
         parameters=quoted_at(ast.Tuple(names, ast.Store()), node),
@@ -106,10 +106,10 @@ def built_loop(body: Body, node: ast.For) -> list[ast.stmt]:
     if not isinstance(carried, ast.List | ast.Tuple) or has_star(carried.elts):
         raise body.refusal("what scf.for_ gives depends on the number of iter_args; call scf.ForOp")
     bounds = ("start", "stop") if "stop" in given else ("0", "start")
-    lines = [f"_lower, _upper, _step = {', '.join(bounds)}, {'step' if 'step' in given else '1'}"]
-    for name in ("_lower", "_upper", "_step"):
-        index = f"arith.constant(ir.IndexType.get(), {name})"
-        lines.append(f"{name} = {index} if isinstance({name}, int) else {name}")
+    lines = [f"_start, _stop, _stride = {', '.join(bounds)}, {'step' if 'step' in given else '1'}"]
+    for name, number in (("_lower", "_start"), ("_upper", "_stop"), ("_step", "_stride")):
+        index = f"arith.constant(ir.IndexType.get(), {number})"
+        lines.append(f"{name} = {index} if isinstance({number}, int) else {number}")
     items = [
         "",
         ", _loop.inner_iter_args[0], _loop.results[0]",

@@ -37,7 +37,7 @@ from shapetools.translate.tree import (
     P,
     Typed,
     constant_in,
-    variable_of,
+    is_load_of,
 )
 from shapetools.translate.types import (
     BLOCK,
@@ -238,7 +238,7 @@ def _method(body: Body, name: str, given: dict[str, Expr]) -> Expr:
         case "inline_block":
             code = f"rewriter.inlineBlockBefore(block, before{optional('arguments')})"
             # Nothing that is put before the root can have held it.
-            is_root = variable_of(given["before"]) is body.function.root
+            is_root = is_load_of(given["before"], body.function.root)
             effect = Effect.EDITS if is_root else _MOVES
             return _edit(body, code, effect, **typed(block=BLOCK, before=OP, arguments=VALUES))
         case "merge_blocks":
@@ -285,7 +285,7 @@ def _is_inside_root(body: Body, part: Expr) -> bool:
         if not re.search(r"\[\]|^field|\.blocks|\.regions|body|(then|else)_block", name):
             return False
         part = part.operands[0]
-    return variable_of(part) is body.function.root
+    return is_load_of(part, body.function.root)
 
 
 def create_block(body: Body, region: Expr, types: Expr, before: Expr | None = None) -> Expr:

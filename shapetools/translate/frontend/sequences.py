@@ -275,8 +275,10 @@ def item_at(body: Body, whole: Expr, index: Expr) -> Expr:
     is_first = at == 0 and isinstance(type, List)
     if is_first and isinstance(whole, Aggregate) and len(whole.items) == 1:
         return whole.items[0]
-    whole = as_list(body, whole)
-    whole = without_copies(whole)
+    if isinstance(type, Handle) and type.cls == "Attribute":
+        operation = Operation("getIntElement(attr, at)", {"attr": ATTRIBUTE, "at": INT64}, INT64)
+        return intrinsic(body, operation, whole, index)
+    whole = without_copies(as_list(body, whole))
     if _is_last(body, whole, index):
         index, at = literal(-1), -1
     if found := _by_position(body, whole, at):

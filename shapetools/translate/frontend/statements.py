@@ -7,7 +7,7 @@ from shapetools.translate.frontend import assignments, deferred, loops, regions,
 from shapetools.translate.frontend.body import Body, Steps, static
 from shapetools.translate.frontend.flow import Flow, merge
 from shapetools.translate.frontend.intrinsics import as_op, intrinsic
-from shapetools.translate.syntax import is_none, parameter_names, quoted_at
+from shapetools.translate.syntax import is_none, is_quoted, parameter_names, quoted_at
 from shapetools.translate.tree import (
     Constant,
     Effect,
@@ -203,7 +203,9 @@ def _assert(body: Body, node: ast.Assert, into: list[Statement]) -> bool:
         if isinstance(node.msg, ast.Constant) and isinstance(node.msg.value, str):
             parameters["message"] = STRING
             operands.append(literal(node.msg.value))
-        operation = Operation("assert(test)", parameters, NONE, "assert", Effect.ASSERTS)
+        # What we assert ourselves only marks where Python would raise.
+        name = "precondition" if is_quoted(node) else "assert"
+        operation = Operation("assert(test)", parameters, NONE, name, Effect.ASSERTS)
         into.append(Evaluate(intrinsic(body, operation, *operands), span=body.span))
     body.flow = test.if_true or body.flow
     return True

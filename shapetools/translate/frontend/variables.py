@@ -105,12 +105,14 @@ def define(body: Body, target: ast.Name, type: Type) -> Variable:
     """The variable of this assignment, which the name now stands for."""
     name = target.id
     is_captured = name in captured_names(body.source.tree)
-    parameters = (one for one in body.top.parameters if one.name == name)
+    parameters = (one for one in body.top.parameters if is_captured and one.name == name)
     is_own = body.outer is not None and name not in body.volatile
     key = (body.top, name) if is_captured and not is_own else (body.top, name, body.place(target))
     is_temporary = name.startswith("_") and "$" in name
     made = body.unit.remembered.setdefault(key, Variable(name, is_temporary=is_temporary))
     variable = _representative(body, made if is_own else next(parameters, made))
+    if variable is body.top.root:
+        raise body.refusal(f"'{name}' is the matched op; give the other value a new name")
     variable.is_shared = name in body.volatile
     grow(body, variable, type)
     bind(body, name, variable, stored(type))

@@ -36,6 +36,16 @@ def clean_up(function: Function, effects: EffectTable) -> None:
         pass
 
 
+def drop_preconditions(function: Function) -> None:
+    """Shipped code takes it for granted that Python would not raise."""
+    for block in blocks_in(function):
+        block[:] = (
+            x
+            for x in block
+            if not (isinstance(x, Evaluate) and is_intrinsic(x.value, "precondition"))
+        )
+
+
 def is_empty(block: list[Statement]) -> bool:
     return all(isinstance(one, Remark) for one in block)
 

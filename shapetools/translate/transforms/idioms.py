@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from shapetools.translate.analysis.effects import EffectTable
 from shapetools.translate.analysis.usage import Usage
-from shapetools.translate.creation import plain_constant
+from shapetools.translate.creation import creation, plain_constant
 from shapetools.translate.spelling import spell
 from shapetools.translate.transforms.narrowing import narrow_variables
 from shapetools.translate.traversal import blocks_in, rewrite, walk
@@ -38,6 +38,7 @@ from shapetools.translate.tree import (
 from shapetools.translate.types import (
     ATTRIBUTE,
     BOOL,
+    INT64,
     NONE,
     OP,
     VALUE,
@@ -57,7 +58,13 @@ def use_idioms(function: Function, effects: EffectTable) -> None:
     has_adaptor = function.role == "folder" and is_unedited
 
     def in_expression(node: Expr) -> Expr:
-        found = _emptiness(node) or _matcher(node) or _replacement(node, function) or node
+        found = (
+            _index_constant(node)
+            or _emptiness(node)
+            or _matcher(node)
+            or _replacement(node, function)
+            or node
+        )
         if has_adaptor:
             found = _by_adaptor(found, function) or _all_constants(found, function) or found
         return found
@@ -151,6 +158,18 @@ def _constant_test(node: Expr) -> Expr | None:
     if is_operator(node, P.PRESENT) and is_intrinsic(tested := node.operands[0], "getConstantAttr"):
         operation = Operation("matchPattern(value, m_Constant())", {"value": VALUE}, BOOL)
         return Intrinsic(BOOL, operation, tested.operands, span=node.span)
+    return None
+
+
+def _index_constant(node: Expr) -> Expr | None:
+    match node:
+        case Intrinsic(operands=[Expr(type=Int())]) if (
+            node.operation.name == "get_value_or_create_constant_index_op"
+        ):
+            operation = creation(
+                node.operation.built[0], "arith::ConstantIndexOp", "value", {"value": INT64}
+            )
+            return replace(node, operation=operation)
     return None
 
 

@@ -252,7 +252,7 @@ class _Lowering:
 
     def _intrinsic(self, node: Intrinsic) -> Expr:
         operation = node.operation
-        if operation.name == "assert":
+        if operation.name in ("assert", "precondition"):
             test, *message = map(self._expression, node.operands)
             test = condition(test)
             if message:

@@ -131,6 +131,8 @@ class _Lowering:
         own = {node for node in walk(*function.body) if node not in inner}
         self._states = {node: state for node, state in table.at_returns.items() if node in own}
         self._usage, self._changed = Usage(function), None
+        self._previous: Variable | None = None
+        """The op before the root, before anything is built."""
         is_pattern = "pattern" in function.role
         is_unordered = (self._order(*one) is None for one in self._states.items())
         self._defers = not waits and (not is_pattern or any(is_unordered))
@@ -157,6 +159,13 @@ class _Lowering:
             block[:] = made
         if self._changed:
             function.body.insert(0, Assign([self._changed], literal(False)))
+        if self._previous:
+            operation = Operation(
+                "op->getPrevNode()", {"op": OP}, Maybe(OP), effect=Effect.LOOKS_AROUND
+            )
+            function.body.insert(
+                0, Assign([self._previous], Intrinsic(Maybe(OP), operation, [self._root]))
+            )
         if function.role != "helper":
             has_one = function.role == "folder" and function.root_type.has_one_result
             function.result.type = Maybe(FOLDED) if has_one else LOGICAL_RESULT
@@ -215,7 +224,7 @@ class _Lowering:
         self, node: Return, value: Expr, state: State, progress: Progress
     ) -> list[Statement]:
         if value.type is NONE and progress.change is Change.NO:
-            return [_outcome("failure()")]
+            return [*([self._take_back()] if progress.has_loose_ops else []), _outcome("failure()")]
         made: list[Statement] = []
         replacement = Operator(NONE, P.REPLACE, [self._root, value], span=node.span)
         last = [] if value.type is NONE else [replacement]
@@ -235,6 +244,13 @@ class _Lowering:
         if last or progress.change is Change.YES or not self._changed:
             return [*made, _outcome("success()")]
         return [*made, _outcome("success(changed)", changed=load(self._changed))]
+
+    def _take_back(self) -> Statement:
+        if self._waits:  # Python does it.
+            return _call("fallBack()", Effect.ASSERTS)
+        self._previous = self._previous or Variable("previous_op$", Maybe(OP), is_temporary=True)
+        operands = {"previous": (load(self._previous), Maybe(OP)), "op": (self._root, OP)}
+        return _call("eraseOpsBetween(rewriter, previous, op)", Effect.ANNOUNCES, "", **operands)
 
     def _order(self, node: Return, state: State) -> list[Operator] | None:
         if state.removals is None:

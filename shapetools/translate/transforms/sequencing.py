@@ -120,7 +120,10 @@ class _Sequencer:
                     node.targets[0].name = name_for(node.value) + node.targets[0].name
             case Return():
                 node.value = self._value(node.value, into)
-                _rename(node.value, self._result_name)
+                is_one = self._result_name == "replacements" and not isinstance(
+                    present(node.value.type), List
+                )
+                _rename(node.value, "replacement" if is_one else self._result_name)
             case Evaluate():
                 node.value = self._expression(node.value, into)
             case If():
@@ -253,7 +256,7 @@ class _Sequencer:
         if isinstance(parent, Intrinsic):
             operation = parent.operation
             repeats = len(operation.template.holes) > len(parent.operands)
-            return not (operation.check or operation.name == "assert" or repeats)
+            return not (operation.check or operation.effect & Effect.ASSERTS or repeats)
         return is_short or is_operator(parent, P.INDEX) or isinstance(parent, Call | Aggregate)
 
 
