@@ -1,7 +1,7 @@
 """Rules on linalg: permutations, and the interfaces of structured ops."""
 
 from mlir import ir
-from mlir.dialects import linalg, tensor
+from mlir.dialects import linalg, sparse_tensor, tensor
 
 from shapetools import Replacement, Rewriter, pattern
 from shapetools import helpers as h
@@ -27,9 +27,15 @@ def transpose_before_broadcast(op: linalg.TransposeOp, rewriter: Rewriter) -> Re
     return linalg.broadcast(small.results[0], outs=[op.init], dimensions=dimensions)
 
 
-@pattern(linalg.GenericOp, replaces="EraseIdentityLinalgOp<linalg.generic>")
-def forward_copied_operands(op: linalg.GenericOp, rewriter: Rewriter) -> Replacement:
-    """Removes a generic that only passes elements on, each to the position that it came from."""
+def is_sparse(value: ir.Value) -> bool:
+    return h.get_sparse_tensor_encoding(value.type) is not None
+
+
+@pattern(linalg.GenericOp, linalg.BroadcastOp, replaces="EraseIdentityLinalgOp")
+def forward_copied_operands(
+    op: linalg.GenericOp | linalg.BroadcastOp, rewriter: Rewriter
+) -> Replacement:
+    """Removes an op that only passes elements on, each to the position that it came from."""
     maps = h.get_indexing_maps_array(op)
     if not maps or not maps[0].is_permutation or any(map != maps[0] for map in maps):
         return rewriter.decline("the operands are not indexed by one permutation")
@@ -52,10 +58,12 @@ def forward_copied_operands(op: linalg.GenericOp, rewriter: Rewriter) -> Replace
     for source, result in zip(sources, op.results, strict=True):
         if not h.are_cast_compatible(tensor.CastOp, source.type, result.type):
             return rewriter.decline("an operand cannot be cast to its result")
-        is_encoded = source.type.encoding is not None or result.type.encoding is not None
-        if is_encoded and source.type != result.type:
-            return rewriter.decline("it may convert between encodings")
-    return [
-        rewriter.create_or_fold(tensor.cast, result.type, source)
-        for source, result in zip(sources, op.results, strict=True)
-    ]
+    replacements = []
+    for source, result in zip(sources, op.results, strict=True):
+        if source.type == result.type:
+            replacements.append(source)
+        elif is_sparse(source) or is_sparse(result):
+            replacements.append(sparse_tensor.convert(result.type, source))
+        else:
+            replacements.append(tensor.cast(result.type, source))
+    return replacements

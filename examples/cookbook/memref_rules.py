@@ -1,7 +1,7 @@
 """Rules on memref: strided layouts, and sizes that become static."""
 
 from mlir import ir
-from mlir.dialects import memref, ub
+from mlir.dialects import memref
 
 from shapetools import Replacement, Rewriter, constant_attribute, pattern
 from shapetools import helpers as h
@@ -37,12 +37,14 @@ def subview_before_cast(op: memref.SubViewOp, rewriter: Rewriter) -> Replacement
 @pattern(memref.AllocOp, memref.AllocaOp, replaces="SimplifyAllocConst")
 def allocate_static_sizes(op: memref.AllocOp | memref.AllocaOp, rewriter: Rewriter) -> Replacement:
     """Moves the constant sizes of an allocation into its type, and casts back for the users."""
-    if any(rewriter.producer(size, ub.PoisonOp) for size in op.dynamicSizes):
-        return rewriter.decline("a size is poison")
-    sizes = h.fold_dynamic_index_list(h.get_mixed_sizes(op), only_non_negative=True)
-    if sizes is None:
-        return rewriter.decline("no dynamic size is a constant of 0 or more")
+    sizes = h.get_mixed_sizes(op)
+    for dim in range(len(sizes)):
+        number = h.get_constant_int_value(sizes[dim])
+        if number is not None and number >= 0:
+            sizes[dim] = number
     shape, dynamic_sizes = h.decompose_mixed_values(sizes)
+    if len(dynamic_sizes) == len(op.dynamicSizes):
+        return rewriter.decline("no dynamic size is a constant of 0 or more")
     static_type = h.clone(op.memref.type, shape)
     buffer = type(op)(static_type, dynamic_sizes, op.symbolOperands, alignment=op.alignment)
     return memref.cast(op.memref.type, buffer.memref)

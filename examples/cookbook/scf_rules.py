@@ -33,7 +33,7 @@ def merge_parallel_nest(op: scf.ParallelOp, rewriter: Rewriter) -> Replacement:
 
 
 def are_true_and_false(first: ir.Value, second: ir.Value) -> bool:
-    return h.is_integer(first.type, 1) and h.match_one(first) and h.match_zero(second)
+    return h.is_signless_integer(first.type, 1) and h.match_one(first) and h.match_zero(second)
 
 
 @pattern(scf.IfOp, replaces="ReplaceIfYieldWithConditionOrValue")

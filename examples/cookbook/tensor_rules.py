@@ -73,4 +73,6 @@ def merge_pads(op: tensor.PadOp, rewriter: Rewriter) -> Replacement:
 
     low = add_amounts(h.get_mixed_low_pad(op), h.get_mixed_low_pad(inner))
     high = add_amounts(h.get_mixed_high_pad(op), h.get_mixed_high_pad(inner))
-    return h.create(tensor.PadOp, op.result.type, inner.source, low, high, value)
+    merged = h.create(tensor.PadOp, op.result.type, inner.source, low, high, value)
+    h.set_discardable_attrs(merged, h.get_discardable_attr_dictionary(op))
+    return merged

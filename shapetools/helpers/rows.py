@@ -14,6 +14,7 @@ TOPICS = """values mixed views inference reshapes permutations affine structured
 builders numbers folding mapping""".split()  # noqa: SIM905
 _CLASSES = {
     "OpView": "Operation *",
+    "DictAttr": "DictionaryAttr",
     "Block": "Block *",
     "Region": "Region *",
     "OpOperand": "OpOperand *",

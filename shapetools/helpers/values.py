@@ -64,6 +64,21 @@ def get_operand_types(op: ir.OpView) -> Sequence[ir.Type]:
     """The type of each operand."""
 
 
+@cpp("op->getDiscardableAttrDictionary()", unfinished=True)
+def get_discardable_attr_dictionary(op: ir.OpView) -> ir.DictAttr:
+    """The attributes that are no part of the op's definition."""
+
+
+@cpp(
+    "op->setDiscardableAttrs(attrs)",
+    checked="(op->setDiscardableAttrs(attrs), Attribute())",
+    edits="op",
+    unfinished=True,
+)
+def set_discardable_attrs(op: ir.OpView, attrs: ir.DictAttr) -> None:
+    """Replaces all of those."""
+
+
 @cpp("op->isAncestor(other)", unfinished=True)
 def is_ancestor(op: ir.OpView, other: ir.OpView) -> bool:
     """Whether `other` is `op`, or is nested in it."""
@@ -137,6 +152,11 @@ def is_int_or_index_or_float(type: ir.Type) -> bool:
 @cpp("type.isInteger(width)")
 def is_integer(type: ir.Type, width: Count) -> bool:
     """Whether `type` is an integer of that width, of any signedness."""
+
+
+@cpp("type.isSignlessInteger(width)")
+def is_signless_integer(type: ir.Type, width: Count) -> bool:
+    """Whether `type` is such as `i8`, of that width."""
 
 
 @cpp("type.isUnsignedInteger()")
@@ -279,3 +299,11 @@ def reshape(attr: ir.DenseElementsAttr, type: ir.ShapedType) -> ir.DenseElements
 @cpp("attr.resizeSplat(type)", "canResize(attr, type)")
 def resize_splat(attr: ir.DenseElementsAttr, type: ir.ShapedType) -> ir.DenseElementsAttr:
     """The same splat with another number of elements."""
+
+
+cpp = from_header("mlir/Dialect/SparseTensor/IR/SparseTensor.h")
+
+
+@cpp("sparse_tensor::getSparseTensorEncoding(type)")
+def get_sparse_tensor_encoding(type: ir.Type) -> ir.Attribute | None:
+    """None unless `type` is a sparse tensor."""

@@ -10,6 +10,7 @@ from shapetools.translate.cpp import definitions
 from shapetools.translate.cpp.converters import populating
 from shapetools.translate.cpp.definitions import TEMPLATE, Base, documented
 from shapetools.translate.cpp.jit import JitPrinter
+from shapetools.translate.cpp.methods import MethodPrinter, may_be_method
 from shapetools.translate.cpp.names import Symbols
 from shapetools.translate.cpp.statements import Printer
 from shapetools.translate.cpp.support import support_for
@@ -83,6 +84,8 @@ class Assembler:
             benefit=rule.benefit,
             takes_converter=isinstance(rule, ConversionRule) and rule.use_converter,
         )
+        if len(functions) == 1 and may_be_method(first) and not self._for_jit:
+            bare = bare._replace(method=MethodPrinter(first, self._symbols, self._needs).method())
         return self._with_needs(bare, functions, printers)
 
     def _printer(self, function: Function) -> Printer:

@@ -56,6 +56,8 @@ class Translated(NamedTuple):
     """The classes of the dialects whose ops it builds, such as `tensor::TensorDialect`."""
     benefit: int = 1
     takes_converter: bool = False
+    method: str = ""
+    """The statements of a folder of one op, as they would stand in the op's own `fold`."""
 
 
 def includes(headers: Iterable[str]) -> str:

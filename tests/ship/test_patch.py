@@ -283,6 +283,15 @@ def test_folders(tree):
     assert "return only(*this, adaptor);" in files[SOURCE] and "getInput" not in files[SOURCE]
 
 
+def test_a_folder_that_is_alone_is_the_body_of_fold(tree):
+    helper = Helper("twice", "static int twice(int n) { return 2 * n; }")
+    fields = {"method": "twice(1);\nreturn {};", "helpers": [helper]}
+    source = patched(tree, rule("only", "neg", replaces=True, **fields))[SOURCE]
+    assert "2 * n; }\n\nOpFoldResult NegOp::fold(FoldAdaptor adaptor) {\n  twice(1);" in source
+    assert "only" not in source
+    assert "folded = first(*this" in patched(tree, rule("first", "neg", **fields))[SOURCE]
+
+
 def test_clashing_names(tree):
     helper = Helper("isShared", "static bool isShared(Value value) { return true; }")
     body = 'op->hasAttr("isShared"); isShared(op.getInput());'

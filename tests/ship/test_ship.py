@@ -1,5 +1,6 @@
 """`shapetools ship` from end to end. The docs' test has the walk-through."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -167,3 +168,26 @@ def test_the_upstream_tests_that_a_rule_changes_are_listed(tmp_path):
     stock = StockOpt(own_installation(), tmp_path / "out", [])
     changed, unread = notes_on_existing_tests(stock, {"t.mlir": "\n// -----\n".join(chunks)})
     assert changed.endswith("in t.mlir, so update them: @sum") and unread.startswith("1 chunk")
+
+
+def test_the_lit_test_has_a_small_case_for_each_reason_to_decline(tmp_path):
+    (tmp_path / "mine.py").write_text("""from mlir.dialects import arith
+from shapetools import pattern
+@pattern(arith.XOrIOp)
+def twice(op, rewriter):
+    inner = rewriter.producer(op.lhs, arith.XOrIOp)
+    if inner is None:
+        return rewriter.decline("no inner xor")
+    if inner.rhs != op.rhs:
+        return rewriter.decline("masks differ")
+    return inner.lhs""")
+    (tmp_path / "t.mlir").write_text("""func.func @example(%a: i32, %b: i32) -> i32 {
+  %0 = arith.xori %a, %b : i32
+  %1 = arith.xori %0, %b : i32
+  return %1 : i32
+}""")
+    ship(tmp_path / "mine.py", "--example", tmp_path / "t.mlir", "-o", tmp_path / "out")
+    (test,) = (tmp_path / "out").glob("*.mlir")
+    functions = re.findall(r"(?ms)^func.func @(\w+)(.*?)^}", test.read_text())
+    sizes = {name: body.count(" = ") for name, body in functions}
+    assert sizes == {"example": 2, "no_twice_no_inner_xor": 1, "no_twice_masks_differ": 2}

@@ -10,32 +10,39 @@ LITERALS += [2**63 - 1, -(2**63), 2**64, -(2**70) - 1]
 # a Bool, a List, an Optional integer, a Dict or a Pair. `x` and `y` are new names.
 FORMS = {
     "I": """(I + I); (I - I); (I * I); (I // I); (I % I); (I // K); (I % K); -I; ~I; abs(I)
-        (I & I); (I | I); (I ^ I); (I & K); (I << S); (I >> S); (I ** S); (2 ** (I % 70)); (I >> (I % 70))
-        pow(I, S); pow(I, I % 99, K); min(I, I); max(I, I); max(I, I, key=abs); math.gcd(I, I)
-        (I).bit_length(); (I).bit_count(); (I if B else I); (I or I); (I and I); int(B); (B + I)
-        len(L); L[0]; L[-1]; L[S]; L[-S]; sum(L); sum(L, start=I); math.prod(L[:3]); min(L, default=I)
-        max(L, key=lambda x: x % 5, default=I); L.count(I); sum(I for x in L if B); (O or I)
-        next((x for x in L if B), I); next(iter(L), I); D.get(I, I); len(D); P[0]; P[1]; divmod(I, K)[1]
-        sum(x * y for x, y in zip(L, L)); sum(x * y for x, y in enumerate(L, start=1)); len(set(L))
-        functools.reduce(operator.xor, L, I); sum(D.values()); len(range(S, S)); twice(I); clamp(I, high=I)""",
+        (I & I); (I | I); (I ^ I); (I & K); (I << S); (I >> S); (I ** S); (2 ** (I % 70))
+        (I >> (I % 70)); pow(I, S); pow(I, I % 99, K); min(I, I); max(I, I); max(I, I, key=abs)
+        math.gcd(I, I); (I).bit_length(); (I).bit_count(); (I if B else I); (I or I); (I and I)
+        int(B); (B + I); len(L); L[0]; L[-1]; L[S]; L[-S]; sum(L); sum(L, start=I)
+        math.prod(L[:3]); min(L, default=I); max(L, key=lambda x: x % 5, default=I); L.count(I)
+        sum(I for x in L if B); (O or I); next((x for x in L if B), I); next(iter(L), I)
+        D.get(I, I); len(D); P[0]; P[1]; divmod(I, K)[1]; sum(x * y for x, y in zip(L, L))
+        sum(x * y for x, y in enumerate(L, start=1)); len(set(L))
+        functools.reduce(operator.xor, L, I); sum(D.values()); len(range(S, S)); twice(I)
+        clamp(I, high=I)""",
     "S": "0; 1; 2; 3; (I % 4); len(L[:3]); min(abs(I), 3); (I & 3)",
-    "B": """(I < I); (I <= I); (I == I); (I != I); (I > K); (I >= K); (I < I <= I); (not B); (B and B)
-        (B or B); (I in L); (I not in (1, 2, 3)); (I in D); (O is None); (O == I); (L == L); (P < P); (P == P)
-        bool(L); bool(I); bool(O); any(B for x in L); all(B for x in L if B); (I in range(S, 9, 2))""",
-    "L": """[I]; [I, I]; [I, I, I]; (L + L)[:6]; list(L); L[1:]; L[:-1]; L[S:]; L[:S]; L[-S:]; L[S:-S]; L[::-1]
-        L[::2]; ([I] * S); [I for x in L]; [x for x in L if B]; [I for x in range(S)]; sorted(L); [*L[:3], I]
-        sorted(L, key=abs, reverse=True); list(reversed(L)); list(range(S, -1, -1)); list(D); (list(L) if B else L[:])
-        [I for x, y in zip(L, L)]; [x + y for x in L[:2] for y in L[:2]]; list(map(abs, L)); list(P)
-        [x + z for x, (y, z) in enumerate(zip(L, reversed(L)))]; list(itertools.accumulate(L))""",
+    "B": """(I < I); (I <= I); (I == I); (I != I); (I > K); (I >= K); (I < I <= I); (not B)
+        (B and B); (B or B); (I in L); (I not in (1, 2, 3)); (I in D); (O is None); (O == I)
+        (L == L); (P < P); (P == P); bool(L); bool(I); bool(O); any(B for x in L)
+        all(B for x in L if B); (I in range(S, 9, 2))""",
+    "L": """[I]; [I, I]; [I, I, I]; (L + L)[:6]; list(L); L[1:]; L[:-1]; L[S:]; L[:S]; L[-S:]
+        L[S:-S]; L[::-1]; L[::2]; ([I] * S); [I for x in L]; [x for x in L if B]
+        [I for x in range(S)]; sorted(L); [*L[:3], I]; sorted(L, key=abs, reverse=True)
+        list(reversed(L)); list(range(S, -1, -1)); list(D); (list(L) if B else L[:])
+        [I for x, y in zip(L, L)]; [x + y for x in L[:2] for y in L[:2]]; list(map(abs, L))
+        list(P); [x + z for x, (y, z) in enumerate(zip(L, reversed(L)))]
+        list(itertools.accumulate(L))""",
     "O": "(I if B else None); D.get(I); next((x for x in L if B), None); first_even(L)",
     "D": "{I: I}; {x: I for x in L}; dict(zip(L, L)); dict(D); {y: x for x, y in D.items()}",
     "P": "(I, I); divmod(I, K); swapped(P)",
 }
-STATEMENTS = """I = I; I = I; L = list(L); O = O; B = B; P = P; D = dict(D); I, I = P; I, I = I, I; I, *L = [I, *L]
-    i += I; i -= I; i += 1; i ^= I; i //= K; l.append(I); l.extend(L[:2]); l += [I]; l[-1] = I; l[S] += I
-    l.insert(S - 1, I); l.sort(); l.reverse(); I = l.pop(); I = l.pop(0); d[I] = I; d.setdefault(I, I); d.pop(I, 0)"""
-HEADS = """if B:; if B:; for x in range(S):; for x in range(S, -2, -1):; for x in list(L):; for x in reversed(range(S)):
-    for x, y in enumerate(list(L)):; for x, y in zip(list(L), range(S)):; for x, y in list(D.items()):"""
+STATEMENTS = """I = I; I = I; L = list(L); O = O; B = B; P = P; D = dict(D); I, I = P
+    I, I = I, I; I, *L = [I, *L]; i += I; i -= I; i += 1; i ^= I; i //= K; l.append(I)
+    l.extend(L[:2]); l += [I]; l[-1] = I; l[S] += I; l.insert(S - 1, I); l.sort(); l.reverse()
+    I = l.pop(); I = l.pop(0); d[I] = I; d.setdefault(I, I); d.pop(I, 0)"""
+HEADS = """if B:; if B:; for x in range(S):; for x in range(S, -2, -1):; for x in list(L):
+    for x in reversed(range(S)):; for x, y in enumerate(list(L)):
+    for x, y in zip(list(L), range(S)):; for x, y in list(D.items()):"""
 PRELUDE = """import functools, itertools, math, operator
 
 def twice(n):

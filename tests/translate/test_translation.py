@@ -46,7 +46,10 @@ def cpp_of(tmp_path):
         ("print(op)  # here", "use --trace"),
         ("x = op.lsh  # here", "did you mean 'lhs'"),
         ("x = producer(op.lhs).lhs  # here", "test it with isinstance first"),
-        ("x = constant_attribute(op.lhs).value // 2  # here", "test that with isinstance"),
+        (
+            "x = constant_attribute(producer(op.lhs).operands[0]).value // 2  # here",
+            "test that with isinstance",
+        ),
         ("x = shapes_at(op)  # here", "exists only in Python"),
         ("for x in {1, len(op.operands)}:  # here\n  pass", "write sorted(...)"),
         ("x = op.lhs is op.rhs  # here", "write `==`"),
@@ -88,6 +91,13 @@ def test_a_refusal_names_the_line_and_the_remedy(body, message, cpp_of):
     with pytest.raises(Untranslatable, match=re.escape(message)) as caught:
         cpp_of(body)
     assert f"mine.py:{line}:" in caught.value.place
+
+
+def test_one_run_gives_every_refusal(cpp_of):
+    other = "@pattern(arith.MulIOp)\ndef other(op, rewriter):\n    return op.rsh"
+    with pytest.raises(Untranslatable) as caught:
+        cpp_of("print(op)\nx = op.lsh\nreturn x", other)
+    assert re.findall(r"mine.py:(\d+):\d+: error", str(caught.value)) == ["6", "7", "11"]
 
 
 def test_a_refusal_in_a_helper_names_its_caller(cpp_of):
@@ -150,9 +160,8 @@ struct Mine : public OpRewritePattern<arith::AddIOp> {
     auto resultType = dyn_cast<IntegerType>(op.getType());
     if (!resultType || resultType.getWidth() < 2)
       return rewriter.notifyMatchFailure(op, "it is too narrow");
-    Location loc = op.getLoc();
     // The same value.
-    Value cst = arith::ConstantOp::create(rewriter, loc,
+    Value cst = arith::ConstantOp::create(rewriter, op.getLoc(),
                                           IntegerAttr::get(resultType, 2));
     rewriter.replaceOpWithNewOp<arith::MulIOp>(op, op.getLhs(), cst);
     return success();
@@ -161,13 +170,62 @@ struct Mine : public OpRewritePattern<arith::AddIOp> {
 
 def test_what_may_overflow_is_computed_without_a_limit(cpp_of):
     body = "n = constant_int(op.rhs)\nif n is None:\n  return None\n"
-    assert "DynamicAPInt(*n) * 3" in cpp_of(body + "return arith.constant(op.result.type, n * 3)")
+    code = cpp_of(body + "return arith.constant(op.result.type, n * 3)")
+    assert "std::optional<DynamicAPInt> n" in code and "(op.getType(), *n * 3)" in code
 
 
 def test_a_guard_makes_the_arithmetic_plain(cpp_of):
     body = "n = constant_int(op.rhs)\nif n is None or not 0 < n < 64:\n  return None\n"
     code = cpp_of(body + "return arith.constant(op.result.type, n * 3 // 2)")
-    assert "*n * 3 / 2" in code and "DynamicAPInt" not in code
+    assert "static_cast<int64_t>(*n) * 3 / 2" in code and "floorDiv" not in code
+
+
+def test_an_index_in_range_needs_no_helper(cpp_of):
+    code = cpp_of("""\
+        values = list(op.operands)
+        for at, value in enumerate(values[:-1]):
+            if value == values[-1] and at == 0:
+                return value""")
+    assert "llvm::enumerate(values.drop_back())" in code and "values.back()" in code
+    assert "static " not in code
+
+
+def test_the_root_is_replaced_even_if_its_name_is_reused(cpp_of):
+    code = cpp_of("""\
+        op = rewriter.producer(op.lhs, arith.AddIOp)
+        if op is not None:
+            return op.rhs""")
+    assert "rewriter.replaceOp(op, op2.getRhs());" in code
+
+
+def test_a_condition_that_is_decided_keeps_its_effects(cpp_of):
+    code = cpp_of("""\
+        positions = [0, 1]
+        if isinstance(positions.pop(), float):
+            return None
+        return op.operands[len(positions)]""")
+    assert "positions.pop_back();" in code
+
+
+def test_a_rule_that_may_change_nothing_says_whether_it_has(cpp_of):
+    code = cpp_of("""\
+        for value in op.operands:
+            if value.type == ir.IndexType.get():
+                rewriter.replace_uses(op.result, value)""")
+    assert "changed = true;" in code and "return success(changed);" in code
+
+
+def test_a_folder_of_one_op_can_be_its_method(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text("""from mlir.dialects import arith
+from shapetools import fold, helpers
+@fold(arith.MaxSIOp)
+def mine(op, constants):
+    if op.lhs == op.operands[1] and helpers.get_op_operands(op):
+        return op.lhs""")
+    (rule,) = translate(rules_in(load_python(str(path)), str(path), []), CATALOG).rules
+    assert "if (getLhs() == getRhs() && !(*this)->getOpOperands().empty())" in rule.method
+    assert "return getLhs();" in rule.method
 
 
 def test_the_docs_list_the_rules_of_the_library_that_do_not_translate():

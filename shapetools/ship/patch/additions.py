@@ -50,15 +50,18 @@ class Additions:
             names[helper.symbol] = self._helpers[key]
             helpers.append(Helper(names[helper.symbol], fitted(helper.code)))
         symbol = names[rule.symbol] = self._claim(rule.symbol)
-        self._rules.append(rule._replace(symbol=symbol, code=fitted(rule.code), helpers=helpers))
+        code = fitted(rule.code)
 
         for op in ops:
             instance = fitted(op.root.instance)
             if rule.kind == FOLDER:
                 signature = code_of(rule.code).partition("{")[0]
-                call_folder(op, instance, "SmallVectorImpl<" not in signature)
+                has_one_result = "SmallVectorImpl<" not in signature
+                if not call_folder(op, instance, has_one_result, fitted(rule.method)):
+                    symbol, code = f"{op.root.cpp_class}::fold", ""
             else:
                 register_pattern(op, instance, successors.get((rule.name, op.root.cpp_class)))
+        self._rules.append(rule._replace(symbol=symbol, code=code, helpers=helpers))
         return symbol
 
     def define(self) -> None:
@@ -76,7 +79,9 @@ class Additions:
                 first_users.setdefault(helper, rule)
 
         for rule in reversed(self._rules):
-            self._insert(rule, file.marks.pop(rule.name))
+            place = file.marks.pop(rule.name)
+            if rule.code:
+                self._insert(rule, place)
             helpers = (helper.code for helper, user in first_users.items() if user is rule)
             place = file.marks.pop((rule.name, "helpers"))
             file.insert(place, "".join(formatted(code.strip() + "\n") + "\n" for code in helpers))

@@ -69,8 +69,11 @@ def register_pattern(op: Op, instance: str, before: str | None) -> None:
     statement.rewrite(file, listed)
 
 
-def call_folder(op: Op, instance: str, has_one_result: bool) -> None:
-    """Calls the new folder first. An empty `fold` is one whose old body has been removed."""
+def call_folder(op: Op, instance: str, has_one_result: bool, body: str) -> bool:
+    """Calls the new folder first. If `fold` is new or emptied, it gets the `body` instead.
+
+    Tells whether there is a call.
+    """
     names = ["adaptor"] if has_one_result else ["adaptor", "results"]
     if not written_method(op, "fold", "hasFolder"):
         result = "OpFoldResult" if has_one_result else "LogicalResult"
@@ -79,15 +82,17 @@ def call_folder(op: Op, instance: str, has_one_result: bool) -> None:
         _define(op, True, f"{result} {_method_name(op, 'fold')}({parameters}) {{}}")
         set_flag(op, "hasFolder", True)
 
-    call = f"{instance}(*this, {', '.join(_parameters(op, 'fold', names))})"
+    declared = _parameters(op, "fold", names)
+    call = f"{instance}(*this, {', '.join(declared)})"
     file, fold = _existing(op, "fold")
     if not file.text[fold.body : fold.end].strip("{} \n"):
-        statements = f"return {call};"
+        statements = body if body and declared == names else f"return {call};"
     elif has_one_result:
         statements = f"if (OpFoldResult folded = {call}) return folded;"
     else:
         statements = f"if (succeeded({call})) return success();"
     _add_statements(op, "fold", statements, first=True)
+    return statements != body
 
 
 def _existing(op: Op, name: str) -> tuple[File, Definition]:

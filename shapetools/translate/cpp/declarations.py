@@ -32,6 +32,7 @@ from shapetools.translate.tree import (
 from shapetools.translate.types import NONE, Closure, Dict, List, Tuple, Type, present
 
 _HEAVY = ("APInt", "APFloat", "DynamicAPInt", "IRMapping")
+_TYPE_FIRST = re.compile(r"([A-Z][\w<>]*|int64_t)\(")
 
 
 class DeclarationPrinter(ExpressionPrinter):
@@ -149,6 +150,7 @@ class DeclarationPrinter(ExpressionPrinter):
         """Whether `Type name(...)` will do, and cannot be taken for a function."""
         operation = value.operation
         is_vexing = bool(value.operands) and all(map(_starts_with_a_type, value.operands))
+        is_vexing |= bool(_TYPE_FIRST.match(operation.code.removeprefix(f"{type}(")))
         is_call = operation.code.startswith(f"{type}(") and operation.template.is_call
         return is_call and not is_vexing
 
@@ -231,4 +233,4 @@ def _starts_with_a_type(value: Expr) -> bool:
     first = value.operation.template.parts[0]
     if isinstance(first, Hole):
         return _starts_with_a_type(value.arguments[first.name])
-    return bool(re.match(r"([A-Z][\w<>]*|int64_t)\(", value.operation.code))
+    return bool(_TYPE_FIRST.match(value.operation.code))

@@ -40,6 +40,9 @@ class Code(NamedTuple):
         return self.text if self.precedence >= needed else f"({self.text})"
 
 
+THIS = Code("*this", Precedence.PREFIX, prefix="*")
+
+
 class ExpressionPrinter(abc.ABC):
     locals: Locals
 
@@ -146,13 +149,17 @@ def _argument(
     """`(&x)->f` is `x.f`, `(*x).f` is `x->f`, and `*&x` is `x`. It mends the tokens beside it."""
     hole = parts[at]
     assert isinstance(hole, Hole)
+    is_of_class = hole.after == "->" and parts[at + 2] in _OF_OP_CLASSES
+    if code is THIS and (hole.after == "." or is_of_class):
+        parts[at + 1] = ""
+        return ""
     if (code.prefix, hole.after) in (("&", "->"), ("*", ".")):
         parts[at + 1] = "." if code.prefix == "&" else "->"
         return code.text[1:]
     if code.prefix == "&" and hole.before == "*" and hole.precedence is not Precedence.ATOM:
         pieces[-2] = ""
         return code.text[1:]
-    if hole.after == "->" and parts[at + 2] in _OF_OP_CLASSES and is_op_class(operand.type):
+    if is_of_class and is_op_class(operand.type):
         parts[at + 1] = "."
     return code.text if code.precedence == hole.chain else code.within(hole.precedence)
 

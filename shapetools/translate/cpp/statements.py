@@ -25,6 +25,7 @@ from shapetools.translate.tree import (
     Return,
     Scope,
     Statement,
+    Variable,
     While,
     is_comment,
     is_intrinsic,
@@ -55,7 +56,7 @@ class Printer(DeclarationPrinter):
         self.words |= {"DeferredEdits"} if "deferred" in needed else set()
         if not function.root:
             return {}
-        of_root = self.locals[function.root] + ("." if is_op_class(function.root.type) else "->")
+        of_root = self.member_access(function.root)
         found = {"deferred": "DeferredEdits deferred;"}
         if needed["loc"] == 1:
             self.implicit["loc"] = f"{of_root}getLoc()"
@@ -68,6 +69,9 @@ class Printer(DeclarationPrinter):
             getter = f"{'this->' if function.is_template else ''}getTypeConverter()"
             found["typeConverter"] = f"const TypeConverter &typeConverter = *{getter};"
         return {name: text for name, text in found.items() if name in needed}
+
+    def member_access(self, root: Variable) -> str:
+        return self.locals[root] + ("." if is_op_class(root.type) else "->")
 
     def block(self, statements: list[Statement], is_guarded: bool = False) -> list[str]:
         with self.locals.scope():

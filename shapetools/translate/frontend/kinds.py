@@ -55,6 +55,7 @@ AFFINE_KINDS = {
 }
 CLASSES: dict[Any, str] = {
     **{getattr(ir, name): name for name in _SAME_NAME.split()},
+    ir.DictAttr: "DictionaryAttr",
     **{getattr(ir, f"{name}Type"): f"{cls}Type" for name, cls in _FLOATS.items()},
     **{
         getattr(shape_types, name): f"shape::{name}"

@@ -249,8 +249,12 @@ class _Lowering:
         if self._waits:  # Python does it.
             return _call("fallBack()", Effect.ASSERTS)
         self._previous = self._previous or Variable("previous_op$", Maybe(OP), is_temporary=True)
-        operands = {"previous": (load(self._previous), Maybe(OP)), "op": (self._root, OP)}
-        return _call("eraseOpsBetween(rewriter, previous, op)", Effect.ANNOUNCES, "", **operands)
+        return _call(
+            "eraseOpsBetween(rewriter, previous, op)",
+            Effect.ANNOUNCES,
+            previous=(load(self._previous), Maybe(OP)),
+            op=(self._root, OP),
+        )
 
     def _order(self, node: Return, state: State) -> list[Operator] | None:
         if state.removals is None:
