@@ -69,3 +69,12 @@ func.func @copy_of_the_diagonal_stays(%t: tensor<2x2xi32>, %init: tensor<2x2xi32
   } -> tensor<2x2xi32>
   return %copy : tensor<2x2xi32>
 }
+
+// -----
+
+// CHECK-LABEL: func @broadcast_along_nothing
+//  CHECK-NEXT:   return %arg0
+func.func @broadcast_along_nothing(%t: tensor<2xi32>, %init: tensor<2xi32>) -> tensor<2xi32> {
+  %same = linalg.broadcast ins(%t : tensor<2xi32>) outs(%init : tensor<2xi32>) dimensions = []
+  return %same : tensor<2xi32>
+}

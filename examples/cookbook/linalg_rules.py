@@ -39,7 +39,7 @@ def forward_copied_operands(
     maps = h.get_indexing_maps_array(op)
     if not maps or not maps[0].is_permutation or any(map != maps[0] for map in maps):
         return rewriter.decline("the operands are not indexed by one permutation")
-    body = h.get_body(op)
+    body = op.regions[0].blocks[0]
     if len(body.operations) != 1:
         return rewriter.decline("the body computes something")
     sources = []

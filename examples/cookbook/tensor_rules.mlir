@@ -48,6 +48,8 @@ func.func @cast_that_adds_a_size_stays(%t: tensor<?x3xf32>) -> tensor<6xf32> {
 //  CHECK-NEXT:   %[[HIGH:.+]] = affine.apply #{{.+}}[%arg1]
 //  CHECK-NEXT:   tensor.pad %arg0 low[3] high[%[[HIGH]]]
 //   CHECK-NOT:   tensor.pad
+//       CHECK:   } {mine.note}
+//   CHECK-NOT:   tensor.pad
 func.func @amounts_add_up(%t: tensor<3xf32>, %n: index, %value: f32) -> tensor<?xf32> {
   %once = tensor.pad %t low[1] high[%n] {
   ^bb0(%i: index):
@@ -56,7 +58,7 @@ func.func @amounts_add_up(%t: tensor<3xf32>, %n: index, %value: f32) -> tensor<?
   %twice = tensor.pad %once low[2] high[4] {
   ^bb0(%i: index):
     tensor.yield %value : f32
-  } : tensor<?xf32> to tensor<?xf32>
+  } {mine.note} : tensor<?xf32> to tensor<?xf32>
   return %twice : tensor<?xf32>
 }
 
@@ -74,4 +76,22 @@ func.func @pads_with_two_values_stay(%t: tensor<3xf32>, %a: f32, %b: f32) -> ten
     tensor.yield %b : f32
   } : tensor<4xf32> to tensor<6xf32>
   return %twice : tensor<6xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func @constant_amount_stays_dynamic
+//       CHECK:   tensor.pad %arg0 low[%{{.+}}] high[0]
+//   CHECK-NOT:   tensor.pad
+func.func @constant_amount_stays_dynamic(%t: tensor<3xf32>, %value: f32) -> tensor<?xf32> {
+  %one = arith.constant 1 : index
+  %once = tensor.pad %t low[%one] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<3xf32> to tensor<?xf32>
+  %twice = tensor.pad %once low[2] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  return %twice : tensor<?xf32>
 }

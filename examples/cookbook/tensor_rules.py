@@ -3,7 +3,7 @@
 from mlir import ir
 from mlir.dialects import tensor
 
-from shapetools import Replacement, Rewriter, constant_attribute, pattern
+from shapetools import Replacement, Rewriter, pattern
 from shapetools import helpers as h
 
 
@@ -67,12 +67,14 @@ def merge_pads(op: tensor.PadOp, rewriter: Rewriter) -> Replacement:
     value, inner_value = h.get_constant_padding_value(op), h.get_constant_padding_value(inner)
     if value is None or inner_value is None or value != inner_value:
         return rewriter.decline("the pads do not have one value throughout")
-    amounts = [*op.low, *op.high, *inner.low, *inner.high]
-    if any(constant_attribute(amount) is not None for amount in amounts):
-        return rewriter.decline("a constant amount is yet to become static")
-
-    low = add_amounts(h.get_mixed_low_pad(op), h.get_mixed_low_pad(inner))
-    high = add_amounts(h.get_mixed_high_pad(op), h.get_mixed_high_pad(inner))
+    # A constant operand stays an operand, as the result type takes it for dynamic.
+    low = add_amounts(
+        h.get_mixed_values(op.static_low, op.low), h.get_mixed_values(inner.static_low, inner.low)
+    )
+    high = add_amounts(
+        h.get_mixed_values(op.static_high, op.high),
+        h.get_mixed_values(inner.static_high, inner.high),
+    )
     merged = h.create(tensor.PadOp, op.result.type, inner.source, low, high, value)
     h.set_discardable_attrs(merged, h.get_discardable_attr_dictionary(op))
     return merged

@@ -183,6 +183,8 @@ def test_a_guard_makes_the_arithmetic_plain(cpp_of):
 def test_an_index_in_range_needs_no_helper(cpp_of):
     code = cpp_of("""\
         values = list(op.operands)
+        if not values:
+            return None
         for at, value in enumerate(values[:-1]):
             if value == values[-1] and at == 0:
                 return value""")
