@@ -55,7 +55,8 @@ static long double getNumber(Attribute attr) {
     return floatAttr.getValueAsDouble();
   auto integer = cast<IntegerAttr>(attr);
   APInt bits = integer.getValue();
-  bool isSigned = !isa<BoolAttr>(attr) && !integer.getType().isUnsignedInteger();
+  bool isSigned =
+      !isa<BoolAttr>(attr) && !integer.getType().isUnsignedInteger();
   bool fits = isSigned ? bits.isSignedIntN(64) : bits.isIntN(64);
   SHAPETOOLS_REQUIRE(fits);
   if (!fits)
