@@ -111,6 +111,8 @@ if TYPE_CHECKING:
     from shapetools.check.findings import CheckResult, Finding
     from shapetools.dialects.dialect import Dialect
     from shapetools.dialects.fields import Operand, Result
+    from shapetools.prove.api import assert_proved, prove_refinement, prove_rewrites
+    from shapetools.prove.results import Proof, ProofResult
     from shapetools.runtime.emit import emit
     from shapetools.runtime.pipeline import Pipeline
     from shapetools.runtime.program import Program, compile
@@ -124,6 +126,11 @@ else:
         "Finding": "check.findings",
         "assert_correct": "check.api",
         "check_rewrites": "check.api",
+        "Proof": "prove.results",
+        "ProofResult": "prove.results",
+        "assert_proved": "prove.api",
+        "prove_refinement": "prove.api",
+        "prove_rewrites": "prove.api",
         "Dialect": "dialects.dialect",
         "Operand": "dialects.fields",
         "Result": "dialects.fields",
@@ -192,6 +199,8 @@ __all__ = [
     "Pipeline",
     "Prefilter",
     "Program",
+    "Proof",
+    "ProofResult",
     "Pure",
     "Replacement",
     "Result",
@@ -216,6 +225,7 @@ __all__ = [
     "apply_partial_conversion",
     "apply_patterns",
     "assert_correct",
+    "assert_proved",
     "at_end",
     "check_rewrites",
     "compile",
@@ -256,6 +266,8 @@ __all__ = [
     "parse",
     "pattern",
     "producer",
+    "prove_refinement",
+    "prove_rewrites",
     "register_pass",
     "run_pipeline",
     "runtime_check",

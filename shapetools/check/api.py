@@ -15,7 +15,7 @@ from shapetools.check import tasks
 from shapetools.check.campaign import Campaign, Limits
 from shapetools.check.cases import Input, RunResult
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
-from shapetools.check.examples import read_example
+from shapetools.check.examples import Chunks, read_example
 from shapetools.check.findings import CheckResult
 from shapetools.check.report import write_report
 from shapetools.errors import UsageError
@@ -82,10 +82,10 @@ def check_rewrites(
         tool: A command like `mlir-opt`, which runs the passes in place of shapetools.
         inputs: .npz files with arguments of an example, on which it is compared too.
     """
-    _check_positive(seconds=seconds, programs=programs, max_findings=max_findings)
+    check_positive(seconds=seconds, programs=programs, max_findings=max_findings)
     # First, since reading may load a dialect that the workers need too.
-    read = [read_example(one, syntax_from) for one in _listed(examples)]
-    arrays = [Input(path := os.path.abspath(one), read_npz(path)) for one in _listed(inputs)]
+    read = [read_example(one, syntax_from) for one in listed(examples)]
+    arrays = [Input(path := os.path.abspath(one), read_npz(path)) for one in listed(inputs)]
     configuration = configuration_of(patterns, pipeline, load, include_dirs, only, lower_with, tool)
     limits = Limits(seconds or math.inf, programs, max_findings)
     if seconds is None and programs is None and not as_is:
@@ -103,25 +103,30 @@ def check_rewrites(
 
 def check_keeping_results(
     configuration: Configuration,
-    examples: Iterable[Example],
+    examples: list[Chunks],
     seed: int,
     programs: int,
     jobs: int | None,
-) -> tuple[CheckResult, list[RunResult]]:
-    """Also gives the result for each program. The caller releases the configuration."""
-    _check_positive(programs=programs)
+    max_findings: int | None = None,
+    counts_examples: bool = True,
+) -> tuple[CheckResult, list[RunResult], list[RunResult]]:
+    """Also gives the results for the examples and for the mutations.
+
+    The caller releases the configuration.
+    """
     results: list[RunResult] = []
-    with _campaign(configuration, Limits(math.inf, programs), jobs, None) as campaign:
+    limits = Limits(math.inf, programs, max_findings, counts_examples=counts_examples)
+    with _campaign(configuration, limits, jobs, None) as campaign:
         campaign.on_result = results.append
-        campaign.run([read_example(one, None) for one in examples], [], seed, as_is=False)
-    return campaign.result, results
+        campaign.run(examples, [], seed, as_is=not programs)
+    return campaign.result, results[: campaign.examples_run], results[campaign.examples_run :]
 
 
 @contextmanager
 def _campaign(
     configuration: Configuration, limits: Limits, jobs: int | None, executor: Executor | None
 ) -> Iterator[Campaign]:
-    _check_positive(jobs=jobs)
+    check_positive(jobs=jobs)
     with ExitStack() as stack:
         if executor is None:
             executor = ThreadPoolExecutor(jobs or native.usable_cpus())
@@ -130,7 +135,7 @@ def _campaign(
         yield Campaign(configuration, limits, executor, stack.enter_context(Progress()))
 
 
-def _check_positive(**limits: object) -> None:
+def check_positive(**limits: object) -> None:
     for name, number in limits.items():
         if number is not None and not (isinstance(number, int | float) and number > 0):
             raise UsageError(f"{name} must be a positive number, not {number!r}")
@@ -186,9 +191,9 @@ def configuration_of(
     return Configuration(
         " ".join((pipeline or ("" if tool else ONLY_PATTERNS)).split()),
         " ".join((lower_with or "").split()),
-        tuple(_absolute(os.fspath(one)) for one in _listed(load)),
-        tuple(map(os.path.abspath, _listed(include_dirs))),
-        tuple(_listed(only)),
+        tuple(_absolute(os.fspath(one)) for one in listed(load)),
+        tuple(map(os.path.abspath, listed(include_dirs))),
+        tuple(listed(only)),
         PatternSet(patterns),
         tuple(dict.fromkeys(requests)),
         tuple(open_dialects),
@@ -205,7 +210,7 @@ def _with_absolute_program(command: str) -> str:
     return f"{shlex.quote(os.path.abspath(program))}{space}{rest}" if is_path else command
 
 
-def _listed(items: Any) -> list[Any]:
+def listed(items: Any) -> list[Any]:
     """A single item may stand in place of a list."""
     is_one = isinstance(items, str | bytes | os.PathLike) or not isinstance(items, Iterable)
     return [items] if is_one else list(items)

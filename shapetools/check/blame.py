@@ -69,7 +69,8 @@ class Blamed(NamedTuple):
     """A finding, with what tells it from other faults of its rule."""
 
     finding: Finding
-    return_line: int = 0
+    return_line: int | None = 0
+    """None if it is not known."""
     footprint: frozenset[str] = frozenset()
     """For a wrong value, the ops that the step has removed, made and looked at."""
     lines: Sequence[int] = ()
@@ -80,7 +81,7 @@ class Blamed(NamedTuple):
     """A smaller program may show that another rule of the conversion is the wrong one."""
 
     @property
-    def key(self) -> tuple[str, str, str, int]:
+    def key(self) -> tuple[str, str, str, int | None]:
         """Equal for messages that differ only in types and numbers."""
         one = self.finding
         gist = _TYPES_AND_NUMBERS.sub("", one.message) if one.input is None else ""

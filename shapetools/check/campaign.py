@@ -50,6 +50,8 @@ class Limits(NamedTuple):
     """From then on, the search stops as soon as the verdict is no longer inconclusive."""
     cpus: float = math.inf
     """More jobs than this do not add to the time that the search may take."""
+    counts_examples: bool = True
+    """Whether they count among the `programs`."""
 
 
 class Campaign:
@@ -69,6 +71,7 @@ class Campaign:
         self._compared_inputs: dict[str, str] = {}
         self._cpu_seconds, self._jobs = 0.0, set[str]()
         self.result = CheckResult()
+        self.examples_run = 0
         self.on_result: Callable[[RunResult], None] = lambda run: None
 
     def run(self, examples: list[Chunks], inputs: list[Input], seed: int, as_is: bool) -> None:
@@ -83,10 +86,13 @@ class Campaign:
             self.result.coverage[name].needed = self._needed
         starts = self._starts(examples, as_is)
         untried = len(starts)
+        if not self._limits.counts_examples:
+            self._limits = self._limits._replace(programs=(self._limits.programs or 0) + untried)
         try:
             corpus = self._corpus([one.text for one in starts], seed)
             self._cpu_seconds = 0
             self._round(starts, corpus, are_starts=True)
+            self.examples_run = self.result.programs
             untried -= self.result.programs + len(self._bugs)
             idle_rounds = 0
             while not as_is and idle_rounds < _MAX_IDLE_ROUNDS and not self._is_over():

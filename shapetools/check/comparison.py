@@ -87,7 +87,7 @@ def compare(
     """
     try:
         found = _Comparer(before, after, 64).run(text, effort, roots, given)
-        if not found.fault and "index." in text and _changes_only_index_ops(before, after):
+        if not found.fault and "index." in text and changes_only_index_ops(before, after):
             return found._replace(
                 fault=_Comparer(before, after, 32).run(text, effort, {}, given).fault
             )
@@ -98,7 +98,7 @@ def compare(
     return found
 
 
-def _changes_only_index_ops(before: ir.Module, after: ir.Module) -> bool:
+def changes_only_index_ops(before: ir.Module, after: ir.Module) -> bool:
     """Upstream's other dialects take an index for 64 bits."""
     removed, made = (
         {op.operation.name for op in native.unmatched_ops(*pair)}

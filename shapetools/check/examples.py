@@ -63,6 +63,11 @@ def chunks_of(text: str) -> list[str]:
 
 def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False) -> list[str]:
     """A program for each function with a body. `keeps` picks the unregistered ops that stay."""
+    return list(functions_in(chunk, keeps).values())
+
+
+def functions_in(chunk: str, keeps: Callable[[str], bool] | None = None) -> dict[str, str]:
+    """The same, by name. Without `keeps`, no op is replaced."""
     module = parse(chunk)
     while len(inner := list(module.body)) == 1 and inner[0].operation.name == "builtin.module":
         module = read(inner[0].operation.get_asm(use_local_scope=True))
@@ -70,9 +75,10 @@ def programs_in(chunk: str, keeps: Callable[[str], bool] = lambda dialect: False
         _as_func(op, module)
     bodies = [one for one in top_level(module.operation, "func.func") if len(one.body.blocks)]
     text = printed(module)
-    texts = (_without_opaque_ops(extract_function(text, symbol_of(one)), keeps) for one in bodies)
     try:
-        return [text for text in texts if text]
+        texts = {name: extract_function(text, name) for name in map(symbol_of, bodies)}
+        closed = {x: _without_opaque_ops(one, keeps) if keeps else one for x, one in texts.items()}
+        return {name: one for name, one in closed.items() if one}
     except ParseError as error:
         problem = without_location(str(error))
         raise ParseError(

@@ -70,6 +70,7 @@ class OwnPasses:
     def _run(
         self, text: str, module: ir.Module, recorder: Recorder, send: Send
     ) -> Iterator[PassOutcome]:
+        recorder.watch(module)
         entry = entry_of(module)
         signature = entry.type if entry else None
         for number, (name, manager) in enumerate(self._passes):

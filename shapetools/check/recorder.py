@@ -42,6 +42,9 @@ class Recorder(Monitor):
         self.converters: list[TypeConverter] = []
         """Those of the present pass."""
 
+    def watch(self, module: ir.Module) -> None:
+        """The passes are about to run on it."""
+
     def start_pass(self, name: str, size: int) -> None:
         """`size` bounds the number of ops that the pass has to deal with."""
         self._stop_after = self._applications + 100 + _APPLICATIONS_PER_OP * size

@@ -90,4 +90,5 @@ def _order(text: str) -> tuple[tuple[int, ...], str]:
 def _is_same(new: Blamed, old: Blamed) -> bool:
     """It may not come to need poison or aliasing, which would be another fault."""
     is_alike = new.key == old.key or (old.is_a_guess and new.finding.kind == old.finding.kind)
+    is_alike |= old.return_line is None and new.key[:-1] == old.key[:-1]
     return is_alike and (old.needs_unusual_input or not new.needs_unusual_input)

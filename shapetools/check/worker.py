@@ -19,6 +19,7 @@ from shapetools.check.events import Attempt, Finished, Restarted, Send, State
 from shapetools.check.faults import Fault, has_raised, without_location, without_numbers
 from shapetools.check.mutation.mutate import Mutation, mutate
 from shapetools.check.own_passes import OwnPasses
+from shapetools.check.passes import PassOutcome
 from shapetools.check.programs import (
     Program,
     is_unused,
@@ -26,6 +27,7 @@ from shapetools.check.programs import (
     printed,
     read,
 )
+from shapetools.check.recorder import Recorder
 from shapetools.check.rewrite import rewrite
 from shapetools.check.signatures import entry_of, with_builtin_signature
 from shapetools.check.stablehlo import can_check_stablehlo, jaxlib_verifier_error, lower_stablehlo
@@ -66,7 +68,7 @@ class Worker:
         self._context.allow_unregistered_dialects = True
         self._context.load_all_available_dialects()
         self.import_dialects(["arith", "cf", "func", "memref", "scf", "shape", "tensor", "ub"])
-        with self._in_context():
+        with self.in_context():
             self._passes = (
                 ToolPasses(configuration)
                 if configuration.tool
@@ -87,9 +89,12 @@ class Worker:
                 importlib.import_module(f"mlir.dialects.{name}")
 
     @contextlib.contextmanager
-    def _in_context(self) -> Iterator[None]:
+    def in_context(self) -> Iterator[None]:
         with self._context, ir.Location.unknown():
             yield
+
+    def run_passes(self, text: str, recorder: Recorder, send: Send) -> Iterator[PassOutcome]:
+        return self._passes.run(text, recorder, send)
 
     def programs_in(self, send: Send, chunk: str) -> list[str] | ParseError:
         rules = (rule for rule in self.patterns if isinstance(rule, Rule))
@@ -97,7 +102,7 @@ class Worker:
         own = {name.partition(".")[0] for name in (*roots, *described)} - set(available_dialects())
         own |= open_dialects
         is_tool = bool(self._configuration.tool)
-        with self._in_context():
+        with self.in_context():
             try:
                 return examples.programs_in(chunk, lambda x: x != "test" if is_tool else x in own)
             except ParseError as error:
@@ -105,7 +110,7 @@ class Worker:
 
     def misfit(self, send: Send, text: str, input: Input) -> str:
         """Why the input is not one for this program, or ""."""
-        with self._in_context():
+        with self.in_context():
             try:
                 arguments_for(read(text), input.arrays)
             except ShapetoolsError as error:
@@ -113,7 +118,7 @@ class Worker:
         return ""
 
     def mutate(self, send: Send, mutation: Mutation) -> str | None:
-        with self._in_context(), contextlib.suppress(ParseError):  # Not all valid IR parses.
+        with self.in_context(), contextlib.suppress(ParseError):  # Not all valid IR parses.
             text = mutate(mutation, Random(mutation.seed))
             module = read(text)
             is_rejected = self._has_stablehlo and jaxlib_verifier_error(module)
@@ -121,16 +126,16 @@ class Worker:
         return None
 
     def smaller(self, send: Send, text: str, lines: Sequence[int], number: int) -> str | None:
-        with self._in_context():
+        with self.in_context():
             return reduction.smaller(text, lines, number)
 
     def prefetch(self, send: Send, texts: list[str]) -> None:
-        with self._in_context(), contextlib.suppress(ParseError):
+        with self.in_context(), contextlib.suppress(ParseError):
             self._passes.prefetch(texts)
 
     def run(self, send: Send, case: Case) -> RunResult:
         """Rewrites the program, and compares it with the original."""
-        with self._in_context():
+        with self.in_context():
             try:
                 before = read(case.text)
             except ParseError:  # Not every valid op can be parsed as it is printed.
@@ -197,7 +202,7 @@ class Worker:
 
     def rewritten(self, send: Send, text: str, pipeline: str) -> str | None:
         """None if the text does not parse, or the pipeline fails on it."""
-        with self._in_context(), contextlib.suppress(ParseError, PassError, RewriteError):
+        with self.in_context(), contextlib.suppress(ParseError, PassError, RewriteError):
             module = read(text)
             if pipeline not in self._managers:
                 self._managers[pipeline] = parse_pipeline(pipeline, module.operation)
@@ -207,17 +212,17 @@ class Worker:
 
     def trace(self, send: Send, text: str, in_detail: bool) -> None:
         """Runs the passes, and sends each `Attempt` and `Step`."""
-        with self._in_context():
+        with self.in_context():
             self._passes.trace(text, send, in_detail)
 
     def state_at(self, send: Send, text: str, tick: int) -> None:
         """Sends the `State`, since the run may go on to crash."""
-        with self._in_context():
+        with self.in_context():
             self._passes.send_state(text, send, tick)
 
     def compare(self, send: Send, before: str, after: str, case: Case) -> Fault | None:
         """On the inputs that the program of `case` gets."""
-        with self._in_context():
+        with self.in_context():
             try:
                 return self._compare(read(before), read(after), case, {})[0].fault
             except ParseError as error:
@@ -225,7 +230,7 @@ class Worker:
 
     def changes(self, send: Send, before: str, after: str, root: str) -> Changes:
         """If `after` is not valid IR, any op may be the cause."""
-        with self._in_context():
+        with self.in_context():
             with contextlib.suppress(ParseError):
                 if after:
                     return changes_between(read(before), read(after), root)
@@ -234,7 +239,7 @@ class Worker:
 
     def fold_each(self, send: Send, text: str) -> None:
         """Applies upstream's folders one at a time, which a stock driver does not allow."""
-        with self._in_context():
+        with self.in_context():
             module, has_changed = read(text), True
             while has_changed:
                 has_changed = False
@@ -251,7 +256,7 @@ class Worker:
 
     def op_names(self, send: Send, text: str) -> list[str]:
         """The last op comes first."""
-        with self._in_context():
+        with self.in_context():
             return [op.operation.name for op in Program(text).non_terminators()[::-1]]
 
 

@@ -14,6 +14,7 @@ from shapetools.system.signals import die_of
 _COMMANDS = {
     "opt": "mlir-opt, with Python patterns and passes inside",
     "check": "look for an input that a pattern or a pass gets wrong",
+    "prove": "prove a pattern or a pass for all inputs, or find a counterexample",
     "ship": "translate patterns to C++, with a test, a plugin and a patch",
     "check-lines": "write a lit test's CHECK lines",
     "run": "compile a function and call it",

@@ -5,15 +5,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from shapetools.check import tasks
-from shapetools.check.api import check_keeping_results, configuration_of, doubts_of
+from shapetools.check.api import check_keeping_results, check_positive, configuration_of, doubts_of
 from shapetools.check.cases import RunResult
-from shapetools.check.examples import chunks_of
+from shapetools.check.examples import chunks_of, read_example
 from shapetools.check.findings import CheckResult
 from shapetools.check.worker import Worker
 from shapetools.errors import ShapetoolsError, UsageError
 from shapetools.filecheck import with_check_lines
 from shapetools.ir.parser import prepare, read_file
 from shapetools.passes.extensions import PASS_PLUGIN, flags_for, requests
+from shapetools.prove.api import SECONDS, prove_checked, settings_of
+from shapetools.prove.results import ProofResult
+from shapetools.prove.solvers import has_solvers
 from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.ship import in_python
 from shapetools.ship.cases import Case, example_cases, mutation_cases
@@ -26,6 +29,7 @@ from shapetools.system.cxx import build_library, compiler_for
 from shapetools.system.processes import scratch_folder
 
 _MAX_DIFFERENCES = 3
+_SECONDS_TO_PROVE = 1.0
 
 
 def ship(options: ShipOptions, output: Path, say: Callable[[str], None]) -> None:
@@ -79,8 +83,10 @@ class _Shipment:
 
     def check(self) -> None:
         options = self._options
-        result, results = check_keeping_results(
-            self.configuration, options.examples, options.seed, options.programs, options.jobs
+        check_positive(programs=options.programs)
+        examples = [read_example(one, None) for one in options.examples]
+        result, starts, mutations = check_keeping_results(
+            self.configuration, examples, options.seed, options.programs, options.jobs
         )
         if result.was_interrupted:
             raise KeyboardInterrupt
@@ -98,7 +104,30 @@ class _Shipment:
         self._say(f"verdict: {result.verdict}")
         if result.verdict == "inconclusive":
             self._say(f"warning: {doubts_of(result)}")
-        self._results = [one for one in results if not one.fault]
+        self._results = [one for one in (*starts, *mutations) if not one.fault]
+        self._prove(result, starts, mutations)
+
+    def _prove(self, checked: CheckResult, starts: list[RunResult], rest: list[RunResult]) -> None:
+        if not has_solvers():
+            self._say("note: nothing is proved, as the extra `prove` is not installed")
+            return
+        # The time is shared out, so that a file of many rules is shipped as soon as one of few.
+        settings = settings_of(max(SECONDS / len(self._rules), _SECONDS_TO_PROVE))
+        result = prove_checked(
+            self.configuration, checked, starts, rest, settings, self._options.jobs
+        )
+        proofs = {rule.name: result.rules[rule.name] for rule in self._rules}
+        refuted = [name for name, proof in proofs.items() if proof.counterexample]
+        if refuted and not self._options.force:
+            self._say(str(ProofResult({name: proofs[name] for name in refuted})))
+            raise ShapetoolsError(
+                f"prove has refuted {', '.join(refuted)}, so nothing was written;"
+                " --force ships all the same"
+            )
+        for name, proof in proofs.items():
+            self._say(f"{name}: {proof.verdict}")
+            self._evidence += f" The verdict of `shapetools prove` on {name}: {proof.verdict}."
+            self._evidence += "" if proof.verdict == "unknown" else f" {proof.claim}"
 
     def build_and_test(self) -> None:
         self._build()

@@ -1,0 +1,1 @@
+"""`shapetools prove`: a rewrite holds for all inputs and constants, or here is a counterexample."""

@@ -1,0 +1,142 @@
+"""Proves a Python rule on one form for all constants: path by path, until none is left."""
+
+import itertools
+from collections.abc import Iterator
+
+from shapetools.check.findings import Finding
+from shapetools.prove.constants.paths import Path
+from shapetools.prove.constants.runs import Runner, Step, plain_step
+from shapetools.prove.constants.templates import SYMBOLIC_FLOATS, Template
+from shapetools.prove.models import Model
+from shapetools.prove.pairs import TIMED_OUT, Decision, Pair, Prover, replayed
+from shapetools.prove.terms import Term, equal, every
+from shapetools.rewrite.rules import Rule
+
+DOES_NOT_FIRE = "it fires for no constants"
+_FIRST_TRY, _FOR_A_SAMPLE = 1.5, 0.5
+"""In seconds, for a query."""
+_PATHS_BEFORE_SAMPLING = 4
+_Values = dict[Term, int]
+
+
+class _Refuted(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+class Exploration:
+    def __init__(self, prover: Prover, rule: Rule, template: Template) -> None:
+        self._prover, self._rule, self._template = prover, rule, template
+        self._runner = Runner(rule)
+        self._unexplored: list[Term] = []
+        self._decisions: list[Decision] = []
+        self._vacuous: Decision | None = Decision("unknown", DOES_NOT_FIRE)
+        self._has_sampled = self._is_restricted = False
+        self.escape = ""
+        """Where a constant has escaped, if that keeps the form from being proved."""
+
+    def decide(self) -> Decision:
+        try:
+            reason = self._explore()
+        except _Refuted as refuted:
+            return Decision("refuted", finding=refuted.finding)
+        if reason or self._vacuous:
+            return Decision("unknown", self.escape or reason) if reason else self._vacuous  # type: ignore[return-value]
+        bounded = [one for one in self._decisions if one.verdict == "bounded"]
+        return next(iter(bounded), self._decisions[0])
+
+    def _explore(self) -> str:
+        """Gives the reason if a path is left."""
+        values, pins, is_unseen = self._template.values, 0, False
+        while True:
+            if (text := self._template.instance(values)) is None:
+                self._rule_out(values)
+            else:
+                step = self._step(values, text)
+                is_unseen |= bool(step.path.escape)
+                if step.path.escape or step.path.pin:
+                    self.escape, pins = step.path.escape or self.escape or step.path.pin, pins + 1
+                self._unexplored.append(~step.condition)
+                if step.pair and (reason := self._decide_path(step.pair, values)):
+                    return reason
+            if is_unseen or pins == _PATHS_BEFORE_SAMPLING:
+                self._sample()
+            if is_unseen:
+                return self.escape
+            unknowns = list(values)
+            answer = self._prover.solve(self._unexplored, unknowns)
+            if answer.status == "unsat":
+                self.escape = ""
+                return ""
+            if answer.status == "unknown":
+                return f"{TIMED_OUT}, after {len(self._unexplored)} paths"
+            values, last = dict(zip(unknowns, answer.values, strict=True)), values
+            assert values != last, "a path does not hold of its own constants"
+
+    def _rule_out(self, values: _Values) -> None:
+        """The verifier rejects only programs that are undefined, such as a slice out of bounds."""
+        self._unexplored.append(~every(map(equal, values, values.values())))
+        if not self._is_restricted:
+            tagged = self._template.instance(self._template.values, is_tagged=True) or ""
+            self._unexplored += self._prover.domain(tagged, self._template.unknowns)
+        self._is_restricted = True
+
+    def _plain(self, text: str) -> Pair | None:
+        if isinstance(found := plain_step(self._rule, text), Finding):
+            raise _Refuted(found)
+        return found
+
+    def _step(self, values: _Values, text: str) -> Step:
+        plain = self._plain(text)
+        if not values:
+            return Step(every([]), plain, Path())
+        return self._runner.step(self._template, values, plain)
+
+    def _decide_path(self, pair: Pair, values: _Values) -> str:
+        def replay(model: Model) -> Finding | None:
+            text = self._template.instance({x: model.value_of(x, n) for x, n in values.items()})
+            plain = text and self._plain(text)
+            return replayed(plain.before, plain.after, model) if plain else None
+
+        decision = self._prover.decide(pair, replay, _FIRST_TRY)
+        if decision.reason == TIMED_OUT:
+            self._sample()
+            decision = self._prover.decide(pair, replay)
+        if decision.finding:
+            raise _Refuted(decision.finding)
+        if decision.verdict == "unknown":
+            return decision.reason
+        self._decisions.append(decision)
+        self._vacuous = self._vacuous and self._prover.why_vacuous(pair)
+        return ""
+
+    def _sample(self) -> None:
+        """Where there will be no proof, single constants may still give a counterexample."""
+        reserve = self._prover.seconds_left / 3
+        for values in () if self._has_sampled else _samples(self._template):
+            if self._prover.seconds_left < reserve:
+                break
+            text = self._template.instance(values)
+            if (pair := text and self._plain(text)) and (found := self._refutation(pair)):
+                raise _Refuted(found)
+        self._has_sampled = True
+
+    def _refutation(self, pair: Pair) -> Finding | None:
+        def replay(model: Model) -> Finding | None:
+            return replayed(pair.before, pair.after, model)
+
+        return self._prover.decide(pair, replay, _FOR_A_SAMPLE).finding
+
+
+def _samples(template: Template) -> Iterator[_Values]:
+    """Each unknown in turn is a small number, or is near a power of two."""
+    edges = [(1 << bits) + step for bits in range(63, 3, -1) for step in (1, -1, 0)]
+    numbers = [*range(17), *range(-1, -9, -1), *edges, *range(17, 256), *(-one for one in edges)]
+    types = {one: slot.element for slot in template.slots for one in slot.bits}
+    for number, unknown in itertools.product(numbers, template.values):
+        type = types[unknown]
+        if type.name in SYMBOLIC_FLOATS:
+            number = type.to_bits(type.round(number))
+        if number < 1 << type.width:
+            number -= (number > unknown.high) << type.width
+            yield from [template.values | {unknown: number}] * (number >= unknown.low)
