@@ -18,7 +18,10 @@ from shapetools.prove.values import NeedsARank, Number, Shape, Tensor, Value, is
 from shapetools.prove.world import World
 from shapetools.semantics.interpreter import find_function
 from shapetools.semantics.types import Type
-from shapetools.semantics.values import NoSemantics
+from shapetools.semantics.values import NoSemantics, refuel
+
+_FUEL = 1 << 20
+"""For reading attributes, as the interpreter does it."""
 
 
 class Outcome(NamedTuple):
@@ -56,6 +59,7 @@ def outcome_of(run: Execution, arguments: Sequence[Value]) -> Outcome:
 def query_for(
     world: World, before: ir.Module, after: ir.Module, unknowns: Unknowns, index_width: int
 ) -> Query:
+    refuel(_FUEL)
     source = Execution(world, before, unknowns, False, index_width)
     target = Execution(world, after, unknowns, True, index_width)
     types, _ = signature = _signature(source, before)
@@ -64,27 +68,27 @@ def query_for(
     arguments = [world.argument(f"in{at}", type) for at, type in enumerate(types)]
     # The rewritten one first, since the original takes over its approximations.
     new, old = outcome_of(target, arguments), outcome_of(source, arguments)
-    differs = some(_differs(world, *pair) for pair in zip(old.results, new.results, strict=True))
+    is_unlike = some(differs(world, *pair) for pair in zip(old.results, new.results, strict=True))
     may_be_error = some(one.poison for one in old.results)
     if_it_fails = ~new.failed & ~(new.undefined & world.may_be_poison)
-    otherwise = new.undefined | terms.choose(new.failed, ~may_be_error, differs)
+    otherwise = new.undefined | terms.choose(new.failed, ~may_be_error, is_unlike)
     goes_wrong = terms.choose(old.failed, if_it_fails, otherwise)
     return Query(world, arguments, types, ~old.undefined, goes_wrong)
 
 
-def _differs(world: World, old: Value, new: Value) -> Term:
+def differs(world: World, old: Value, new: Value) -> Term:
     if isinstance(old, Number):
-        differs = ~equal(old.term, new.term)
+        is_unlike = ~equal(old.term, new.term)
         if old.either_zero is not FALSE:
-            differs &= ~(old.either_zero & holds("isZero", old.term) & holds("isZero", new.term))
+            is_unlike &= ~(old.either_zero & holds("isZero", old.term) & holds("isZero", new.term))
         is_wrong = terms.choose(
-            old.unspecified, new.poison & ~world.may_be_poison, new.poison | differs
+            old.unspecified, new.poison & ~world.may_be_poison, new.poison | is_unlike
         )
         return ~old.poison & is_wrong
     if isinstance(old, Shape):
         return ~old.poison & (new.poison | ~world.same_shape(old, new))
-    differs = ~world.same_shape(old.shape, new.shape) | _an_element_differs(world, old, new)
-    return ~old.poison & (new.poison | differs)
+    is_unlike = ~world.same_shape(old.shape, new.shape) | _an_element_differs(world, old, new)
+    return ~old.poison & (new.poison | is_unlike)
 
 
 def _an_element_differs(world: World, old: Tensor, new: Tensor) -> Term:
@@ -100,7 +104,7 @@ def _an_element_differs(world: World, old: Tensor, new: Tensor) -> Term:
         narrow = tuple(
             terms.narrowed(x, 0, max(n.high - 1, 0)) for x, n in zip(index, extents, strict=True)
         )
-        differs = _differs(world, old.at(narrow), new.at(narrow))
-        return every([equal(rank, count), is_inside(index, extents), differs])
+        is_unlike = differs(world, old.at(narrow), new.at(narrow))
+        return every([equal(rank, count), is_inside(index, extents), is_unlike])
 
     return some(map(at_rank, range(rank.low, rank.high + 1)))

@@ -12,6 +12,8 @@ from shapetools.system.output import Output, check_writable, write_files
 
 PLUGIN_SOURCE = "plugin/Plugin.cpp"
 _DATE = re.compile(rb"^Date: \w{3}, \d\d \w{3} \d{4} [\d:]{8} [+-]\d{4}$", re.MULTILINE)
+_SECONDS_TO_WRITE = 0.5
+"""The C++ was written before the plugin's source, and the test soon after it."""
 _FOLDERS = r"\['/[^'\n]*'(, '/[^'\n]*')?\]"
 
 
@@ -25,7 +27,10 @@ def check_destination(folder: Path, sources: Mapping[str, bytes], test: str) -> 
 
 def deliver(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Writes the files. Gives the names of tests and patches that an earlier run has left."""
-    write_files(_outputs(folder, files))
+    # Their times are weak evidence, so such files are kept too.
+    doubtful = [name for name in files if _is_of_an_older_translator(folder, name)]
+    copies = {f"{name}.orig": (folder / name).read_bytes() for name in doubtful}
+    write_files(_outputs(folder, {**files, **copies}))
     tests = [path for path in folder.glob("*.mlir") if _runs_the_plugin(path)]
     found = [*tests, *folder.glob("0001-mlir-*.patch")]
     return sorted(path.name for path in found if path.name not in files)
@@ -55,7 +60,22 @@ def _is_alike(folder: Path, name: str, new: bytes, old: bytes) -> bool:
         before, _, after = template("lit.cfg.inc").template.partition("$folders")
         pattern = re.escape(before) + _FOLDERS + re.escape(after)
         return bool(re.fullmatch(pattern.encode(), old))
+    if _is_of_an_older_translator(folder, name):
+        return True
     return name.endswith(".patch") and _DATE.sub(b"", old, 1) == _DATE.sub(b"", new, 1)
+
+
+def _is_of_an_older_translator(folder: Path, name: str) -> bool:
+    """Version 0.1 wrote other C++ and other tests, without a checksum, along with the plugin."""
+    file, plugin = folder / name, folder / PLUGIN_SOURCE
+    if name == PLUGIN_SOURCE or file.suffix not in (".cpp", ".mlir"):
+        return False
+    if not (file.is_file() and plugin.is_file()):
+        return False
+    is_cpp, text = file.suffix == ".cpp", file.read_bytes()
+    is_own = name.encode() in text[:200] if is_cpp else _runs_the_plugin(file)
+    is_as_old = file.stat().st_mtime <= plugin.stat().st_mtime + _SECONDS_TO_WRITE * (not is_cpp)
+    return is_own and is_as_old and text.endswith(b"}\n")
 
 
 def _is_whole_elf(content: bytes) -> bool:

@@ -50,7 +50,7 @@ class Assembler:
         bare = Translated("", "", "", "", [], (), code, [], [], [])
         return self._with_needs(bare, [function for _, function in self._callbacks], [])
 
-    def rule(self, rule: Rule, functions: list[Function]) -> Translated:
+    def translated(self, rule: Rule, functions: list[Function]) -> Translated:
         first, root = functions[0], next(iter(rule.roots or ()), None)
         is_struct = rule.kind != "folder" and not self._for_jit
         symbol = self._symbols.of_rule(rule, first.name, is_struct)

@@ -84,7 +84,7 @@ def _translate(
             raise
         lowered = _lower(rules, catalog, converter, for_jit, split)
     assembler = Assembler(catalog, lowered.facts, lowered.callbacks, for_jit)
-    translated = [assembler.rule(rule, functions) for rule, functions in lowered.rules]
+    translated = [assembler.translated(rule, functions) for rule, functions in lowered.rules]
     are_local = [
         not any(lowered.facts[one].effect & _FAR_REACHING for one in functions)
         for _, functions in lowered.rules

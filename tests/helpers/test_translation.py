@@ -84,6 +84,7 @@ TESTS = {
 
 
 def class_of(name):
+    name = name.replace("DictionaryAttr", "DictAttr")
     return name.replace("::", ".") if "::" in name else f"{'h' if name in NUMBERS else 'ir'}.{name}"
 
 

@@ -35,7 +35,9 @@ def outcome(text, patterns, **options):
     try:
         statistics = apply_patterns(module, patterns, **options)
     except RewriteError as error:
-        return error.message.partition(": ")[0], type(error.__cause__), str(module)
+        # A loop is cut off at a step that is not specified.
+        left = "" if "does not converge" in error.message else str(module)
+        return error.message.partition(": ")[0], type(error.__cause__), left
     return {name: (one.tried, one.applied) for name, one in statistics.items()}, str(module)
 
 
@@ -119,8 +121,8 @@ def to_constant(op, rewriter):
         return rewriter.decline(f"both of {len(op.operands)} are {op.lhs.type}")
     return arith.constant(op.result.type, numbers_of_mine.NUMBER)
 @pattern(arith.SubIOp)
-def with_getattr(op, rewriter):
-    return getattr(op, "lhs")
+def with_eval(op, rewriter):
+    return eval("op.lhs")
 """
 
 
@@ -136,7 +138,7 @@ def test_the_cache(tmp_path):
     add = with_op("arith.addi")
     first = run(add)
     assert "constant 7" in first.stdout
-    assert "with_getattr runs in Python: mine.py:11:12: `getattr` is not translated" in first.stderr
+    assert "with_eval runs in Python: mine.py:11:12: `eval` is not translated" in first.stderr
     # Without a compiler, only the cache can serve.
     again = run(add, CXX="no-such-compiler")
     assert (again.stdout, again.stderr) == (first.stdout, first.stderr)
@@ -167,7 +169,7 @@ def test_a_damaged_index_is_recognized(content):
 
 def test_a_refusal_is_kept_unless_it_is_the_files_fault(tmp_path):
     (path := tmp_path / "resources.py").write_text(MINE.replace("import numbers_of_mine", ""))
-    rules = [rule for rule in loaded(path) if rule.name == "with_getattr"]
+    rules = [rule for rule in loaded(path) if rule.name == "with_eval"]
     (reason,), is_cacheable = build_rules(rules, tmp_path / "rules.so")
     assert "resources.py" in reason and is_cacheable
     path.write_text("")

@@ -104,7 +104,8 @@ from shapetools import constant_attribute, pattern
 @pattern(arith.AndIOp)
 def and_itself(op, rewriter):
     # It may be a float, so C++ rounds it.
-    return op.lhs if op.lhs == op.rhs and constant_attribute(op.lhs).value < 2**100 + 1 else None
+    number = constant_attribute(rewriter.producer(op.lhs).results[0]).value
+    return op.lhs if op.lhs == op.rhs and number < 2**100 + 1 else None
 """)
     (tmp_path / "t.mlir").write_text(f"""func.func @f() -> i128 {{
       %c = arith.constant {2**100} : i128

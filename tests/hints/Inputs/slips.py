@@ -29,7 +29,7 @@ def in_a_pattern(op: arith.AddIOp, rewriter: Rewriter) -> None:
     producer(op.lhs, tensor.reshape)  # error: call-overload
     print(constant_int(op.lhs) + 1)  # error: operator
     constant(2, op.lhs)  # error: arg-type
-    rewriter.clone(op, [op.rhs, op.lhs])  # error: call-arg
+    rewriter.clone(op, [op.rhs, op.lhs])  # error: arg-type
     rewriter.create_or_fold(arith.addi, op.lhs)  # error: call-overload
     rewriter.replace_op(op, op.lhs)  # error: attr-defined
     rewriter.replace(op, [[op.lhs]])  # error: list-item

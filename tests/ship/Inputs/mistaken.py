@@ -120,7 +120,8 @@ def makes_constants(op, rewriter):
 @pattern(arith.MinUIOp)
 def keeps_a_wide_constant(op, rewriter):
     """No mistake, but a number that may be a float has only 64 bits in C++."""
-    return op.rhs if constant_attribute(op.rhs).value > 0 else None
+    of_any_type = rewriter.producer(op.rhs).results[0]
+    return op.rhs if constant_attribute(of_any_type).value > 0 else None
 
 
 @pattern(arith.DivUIOp)
