@@ -10,7 +10,7 @@ from shapetools.check.report import write_report
 from shapetools.cli.parser import Parser
 from shapetools.cli.passes_under_test import add_flags, example_at, run_with_passes, selection_of
 from shapetools.errors import UsageError
-from shapetools.prove.api import BOUND, PROGRAMS, SECONDS, prove_refinement, prove_rewrites
+from shapetools.prove.api import BOUND, SECONDS, prove_refinement, prove_rewrites
 from shapetools.prove.results import ProofResult
 
 
@@ -37,9 +37,8 @@ def _parser() -> Parser:
     add(
         "--programs",
         type=int,
-        default=PROGRAMS,
         metavar="N",
-        help=f"mutations (default: {PROGRAMS})",
+        help="search so many mutations",
     )
     add("--as-is", action="store_true", help="take the examples, and no other form")
     add("--report", metavar="DIR", help="write a lit test for each counterexample there")

@@ -32,8 +32,8 @@ from shapetools.system.progress import Progress
 from shapetools.system.signals import stoppable
 
 _Path = str | os.PathLike[str]
-SECONDS, BOUND, PROGRAMS = 15.0, 4, 300
-_MAX_BOUND = 8
+SECONDS, BOUND = 15.0, 4
+_PROGRAMS, _MAX_CHUNKS, _MAX_BOUND = 300, 5, 8
 
 
 def prove_rewrites(
@@ -46,7 +46,7 @@ def prove_rewrites(
     only: Iterable[str] = (),
     seconds: float = SECONDS,
     bound: int = BOUND,
-    programs: int = PROGRAMS,
+    programs: int | None = None,
     seed: int = 0,
     as_is: bool = False,
     jobs: int | None = None,
@@ -62,7 +62,8 @@ def prove_rewrites(
     Args:
         seconds: The time for each rule's examples. Its other forms get some more.
         bound: Loops are unrolled so often. It also bounds ranks, where a proof needs that.
-        programs: So many mutations are searched for faults and for more forms.
+        programs: So many mutations are searched for faults and for more forms. By default it is 300
+            for each chunk of the examples, and at most 1,500.
         as_is: Take the examples alone, with no mutation, other type or other flag.
         report: A folder in which to write a lit test for each counterexample.
         smtlib: A folder in which to write each query.
@@ -71,6 +72,7 @@ def prove_rewrites(
     check_positive(programs=programs)
     configuration = configuration_of(patterns, pipeline, load, include_dirs, only, None, tool)
     chunks = [read_example(one, syntax_from) for one in listed(examples)]
+    programs = programs or _PROGRAMS * min(sum(len(one.texts) for one in chunks) or 1, _MAX_CHUNKS)
     with stoppable():
         try:
             worker = tasks.worker_for(configuration)

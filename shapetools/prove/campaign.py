@@ -18,6 +18,7 @@ from shapetools.check.programs import op_names_in
 from shapetools.check.sandbox import Crash, Sandbox, abandon
 from shapetools.check.worker import Worker
 from shapetools.prove import claims, requests
+from shapetools.prove.constants.returns import unreached_return
 from shapetools.prove.pairs import TIMED_OUT, Decision
 from shapetools.prove.requests import Decided, Form, Settings, python_rule
 from shapetools.prove.results import Proof
@@ -26,9 +27,9 @@ from shapetools.system.progress import Progress
 
 _T = TypeVar("_T")
 _Ts = TypeVarTuple("_Ts")
-_MAX_MUTATIONS, _MAX_VARIED, _STAND_INS = 48, 4, 3
+_MAX_MUTATIONS, _MAX_VARIED, _MAX_SHARES, _STAND_INS = 48, 12, 4, 3
 _SHARE_OF_OTHERS, _SHARE_OF_ONE_OTHER = 0.15, 0.03
-"""Of a rule's time: for all the forms that its verdict does not need, and for each of them."""
+"""Of a rule's time: for the other forms that go with one example, and for each of those forms."""
 _CONSTANT = re.compile(r"%[\w-]+|(?<=constant )-?[\d.][\w.+-]*|(?<=const_size )-?\d+")
 
 
@@ -103,7 +104,10 @@ class Campaign:
         starts = [run.text for run in examples if run.obstacles]
         for listed, forms in ((starts, self._examples), (list(texts), self._mutations)):
             for name, form in self._forms_in(listed):
-                forms[name].append(form)
+                is_python = python_rule(self._worker, name) is not None
+                forms[name].append(Form(form.before) if is_python else form)
+                if is_python and listed is starts:  # It may have declined on another op there.
+                    self._declined[name].append(Form(form.after))
         for run in examples:
             for name in run.reasons.keys() - run.obstacles.keys():
                 self._declined[name] += [Form(run.text)] if python_rule(self._worker, name) else []
@@ -113,8 +117,7 @@ class Campaign:
             return self._sandboxes.call(TIMEOUT + len(text) / 200, requests.forms_in, text)
 
         for found in self._sandboxes.executor.map(forms_in, texts):
-            for name, form in () if isinstance(found, Crash) else found:
-                yield name, Form(form.before) if python_rule(self._worker, name) else form
+            yield from () if isinstance(found, Crash) else found
 
     def prove(self, name: str, varies: bool) -> Proof:
         self._seen: set[str] = set()
@@ -125,26 +128,34 @@ class Campaign:
             declined = [one for one in declined if one not in examples]
         if not examples:
             return Proof("unknown", "Not decided: it fired on no program; give an example.")
-        flagged, retyped = self._variants(name, examples[:_MAX_VARIED]) if varies else ([], [])
         seconds = self._settings.seconds
         required = self._decide(name, examples, seconds, seconds)
-        if any(one.decision.finding for one in required):
-            return claims.proof_of(required, [], 0)
-        rest = [*_in_turns(retyped, mutations[:_MAX_MUTATIONS], declined)]
-        is_open = claims.proof_of(required, [], 0).verdict == "unknown"
-        # The other flags count as examples, but for those under which a result is approximate.
-        others = self._decide(
-            name, flagged, seconds * (_SHARE_OF_OTHERS if is_open else 1), seconds
-        )
+        if (first := claims.proof_of(required, [], 0)).verdict == "refuted":
+            return first
+
+        flagged, varied = self._variants(name, examples, declined) if varies else ([], [])
+        share = _SHARE_OF_OTHERS if first.verdict == "unknown" else 1
+        others = self._decide(name, flagged, seconds * share, seconds)
+        # Other flags count as examples, but for those under which a result is approximate.
         required += [one for one in others if one.decision.reason.startswith(TIMED_OUT)]
+        rest = list(_in_turns(varied, mutations[:_MAX_MUTATIONS], declined))
         if not any(one.decision.finding for one in others):
-            limits = seconds * _SHARE_OF_OTHERS, seconds * _SHARE_OF_ONE_OTHER
-            others += self._decide(name, rest, *limits, may_skip=True)
-        return claims.proof_of(
-            required,
-            others,
-            len(examples + flagged + rest) - len({*examples, *(x.form for x in others)}),
-        )
+            share = _SHARE_OF_OTHERS * min(len(examples) + len(declined), _MAX_SHARES)
+            others += self._decide(
+                name, rest, seconds * share, seconds * _SHARE_OF_ONE_OTHER, may_skip=True
+            )
+        proof = claims.proof_of(required, others, len(flagged + rest) - len(others))
+
+        rule = python_rule(self._worker, name)
+        lines = set[int]().union(*(one.returns for one in (*required, *others)))
+        if (
+            rule
+            and proof.verdict in ("proved", "bounded")
+            and (place := unreached_return(rule, lines))
+        ):
+            reason = f"no form reaches the `return` at {place}; give an example that does"
+            return Proof("unknown", f"Not decided: {reason}.", proof.forms)
+        return proof
 
     def _new(self, forms: Sequence[Form]) -> list[Form]:
         """For a Python rule, forms that differ only in their constants are one."""
@@ -155,26 +166,28 @@ class Campaign:
             self._seen.add(key)
         return found
 
-    def _variants(self, name: str, examples: list[Form]) -> tuple[list[Form], list[Form]]:
-        """Those with other flags, and those with other types too."""
+    def _variants(
+        self, name: str, examples: list[Form], declined: list[Form]
+    ) -> tuple[list[Form], list[Form]]:
+        """Those with other flags, and those with other types or operands."""
         own = self._worker.rules.get(name) or next(
             (x for x in self._worker.patterns if isinstance(x, Rule) and x.name == name), None
         )
-        flagged, retyped = list[str](), list[str]()
-        for form in examples if own else ():
+        flagged, retyped = list[str](), list[list[str]]()
+        for form in [*examples, *declined][:_MAX_VARIED] if own else ():
             found = self._sandboxes.call(
                 4 * TIMEOUT, requests.variants_of, form.before, not form.after
             )
             if not isinstance(found, Crash):
-                flagged += found[0]
-                retyped += _in_turns(*found[1:])
+                flagged += found[0] if form in examples else []
+                retyped.append(list(_in_turns(*found[form in examples :])))
 
         def forms_of(texts: list[str]) -> list[Form]:
             if python_rule(self._worker, name):
                 return self._new(list(map(Form, texts)))
             return self._new([form for rule, form in self._forms_in(texts) if rule == name])
 
-        return forms_of(flagged), forms_of(retyped)
+        return forms_of(flagged), forms_of(list(_in_turns(*retyped)))
 
     def _decide(
         self, name: str, forms: list[Form], in_all: float, for_one: float, may_skip: bool = False

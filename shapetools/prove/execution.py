@@ -122,7 +122,7 @@ class Execution:
     def _extent_tensor(self, shape: Shape) -> Tensor:
         self.defined_if(shape.rank <= MAX_EXTENT)
         tensor = Tensor.of([shape.rank], lambda index: Number(shape.at(shape.rank - 1 - index[0])))
-        return poisoned(tensor, shape.poison)  # type: ignore[no-any-return]
+        return replace(tensor, poison=shape.poison)
 
     # Control
 
@@ -209,8 +209,8 @@ class Execution:
     def _op(self, source: ir.Operation) -> Op:
         if source not in self._ops:
             sides = source.operands, source.results
-            types = (self.types([one.type for one in side]) for side in sides)
-            self._ops[source] = Op(self._machine, source.name, *types, source=source)
+            inputs, results = (self.types([one.type for one in side]) for side in sides)
+            self._ops[source] = Op(self._machine, source.name, inputs, results, source=source)
         return self._ops[source]
 
     def _encoding(self, source: ir.Operation) -> Callable[..., Value]:
@@ -257,9 +257,8 @@ def _elementwise(run: Execution, op: Op, *operands: Value) -> list[Value]:
     fits = every(run.world.same_shape(shape, one.shape) for one in tensors[1:])
     run.defined_if(poison | fits)
     extents = tensors[0].extents if terms.is_known(shape.rank) else None
-    found: list[Callable[[Index], Sequence[Number]]] = []
-    run.branch(poison, list, lambda: found.append(run.elements(extents, apply)) or [])  # type: ignore[func-returns-value]
-    at = found[0] if found else lambda index: list(map(placeholder, scalar.result_types))
+    # Poison has no elements that could trap.
+    at = run.elements(extents and tuple(terms.choose(poison, 0, one) for one in extents), apply)
     return [Tensor(shape, functools.partial(_nth, at, one), poison) for one in range(count)]
 
 

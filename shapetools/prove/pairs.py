@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeAlias
 
 from mlir import ir
@@ -38,7 +39,7 @@ class Decision(NamedTuple):
 class Pair(NamedTuple):
     before: str
     after: str
-    unknowns: Unknowns = {}
+    unknowns: Unknowns = MappingProxyType({})
     """What the tagged attributes of the two stand for."""
     condition: Term = TRUE
     """On those unknowns."""

@@ -77,7 +77,7 @@ def query_for(
 
 
 def differs(world: World, old: Value, new: Value) -> Term:
-    if isinstance(old, Number):
+    if isinstance(old, Number) and isinstance(new, Number):
         is_unlike = ~equal(old.term, new.term)
         if old.either_zero is not FALSE:
             is_unlike &= ~(old.either_zero & holds("isZero", old.term) & holds("isZero", new.term))
@@ -85,8 +85,9 @@ def differs(world: World, old: Value, new: Value) -> Term:
             old.unspecified, new.poison & ~world.may_be_poison, new.poison | is_unlike
         )
         return ~old.poison & is_wrong
-    if isinstance(old, Shape):
+    if isinstance(old, Shape) and isinstance(new, Shape):
         return ~old.poison & (new.poison | ~world.same_shape(old, new))
+    assert isinstance(old, Tensor) and isinstance(new, Tensor)
     is_unlike = ~world.same_shape(old.shape, new.shape) | _an_element_differs(world, old, new)
     return ~old.poison & (new.poison | is_unlike)
 

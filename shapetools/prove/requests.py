@@ -42,6 +42,8 @@ class Decided(NamedTuple):
     all_constants: bool | None = None
     """None if it has none."""
     escape: str = ""
+    returns: frozenset[int] = frozenset()
+    """The lines from which a Python rule has returned."""
 
 
 def python_rule(worker: Worker, name: str) -> Rule | None:
@@ -95,7 +97,10 @@ def forms_in(worker: Worker, send: Send, text: str) -> list[tuple[str, Form]]:
 
 
 def variants_of(worker: Worker, send: Send, text: str, is_python: bool) -> list[list[str]]:
-    """For each type, the form with each combination of flags. Its own type comes first."""
+    """For each type, the form with each combination of flags. Its own type comes first.
+
+    The last list has the forms with other operands.
+    """
     with worker.in_context():
         plain = text
         if is_python and (template := Template(text)).slots:  # With constants that fit any type.
@@ -106,7 +111,8 @@ def variants_of(worker: Worker, send: Send, text: str, is_python: bool) -> list[
                 if bits in template.values and slot.element.width > 1
             }
             plain = template.instance(template.values | ones) or text
-        return list(map(variants.with_other_flags, [text, *variants.with_other_types(plain)]))
+        flagged = map(variants.with_other_flags, [text, *variants.with_other_types(plain)])
+        return [*flagged, variants.with_other_operands(text)]
 
 
 @functools.cache
@@ -126,4 +132,4 @@ def decide(worker: Worker, send: Send, form: Form, name: str, settings: Settings
         exploration = Exploration(prover, rule, template)
         decision = exploration.decide()
         are_all = not template.has_fixed_constants if has_constants else None
-        return Decided(form, decision, are_all, exploration.escape)
+        return Decided(form, decision, are_all, exploration.escape, frozenset(exploration.returns))

@@ -131,7 +131,7 @@ def is_known(number: Term) -> bool:
 
 
 def unknown(name: str, low: int, high: int, *arguments: Term) -> Term:
-    """An integer, or an uninterpreted function's. A name has one range, and arguments of 64 bits."""
+    """With arguments, of 64 bits, it is an uninterpreted function. A name has one range."""
     return _integer("unknown", arguments, (low, high), name)
 
 
@@ -373,7 +373,11 @@ def bitwise(name: Literal["and", "or", "xor"], first: Term, second: Term) -> Ter
         return term(getattr(operator, f"__{name}__")(lhs.low, rhs.low))
     for one, other in ((lhs, rhs), (rhs, lhs)):
         if one.low >= -1 and one.high <= 0:
-            cases = {"and": (0, other), "or": (other, -1), "xor": (other, -1 - other)}
+            cases: dict[str, tuple[Integer, Integer]] = {
+                "and": (0, other),
+                "or": (other, -1),
+                "xor": (other, -1 - other),
+            }
             return choose(equal(one, 0), *cases[name])
         if name == "and" and (bits := _log2(one + 1)) is not None:
             return wrap(other, bits, is_signed=False)

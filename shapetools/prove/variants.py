@@ -1,22 +1,31 @@
-"""The same form with other flags, predicates and types."""
+"""The same form with other flags, predicates, types and operands."""
 
 import contextlib
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.check.programs import printed, read
+from shapetools.check.mutation.types import with_dependents
+from shapetools.check.programs import Program, printed, read
 from shapetools.errors import ParseError
 from shapetools.ir.edits import ops_in
 from shapetools.semantics.dialects.arith import PREDICATES
 
 SCALAR_TYPE = re.compile(r"(?:(?<![\w.%@#!])|(?<=[\d?*]x))(?:i\d+|index|b?f\d+)\b(?!\.)")
 _INTEGERS, _FLOATS = ("i8", "i16", "i32", "i64", "i1", "index"), ("f16", "f32", "f64", "bf16")
-_MAX_COMBINATIONS = 100
+_SHAPE_TYPES = [
+    (r"tensor<[\d?]+xindex>", "!shape.shape"),
+    (r"(?<![\w.])index\b(?!\.)", "!shape.size"),
+    (r"!shape\.shape", "tensor<?xindex>"),
+    (r"!shape\.shape", "!shape.size"),
+    (r"!shape\.size", "index"),
+]
+"""The first two let a value be an error."""
+_MAX_COMBINATIONS, _MAX_OPERANDS = 100, 16
 _Choice = tuple[int, str, str]
 """The number of an op, the name of an attribute, and its text, or "" for none."""
 
@@ -68,12 +77,39 @@ def with_other_flags(text: str) -> list[str]:
 
 
 def with_other_types(text: str) -> list[str]:
-    """One scalar type at a time is replaced, wherever it stands."""
-    found: dict[str, None] = {}
-    for old in dict.fromkeys(SCALAR_TYPE.findall(text)):
-        for new in _FLOATS if "f" in old else _INTEGERS if old != "i1" else ():
-            edited = SCALAR_TYPE.sub(lambda x: new if x[0] == old else x[0], text)  # noqa: B023
-            with contextlib.suppress(ParseError):
-                if not native.verifier_error(module := read(edited)):
-                    found[printed(module)] = None
-    return [one for one in found if one != text]
+    """One type at a time is replaced, wherever it stands."""
+    edited = [
+        SCALAR_TYPE.sub(lambda x: new if x[0] == old else x[0], text)  # noqa: B023
+        for old in dict.fromkeys(SCALAR_TYPE.findall(text))
+        for new in (_FLOATS if "f" in old else _INTEGERS if old != "i1" else ())
+    ]
+    edited += [re.sub(old, new, text) for old, new in _SHAPE_TYPES if "shape." in text]
+    return [one for one in _valid(edited) if one != text]
+
+
+def _valid(texts: Iterable[str]) -> list[str]:
+    found = []
+    for text in texts:
+        with contextlib.suppress(ParseError):
+            if not native.verifier_error(module := read(text)):
+                found.append(printed(module))
+    return list(dict.fromkeys(found))
+
+
+def with_other_operands(text: str) -> list[str]:
+    """One operand at a time becomes a new argument. A shape or a size may then be an error."""
+    found, original = [], Program(text)
+    for number, (op, position) in enumerate(list(original.uses())[:_MAX_OPERANDS]):
+        own = str(op.operands[position].type)
+        with_errors = (re.sub(old, new, own) for old, new in _SHAPE_TYPES[:2] if "shape." in text)
+        for type in dict.fromkeys([own, *with_errors]):
+            program = Program(text)
+            user, _ = list(program.uses())[number]
+            user.operands[position] = program.new_argument(ir.Type.parse(type))
+            found.append(program.finish())
+            # What is computed from it may have to hold the error.
+            for result in with_dependents(user.operands[position])[1:] if type != own else ():
+                for old, new in _SHAPE_TYPES[:2]:
+                    result.set_type(ir.Type.parse(re.sub(old, new, str(result.type))))
+            found += [] if found[-1] else [program.finish()]
+    return _valid(filter(None, found))

@@ -1,6 +1,7 @@
 """The symbolic meaning of each op is the interpreter's."""
 
 import itertools
+import re
 import zlib
 from random import Random
 
@@ -110,7 +111,7 @@ def compared(text, calls, sides=(False,)):
         count += 1
         if wrong is not FALSE:
             answer = solvers._ask_bitwuzla(smtlib.over_bit_vectors([wrong], []), 0)
-            shown = [getattr(one, "flat", one) for one in arguments]
+            shown = [one.flat if isinstance(one, concrete.Tensor) else one for one in arguments]
             assert answer.status == "unsat", f"{text} on {shown}, as target: {is_target}"
     return count
 
@@ -192,11 +193,20 @@ def test_float_ops(type):
         assert compared(text, drawn(text, 21)) > 8, text
 
 
+REDUCING = r"linalg\.(\w*(mat|dot|contract)|reduce)"
+
+
 def programs():
     chunks = [one.text for one in seed_programs() if one.op in ENCODINGS | ELEMENTWISE]
+    # A reduction of floats may round as in any order, so it is compared on integers.
+    chunks += [
+        one.replace("f32", "i8").replace("addf", "addi")
+        for one in chunks
+        if re.search(REDUCING, one)
+    ]
     for path in sorted((ROOT / "tests" / "patterns").glob("*.mlir")):
         found = chunks_of(path.read_text())
-        chunks += Random(zlib.crc32(path.name.encode())).sample(found, min(len(found), 8))
+        chunks += Random(zlib.crc32(path.name.encode())).sample(found, min(len(found), 4))
     for chunk in chunks:
         try:
             yield from programs_in(chunk)
@@ -215,7 +225,8 @@ def test_every_op_in_checks_programs():
         except NoSemantics:
             continue
     expected = {one.op for one in seed_programs()} & ENCODINGS.keys()
-    assert len(expected - seen) <= len(expected) // 8, sorted(expected - seen)
+    approximate = {f"linalg.{name}" for name in ("erf", "exp", "log", "powf", "rsqrt", "tanh")}
+    assert expected - seen == approximate
 
 
 def is_open(text):

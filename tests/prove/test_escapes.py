@@ -58,6 +58,8 @@ UNSEEN = [
     "of(op, c) == of(op, N)",
     "constant_attribute(op.rhs) == of(op, N)",
     "of(op, N) == constant_attribute(op.rhs)",
+    "not of(op, N) != constant_attribute(op.rhs)",
+    "constant_attribute(op.rhs) in [of(op, N)]",
     "ir.IntegerAttr(constant_attribute(op.rhs)).value == N",
     "op.rhs.owner.literal_value == N",
     "op.rhs.owner.attributes[0].attr == of(op, N)",

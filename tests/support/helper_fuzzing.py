@@ -52,7 +52,8 @@ memref<4xf32, affine_map<(a)[s] -> (a * s + s)>>; memref<4611686018427387904x4x4
 tensor<2x2xf32, #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>>"""
 ATTRIBUTES = """0 : i0; true; 1 : i8; -128 : i8; 255 : ui8; 0 : i32; 7 : i32; 2 : index; 1 : i64;
 36893488147419103232 : i128; 1.0 : f32; -0.0 : f32; 0x7FC00000 : f32; 2.5 : f64; 2.0 : f8E8M0FNU;
-unit; {}; {mine.note = 1}; "text"; "typed" : i32; i32; []; [1, 2, 3]; [1.0 : f32, 2.0 : f32]; [true]; [[1]];
+{}; {mine.note = 1};
+unit; "text"; "typed" : i32; i32; []; [1, 2, 3]; [1.0 : f32, 2.0 : f32]; [true]; [[1]];
 [0 : i0, 1 : ui8]; array<i64: 1>; #ub.poison; dense<1> : tensor<2xi8>; dense<[1, 2]> : tensor<2xi8>;
 dense<[1, 2]> : vector<2xi8>; dense<[true, false]> : tensor<2xi1>; dense<> : tensor<0xi32>;
 dense<2> : tensor<2xindex>; dense<1.0> : tensor<2xf32>; dense<[1.0, 2.0]> : tensor<2xf32>;

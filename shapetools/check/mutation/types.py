@@ -33,7 +33,7 @@ def retype(program: Program, rng: Random, has_shape_ops: bool) -> tuple[Change, 
     elif strategy < 0.45:
         chosen = [other for other in values if other.type == value.type]
     else:
-        chosen = _with_dependents(value) if strategy < 0.6 else [value]
+        chosen = with_dependents(value) if strategy < 0.6 else [value]
     if change(value.type) in (None, value.type):
         raise NotApplicable
     for other in chosen:
@@ -41,7 +41,7 @@ def retype(program: Program, rng: Random, has_shape_ops: bool) -> tuple[Change, 
     return change, chosen
 
 
-def _with_dependents(value: ir.Value) -> list[ir.Value]:
+def with_dependents(value: ir.Value) -> list[ir.Value]:
     """`value` and all that is computed from it, for ops whose verifier lets the types differ."""
     values = [value]
     for one in values:

@@ -75,13 +75,13 @@ class Attribute(Proxy):
         self._value[position]  # It raises as the bindings do.
         return self._elements()[position]
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: Any) -> bool:
         is_alike = is_proxy(other, Attribute) and self._is_like(other)
         if is_alike and self._terms[0].sort == "int":
-            are_equal = every(map(equal, self._terms, other._terms))  # type: ignore[attr-defined]
-            return self._path.branch(are_equal, self._value == other._value)  # type: ignore[attr-defined]
+            are_equal = every(map(equal, self._terms, other._terms))
+            return self._path.branch(are_equal, self._value == other._value)
         if isinstance(self._value, ir.DenseI64ArrayAttr) and type(other) is ir.DenseI64ArrayAttr:
-            return self._elements() == list(other)
+            return bool(self._elements() == list(other))
         return bool(self._pinned() == pinned(other))
 
     def _is_like(self, other: Any) -> bool:

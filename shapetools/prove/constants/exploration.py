@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from shapetools.check.findings import Finding
 from shapetools.prove.constants.paths import Path
+from shapetools.prove.constants.returns import noting_returns
 from shapetools.prove.constants.runs import Runner, Step, plain_step
 from shapetools.prove.constants.templates import SYMBOLIC_FLOATS, Template
 from shapetools.prove.models import Model
@@ -32,6 +33,8 @@ class Exploration:
         self._decisions: list[Decision] = []
         self._vacuous: Decision | None = Decision("unknown", DOES_NOT_FIRE)
         self._has_sampled = self._is_restricted = False
+        self.returns: set[int] = set()
+        """The lines from which the rule has returned."""
         self.escape = ""
         """Where a constant has escaped, if that keeps the form from being proved."""
 
@@ -40,8 +43,10 @@ class Exploration:
             reason = self._explore()
         except _Refuted as refuted:
             return Decision("refuted", finding=refuted.finding)
-        if reason or self._vacuous:
-            return Decision("unknown", self.escape or reason) if reason else self._vacuous  # type: ignore[return-value]
+        if reason:
+            return Decision("unknown", self.escape or reason)
+        if self._vacuous:
+            return self._vacuous
         bounded = [one for one in self._decisions if one.verdict == "bounded"]
         return next(iter(bounded), self._decisions[0])
 
@@ -82,7 +87,9 @@ class Exploration:
         self._is_restricted = True
 
     def _plain(self, text: str) -> Pair | None:
-        if isinstance(found := plain_step(self._rule, text), Finding):
+        with noting_returns(self._rule, self.returns):
+            found = plain_step(self._rule, text)
+        if isinstance(found, Finding):
             raise _Refuted(found)
         return found
 

@@ -5,6 +5,7 @@ is listed here. The hooks stay, so they are installed only in a sandbox.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -36,19 +37,21 @@ from shapetools.semantics.types import type_of
 from shapetools.upstream.queries import DYNAMIC
 
 _OP = ir.Operation.__base__
-_BLIND_MEMBERS = """_CAPIPtr _CAPICreate __eq__ __hash__ __iter__ __new__ __class_getitem__ context name
-operands regions results result location parent move_after move_before is_before_in_block clone
-attached walk operation opview block successors owner uses get_name type maybe_downcast
-result_number arg_number region arguments add_argument operations create_at_start create_before
-create_after append predecessors set_type decline erased_terminator erase erase_block modify
-set_operands split_block watch move_to move create_block move_block replace replace_uses
-inline_block may_assert_assumptions failed_native"""
+_BLIND_MEMBERS = """_CAPIPtr _CAPICreate __eq__ __hash__ __iter__ __new__ __class_getitem__ context
+name operands regions results result location parent move_after move_before is_before_in_block clone
+attached walk operation opview block successors owner uses type maybe_downcast result_number
+arg_number region arguments add_argument operations create_at_start create_before create_after
+append predecessors set_type decline erased_terminator erase erase_block modify set_operands
+split_block watch move_to move create_block move_block replace replace_uses inline_block
+may_assert_assumptions failed_native"""
 _BLIND_FUNCTIONS = """producer has_trait has_interface ops_with_trait ops_with_interface
 registered_ops count_registered_ops value_dominates op_dominates destination_positions
 shape_dialect_type is_shape_dialect_type is_memref_layout running_edits find_helper helper_classes
 is_being_rewritten next_with_effects isolated_parent enclosing has_unknown_effects"""
 _BLIND_HELPERS = """has_one_use use_empty get_users get_element_type_or_self get_body then_yield
 else_yield get_terminator get_dps_inits get_dps_inputs has_pure_tensor_semantics"""
+_TELLING_COLUMNS = {"__str__", "__repr__", "attr", "start_col", "end_col"}
+"""A constant's name has its value, and so moves what follows it on the line."""
 _BLIND_DIALECTS = "arith.", "index.", "math.", "shape.", "tensor.", "scf."
 """They infer result types from types alone."""
 
@@ -86,8 +89,8 @@ class Session:
     def constant_behind(self, value: ir.Value) -> Any:
         """None unless it is an unknown."""
         op = native.producer(value, None)
-        (name, *others) = SYMBOLIC_ATTRIBUTES.get(op and op.operation.name, ("", ""))
-        found = None if others else self.attribute(op.attributes, name)
+        names = SYMBOLIC_ATTRIBUTES.get(op.operation.name, ()) if op else ()
+        found = self.attribute(op.attributes, *names) if op and len(names) == 1 else None
         return found if is_proxy(found) else None
 
 
@@ -139,12 +142,17 @@ class _Attributes:
         return self._session.attribute(self._attributes, name)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+        return self[name] if name in self._attributes else default
 
 
 def _attributes(session: Session, original: Any, op: Any) -> Any:
     real, names = original(op), SYMBOLIC_ATTRIBUTES.get(op.operation.name, ())
     return _Attributes(session, real) if any(UNKNOWNS + x in real for x in names) else real
+
+
+def _equals(session: Session, original: Any, attribute: Any, other: Any) -> Any:
+    """The bindings would call a stand-in unequal without asking it."""
+    return other == attribute if is_proxy(other, Attribute) else original(attribute, other)
 
 
 def _constant_attribute(session: Session, original: Any, value: Any) -> Any:
@@ -171,11 +179,11 @@ def _constant_ints(session: Session, original: Any, value: Any) -> Any:
 
 
 @functools.cache
-def _helper_names() -> dict[int, str]:
+def _helper_names() -> dict[int | None, str]:
     return {one.number: name for name, overloads in declared.items() for one in overloads}
 
 
-def _call_helper(session: Session, original: Any, number: int, arguments: Sequence[Any]) -> Any:
+def _call_helper(session: Session, original: Any, number: int, arguments: tuple[Any, ...]) -> Any:
     name, given = _helper_names()[number], list(map(_pinned_deeply, arguments))
     if name not in _BLIND_HELPERS.split() and any(map(_leads_to_ops, given)):
         misfit, result = original(number, given)
@@ -187,7 +195,7 @@ def _call_helper(session: Session, original: Any, number: int, arguments: Sequen
         elif (unknown := session.constant_behind(given[0])) is not None and result is not None:
             result = number_for(session.path, result, unknown._terms[0])
         return misfit, result
-    return original(number, type(arguments)(given))
+    return original(number, tuple(given))
 
 
 def _pinned_deeply(value: Any) -> Any:
@@ -242,9 +250,8 @@ def _integer_array(
     listed = list(values) if type(values) in (list, tuple) else []
     if not any(map(is_proxy, listed)) or not all(isinstance(one, int) for one in listed):
         return original(values, *rest, **keywords)
-    for one in listed:
-        for condition in (lambda x: x < DYNAMIC, lambda x: x <= DYNAMIC, lambda x: x < 2**63):
-            session.path.branch(condition(term_of(one)), condition(concrete(one)))
+    for one, edge in itertools.product(listed, (DYNAMIC, DYNAMIC + 1, 2**63)):
+        session.path.branch(term_of(one) < edge, concrete(one) < edge)
     numbers = list(map(concrete, listed))
     real = original(numbers, *rest, **keywords)
     return Attribute(session.path, real, numbers, [terms.wrap(term_of(x), 64) for x in listed])
@@ -279,6 +286,7 @@ class _Builders:
 def _install() -> None:
     hooks: dict[tuple[Any, str], Callable[..., Any]] = {
         (_OP, "attributes"): _attributes,
+        (ir.Attribute, "__eq__"): _equals,
         (ir.OpView, "__init__"): _create,
         (ir.OpView, "build_generic"): _create,
         (ir.Operation, "create"): _create,
@@ -302,6 +310,8 @@ def _install() -> None:
             is_code = callable(member) or isinstance(member, property | classmethod)
             if is_code and name not in blind and not isinstance(member, type):
                 hooks.setdefault((owner, name), functools.partial(_escaping, name))
+    for name in vars(ir.Location).keys() & _TELLING_COLUMNS:
+        hooks[ir.Location, name] = functools.partial(_escaping, name)
     for (owner, name), hook in hooks.items():
         _hook(owner, name, hook)
     ir.AttrBuilder.insert("IndexElementsAttr", _Builders.index_elements, replace=True)

@@ -169,10 +169,10 @@ def _math_of_proxies() -> dict[str, Callable[..., Any]]:
     isnan, isinf, copysign = math.isnan, math.isinf, math.copysign
 
     def is_nan(number: Any) -> bool:
-        return number._has("isNaN", isnan) if is_proxy(number, Float) else isnan(number)  # type: ignore[no-any-return]
+        return number._has("isNaN", isnan) if is_proxy(number, Float) else isnan(number)
 
     def is_infinite(number: Any) -> bool:
-        return number._has("isInfinite", isinf) if is_proxy(number, Float) else isinf(number)  # type: ignore[no-any-return]
+        return number._has("isInfinite", isinf) if is_proxy(number, Float) else isinf(number)
 
     def with_sign(number: Any, sign: Any) -> float:
         if is_proxy(sign, Float) and not is_nan(sign):

@@ -117,7 +117,7 @@ class Runner:
         self._folded: list[Any] = []
         with self._session.running():
             result = self._rule.function(*arguments)
-        listed = result if type(result) in (list, tuple) else [result]
+        listed: Any = result if type(result) in (list, tuple) else [result]
         if not any(map(is_proxy, listed)):
             return result
         if len(listed) == 1 and is_proxy(listed[0], Attribute):

@@ -55,7 +55,7 @@ def _extremum(run: Run, op: Op, name: str, inputs: Sequence[Number], is_greatest
 
 
 @encoding("affine.apply", "affine.min", "affine.max")
-def apply(run: Run, op: Op, *inputs: Number) -> Number:
+def apply(run: Run, op: Op, *inputs: Number) -> Value:
     map = source_of(op).attributes["map"].value
     if len(map.results) == 1 and isinstance(
         only := map.results[0], ir.AffineDimExpr | ir.AffineSymbolExpr

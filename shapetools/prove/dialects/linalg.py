@@ -81,7 +81,7 @@ def structured(run: Run, op: Op, *operands: Value) -> list[Tensor]:
     def read(position: int, point: dict[int, Term]) -> Number:
         index = tuple(x if isinstance(x, Term) else point[x] for x in subscripts[position])
         operand = operands[position]
-        return operand.at(index) if isinstance(operand, Tensor) else operand  # type: ignore[no-any-return]
+        return operand.at(index) if isinstance(operand, Tensor) else operand
 
     def iterate(inner: Run, point: dict[int, Term], totals: list[Value]) -> list[Value]:
         inner.loop_index = tuple(point[loop] for loop in sorted(point))

@@ -1,6 +1,7 @@
 """The shape dialect, for all ranks."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -246,7 +247,7 @@ def _holds(run: Run, op: Op, operands: Sequence[Value]) -> Term:
         return ~_broadcast(run, shapes).error
     return every(
         equal(one.error, other.error) & (one.error | run.world.same_shape(one, other))
-        for one, other in zip(shapes, shapes[1:], strict=False)
+        for one, other in itertools.pairwise(shapes)
     )
 
 
