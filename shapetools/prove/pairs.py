@@ -84,6 +84,7 @@ class Prover:
     def why_vacuous(self, pair: Pair) -> Decision | None:
         """None if the original is defined on some input within the bounds."""
         modules, status = (read(pair.before), read(pair.after)), "unsat"
+        is_bounded = False
         for limits in (Limits(self.bound, self.bound, False), Limits(self.bound), Limits()):
             attempt = _Attempt(self, pair, modules, 64, self.seconds_left / 3)
             try:
@@ -92,7 +93,11 @@ class Prover:
                 continue
             if (answer := attempt.solve(query, TRUE).status) == "sat":
                 return None
-            status = answer
+            status, is_bounded = answer, bool(query.world.bounds)
+        if status == "unsat" and is_bounded:
+            return Decision(
+                "unknown", f"no defined run has loops of at most {self.bound} iterations"
+            )
         return Decision("unknown", ALWAYS_UNDEFINED if status == "unsat" else TIMED_OUT)
 
     def domain(self, text: str, unknowns: Unknowns) -> list[Term]:

@@ -369,6 +369,8 @@ def signed_width(number: Term) -> int:
 
 def bitwise(name: Literal["and", "or", "xor"], first: Term, second: Term) -> Term:
     lhs, rhs = _ordered(first, second)
+    if lhs is rhs:
+        return term(0) if name == "xor" else lhs
     if is_known(lhs) and is_known(rhs):
         return term(getattr(operator, f"__{name}__")(lhs.low, rhs.low))
     for one, other in ((lhs, rhs), (rhs, lhs)):

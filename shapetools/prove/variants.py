@@ -98,18 +98,30 @@ def _valid(texts: Iterable[str]) -> list[str]:
 
 def with_other_operands(text: str) -> list[str]:
     """One operand at a time becomes a new argument. A shape or a size may then be an error."""
-    found, original = [], Program(text)
-    for number, (op, position) in enumerate(list(original.uses())[:_MAX_OPERANDS]):
-        own = str(op.operands[position].type)
-        with_errors = (re.sub(old, new, own) for old, new in _SHAPE_TYPES[:2] if "shape." in text)
-        for type in dict.fromkeys([own, *with_errors]):
-            program = Program(text)
-            user, _ = list(program.uses())[number]
-            user.operands[position] = program.new_argument(ir.Type.parse(type))
-            found.append(program.finish())
-            # What is computed from it may have to hold the error.
-            for result in with_dependents(user.operands[position])[1:] if type != own else ():
-                for old, new in _SHAPE_TYPES[:2]:
-                    result.set_type(ir.Type.parse(re.sub(old, new, str(result.type))))
-            found += [] if found[-1] else [program.finish()]
+    original, has_shapes = Program(text), "shape." in text
+    uses = range(min(len(list(original.uses())), _MAX_OPERANDS))
+    edits = itertools.product((False, True)[: 1 + has_shapes], uses)
+    valid = _valid(filter(None, (_with_argument(text, use, error) for error, use in edits)))
+    return valid + [x for one in valid if "!shape.s" in one for x in _with_one_result(one)]
+
+
+def _with_argument(text: str, use: int, may_be_error: bool) -> str | None:
+    program = Program(text)
+    user, position = list(program.uses())[use]
+    argument = user.operands[position] = program.new_argument(user.operands[position].type)
+    for value in with_dependents(argument) if may_be_error else ():
+        spelled = str(value.type)
+        new = next((new for old, new in _SHAPE_TYPES[:2] if re.fullmatch(old, spelled)), spelled)
+        value.set_type(ir.Type.parse(new))
+    return program.finish()
+
+
+def _with_one_result(text: str) -> list[str]:
+    """An error in one result fails the call, and so hides what becomes of the others."""
+    original = Program(text)
+    count, found = len(original.last.operands), []
+    for position in range(count if count > 1 else 0):
+        program = Program(text)
+        program.set_results([program.last.operands[position]])
+        found.append(program.finish())
     return _valid(filter(None, found))

@@ -198,6 +198,7 @@ REDUCING = r"linalg\.(\w*(mat|dot|contract)|reduce)"
 
 def programs():
     chunks = [one.text for one in seed_programs() if one.op in ENCODINGS | ELEMENTWISE]
+    chunks += chunks_of((ROOT / "tests" / "pdl" / "shape_rules.mlir").read_text())
     # A reduction of floats may round as in any order, so it is compared on integers.
     chunks += [
         one.replace("f32", "i8").replace("addf", "addi")

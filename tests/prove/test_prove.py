@@ -32,8 +32,9 @@ def function(signature, *lines):
 
 
 def proof_of(source, example, folder, **options):
-    (folder / "mine.py").write_text(HEAD + source)
-    return prove_rewrites(example, load=folder / "mine.py", **options).rules["rule"]
+    path = folder / f"mine{len(list(folder.glob('*.py')))}.py"  # A file is imported only once.
+    path.write_text(HEAD + source)
+    return prove_rewrites(example, load=path, **options).rules["rule"]
 
 
 SHAPES = "(%a: !shape.shape, %b: !shape.shape, %i: index) -> !shape.shape"
@@ -125,6 +126,13 @@ def test_a_pair(signature, before, after, verdict):
     assert ("any rank" in proof.claim) == (signature == SHAPES and verdict == "proved")
 
 
+def test_a_loop_that_always_passes_the_bound_proves_nothing():
+    long = "%c9 = arith.constant 9 : i8\n%n = arith.maxsi %x, %c9 : i8\n" + LOOP.replace("%x", "%n")
+    before = function("(%x: i8) -> i8", long, "return %r : i8")
+    proof = prove_refinement(before, function("(%x: i8) -> i8", "return %x : i8")).rules["f"]
+    assert proof.verdict == "unknown" and "at most 4 iterations" in proof.claim
+
+
 def test_a_folder_is_proved_for_all_constants(tmp_path):
     source = """@fold(arith.SubIOp)
 def rule(op, constants):
@@ -176,7 +184,7 @@ def rule(op, rewriter):
     return op.lhs if constant_int(op.rhs) == 0 else None
 """
     proof = proof_of(source, ADD, tmp_path, as_is=True)
-    assert proof.verdict == "unknown" and "mine.py:8" in proof.claim
+    assert proof.verdict == "unknown" and "mine0.py:8" in proof.claim
 
 
 def test_the_command_writes_a_test_and_its_queries(tmp_path):
@@ -201,7 +209,7 @@ def test_the_report_of_a_pair_fails_for_its_counterexample(tmp_path):
     (tmp_path / "b.mlir").write_text(ADD.replace("addi", "muli"))
     flags = ["--before=a.mlir", "--after=b.mlir", "--report=found"]
     assert run(SHAPETOOLS, "prove", *flags, cwd=tmp_path).returncode == 1
-    assert "f: refuted" in run(SHAPETOOLS.with_name("lit"), "-v", tmp_path / "found").stdout
+    assert "main: refuted" in run(SHAPETOOLS.with_name("lit"), "-v", tmp_path / "found").stdout
 
 
 @pytest.mark.parametrize("flags", [["--canonicalize"], ["--tool=mlir-opt", "--canonicalize"]])

@@ -28,7 +28,7 @@ TOPICS = {
     "Passes and plug-ins": "passes",
     "Your own dialect": "dialects",
     "Symbolic shapes": "analysis",
-    "Checking and testing": "check semantics lit_config",
+    "Checking and testing": "check prove semantics lit_config",
     "Compiling and running": "runtime",
     "Errors": "errors",
     "The shape library": "patterns",

@@ -89,6 +89,8 @@ def index_switch(run: Run, op: Op, selector: Number) -> list[Value]:
 
 def iterations_for(run: Run, count: Term) -> int:
     """Bounds the count, unless it is small anyway."""
+    if count.low > _MAX_UNROLLED:
+        raise NoSemantics(f"a loop or a reduction of more than {_MAX_UNROLLED} iterations")
     most = max(_MAX_UNROLLED if is_known(count) else 0, run.world.iterations)
     unrolled = max(count.high, 0) if count.high <= most else run.world.iterations
     run.bounded_by(count <= unrolled)

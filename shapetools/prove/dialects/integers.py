@@ -39,12 +39,15 @@ def _poison_in(operands: tuple[Number, ...]) -> Term:
 
 
 def _integer(formula: Formula, is_signed: bool, run: Run, op: Op, *operands: Number) -> Number:
-    poison = _poison_in(operands)
-    for flag in op.flags("overflowFlags"):
+    poison, result = _poison_in(operands), formula(*_viewed(op, operands, is_signed))
+    for flag in sorted(op.flags("overflowFlags")):
         exact = formula(*_viewed(op, operands, flag == "nsw"))
         half = 1 << op.type.width >> 1
-        poison |= ~terms.within(exact, *((-half, half - 1) if flag == "nsw" else (0, 2 * half - 1)))
-    return Number(formula(*_viewed(op, operands, is_signed)), poison)
+        limits = (-half, half - 1) if flag == "nsw" else (0, 2 * half - 1)
+        poison |= ~terms.within(exact, *limits)
+        if exact.operator == "*":  # Over the integers, that spares the solver a modulus.
+            result = terms.narrowed(exact, *limits)
+    return Number(result, poison)
 
 
 def _shift(shift: Formula, is_signed: bool, run: Run, op: Op, number: Number, by: Number) -> Number:
