@@ -127,7 +127,7 @@ class Campaign:
             examples, mutations = mutations[:_STAND_INS] or declined, mutations[_STAND_INS:]
             declined = [one for one in declined if one not in examples]
         if not examples:
-            return Proof("unknown", "Not decided: it fired on no program; give an example.")
+            return Proof("unknown", "Not decided: it fired on no program; `opt --why` tells why.")
         seconds = self._settings.seconds
         required = self._decide(name, examples, seconds, seconds)
         if (first := claims.proof_of(required, [], 0)).verdict == "refuted":

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from shapetools.check.findings import Finding
 from shapetools.check.programs import op_names_in
 from shapetools.prove.constants.exploration import DOES_NOT_FIRE
-from shapetools.prove.pairs import ALWAYS_UNDEFINED
+from shapetools.prove.pairs import ALWAYS_UNDEFINED, TIMED_OUT
 from shapetools.prove.requests import Decided
 from shapetools.prove.results import Proof
 from shapetools.prove.variants import SCALAR_TYPE
@@ -35,10 +35,12 @@ def proof_of(required: Sequence[Decided], others: Sequence[Decided], untried: in
     if finding := next(filter(None, (one.decision.finding for one in (*required, *others))), None):
         return refutation(finding)
     open_ones = [one for one in required if not _holds(one) and not is_idle(one)]
+    # A narrow type is no excuse for an escape, though each of its values can be tried.
     open_ones += [one for one in others if one.escape and _is_variant_of(one, required)]
     if open_ones or not any(map(_holds, required)):
         first = max(open_ones or required, key=lambda one: bool(one.escape))
-        return Proof("unknown", f"Not decided: {first.decision.reason}.", [first.form.before])
+        hint = "; --time gives them longer" * first.decision.reason.startswith(TIMED_OUT)
+        return Proof("unknown", f"Not decided: {first.decision.reason}{hint}.", [first.form.before])
     bounds = sorted({one.decision.reason for one in required if one.decision.verdict == "bounded"})
     has_all = all(one.all_constants is not False for one in required)
 
@@ -48,12 +50,12 @@ def proof_of(required: Sequence[Decided], others: Sequence[Decided], untried: in
 
     covered = list(filter(counts, (*required, *others)))
     left = [one for one in others if not counts(one) and not is_idle(one)]
-    claim = _claim(covered, bounds) + _left_out(left, untried)
+    variants = [one for one in covered if _is_variant_of(one, required)]
+    claim = _claim(variants, len(covered) - len(variants), bounds) + _left_out(left, untried)
     return Proof("bounded" if bounds else "proved", claim, [one.form.before for one in covered])
 
 
 def _is_variant_of(one: Decided, required: Sequence[Decided]) -> bool:
-    """At a narrow type, each value of a constant that escapes can be tried."""
     return any(_ops_in([one]) == _ops_in([other]) for other in required)
 
 
@@ -73,7 +75,7 @@ def _forms(count: int) -> str:
     return f"{count} form{'s' * (count != 1)}"
 
 
-def _claim(covered: Sequence[Decided], bounds: list[str]) -> str:
+def _claim(covered: Sequence[Decided], others: int, bounds: list[str]) -> str:
     text = "\n".join(one.form.before for one in covered)
     kinds = {one.all_constants for one in covered}
     scope = ["all inputs" + " of any rank" * any(one.decision.has_any_rank for one in covered)]
@@ -88,6 +90,9 @@ def _claim(covered: Sequence[Decided], bounds: list[str]) -> str:
     details += [f"with the flags {_listed(flags)}"] if flags else []
     if re.search(r"(tensor|vector)<[\d?]", text):
         details.append("with the ranks and static extents that their types state")
+    if False not in kinds and any(one.has_splats for one in covered):
+        details.append("with only splats in the place of a splat")
+    details += [f"and on {others} more with other ops"] if others else []
     sentence = f"The rewrite is right for {' and '.join(scope)}"
     sentence += f", but only for {' and '.join(bounds)}" if bounds else ""
     return f"{sentence}, on {_forms(len(covered))} {'; '.join(details)}."
@@ -95,7 +100,9 @@ def _claim(covered: Sequence[Decided], bounds: list[str]) -> str:
 
 def _left_out(left: Sequence[Decided], untried: int) -> str:
     reasons = Counter(
-        re.sub(r", after .*", "", one.decision.reason) or "a fixed constant" for one in left
+        re.sub(r", after .*", "", one.decision.reason)
+        or "they have a constant that cannot be an unknown"
+        for one in left
     )
     text = ""
     if left:

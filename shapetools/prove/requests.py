@@ -44,6 +44,7 @@ class Decided(NamedTuple):
     escape: str = ""
     returns: frozenset[int] = frozenset()
     """The lines from which a Python rule has returned."""
+    has_splats: bool = False
 
 
 def python_rule(worker: Worker, name: str) -> Rule | None:
@@ -132,4 +133,11 @@ def decide(worker: Worker, send: Send, form: Form, name: str, settings: Settings
         exploration = Exploration(prover, rule, template)
         decision = exploration.decide()
         are_all = not template.has_fixed_constants if has_constants else None
-        return Decided(form, decision, are_all, exploration.escape, frozenset(exploration.returns))
+        return Decided(
+            form,
+            decision,
+            are_all,
+            exploration.escape,
+            frozenset(exploration.returns),
+            template.has_splats,
+        )

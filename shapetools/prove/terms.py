@@ -304,6 +304,8 @@ def quotient(lhs: Term, rhs: Term) -> Term:
     rhs = _divisor(rhs)
     if is_known(rhs) and abs(rhs.low) == 1:
         return lhs * rhs
+    if lhs.low >= 0 and (bits := _log2(rhs)) is not None:
+        return shift_right(lhs, term(bits))
     if rhs.low > 0 or rhs.high < 0:
         return _integer("quotient", (lhs, rhs), _corners(_truncated, lhs, rhs))
     size = max(-lhs.low, lhs.high)
@@ -312,6 +314,8 @@ def quotient(lhs: Term, rhs: Term) -> Term:
 
 def remainder(lhs: Term, rhs: Term) -> Term:
     rhs = _divisor(rhs)
+    if lhs.low >= 0 and (bits := _log2(rhs)) is not None:
+        return wrap(lhs, bits, is_signed=False)
     if is_known(step := quotient(lhs, rhs)):
         return lhs - step * rhs
     size = max(-rhs.low, rhs.high) - 1

@@ -222,6 +222,8 @@ def test_each_overload_becomes_its_call_and_compiles(for_jit, tmp_path):
     for row, rule in zip(rows.values(), translation.rules, strict=True):
         code = row.checked if for_jit and row.checked else row.code
         called = set(re.findall(r"\b(\w+)[(<]", code)) - {"cast", "kind"}
+        if "ConstantIndexOp::create" in rule.code:  # As upstream writes it for a literal.
+            called -= {"getValueOrCreateConstantIndexOp"}
         assert called <= set(re.findall(r"\w+", rule.code)), rule.code
     if for_jit:
         (tmp_path / "assert.h").write_text(build._ASSERT)

@@ -27,7 +27,7 @@ def of(op, number):
     return ir.IntegerAttr.get(op.result.type, number)
 @pattern(arith.MulIOp)
 def rule(op, rewriter):
-    c = constant_int(op.rhs)
+    c, SEEN_NOW = constant_int(op.rhs), set()
     if c is not None and (c == 1 or ({})):
         return op.lhs
 """
@@ -69,6 +69,7 @@ UNSEEN = [
     "str(N) in op.parent.get_asm()",
     "str(N) in op.rhs.get_name()",
     "Shows(op.rhs)",
+    "rewriter.decline(f'{SEEN_NOW.update([f\"{c}\"])}') or str(N) in SEEN_NOW",
     "type(c) is int and c == N",
     "type(c) == int and c == N",
     "KIND[0](c) == int and c == N",

@@ -167,6 +167,46 @@ def rule(op, rewriter):
     assert proof_of(source.format("% 256"), example, tmp_path, as_is=True).verdict == "refuted"
 
 
+def test_a_short_splat_stands_for_any_list(tmp_path):
+    source = """@pattern(arith.AddIOp)
+def rule(op, rewriter):
+    return op.lhs if (constant_ints(op.rhs) or [1])[0] == 0 else None
+"""
+    example = ADD.replace("i32", "vector<2xi32>").replace("constant 0", "constant dense<0>")
+    assert proof_of(source, example, tmp_path, as_is=True).verdict == "refuted"
+    assert (
+        "only splats" in proof_of(source, example.replace("2x", "9x"), tmp_path, as_is=True).claim
+    )
+
+
+def test_a_reason_may_show_a_constant_and_a_float_may_be_computed(tmp_path):
+    source = """@pattern(arith.DivFOp)
+def rule(op, rewriter):
+    c = constant_float(op.rhs)
+    if c is None or abs(c) not in (2.0, 4.0, {}):
+        return rewriter.decline(f"{{c}} in {{op}} has no exact inverse")
+    return arith.mulf(op.lhs, constant(op.result.type, 1 / c))
+"""
+    example = (
+        ADD.replace("i32", "f16").replace("addi", "divf").replace("constant 0", "constant 2.0")
+    )
+    assert proof_of(source.format("0.5"), example, tmp_path, as_is=True).verdict == "proved"
+    assert proof_of(source.format("3.0"), example, tmp_path, as_is=True).verdict == "refuted"
+
+
+def test_a_hard_path_with_few_constants_is_proved_for_each(tmp_path):
+    source = """@pattern(arith.RemUIOp)
+def rule(op, rewriter):
+    c = constant_int(op.rhs)
+    if c is not None and c > 0 and not c & (c - 1):
+        return arith.andi(op.lhs, constant(op.lhs, c - 1))
+"""
+    lines = ["%a = arith.constant 8 : i64", "%b = arith.constant 6 : i64"]
+    lines += ["%s = arith.remui %x, %a : i64", "%r = arith.divui %s, %b : i64", "return %r : i64"]
+    proof = proof_of(source, function("(%x: i64) -> i64", *lines), tmp_path, as_is=True)
+    assert proof.verdict == "proved" and "all constants" in proof.claim
+
+
 def test_a_prefilter_on_a_value_is_followed(tmp_path):
     source = """@pattern(arith.AddIOp, only_if=HasConstantOperand(1, value=range(0, 2)))
 def rule(op, rewriter):

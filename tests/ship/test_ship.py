@@ -104,7 +104,9 @@ from shapetools import constant_attribute, pattern
 @pattern(arith.AndIOp)
 def and_itself(op, rewriter):
     # It may be a float, so C++ rounds it.
-    number = constant_attribute(rewriter.producer(op.lhs).results[0]).value
+    if (constant := rewriter.producer(op.lhs)) is None or constant.name != "arith.constant":
+        return None
+    number = constant_attribute(constant.results[0]).value
     return op.lhs if op.lhs == op.rhs and number < 2**100 + 1 else None
 """)
     (tmp_path / "t.mlir").write_text(f"""func.func @f() -> i128 {{

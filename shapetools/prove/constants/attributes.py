@@ -60,8 +60,8 @@ class Attribute(Proxy):
             return lambda: self
         if name == "value" and isinstance(real, ir.IntegerAttr | ir.FloatAttr):
             return self._read()[0]
-        if name == "is_splat" and len(self._terms) == 1:
-            return real.is_splat
+        if name == "is_splat" and isinstance(real, ir.DenseElementsAttr):
+            return self._is_uniform() and real.is_splat
         return super().__getattr__(name)
 
     def __len__(self) -> int:
@@ -94,12 +94,6 @@ class Attribute(Proxy):
 
     def __hash__(self) -> int:
         return hash(self._pinned())
-
-    def __str__(self) -> str:
-        return str(self._pinned())
-
-    def __repr__(self) -> str:
-        return repr(self._pinned())
 
     def __int__(self) -> int:
         return int(self._pinned())

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 from shapetools.check.findings import Finding
 from shapetools.prove.constants.paths import Path
@@ -10,13 +11,13 @@ from shapetools.prove.constants.runs import Runner, Step, plain_step
 from shapetools.prove.constants.templates import SYMBOLIC_FLOATS, Template
 from shapetools.prove.models import Model
 from shapetools.prove.pairs import TIMED_OUT, Decision, Pair, Prover, replayed
-from shapetools.prove.terms import Term, equal, every
+from shapetools.prove.terms import Term, equal, every, parts_of
 from shapetools.rewrite.rules import Rule
 
 DOES_NOT_FIRE = "it fires for no constants"
-_FIRST_TRY, _FOR_A_SAMPLE = 1.5, 0.5
+_FIRST_TRY, _FOR_A_SAMPLE = 0.5, 0.5
 """In seconds, for a query."""
-_PATHS_BEFORE_SAMPLING = 4
+_PATHS_BEFORE_SAMPLING, _MAX_SOLUTIONS = 4, 130
 _Values = dict[Term, int]
 
 
@@ -100,13 +101,11 @@ class Exploration:
         return self._runner.step(self._template, values, plain)
 
     def _decide_path(self, pair: Pair, values: _Values) -> str:
-        def replay(model: Model) -> Finding | None:
-            text = self._template.instance({x: model.value_of(x, n) for x, n in values.items()})
-            plain = text and self._plain(text)
-            return replayed(plain.before, plain.after, model) if plain else None
-
+        replay = partial(self._replay, values)
         decision = self._prover.decide(pair, replay, _FIRST_TRY)
-        if decision.reason == TIMED_OUT:
+        if decision.reason == TIMED_OUT and (listed := self._few_solutions(pair.condition)):
+            decision = self._decide_each(listed, values)
+        elif decision.reason == TIMED_OUT:
             self._sample()
             decision = self._prover.decide(pair, replay)
         if decision.finding:
@@ -117,6 +116,41 @@ class Exploration:
         self._vacuous = self._vacuous and self._prover.why_vacuous(pair)
         return ""
 
+    def _few_solutions(self, condition: Term) -> list[_Values]:
+        """All of them, such as the powers of two, or none if there are many."""
+        unknowns = [one for one in parts_of([condition]) if one in self._template.values]
+        found, assertions = list[_Values](), [condition]
+        while unknowns and len(found) <= _MAX_SOLUTIONS:
+            answer = self._prover.solve(assertions, unknowns, _FOR_A_SAMPLE)
+            if answer.status != "sat":
+                return found if answer.status == "unsat" else []
+            found.append(dict(zip(unknowns, answer.values, strict=True)))
+            assertions.append(~every(map(equal, unknowns, answer.values)))
+        return []
+
+    def _decide_each(self, solutions: list[_Values], values: _Values) -> Decision:
+        """The constants that the path does not depend on stay unknown."""
+        weakest = Decision("proved")
+        for known in solutions:
+            template, rest = (
+                self._template.fixing(known),
+                {x: n for x, n in values.items() if x not in known},
+            )
+            text = template.instance(rest)
+            step = self._runner.step(template, rest, self._plain(text)) if text else None
+            if not (step and step.pair) or not rest.keys().isdisjoint(parts_of([step.condition])):
+                return Decision("unknown", TIMED_OUT)
+            decision = self._prover.decide(step.pair, partial(self._replay, values | known))
+            if decision.verdict in ("refuted", "unknown"):
+                return decision
+            weakest = weakest if weakest.verdict == "bounded" else decision
+        return weakest
+
+    def _replay(self, values: _Values, model: Model) -> Finding | None:
+        text = self._template.instance({x: model.value_of(x, n) for x, n in values.items()})
+        plain = text and self._plain(text)
+        return replayed(plain.before, plain.after, model) if plain else None
+
     def _sample(self) -> None:
         """Where there will be no proof, single constants may still give a counterexample."""
         reserve = self._prover.seconds_left / 3
@@ -124,26 +158,23 @@ class Exploration:
             if self._prover.seconds_left < reserve:
                 break
             text = self._template.instance(values)
-            if (pair := text and self._plain(text)) and (found := self._refutation(pair)):
-                raise _Refuted(found)
+            pair = text and self._plain(text)
+            if pair:
+                replay = partial(replayed, pair.before, pair.after)
+                if found := self._prover.decide(pair, replay, _FOR_A_SAMPLE).finding:
+                    raise _Refuted(found)
         self._has_sampled = True
-
-    def _refutation(self, pair: Pair) -> Finding | None:
-        def replay(model: Model) -> Finding | None:
-            return replayed(pair.before, pair.after, model)
-
-        return self._prover.decide(pair, replay, _FOR_A_SAMPLE).finding
 
 
 def _samples(template: Template) -> Iterator[_Values]:
-    """Each unknown in turn is a small number, or is near a power of two."""
+    """Each unknown in turn is small, or near a power of two. So are the bits of a float."""
     edges = [(1 << bits) + step for bits in range(63, 3, -1) for step in (1, -1, 0)]
     numbers = [*range(17), *range(-1, -9, -1), *edges, *range(17, 256), *(-one for one in edges)]
     types = {one: slot.element for slot in template.slots for one in slot.bits}
     for number, unknown in itertools.product(numbers, template.values):
         type = types[unknown]
-        if type.name in SYMBOLIC_FLOATS:
-            number = type.to_bits(type.round(number))
-        if number < 1 << type.width:
-            number -= (number > unknown.high) << type.width
-            yield from [template.values | {unknown: number}] * (number >= unknown.low)
+        as_a_float = [type.to_bits(type.round(number))] if type.name in SYMBOLIC_FLOATS else []
+        for bits in (*as_a_float, number):
+            signed = bits - ((bits > unknown.high) << type.width)
+            if bits < 1 << type.width and signed >= unknown.low:
+                yield template.values | {unknown: signed}

@@ -27,7 +27,7 @@ from shapetools.prove.constants.numbers import (
     pinned,
     term_of,
 )
-from shapetools.prove.constants.paths import Path
+from shapetools.prove.constants.paths import Path, is_wording_a_reason
 from shapetools.prove.constants.templates import SYMBOLIC_ATTRIBUTES, SYMBOLIC_FLOATS
 from shapetools.prove.dialects.floats import holds, rounded
 from shapetools.prove.encodings import UNKNOWNS
@@ -120,7 +120,8 @@ def _hook(owner: Any, name: str, hook: Callable[..., Any]) -> None:
 
 
 def _escaping(name: str, session: Session, original: Any, *arguments: Any, **keywords: Any) -> Any:
-    session.path.note_escape("which prints IR" if name == "__str__" else f"through `{name}`")
+    if name != "__str__" or not is_wording_a_reason():
+        session.path.note_escape("which prints IR" if name == "__str__" else f"through `{name}`")
     return original(*arguments, **keywords)
 
 

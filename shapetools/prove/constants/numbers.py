@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shapetools.prove import terms
-from shapetools.prove.constants.paths import Path
+from shapetools.prove.constants.paths import Path, is_wording_a_reason
 from shapetools.prove.dialects.floats import computed, holds
 from shapetools.prove.terms import FloatSort, Term, equal, term
 
@@ -34,6 +34,15 @@ class Proxy:
 
     def _pinned(self) -> Any:
         raise NotImplementedError
+
+    def __format__(self, specification: str) -> str:
+        return format(self._value if is_wording_a_reason() else self._pinned(), specification)
+
+    def __str__(self) -> str:
+        return str(self._value if is_wording_a_reason() else self._pinned())
+
+    def __repr__(self) -> str:
+        return repr(self._value if is_wording_a_reason() else self._pinned())
 
     def __getattr__(self, name: str) -> Any:
         getattr(self._value, name)  # To ask for one that is not there pins nothing.
@@ -129,7 +138,7 @@ class Float(Proxy):
 
     def _pinned(self) -> float:
         if math.isnan(self._value):
-            self._path.note_escape("which reads the bits of a NaN")
+            self._path.note_escape("which needs its value, and that may be any NaN")
         self._path.note_pin()
         self._path.branch(equal(self._term, term_of(self._value)), True)
         return float(self._value)
@@ -231,7 +240,7 @@ def _add_operators(kind: type[Proxy]) -> None:
         setattr(kind, f"__r{name}__", reflected(name))
     for name in _RELATIONS:
         setattr(kind, f"__{name}__", binary(name))
-    for function in (float, hash, repr, str, format, round, math.floor, math.ceil, math.trunc):
+    for function in (float, hash, round, math.floor, math.ceil, math.trunc):
         if not vars(kind).get(f"__{function.__name__}__"):
             setattr(kind, f"__{function.__name__}__", pinning(function))
 

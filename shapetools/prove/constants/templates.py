@@ -1,5 +1,6 @@
 """A program whose constants, static offsets and static strides are unknowns."""
 
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ SYMBOLIC_ATTRIBUTES = {
 }
 """Those whose encodings ask the run for unknowns."""
 SYMBOLIC_FLOATS = "f16", "bf16", "f32", "f64"
-_MAX_ELEMENTS = 8
+_MAX_ELEMENTS, _MAX_SPLAT_AS_A_LIST = 8, 4
 
 
 class Slot(NamedTuple):
@@ -85,9 +86,11 @@ class Template:
         type = type_of(attribute.type)
         element, is_dense = element_of(type), hasattr(type, "kind")
         is_integer = element.name[0] == "i" and 0 < element.width <= 64
-        if op.name == "shape.const_shape":
-            stored = stored * (len(attribute) if len(stored) == 1 else 1)
-        is_flat = len(stored) == 1 or (is_integer and element.width > 1 and len(type.shape) == 1)
+        is_list = is_dense and is_integer and element.width > 1 and len(type.shape) == 1
+        if is_list and len(stored) == 1 and "[" not in type.name:
+            is_short = type.shape[0] <= _MAX_SPLAT_AS_A_LIST or op.name == "shape.const_shape"
+            stored = stored * (type.shape[0] if is_short else 1)
+        is_flat = len(stored) == 1 or is_list
         if (
             (is_integer or element.name in SYMBOLIC_FLOATS)
             and is_flat
@@ -98,8 +101,24 @@ class Template:
             self.slots.append(Slot(number, name, f"{numbers} : {type.name}", element, bits))
 
     @property
+    def has_splats(self) -> bool:
+        """They stand for splats only."""
+        return any(
+            one.spelling.startswith("dense<{}>") and "<1x" not in one.spelling for one in self.slots
+        )
+
+    @property
     def unknowns(self) -> dict[int, Sequence[Term]]:
         return {number: slot.terms for number, slot in enumerate(self.slots)}
+
+    def fixing(self, values: dict[Term, int]) -> "Template":
+        """With these unknowns known."""
+        fixed = copy.copy(self)
+        fixed.slots = [
+            slot._replace(bits=[term(values.get(one, one)) for one in slot.bits])
+            for slot in self.slots
+        ]
+        return fixed
 
     def instance(self, values: dict[Term, int], is_tagged: bool = False) -> str | None:
         """None if it does not verify. A tag is the number of the slot."""

@@ -27,6 +27,7 @@ from shapetools.prove.values import (
 from shapetools.semantics.dialects.tensor import kept_axes
 from shapetools.semantics.ops import Op
 from shapetools.semantics.types import static_or_none
+from shapetools.semantics.values import NoSemantics
 
 MAX_LISTED_RANK = 16
 
@@ -136,6 +137,8 @@ def _body_at(run: Run, op: Op, index: Index) -> list[Value]:
 
 @encoding("tensor.pad")
 def pad(run: Run, op: Op, source: Tensor, *amounts: Number) -> Tensor:
+    if op.operand_types[0].element is not op.type.element:
+        raise NoSemantics("a tensor.pad that changes the element type")
     rest, inner_extents = iter(amounts), run.known(source).extents
     lows, highs = (mixed(run, op, f"static_{side}", rest) for side in ("low", "high"))
     run.defined_if(every(one >= 0 for one in (*lows, *highs)))

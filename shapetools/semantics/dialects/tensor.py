@@ -10,6 +10,7 @@ from shapetools.semantics.types import ShapedType, filled_in
 from shapetools.semantics.values import (
     MAX_EAGER,
     Index,
+    NoSemantics,
     Tensor,
     Value,
     defined_if,
@@ -77,6 +78,8 @@ def generate(op: Op, *sizes: int) -> Tensor:
 
 @semantics("tensor.pad")
 def pad(op: Op, source: Tensor, *amounts: int) -> Tensor:
+    if op.operand_types[0].element is not op.type.element:  # The verifier allows that.
+        raise NoSemantics("a tensor.pad that changes the element type")
     _, dynamic_lows, dynamic_highs = op.groups((source, *amounts))
     lows, highs = op.mixed("static_low", dynamic_lows), op.mixed("static_high", dynamic_highs)
     defined_if(min((*lows, *highs), default=0) >= 0)
