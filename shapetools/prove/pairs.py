@@ -10,6 +10,7 @@ from mlir import ir
 from shapetools.check.comparison import QUICK, changes_only_index_ops, compare
 from shapetools.check.findings import Finding
 from shapetools.check.programs import is_unused, read
+from shapetools.errors import ParseError
 from shapetools.ir.edits import ops_in
 from shapetools.prove import terms
 from shapetools.prove.execution import Unknowns
@@ -70,6 +71,13 @@ class Prover:
 
     def decide(self, pair: Pair, replay: Replay, most: float = 1e9) -> Decision:
         """`most` limits the seconds of each query."""
+        try:
+            return self._decide(pair, replay, most)
+        except ParseError as error:  # As for the least 64-bit integer in an affine map.
+            cause = str(error).splitlines()[0].partition("error: ")[2]
+            return Decision("unknown", f"MLIR cannot read the result that it has printed: {cause}")
+
+    def _decide(self, pair: Pair, replay: Replay, most: float) -> Decision:
         modules = read(pair.before), read(pair.after)
         has_two_widths = "index." in pair.before and changes_only_index_ops(*modules)
         for width in (64, 32) if has_two_widths else (64,):

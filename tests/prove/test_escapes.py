@@ -1,8 +1,11 @@
 """A rule that could read a constant unseen is never proved for all constants."""
 
+import sys
+
 import pytest
 
 import shapetools
+from support.helpers import run
 
 # Right for 1. The second guard lets in a number that no search would hit upon.
 RULE = """import bisect, copy, json, math, operator, pickle, re
@@ -116,3 +119,11 @@ def test_the_line_of_an_escape_is_named(tmp_path):
     (path := tmp_path / "mine.py").write_text(RULE.format("'junk' in str(op)"))
     proof = shapetools.prove_rewrites(EXAMPLE, load=path, as_is=True).rules["rule"]
     assert proof.verdict == "unknown" and "mine.py:24, which prints IR" in proof.claim
+
+
+def test_a_callback_of_the_collector_is_not_the_rule(tmp_path):
+    hook = "import gc, time\ngc.callbacks.append(lambda *_: time.time())\ngc.set_threshold(20)\n"
+    (path := tmp_path / "mine.py").write_text(RULE.format("[[] for _ in range(99)] and False"))
+    script = f"import shapetools\n{hook}result = shapetools.prove_rewrites({EXAMPLE!r}, "
+    script += f"load={str(path)!r}, as_is=True)\nprint(result.rules['rule'].claim)"
+    assert "all inputs and all constants" in run(sys.executable, "-c", script).stdout

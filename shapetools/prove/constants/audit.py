@@ -7,6 +7,7 @@ import builtins
 import dis
 import enum
 import functools
+import gc
 import math
 import operator
 import sys
@@ -65,12 +66,15 @@ class Audit:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        outer = sys.gettrace()
+        outer, collects = sys.gettrace(), gc.isenabled()
+        gc.disable()  # Its callbacks and finalizers would be taken for the rule's code.
         sys.settrace(self._enter)
         try:
             yield
         finally:
             sys.settrace(outer)
+            if collects:
+                gc.enable()
             if any(len(one) != size for one, size in self._sizes.values()):
                 self._path.note_escape("as the rule keeps state from call to call")
 
