@@ -18,6 +18,8 @@ DOES_NOT_FIRE = "it fires for no constants"
 _FIRST_TRY, _FOR_A_SAMPLE = 0.5, 0.5
 """In seconds, for a query."""
 _PATHS_BEFORE_SAMPLING, _MAX_SOLUTIONS = 4, 130
+_SHARE_FOR_LISTING = 0.15
+"""Of the time that is left."""
 _Values = dict[Term, int]
 
 
@@ -120,7 +122,8 @@ class Exploration:
         """All of them, such as the powers of two, or none if there are many."""
         unknowns = [one for one in parts_of([condition]) if one in self._template.values]
         found, assertions = list[_Values](), [condition]
-        while unknowns and len(found) <= _MAX_SOLUTIONS:
+        reserve = (1 - _SHARE_FOR_LISTING) * self._prover.seconds_left
+        while unknowns and len(found) <= _MAX_SOLUTIONS and self._prover.seconds_left > reserve:
             answer = self._prover.solve(assertions, unknowns, _FOR_A_SAMPLE)
             if answer.status != "sat":
                 return found if answer.status == "unsat" else []
