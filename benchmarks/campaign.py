@@ -23,6 +23,8 @@ from shapetools.bridge import native
 from shapetools.check.passes import passes_of
 
 REPORTS = Path(__file__).resolve().parents[1] / "tests" / "upstream" / "reports"
+COMPILED = Path(__file__).resolve().with_name("compiled.py")
+CLI = "-m", "shapetools"
 DIALECTS = {
     **{name.lower(): name for name in ("Arith", "Index", "Math", "Complex", "Tensor", "MemRef")},
     **{name.lower(): name for name in ("Vector", "SCF", "Affine", "Linalg", "Bufferization")},
@@ -110,7 +112,9 @@ def stock_passes() -> list[str]:
             name, _, options = shlex.split(line)[0].partition("=")
             texts.append(options if name == "pass-pipeline" else f"{name}{{{options}}}")
     found = {
-        one.name: one._replace(anchors=()).pipeline for x in (*texts, NESTED) for one in passes_of(x)
+        one.name: one._replace(anchors=()).pipeline
+        for x in (*texts, NESTED)
+        for one in passes_of(x)
     }
     is_ours = re.compile("runtime-|shape-|canonicalize").match
     return [pipeline for name, pipeline in found.items() if not is_ours(name)]
@@ -129,13 +133,19 @@ def shares_of(texts: Iterable[str], rng: Random) -> Iterator[tuple[str, int]]:
             share, count = [], 0
 
 
-def jobs_for(flags: argparse.Namespace, tests: Tests, seed: int) -> Iterator[Job]:
-    canonicalizer = "shape-canonicalize" if flags.guarded else "canonicalize"
-    targets = {f"{canonicalizer}.{x}": (canonicalizer, tests.of_dialect(x)) for x in DIALECTS}
-    for pipeline in [] if flags.guarded else flags.passes or stock_passes():
+def targets_for(flags: argparse.Namespace, tests: Tests) -> dict[str, tuple[str, list[str]]]:
+    """For each, its pipeline and its tests."""
+    whole = {"guarded": "shape-canonicalize", "compile": "compile"}.get(flags.what, "canonicalize")
+    targets = {f"{whole}.{one}": (whole, tests.of_dialect(one)) for one in DIALECTS}
+    for pipeline in [] if flags.what == "guarded" else flags.passes or stock_passes():
         name = passes_of(pipeline)[0].name
-        targets[name] = pipeline, tests.of_pass(name)
-    for target, (pipeline, texts) in targets.items():
+        target = f"compile.{name}" if flags.what == "compile" else name
+        targets[target] = pipeline, tests.of_pass(name)
+    return targets
+
+
+def jobs_for(flags: argparse.Namespace, tests: Tests, seed: int) -> Iterator[Job]:
+    for target, (pipeline, texts) in targets_for(flags, tests).items():
         if not any(fnmatch.fnmatch(target, glob) for glob in flags.only):
             continue
         shares = list(shares_of(texts, Random(seed)))[: flags.shares]
@@ -146,14 +156,16 @@ def jobs_for(flags: argparse.Namespace, tests: Tests, seed: int) -> Iterator[Job
             if flags.programs:
                 limit = f"--programs={-(-flags.programs * count // total)}"
             name = f"{target}.{seed}.{number}"
-            if flags.prove:
-                yield Job(f"{name}.prove", ["prove", *common, "--as-is", "--time=1"], share)
+            if flags.what == "compile":
+                yield Job(f"{name}.check", [str(COMPILED), f"--seed={seed}", limit], share)
+            elif flags.what == "prove":
+                yield Job(f"{name}.prove", [*CLI, "prove", *common, "--as-is", "--time=1"], share)
             else:
-                yield Job(f"{name}.check", ["check", *common, limit], share)
+                yield Job(f"{name}.check", [*CLI, "check", *common, limit], share)
 
 
 def run(job: Job) -> str:
-    command = [sys.executable, "-m", "shapetools", *job.arguments]
+    command = [sys.executable, *job.arguments]
     done = subprocess.run(command, input=job.tests, capture_output=True, text=True, check=False)
     if done.returncode < 0 or done.returncode == 130:
         raise KeyboardInterrupt
@@ -221,14 +233,20 @@ def main() -> None:
     option("--only", nargs="+", default=["*"], metavar="GLOB", help="the targets to run")
     option("--shares", type=int, help="take only so many shares of each target's tests")
     option("--passes", nargs="+", metavar="PASS", help="in place of those of our pipelines")
-    option("--guarded", action="store_true", help="run shape-canonicalize, and no stock pass")
-    option("--prove", action="store_true", help="run prove in place of check")
+    option(
+        "--what",
+        choices=["check", "prove", "guarded", "compile"],
+        default="check",
+        help="check or prove stock MLIR; or check shape-canonicalize, or the whole of compile",
+    )
     option("--jobs", type=int, default=native.usable_cpus())
     option("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     option("--summary", action="store_true", help="run nothing")
     flags = parser.parse_args()
     if not (flags.tests / "Dialect").is_dir():
         parser.error(f"'{flags.tests}' has no folder Dialect")
+    if flags.what == "compile" and not flags.programs:
+        parser.error("--what compile needs --programs")
     tests = Tests(flags.tests)
     jobs = [job for seed in flags.seeds for job in jobs_for(flags, tests, seed)]
     flags.state.mkdir(parents=True, exist_ok=True)

@@ -105,12 +105,24 @@ def _parts(one: Pass, module: ir.Module) -> list[_Compiled]:
 def _compiled(one: Pass, module: ir.Module) -> _Compiled:
     """A pass for another op than the module is nested, as a flag of `opt` is."""
     try:
-        return _Compiled(one.name, parse_pipeline(one.pipeline, module.operation))
+        manager = parse_pipeline(one.pipeline, module.operation)
     except UsageError as error:
         anchor = re.search(r"restricted to '([\w.]+)'", str(error))
         if one.anchors or not anchor:
             raise
         return _compiled(one._replace(anchors=(anchor[1],)), module)
+    if not one.anchors and _needs_another_op(manager):
+        return _compiled(one._replace(anchors=("func.func",)), module)
+    return _Compiled(one.name, manager)
+
+
+def _needs_another_op(manager: PassManager) -> bool:
+    """A pass for an interface, such as that of functions, says so only when it runs."""
+    try:
+        run_parsed(manager, read("").operation, PatternSet())
+    except (PassError, RewriteError) as error:
+        return "unable to schedule pass" in error.message
+    return False
 
 
 def _size_of(text: str) -> int:

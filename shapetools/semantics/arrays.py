@@ -65,7 +65,7 @@ def _from_number(number: Any, type: Type) -> Value:
     return type.wrap(int(number)) if isinstance(type, IntegerType) else type.round(float(number))
 
 
-def _to_array(tensor: Tensor, type: Type) -> np.ndarray[Any, Any]:
+def to_array(tensor: Tensor, type: Type) -> np.ndarray[Any, Any]:
     element = element_of(type)
     if element.name in _DTYPES:
         dtype = np.dtype(_DTYPES[element.name])
@@ -116,7 +116,7 @@ def _call(function: Callable[..., Any], exact: bool, op: Op, *operands: Value) -
         # An array cannot say which element is poison, so nothing is known of the results.
         is_scalar = all(tensor.shape == () for tensor in tensors)
         return [POISON if is_scalar and POISON in numbers else UNKNOWN] * len(op.result_types)
-    arrays = list(map(_to_array, tensors, op.operand_types))
+    arrays = list(map(to_array, tensors, op.operand_types))
     results = _results_of(function, op, arrays)
     for operand, array, type in zip(operands, arrays, op.operand_types, strict=True):
         if isinstance(operand, Memref):

@@ -25,7 +25,7 @@ from shapetools.upstream.prefilters import Prefilter, checked, ops_named_in
 
 # Each dialect has a file here, which is imported when a driver first meets an op of that dialect.
 _DIALECTS = (
-    *("affine", "arith", "complex", "index", "linalg", "math"),
+    *("affine", "arith", "bufferization", "cf", "complex", "index", "linalg", "math"),
     *("memref", "scf", "shape", "tensor", "tosa", "vector"),
 )
 _added: dict[tuple[str, str], "Guard"] = {}

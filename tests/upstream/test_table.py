@@ -10,10 +10,10 @@ import shapetools
 from semantics.cases import header_lines
 from shapetools.bridge import native
 from shapetools.ir.contexts import new_context
-from shapetools.system.fork import Crash, in_a_fork
 from shapetools.upstream import names
 from shapetools.upstream.guards import guarding_stock_passes
 from shapetools.upstream.prefilters import ops_named_in
+from support.faults import after_stock
 from support.guard_table import PAGE, updated_page
 from support.values import calls_in, evaluate, is_right, run_compiled
 
@@ -33,18 +33,8 @@ def parse(text):
 
 
 def stock(guard, text):
-    """What the stock pass makes of `text`, or None if it aborts or gives invalid IR."""
     passes = guard.in_pass or f"canonicalize{{top-down={str(is_top_down(text)).lower()}}}"
-    module = parse(text)
-
-    def run():
-        shapetools.run_pipeline(module, passes)
-        return str(module)
-
-    try:
-        return in_a_fork(run)
-    except (Crash, shapetools.PassError):
-        return None
+    return after_stock(parse(text), passes)
 
 
 def is_top_down(text):
@@ -108,7 +98,7 @@ def test_a_guard(guard):
 def test_a_reproducer_compiles_to_the_right_value(guard, level):
     """These ops are folded in their lowerings too, and the interpreter shares some of those."""
     for text in chunks_of(guard, near=False):
-        for arguments, expected in calls_in(text):
+        for arguments, expected in [] if "// not compiled:" in text else calls_in(text):
             program = shapetools.compile(text, opt_level=level)
             assert is_right(expected, run_compiled(program, arguments)), text
 

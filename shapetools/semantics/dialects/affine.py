@@ -181,7 +181,8 @@ def delinearize_index(op: Op, linear: Value, *dynamic: Value) -> list[Value]:
 def linearize_index(op: Op, *operands: Value) -> Value:
     if _is_open(*operands):
         return UNKNOWN
-    (linear, *inner), dynamic = op.groups(operands)
+    indices, dynamic = op.groups(operands)
+    linear, *inner = indices or [0]  # One of upstream's patterns leaves none.
     basis = op.mixed("static_basis", dynamic)
     if len(basis) > len(inner):
         # Without `disjoint`, the docs do not say that a false bound has any effect by itself.

@@ -1,3 +1,4 @@
+// upstream: not found
 // stays: affine.for
 func.func @main(%x: i32) -> i32 {
   %one = arith.constant 1 : i32

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: ["error"] -> "error"
 func.func @main(%a: !shape.shape) -> !shape.shape {
   %known = shape.const_shape [2, 3, 4] : !shape.shape

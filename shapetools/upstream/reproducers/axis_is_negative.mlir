@@ -1,3 +1,4 @@
+// upstream: fixed in #205338
 func.func @main(%n: index) -> index {
   %axis = arith.constant -1 : index
   %m = gpu.alloc(%n) : memref<?xf32>

@@ -1,3 +1,4 @@
+// upstream: fixed in #183650
 func.func @main(%n: index) -> index {
   %p = ub.poison : index
   %r = affine.linearize_index [%n, %n] by (4, %p) : index

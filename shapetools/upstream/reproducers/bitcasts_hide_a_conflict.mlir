@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[1]] -> "undefined"
 func.func @main(%x: tensor<?xi32>) -> tensor<f32> {
   %any = tensor.bitcast %x : tensor<?xi32> to tensor<*xi32>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> [[1.0]]
 func.func @main() -> tensor<1xf32> {
   %x = "tosa.const"() {values = dense<true> : tensor<1xi1>} : () -> tensor<1xi1>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> [3.1415927]
 func.func @main() -> f32 {
   %y = arith.constant 0.0 : f32

@@ -1,3 +1,4 @@
+// upstream: reported in #223609
 func.func @main(%m: memref<?xi8>, %e: i8) {
   %p = ub.poison : index
   scf.forall (%i) in (%p) {

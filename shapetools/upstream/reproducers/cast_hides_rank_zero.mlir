@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [1.0, 0] -> "undefined"
 func.func @main(%x: tensor<f32>, %i: index) -> index {
   %any = tensor.cast %x : tensor<f32> to tensor<*xf32>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[1, 2], [1, 2, 3]] -> "undefined"
 #each = affine_map<(i) -> (i)>
 func.func @main(%x: tensor<2xi8>, %y: tensor<3xi8>) -> tensor<?xi8> {

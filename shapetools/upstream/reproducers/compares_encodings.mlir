@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> [true]
 func.func @main() -> i1 {
   %a = arith.constant dense<[2]> : tensor<1xindex, "host">

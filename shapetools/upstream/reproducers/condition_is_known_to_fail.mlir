@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [3] -> "error"
 func.func @main(%n: index) -> index {
   %no = arith.constant false

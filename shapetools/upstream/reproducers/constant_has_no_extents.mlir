@@ -1,3 +1,4 @@
+// upstream: fixed in #183931
 func.func @main() -> !shape.shape {
   %p = ub.poison : !shape.shape
   %r = shape.concat %p, %p : !shape.shape, !shape.shape -> !shape.shape

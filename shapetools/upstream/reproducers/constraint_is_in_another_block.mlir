@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[2], [3], [1], false] -> "error"
 func.func @main(%a: tensor<?xindex>, %b: tensor<?xindex>, %c: tensor<?xindex>, %taken: i1) {
   %weaker = shape.cstr_broadcastable %a, %b : tensor<?xindex>, tensor<?xindex>

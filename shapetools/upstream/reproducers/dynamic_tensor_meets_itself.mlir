@@ -1,3 +1,4 @@
+// upstream: fixed in #212072
 // call: [[1, 2]] -> [[0, 0]]
 func.func @main(%x: tensor<?xi8>) -> tensor<?xi8> {
   %r = arith.xori %x, %x : tensor<?xi8>

@@ -1,3 +1,4 @@
+// upstream: not found
 func.func @main(%a: tensor<0xindex>, %b: tensor<0xindex>) -> tensor<3xindex> {
   %r = shape.broadcast %a, %b : tensor<0xindex>, tensor<0xindex> -> tensor<3xindex>
   return %r : tensor<3xindex>

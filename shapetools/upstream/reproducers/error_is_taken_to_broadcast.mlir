@@ -1,3 +1,4 @@
+// upstream: not found
 // call: ["error"] -> "error"
 func.func @main(%a: !shape.shape) {
   %w = shape.cstr_broadcastable %a, %a : !shape.shape, !shape.shape

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [{"shape": [0, 2]}, 5] -> [{"shape": [0, 5]}]
 func.func @main(%x: tensor<0x?xf32>, %n: index) -> tensor<0x?xf32> {
   %flat = tensor.collapse_shape %x [[0, 1]] : tensor<0x?xf32> into tensor<?xf32>

@@ -1,3 +1,4 @@
+// upstream: fixed in #183589
 func.func @main(%x: i0) -> i0 {
   %c = arith.constant 0 : i0
   %r = arith.maxsi %x, %c : i0

@@ -1,3 +1,4 @@
+// upstream: not found
 func.func @main(%x: tensor<8x8xi8>, %m: index, %n: index, %p: index, %q: index) -> tensor<4x4xi8> {
   %fill = arith.constant 0 : i8
   %rows = tensor.extract_slice %x[0, 0] [%m, 8] [1, 1] : tensor<8x8xi8> to tensor<?x8xi8>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> "undefined"
 func.func @main() -> tensor<?xindex> {
   %r = "shape.broadcast"() : () -> tensor<?xindex>

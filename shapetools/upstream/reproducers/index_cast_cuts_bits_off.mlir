@@ -1,3 +1,4 @@
+// upstream: fixed in #189042
 // call: [300] -> [44]
 func.func @main(%n: index) -> index {
   %byte = arith.index_cast %n : index to i8

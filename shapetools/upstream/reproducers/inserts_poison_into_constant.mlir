@@ -1,3 +1,4 @@
+// upstream: fixed in #181159
 func.func @main() -> vector<2xindex> {
   %p = ub.poison : index
   %c = arith.constant dense<[1, 2]> : vector<2xindex>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [65537] -> [1]
 func.func @main(%x: i32) -> i8 {
   %low = arith.trunci %x : i32 to i16

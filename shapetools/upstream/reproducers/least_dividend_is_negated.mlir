@@ -1,3 +1,4 @@
+// upstream: reported in #223127
 // call: [] -> [-2305843009213693952]
 func.func @main() -> index {
   %n = index.constant -9223372036854775808

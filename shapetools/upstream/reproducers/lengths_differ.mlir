@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[1, 2]] -> "undefined"
 func.func @main(%a: tensor<2xindex>) -> tensor<3xindex> {
   %r = shape.broadcast %a : tensor<2xindex> -> tensor<3xindex>

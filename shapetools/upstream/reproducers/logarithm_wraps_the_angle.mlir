@@ -1,3 +1,4 @@
+// upstream: fixed in #212781
 // call: [0.0, 4.0] -> [-2.2831853]
 func.func @main(%re: f32, %im: f32) -> f32 {
   %z = complex.create %re, %im : complex<f32>

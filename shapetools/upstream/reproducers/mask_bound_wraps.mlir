@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [-9223372036854775808] -> [[false, false]]
 func.func @main(%n: index) -> vector<2xi1> {
   %mask = vector.create_mask %n : vector<4xi1>

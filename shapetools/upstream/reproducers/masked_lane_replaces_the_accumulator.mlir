@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[5], 10, [false]] -> [10]
 func.func @main(%v: vector<1xi32>, %acc: i32, %mask: vector<1xi1>) -> i32 {
   %r = vector.mask %mask { vector.multi_reduction <add>, %v, %acc [0] : vector<1xi32> to i32 } : vector<1xi1> -> i32

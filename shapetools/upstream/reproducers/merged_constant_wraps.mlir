@@ -1,3 +1,4 @@
+// upstream: reported in #140328
 // call: [-100] -> [100]
 func.func @main(%x: i8) -> i8 {
   %a = arith.constant 100 : i8

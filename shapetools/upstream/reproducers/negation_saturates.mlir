@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[-128]] -> [[-127]]
 func.func @main(%x: tensor<1xi8>) -> tensor<1xi8> {
   %zp = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>

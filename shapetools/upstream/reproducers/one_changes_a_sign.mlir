@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [-0.0, -2.0] -> [0.0]
 func.func @main(%re: f32, %im: f32) -> f32 {
   %z = complex.create %re, %im : complex<f32>

@@ -1,3 +1,4 @@
+// upstream: not found
 // stays: shape.cstr_broadcastable
 func.func @main(%a: !shape.shape) -> !shape.witness {
   %r = shape.cstr_broadcastable %a, %a : !shape.shape, !shape.shape

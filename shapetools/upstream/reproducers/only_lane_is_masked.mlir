@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[5], [false]] -> [0]
 func.func @main(%v: vector<1xi32>, %mask: vector<1xi1>) -> i32 {
   %r = vector.mask %mask { vector.reduction <add>, %v : vector<1xi32> into i32 } : vector<1xi1> -> i32

@@ -1,3 +1,4 @@
+// upstream: reported in #216042
 // call: [3, 5] -> [true]
 func.func @main(%a: index, %b: index) -> i1 {
   %zero = index.constant 0

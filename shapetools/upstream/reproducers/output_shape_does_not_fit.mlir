@@ -1,3 +1,4 @@
+// upstream: fixed in #181020
 // call: [[1, 2]] -> [[[1, 2]]]
 func.func @main(%x: tensor<2xi8>) -> tensor<?x?xi8> {
   %any = tensor.cast %x : tensor<2xi8> to tensor<?xi8>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[1], 0] -> "undefined"
 func.func @main(%x: tensor<1xi8>, %fill: i8) -> tensor<4xi8> {
   %any = tensor.cast %x : tensor<1xi8> to tensor<?xi8>

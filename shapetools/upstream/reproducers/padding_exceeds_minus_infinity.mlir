@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[[[[-Infinity]]]]] -> [[[[[-65504.0]]]]]
 func.func @main(%x: tensor<1x1x1x1xf16>) -> tensor<1x1x1x1xf16> {
   %least = "tosa.const"() {values = dense<-65504.0> : tensor<1xf16>} : () -> tensor<1xf16>

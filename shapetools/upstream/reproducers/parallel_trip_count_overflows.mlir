@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [0] -> [10]
 func.func @main(%x: i32) -> i32 {
   %lb = arith.constant -5000000000000000000 : index

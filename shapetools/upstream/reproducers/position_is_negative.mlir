@@ -1,3 +1,4 @@
+// upstream: not found
 func.func @main() -> index {
   %s = shape.const_shape [2, 3] : tensor<2xindex>
   %at = arith.constant -1 : index

@@ -1,3 +1,4 @@
+// upstream: fixed in #179684
 // call: [] -> [true]
 func.func @main() -> i1 {
   %a = arith.constant 1 : i1

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [3] -> [true]
 func.func @main(%x: i8) -> i1 {
   %half = arith.constant 0.5 : f32

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> [[10000]]
 func.func @main() -> tensor<1xi32> {
   %a = "tosa.const"() {values = dense<100> : tensor<1xi8>} : () -> tensor<1xi8>

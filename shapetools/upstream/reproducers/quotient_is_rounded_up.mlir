@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [] -> [-1]
 func.func @main() -> index {
   %a = arith.constant -1 : index

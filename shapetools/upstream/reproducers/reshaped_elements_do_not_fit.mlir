@@ -1,3 +1,4 @@
+// upstream: fixed in #179077
 // call: [7] -> [[7]]
 func.func @main(%x: i8) -> tensor<?xi8> {
   %one = tensor.splat %x : tensor<i8>

@@ -1,3 +1,4 @@
+// upstream: fixed in #187963
 // call: [2] -> [2]
 func.func @main(%n: index) -> index {
   %any = tensor.empty(%n) : tensor<?xf32, "host">

@@ -1,3 +1,4 @@
+// upstream: not found
 // bottom-up
 // call: [3] -> [3]
 func.func @main(%n: index) -> !shape.size {

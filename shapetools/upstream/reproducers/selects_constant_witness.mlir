@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [false] -> []
 func.func @main(%c: i1) {
   %fails = shape.const_witness false

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[2, 1], [3]] -> [[2, 3]]
 func.func @main(%a: tensor<*xindex>, %b: tensor<?xindex>) -> tensor<?xindex> {
   %s = tensor.cast %a : tensor<*xindex> to tensor<?xindex>

@@ -1,3 +1,4 @@
+// upstream: not found
 func.func @main(%x: tensor<?xi8>, %into: tensor<2xi8>) -> tensor<2xi8> {
   %size = arith.constant 4 : index
   %r = tensor.insert_slice %x into %into[0] [%size] [1] : tensor<?xi8> into tensor<2xi8>

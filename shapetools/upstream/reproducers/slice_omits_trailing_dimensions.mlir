@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[[1], [2]]] -> [[[2, 2, 2]]]
 func.func @main(%v: vector<2x1xi32>) -> vector<1x3xi32> {
   %wide = vector.broadcast %v : vector<2x1xi32> to vector<2x3xi32>

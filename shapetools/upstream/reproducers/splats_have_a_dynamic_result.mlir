@@ -1,3 +1,4 @@
+// upstream: fixed in #188188
 // call: [] -> [[2, 2]]
 func.func @main() -> tensor<?xi32> {
   %a = "tosa.const"() {values = dense<12> : tensor<2xi32>} : () -> tensor<2xi32>

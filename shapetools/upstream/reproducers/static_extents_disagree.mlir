@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[[1], [2], [3]], [[1, 2]], [[0, 0], [0, 0]]] -> "undefined"
 func.func @main(%a: tensor<3x?xi8>, %b: tensor<1x2xi8>, %c: tensor<2x2xi8>) -> tensor<2x2xi8> {
   %r = linalg.matmul ins(%a, %b : tensor<3x?xi8>, tensor<1x2xi8>) outs(%c : tensor<2x2xi8>)

@@ -1,3 +1,4 @@
+// upstream: fixed in #181613
 // call: [7, 3] -> [12]
 func.func @main(%x: index, %q: index) -> index {
   %part = affine.apply affine_map<()[s0, s1] -> ((s0 floordiv s1) * s1 - 1)>()[%x, %q]

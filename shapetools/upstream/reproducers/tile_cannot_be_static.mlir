@@ -1,3 +1,4 @@
+// upstream: fixed in #188000
 func.func @main(%x: tensor<?xi8>, %into: tensor<?x2xi8>) -> tensor<?x?xi8> {
   %tile = ub.poison : index
   %any = tensor.cast %into : tensor<?x2xi8> to tensor<?x?xi8>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [0] -> [20]
 func.func @main(%x: i32) -> i32 {
   %lb = arith.constant -100 : i8

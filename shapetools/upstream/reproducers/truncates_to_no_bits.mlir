@@ -1,3 +1,4 @@
+// upstream: fixed in #183589
 func.func @main() -> tensor<i0> {
   %c = arith.constant dense<5> : tensor<i8>
   %r = arith.trunci %c : tensor<i8> to tensor<i0>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[], [], 5] -> [5]
 func.func @main(%a: tensor<0xindex>, %b: tensor<0xindex>, %v: index) -> index {
   %w = shape.cstr_broadcastable %a, %b : tensor<0xindex>, tensor<0xindex>

@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [-1] -> [-1]
 func.func @main(%x: i64) -> i32 {
   %half = arith.constant 32 : i64

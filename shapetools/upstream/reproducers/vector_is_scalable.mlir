@@ -1,3 +1,4 @@
+// upstream: not found
 // stays: shape.dim
 func.func @main(%v: vector<[4]xf32>) -> index {
   %zero = arith.constant 0 : index

@@ -1,3 +1,4 @@
+// upstream: reported in #223336
 // call: [[5, 6, 7, 8]] -> [5]
 func.func @main(%m: memref<4xi32>) -> i32 {
   %c0 = arith.constant 0 : index

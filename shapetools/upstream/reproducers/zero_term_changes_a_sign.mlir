@@ -1,3 +1,4 @@
+// upstream: not found
 // call: [[-0.0]] -> [0.0]
 func.func @main(%x: tensor<1xf32>) -> f32 {
   %zero = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>

@@ -1,0 +1,1 @@
+"""Guards on the rules of cf."""
