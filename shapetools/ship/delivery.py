@@ -32,7 +32,7 @@ def deliver(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     copies = {f"{name}.orig": (folder / name).read_bytes() for name in doubtful}
     write_files(_outputs(folder, {**files, **copies}))
     tests = [path for path in folder.glob("*.mlir") if _runs_the_plugin(path)]
-    found = [*tests, *folder.glob("0001-mlir-*.patch")]
+    found = [*tests, *folder.glob("[0-9][0-9][0-9][0-9]-mlir-*.patch")]
     return sorted(path.name for path in found if path.name not in files)
 
 

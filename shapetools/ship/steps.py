@@ -21,7 +21,7 @@ from shapetools.rewrite.rules import CONVERSION, Rule
 from shapetools.ship import in_python
 from shapetools.ship.cases import Case, example_cases, mutation_cases
 from shapetools.ship.delivery import PLUGIN_SOURCE, check_destination, deliver
-from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
+from shapetools.ship.patch import Patch, TreeMismatchError, compile_patched, make_patch, make_series
 from shapetools.ship.regressions import is_alike, names_in, notes_on_existing_tests
 from shapetools.ship.stock import PLUGIN, SEPARATOR, Failure, StockOpt
 from shapetools.ship.translation import ShipOptions, translated
@@ -69,8 +69,10 @@ class _Shipment:
         self._write("CMakeLists.txt", self._files.cmake(self._own_folders))
         self._write("lit.cfg.py", self._stock.lit_configuration())
         self._test_name = f"{self._name.replace('_', '-')}.mlir"
+        self._checked = CheckResult()
+        self._claims: dict[str, str] = {}
         if options.llvm_project:
-            make_patch(options.llvm_project, self._translation.rules, {})
+            self._patches(options.llvm_project, {})
         check_destination(output, self._made(), self._test_name)
         say(f"translated {', '.join(rule.name for rule in self._rules)}")
 
@@ -79,7 +81,6 @@ class _Shipment:
         pipeline = f"{in_python.PASS}{{fold=false}}" if converts else None
         self.configuration = configuration_of(self._rules, pipeline)
         self._results: list[RunResult] = []
-        self._evidence = ""
 
     def check(self) -> None:
         options = self._options
@@ -100,7 +101,7 @@ class _Shipment:
             self._say(str(result))
             raise ShapetoolsError(f"{problem}, so nothing was written; --force ships all the same")
         self._say(f"checked {result.programs} programs: {problem or 'no finding'}")
-        self._evidence = _evidence(result, [rule.name for rule in self._rules])
+        self._checked = result
         self._say(f"verdict: {result.verdict}")
         if result.verdict == "inconclusive":
             self._say(f"warning: {doubts_of(result)}")
@@ -126,8 +127,8 @@ class _Shipment:
             )
         for name, proof in proofs.items():
             self._say(f"{name}: {proof.verdict}")
-            self._evidence += f" The verdict of `shapetools prove` on {name}: {proof.verdict}."
-            self._evidence += "" if proof.verdict == "unknown" else f" {proof.claim}"
+            self._claims[name] = f" The verdict of `shapetools prove` on {name}: {proof.verdict}."
+            self._claims[name] += "" if proof.verdict == "unknown" else f" {proof.claim}"
 
     def build_and_test(self) -> None:
         self._build()
@@ -220,24 +221,37 @@ class _Shipment:
         self._write(name, f"{self._stock.run_line(checked, self._output.resolve())}\n{checked}")
         self._say(f"its lit test of {len(expected)} cases passes there")
 
+    def _patches(self, tree: Path, tests: dict[str, str]) -> list[Patch]:
+        def evidence(*names: str) -> str:
+            claims = "".join(self._claims.get(name, "") for name in names)
+            return _evidence(self._checked, names) + claims if self._checked.programs else ""
+
+        rules, names = self._translation.rules, [rule.name for rule in self._rules]
+        if self._options.series:
+            return make_series(tree, rules, tests, {name: evidence(name) for name in names})
+        return [make_patch(tree, rules, tests, evidence(*names))]
+
     def _patch(self, tree: Path, cases: list[Case]) -> None:
         tests = {rule.name: self._test_for_upstream(rule, cases) for rule in self._rules}
-        patch = make_patch(tree, self._translation.rules, tests, self._evidence)
-        installation = self._options.installation
-        self._write(patch.file_name, patch.text)
+        patches, installation = self._patches(tree, tests), self._options.installation
+        for patch in patches:
+            self._write(patch.file_name, patch.text)
+        what = "the series" if self._options.series else "the patch"
         try:
             compile_patched(
                 tree,
-                patch,
+                patches[-1],
                 compiler_for(installation),
                 list(installation.include_dirs),
                 installation.tool("mlir-tblgen"),
             )
-            self._say(f"the patch changes {len(patch.files)} files, and they compile")
+            self._say(f"{what} changes {len(patches[-1].files)} files, and they compile")
         except TreeMismatchError as error:
             reason = str(error).splitlines()[0].rstrip(":")
-            self._say(f"note: the patch is not known to compile: {reason}")
-        for note in (*patch.notes, *notes_on_existing_tests(self._stock, patch.existing_tests)):
+            self._say(f"note: {what} is not known to compile: {reason}")
+        notes = dict.fromkeys(note for patch in patches for note in patch.notes)
+        existing = {x: text for patch in patches[::-1] for x, text in patch.existing_tests.items()}
+        for note in (*notes, *notes_on_existing_tests(self._stock, existing)):
             self._say(f"note: {note}")
 
     def _test_for_upstream(self, rule: Rule, cases: list[Case]) -> str:
@@ -259,7 +273,7 @@ class _Shipment:
         return _with_checks(usable) if usable else ""
 
 
-def _evidence(result: CheckResult, names: list[str]) -> str:
+def _evidence(result: CheckResult, names: Sequence[str]) -> str:
     """The verdict, for a reviewer."""
     sentences = [
         f"The verdict of `shapetools check` on {result.programs} programs: {result.verdict}."

@@ -28,6 +28,7 @@ class ShipOptions:
     programs: int
     seed: int
     jobs: int | None
+    series: bool = False
 
 
 class TranslatedFile(NamedTuple):

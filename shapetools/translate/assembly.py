@@ -133,7 +133,9 @@ class Assembler:
         headers |= {"mlir/IR/PatternMatch.h", *rule.includes}
         headers.update(*(self._facts[one].headers for one in order))
         constants = [constant for printer in printers for constant in printer.constants]
-        built = {op.dialect_class for one in _operations_in(order) for op in one.built}
+        ops = [op for one in _operations_in(order) for op in one.built]
+        built = {op.dialect_class for op in ops}
+        headers |= {op.dialect_header for op in ops if op.dialect_header != op.header}
         listed = list(dict.fromkeys([*support, *constants, *helpers]))
         return rule._replace(helpers=listed, includes=sorted(headers), built_dialects=sorted(built))
 

@@ -76,6 +76,8 @@ class OdsOp:
     dialect_class: str
     td_file: str
     header: str
+    dialect_header: str
+    """The one that declares `dialect_class`, which is mostly `header`."""
     fields: tuple[Field, ...]
     builders: tuple[tuple[Parameter, ...], ...]
     """The overloads of `create` that ODS generates, less the builder and the location."""
@@ -264,6 +266,9 @@ class Catalog:
             for entry, name in record[group]["args"]
         )
         traits = list(_traits_in(record["traits"], records))
+        apart = file.with_name(f"{dialect['!name'].replace('_', '')}.h")
+        beside = file.with_name(Path(header).name)
+        included = _text(beside) if beside.is_file() else apart.name
         return OdsOp(
             f"{dialect['name']}.{record['opName']}",
             record["!name"],
@@ -272,6 +277,7 @@ class Catalog:
             short(f"{dialect['cppNamespace']}::{dialect['!name'].replace('_', '')}"),
             self._included(defining if defining.is_file() else file),
             header,
+            self._included(apart) if apart.is_file() and apart.name not in included else header,
             fields,
             _builders(record, cpp_class, declared),
             frozenset(filter(None, map(_interface_of, traits))),

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from shapetools.errors import ShapetoolsError
-from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch
+from shapetools.ship.patch import TreeMismatchError, compile_patched, make_patch, make_series
 from shapetools.toolchain import find_cxx_compiler, find_tool, header_directories
 from shapetools.translate.translated import Helper, Root, Translated
 
@@ -401,3 +401,21 @@ def test_tests_of_other_dialects_that_may_change_are_named(tree):
     (folder / "plain.mlir").write_text("// RUN: mlir-opt -tile\n// CHECK: toy.copy")
     notes = make_patch(tree, [rule("Forward", "copy")], {}).notes
     assert any(note.endswith("check-mlir: mlir/test/Dialect/Other/tiling.mlir") for note in notes)
+
+
+def test_git_am_takes_a_series(tree, tmp_path):
+    git(tree, "init")
+    git(tree, "config", "user.name", "Tester")
+    git(tree, "config", "user.email", "tester@example.com")
+    git(tree, "add", ".")
+    git(tree, "commit", "-m", "Start")
+    rules = [rule("First", "copy"), rule("Second", "copy"), rule("Third", "neg")]
+    series = make_series(tree, rules, {"first": CHUNK}, {"second": "Of the second alone."})
+    assert [one.file_name[:5] for one in series] == ["0001-", "0002-", "0003-"]
+    assert ["Of the second" in one.text for one in series] == [False, True, False]
+    for number, patch in enumerate(series, start=1):
+        assert f"[PATCH {number}/3]" in patch.text
+        (tmp_path / "mail").write_text(patch.text)
+        git(tree, "am", tmp_path / "mail")
+        assert {path: (tree / path).read_text() for path in patch.files} == patch.files
+    assert all(f"struct {one.symbol}" in "".join(series[-1].files.values()) for one in rules)

@@ -18,6 +18,7 @@ from shapetools.helpers.binding import declared
 from shapetools.prove import terms
 from shapetools.prove.constants.attributes import Attribute, number_for
 from shapetools.prove.constants.audit import Audit
+from shapetools.prove.constants.bits import followed
 from shapetools.prove.constants.numbers import (
     MATH,
     Float,
@@ -50,6 +51,7 @@ shape_dialect_type is_shape_dialect_type is_memref_layout running_edits find_hel
 is_being_rewritten next_with_effects isolated_parent enclosing has_unknown_effects"""
 _BLIND_HELPERS = """has_one_use use_empty get_users get_element_type_or_self get_body then_yield
 else_yield get_terminator get_dps_inits get_dps_inputs has_pure_tensor_semantics"""
+_MATCHERS = "match_constant_int", "match_zero", "match_one"
 _TELLING_COLUMNS = {"__str__", "__repr__", "attr", "start_col", "end_col"}
 """A constant's name has its value, and so moves what follows it on the line."""
 _BLIND_DIALECTS = "arith.", "index.", "math.", "shape.", "tensor.", "scf."
@@ -185,7 +187,16 @@ def _helper_names() -> dict[int | None, str]:
 
 
 def _call_helper(session: Session, original: Any, number: int, arguments: tuple[Any, ...]) -> Any:
-    name, given = _helper_names()[number], list(map(_pinned_deeply, arguments))
+    name, call = _helper_names()[number], functools.partial(original, number)
+    if name in _MATCHERS and isinstance(arguments[0], ir.Value):
+        unknown, (misfit, real) = session.constant_behind(arguments[0]), call(arguments)
+        if unknown is None or misfit is not None:
+            return misfit, real
+        if isinstance(arguments[0].type, ir.IntegerType | ir.IndexType | ir.ShapedType):
+            arguments = (unknown,)
+    if known := followed(session.path, name, arguments, call):
+        return known
+    given = list(map(_pinned_deeply, arguments))
     if name not in _BLIND_HELPERS.split() and any(map(_leads_to_ops, given)):
         misfit, result = original(number, given)
         found = (

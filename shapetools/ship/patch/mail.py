@@ -14,19 +14,19 @@ _MAX_NAME_LENGTH = 52
 _LOOKS_LIKE_PATCH = re.compile(r"^(?=---|diff -|Index: |From )", re.MULTILINE)
 
 
-def file_name(title: str) -> str:
+def file_name(title: str, number: int) -> str:
     words = re.sub(r"\.+", ".", "-".join(re.findall(r"[A-Za-z0-9._]+", title)))
-    return f"0001-{words.strip('.-')[:_MAX_NAME_LENGTH]}.patch"
+    return f"{number:04}-{words.strip('.-')[:_MAX_NAME_LENGTH]}.patch"
 
 
-def mail(tree: Tree, title: str, body: str) -> str:
+def mail(tree: Tree, title: str, body: str, number: int, count: int) -> str:
     subject = title if title.isascii() else email.header.Header(title, "utf-8").encode()
     body = _LOOKS_LIKE_PATCH.sub("  ", re.sub(r"\r\n?", "\n", body).replace("\0", ""))
     return (
         f"From {'0' * 40} Mon Sep 17 00:00:00 2001\n"
         f"From: {_author(tree)}\n"
         f"Date: {email.utils.formatdate(localtime=True)}\n"
-        f"Subject: [PATCH] {subject}\n"
+        f"Subject: [PATCH{f' {number}/{count}' if count > 1 else ''}] {subject}\n"
         "MIME-Version: 1.0\n"
         "Content-Type: text/plain; charset=UTF-8\n"
         "Content-Transfer-Encoding: 8bit\n\n"

@@ -45,7 +45,32 @@ def make_patch(
     `evidence` ends the description.
     """
     _check_rules(rules)
-    edited = Tree(tree)
+    return _patch(Tree(tree), rules, tests, evidence, 1, 1)
+
+
+def make_series(
+    tree: Path, rules: Sequence[Translated], tests: dict[str, str], evidence: dict[str, str]
+) -> list[Patch]:
+    """A patch for each rule. Each applies after those before it, and its `files` include theirs."""
+    _check_rules(rules)
+    series: list[Patch] = []
+    patched: dict[str, str] = {}
+    for number, rule in enumerate(rules, start=1):
+        about = evidence.get(rule.name, "")
+        patch = _patch(Tree(tree, patched), [rule], tests, about, number, len(rules))
+        patched = patched | patch.files
+        series.append(patch._replace(files=patched))
+    return series
+
+
+def _patch(
+    edited: Tree,
+    rules: Sequence[Translated],
+    tests: dict[str, str],
+    evidence: str,
+    number: int,
+    count: int,
+) -> Patch:
     ops = {rule.name: [Op(edited, root) for root in rule.roots] for rule in rules}
 
     # Removing comes first, so that a rule can take the name of what it replaces.
@@ -82,14 +107,14 @@ def make_patch(
     rules = [rule._replace(symbol=symbols[rule.name]) for rule in rules]
     title = _title(rules)
     paragraphs = [*map(_description, rules), textwrap.fill(evidence, 72), _TRAILER]
-    text = mail(edited, title, "\n\n".join(filter(None, paragraphs)))
+    text = mail(edited, title, "\n\n".join(filter(None, paragraphs)), number, count)
     files = (
         file for its_ops in ops.values() for op in its_ops for file in canonicalization_tests(op)
     )
     existing = {file.path: file.original for file in files if file.original}
     _note_other_tests(edited, rules, set(existing))
     changed = {file.path: file.text for file in edited.changed()}
-    return Patch(file_name(title), text, changed, edited.notes, existing)
+    return Patch(file_name(title, number), text, changed, edited.notes, existing)
 
 
 def _note_other_tests(tree: Tree, rules: Sequence[Translated], run: set[str]) -> None:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 
 from shapetools.errors import ShapetoolsError
@@ -47,7 +47,8 @@ class File:
 class Tree:
     """Paths are relative to its root."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, patched: Mapping[str, str] = {}) -> None:
+        """`patched` has the files that earlier patches of a series have changed."""
         if not all((root / "mlir" / part / "Dialect").is_dir() for part in ("lib", "include/mlir")):
             hint = "; give the folder above it" if (root / "lib/Dialect").is_dir() else ""
             raise ShapetoolsError(
@@ -56,7 +57,7 @@ class Tree:
             )
         self.root = root
         self.notes: list[str] = []
-        self._files: dict[str, File] = {}
+        self._files = {path: File(path, text) for path, text in patched.items()}
         self._glob = functools.cache(
             lambda pattern: sorted(filter(Path.is_file, root.glob(pattern)))
         )

@@ -1,0 +1,31 @@
+"""Repairs of tensor: casts that hide what a verifier would refuse."""
+
+from mlir.dialects import tensor
+
+from shapetools import PatternSet, Replacement, Rewriter, pattern
+from shapetools import helpers as h
+
+
+@pattern(tensor.BitcastOp, replaces="ChainedTensorBitcast")
+def join_bitcasts(op: tensor.BitcastOp, rewriter: Rewriter) -> Replacement:
+    """Joins two bitcasts, unless the first and the last shape contradict each other."""
+    inner = rewriter.producer(op.source, tensor.BitcastOp)
+    if inner is None:
+        return rewriter.decline("the source is not a bitcast")
+    if not h.verify_compatible_shape(inner.source.type, op.dest.type):
+        return rewriter.decline("one bitcast between these shapes would not verify")
+    return tensor.bitcast(op.dest.type, inner.source)
+
+
+@pattern(tensor.DimOp, replaces="DimOfCastOp")
+def dim_of_cast(op: tensor.DimOp, rewriter: Rewriter) -> Replacement:
+    """Asks the source of a cast for the size, unless that source has rank 0."""
+    cast = rewriter.producer(op.source, tensor.CastOp)
+    if cast is None:
+        return rewriter.decline("the source is not a cast")
+    if cast.source.type.has_rank and cast.source.type.rank == 0:
+        return rewriter.decline("a dim of a tensor of rank 0 would not verify")
+    return tensor.dim(cast.source, op.index)
+
+
+RULES = PatternSet(join_bitcasts, dim_of_cast)
