@@ -9,7 +9,6 @@ from shapetools import (
     PatternSet,
     Replacement,
     Rewriter,
-    constant_attribute,
     enum_value,
     fold,
     pattern,
@@ -21,8 +20,7 @@ Flags = arith.IntegerOverflowFlags
 
 
 def scalar_constant(value: ir.Value) -> h.APInt | None:
-    attribute = constant_attribute(value)
-    return h.get_value(attribute) if isinstance(attribute, ir.IntegerAttr) else None
+    return h.match_constant_int(value) if h.is_int_or_index(value.type) else None
 
 
 def constant_of(type: ir.Type, number: h.APInt) -> ir.Value:
@@ -232,8 +230,9 @@ def fold_truncation(op: arith.TruncIOp, constants: Constants) -> Folded | None:
             op.overflowFlags = inner.overflowFlags
         op.operands[0] = inner.in_
         return op
-    if width == 0 and isinstance(op.out.type, ir.ShapedType):
-        return None
+    if width == 0:
+        is_constant = isinstance(constants.in_, ir.IntegerAttr | ir.BoolAttr)
+        return ir.IntegerAttr.get(op.out.type, 0) if is_constant else None
     return h.const_fold_cast_op(
         ir.IntegerAttr, ir.IntegerAttr, [constants.in_], op.out.type, lambda x: x.trunc(width)
     )

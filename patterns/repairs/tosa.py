@@ -42,14 +42,11 @@ def drop_unbounded_clamp(op: tosa.ClampOp, rewriter: Rewriter) -> Replacement:
         least, most = h.get_value(low), h.get_value(high)
         if least.is_infinity() and most.is_infinity() and least < most:
             return op.input
-    elif isinstance(low, ir.IntegerAttr) and isinstance(high, ir.IntegerAttr):
-        first, last = h.get_value(low), h.get_value(high)
-        if h.is_unsigned_integer(element):
-            if first.is_zero() and last.is_all_ones():
-                return op.input
-        elif h.is_int_or_index(element) and first.is_min_signed_value():  # noqa: SIM102
-            if last.is_max_signed_value():
-                return op.input
+    first, last = h.match_constant_int(low), h.match_constant_int(high)
+    if first is not None and last is not None and isinstance(element, ir.IntegerType):
+        is_least = first.is_zero() if element.is_unsigned else first.is_min_signed_value()
+        if is_least and last == ~first:
+            return op.input
     return rewriter.decline("it may change a number")
 
 

@@ -27,6 +27,8 @@ def evaluate(module, arguments):
 
 
 def is_right(expected, actual):
+    if isinstance(actual, str):
+        return agrees(expected, actual)
     if isinstance(expected, list) and expected and all(isinstance(x, float) for x in expected):
         return all(
             math.isclose(a, b, rel_tol=1e-6) and math.copysign(1, a) == math.copysign(1, b)

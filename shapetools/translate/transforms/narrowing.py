@@ -166,7 +166,7 @@ def _match_in_place(
         match, variable.type = value.test, output.type
         substitute(function.body, output, variable)
         del block[at]
-    elif is_intrinsic(value, "getConstantAttr") and wanted != Handle("IntegerAttr"):
+    elif is_intrinsic(value, "getConstantAttr") and spell(wanted) != "IntegerAttr":
         variable.type, variable.is_fixed, node.value = wanted, True, None
         code = "matchPattern(value, m_Constant(&attr))"
         operation = Operation(code, {"value": VALUE, "attr": None}, BOOL, mutates="attr")
