@@ -33,7 +33,8 @@ def parse(text):
 
 
 def stock(guard, text):
-    passes = guard.in_pass or f"canonicalize{{top-down={str(is_top_down(text)).lower()}}}"
+    options = f"test-convergence top-down={str(is_top_down(text)).lower()}"
+    passes = guard.in_pass or f"canonicalize{{{options}}}"
     return after_stock(parse(text), passes)
 
 
@@ -91,7 +92,7 @@ def test_a_guard(guard):
     [
         guard
         for guard in GUARDS
-        if guard.function.__module__.endswith((".tosa", ".vector")) or "trip_count" in guard.name
+        if re.search(r"\.(tosa|vector)", guard.function.__module__) or "trip_count" in guard.name
     ],
     ids=lambda guard: guard.name,
 )
@@ -116,7 +117,7 @@ def test_each_guard_has_a_name_and_a_reproducer_of_its_own():
 def test_each_guard_is_in_the_file_that_is_loaded_for_its_ops():
     for guard in GUARDS:
         dialects = {rule.partition("<")[2].partition(".")[0] for rule in guard.rules} - {""}
-        assert dialects <= {guard.function.__module__.rpartition(".")[2]}, guard
+        assert dialects <= {guard.function.__module__.rpartition(".")[2].split("_")[0]}, guard
 
 
 def test_the_docs_have_the_table():

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[NaN]] -> [[false]]
 func.func @main(%x: tensor<1xf32>) -> tensor<1xi1> {

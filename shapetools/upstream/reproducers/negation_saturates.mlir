@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[-128]] -> [[-127]]
 func.func @main(%x: tensor<1xi8>) -> tensor<1xi8> {

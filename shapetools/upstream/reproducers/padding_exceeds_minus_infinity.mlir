@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[[[[-Infinity]]]]] -> [[[[[-65504.0]]]]]
 func.func @main(%x: tensor<1x1x1x1xf16>) -> tensor<1x1x1x1xf16> {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[-2.0]] -> [-0.0]
 func.func @main(%x: tensor<1xf32>) -> f32 {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #188188
 // call: [] -> [[2, 2]]
 func.func @main() -> tensor<?xi32> {
