@@ -12,10 +12,13 @@ from shapetools.runtime.passes.aborts import run_or_refuse
 from shapetools.runtime.passes.extent_checks import check_concat
 from shapetools.runtime.passes.extrema import starting_from_infinity
 from shapetools.runtime.passes.static_extents import check_static_extents
-from shapetools.runtime.passes.tosa_unsigned import lower_unsigned_ops
+from shapetools.runtime.passes.tosa_elements import lower_elementwise_ops, spell_out_unsigned_splats
+from shapetools.runtime.passes.tosa_images import lower_image_ops
+from shapetools.runtime.passes.tosa_rewrites import hide_from_inference, rewrite_faulty_ops
 
 _INFERENCE = "func.func(tosa-infer-shapes)"
-_DECOMPOSITIONS = "func.func(tosa-optional-decompositions)"
+# The first pass takes the depthwise convolutions out of reach of their faulty decomposition.
+_DECOMPOSITIONS = "func.func(tosa-to-linalg-named,tosa-optional-decompositions)"
 _PASSES = (
     "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"
@@ -41,12 +44,16 @@ def lower_tosa(module: ir.Operation) -> None:
         run_pipeline(module, "shape-lower")
     for op in ops_in(module, {"arith.maxui"}):
         op.attributes[_USERS_OWN] = ir.UnitAttr.get()
+    hide_from_inference(module)
     _run(module, _INFERENCE)
+    rewrite_faulty_ops(module)
+    lower_image_ops(module)
     # Only when needed: for the other convolutions, the direct lowering is better.
     if ops_in(module, {"tosa.transpose_conv2d"}):
         _run(module, _DECOMPOSITIONS)
-    lower_unsigned_ops(module)
+    lower_elementwise_ops(module)
     _run(module, _PASSES)
+    spell_out_unsigned_splats(module)
     for op in ops_in(module, {"arith.maxui"}):
         if _USERS_OWN in op.attributes:
             del op.attributes[_USERS_OWN]

@@ -1,0 +1,11 @@
+// pass: func.func(tosa-to-linalg-named)
+// rule: tosa.max_pool2d
+// fault: Starts from the least finite float, and so loses -inf.
+// kind: wrong-value
+// upstream: not found
+// known
+// call: [[[[[-Infinity]]]]] -> [[[[[-Infinity], [-Infinity]]]]]
+func.func @main(%x: tensor<1x1x1x1xf32>) -> tensor<1x1x2x1xf32> {
+  %r = tosa.max_pool2d %x {kernel = array<i64: 1, 2>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 1, 1>} : (tensor<1x1x1x1xf32>) -> tensor<1x1x2x1xf32>
+  return %r : tensor<1x1x2x1xf32>
+}
