@@ -147,8 +147,9 @@ CASES = [
         f32([1, 1.5, 2, 2.5, 3]).reshape(1, 5, 1, 1),
     ),
 ]
-# Compiled code is wrong for these, or there is none.
+# These are held against NumPy alone.
 UNCOMPILED = [
+    (f"max_pool2d {POOL}, {arrays(dilation=[2])}", [IMAGE], windows(IMAGE, -INF).max((4, 5))),
     ("reduce_max axis = 0 : i32", [f32([-INF, -INF])], f32([-INF])),
     (
         "resize mode = BILINEAR",
@@ -198,6 +199,11 @@ def test_an_op_agrees_with_compiled_code(op, operands, result):
         ("scatter", [A, i32([[0, 1], [1, 1]]), A], "2x2x3xi8"),
         ("table", [i8([0]), ramp(255, dtype=i8)], "1xi8"),
         (rescale(), [i32([8]), i32([1]), i8([4]), i32([0]), i32([0])], "1xi32"),
+        (
+            rescale().replace("input_unsigned = false", "input_unsigned = true"),
+            [i32([8]), i32([1]), i8([8]), i32([0]), i32([0])],
+            "1xi32",
+        ),
     ],
     ids=name_of,
 )

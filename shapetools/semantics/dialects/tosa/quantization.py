@@ -62,7 +62,8 @@ def apply_scale(op: Op) -> Function:
 
 
 def _viewed(type: IntegerType, is_unsigned: bool, point: Tensor) -> tuple[IntegerType, int]:
-    """The type as the attribute signs it, and its zero point."""
+    """The type as the attribute signs it, and its zero point. No wide type may be unsigned."""
+    defined_if(not is_unsigned or type.width < 32)
     view = IntegerType(f"{'ui' if is_unsigned else 'i'}{type.width}", type.width)
     zero = view.wrap(only_element(point))
     defined_if(zero == 0 or type.width == 8 or (type.width == 16 and zero == 32768))

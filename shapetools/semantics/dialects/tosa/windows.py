@@ -47,7 +47,7 @@ class _Window:
 
     def __init__(self, op: Op, image: Index, kernel: Sequence[int]) -> None:
         self._image, self._strides = image, op["stride"]
-        self._dilations = op.get("dilation", [1] * len(image))
+        self._dilations = op["dilation"] if "conv" in op.name else [1] * len(image)
         self._lows, highs = op["pad"][::2], op["pad"][1::2]
         defined_if(min(op["pad"]) >= 0 and min(*kernel, *self._strides, *self._dilations) >= 1)
         self.shape: list[int] = []
