@@ -1,5 +1,5 @@
 // kind: crash
-// upstream: fixed in #188188
+// upstream: not found
 // not compiled: the image is unranked
 // call: [[[[[1.0]]]]] -> [[[[[1.0]]]]]
 func.func @main(%x: tensor<*xf32>) -> tensor<*xf32> {
