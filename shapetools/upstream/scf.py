@@ -6,11 +6,13 @@ from mlir import ir
 
 from shapetools.bridge import native
 from shapetools.upstream.guards import guard
+from shapetools.upstream.poison import may_be_poison
 from shapetools.upstream.prefilters import (
     HasBitWidth,
     HasConstantOperand,
     HasOverflowFlags,
     HasProducer,
+    HasType,
 )
 from shapetools.upstream.queries import (
     MAX_WIDTH,
@@ -107,6 +109,50 @@ def result_is_forwarded_twice(op: Any) -> bool:
     return len(set(results)) < len(results)
 
 
+@guard("WhileMoveIfDown<scf.while>")
+def branch_yields_an_earlier_value(op: Any) -> bool:
+    """Lets the body use a value of the first region that the `scf.if` only yields."""
+    condition, *forwarded = _terminator(op).operands
+    for value, argument in zip(forwarded, op.regions[1].blocks[0].arguments, strict=True):
+        branch = producer(value, "scf.if")
+        if branch and branch.condition == condition and any(True for _ in argument.uses):
+            owner = _terminator(branch).operands[value.result_number].owner
+            block = owner if isinstance(owner, ir.Block) else owner.operation.block
+            if block == op.regions[0].blocks[0]:
+                return True
+    return False
+
+
+def _only_op_in(op: Any) -> Any:
+    """The op that is alone with the terminator in the first region, if that is of the same kind."""
+    ops = op.regions[0].blocks[0].operations
+    first = ops[0]
+    return first if first.operation.name == op.operation.name and len(ops) == 2 else None
+
+
+@guard("CombineNestedIfs<scf.if>")
+def inner_condition_may_be_poison(op: Any) -> bool:
+    """Branches on the inner condition, which may be poison, though the outer one is false."""
+    inner = _only_op_in(op)
+    return inner is not None and may_be_poison(inner.condition, op)
+
+
+@guard("MergeNestedParallelLoops<scf.parallel>")
+def inner_step_may_be_invalid(op: Any) -> bool:
+    """Requires the inner loop's step to be positive, though the outer loop may not run."""
+    inner = _only_op_in(op)
+    if inner is None or all((integer(step) or 0) > 0 or step in op.step for step in inner.step):
+        return False
+    bounds = zip(map(integer, op.lowerBound), map(integer, op.upperBound), strict=True)
+    return any(lower is None or upper is None or lower >= upper for lower, upper in bounds)
+
+
+@guard("SingleBlockExecuteInliner<scf.execute_region>")
+def region_never_yields(op: Any) -> bool:
+    """Takes the operands of any terminator, such as `ub.unreachable`, for the results."""
+    return len(op.results) > 0 and _terminator(op).operation.name != "scf.yield"
+
+
 def _insertions(op: Any) -> list[tuple[Any, int]]:
     """Each `parallel_insert_slice` of a `forall`, with the number of its destination."""
     outputs = list(op.regions[0].blocks[0].arguments)[-len(op.outputs) :]
@@ -134,6 +180,29 @@ def cast_hides_slice_out_of_bounds(op: Any) -> bool:
 def insertions_are_out_of_order(op: Any) -> bool:
     """Redirects the n-th inserted slice to the n-th output, whatever its destination was."""
     return any(number != position for position, (_, number) in enumerate(_insertions(op)))
+
+
+@guard("ForallOpSingleOrZeroIterationDimsFolder<scf.forall>", only_if=HasType("tensor"))
+def insertions_are_taken_for_results(op: Any) -> bool:
+    """Inlines a loop of one iteration, and gives the n-th inserted slice as the n-th result."""
+    if [number for _, number in _insertions(op)] == list(range(len(op.outputs))):
+        return False
+    lowers = mixed(op.staticLowerBound, op.dynamicLowerBound)
+    uppers = mixed(op.staticUpperBound, op.dynamicUpperBound)
+    for lower, upper, step in zip(
+        lowers, uppers, mixed(op.staticStep, op.dynamicStep), strict=True
+    ):
+        if lower is not None and upper is not None and step and not 0 < upper - lower <= step:
+            return False
+    return True
+
+
+@guard("ForallOpIterArgsFolder<scf.forall>", only_if=HasType("tensor"))
+def unused_output_is_a_source(op: Any) -> bool:
+    """Erases the insertion of a shared output into another, if the first one's result is unused."""
+    outputs = list(op.regions[0].blocks[0].arguments)[-len(op.outputs) :]
+    unused = {outputs[at] for at, result in enumerate(op.results) if not list(result.uses)}
+    return any(insert.source in unused for insert, _ in _insertions(op))
 
 
 @guard(

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // stays: affine.for
 func.func @main(%x: i32) -> i32 {

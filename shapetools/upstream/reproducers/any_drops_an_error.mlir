@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: ["error"] -> "error"
 func.func @main(%a: !shape.shape) -> !shape.shape {

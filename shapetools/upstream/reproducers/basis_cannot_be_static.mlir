@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: fixed in #183650
 func.func @main(%n: index) -> index {
   %p = ub.poison : index

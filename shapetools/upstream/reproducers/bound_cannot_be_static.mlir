@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: reported in #223609
 func.func @main(%m: memref<?xi8>, %e: i8) {
   %p = ub.poison : index

@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // call: [[1, 2], [3, 4, 5, 6], 0] -> [[1, 2]]
 func.func @main(%x: tensor<2xi8>, %part: tensor<4xi8>, %n: index) -> tensor<?xi8> {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [] -> [true]
 func.func @main() -> i1 {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [3] -> "error"
 func.func @main(%n: index) -> index {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #183931
 func.func @main() -> !shape.shape {
   %p = ub.poison : !shape.shape

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[2], [3], [1], false] -> "error"
 func.func @main(%a: tensor<?xindex>, %b: tensor<?xindex>, %c: tensor<?xindex>, %taken: i1) {

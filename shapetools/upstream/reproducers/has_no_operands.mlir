@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: not found
 // call: [] -> "undefined"
 func.func @main() -> tensor<?xindex> {

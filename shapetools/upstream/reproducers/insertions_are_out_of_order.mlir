@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #189162
 // call: [[0, 0], [0, 0], [1], [2]] -> [[1, 1], [2, 2]]
 func.func @main(%x: tensor<2xi8>, %y: tensor<?xi8>, %a: tensor<1xi8>, %b: tensor<1xi8>) -> (tensor<?xi8>, tensor<?xi8>) {

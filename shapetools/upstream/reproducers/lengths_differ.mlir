@@ -1,3 +1,4 @@
+// kind: invalid-ir, on an absurd program
 // upstream: not found
 // call: [[1, 2]] -> "undefined"
 func.func @main(%a: tensor<2xindex>) -> tensor<3xindex> {

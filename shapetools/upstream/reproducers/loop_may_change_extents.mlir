@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [1, [4, 5]] -> [[4, 5]]
 func.func @main(%n: index, %next: tensor<?xindex>) -> tensor<?xindex> {

@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // stays: shape.cstr_broadcastable
 func.func @main(%a: !shape.shape) -> !shape.witness {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [0] -> [10]
 func.func @main(%x: i32) -> i32 {

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: not found
 func.func @main() -> index {
   %s = shape.const_shape [2, 3] : tensor<2xindex>

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [] -> [-1]
 func.func @main() -> index {

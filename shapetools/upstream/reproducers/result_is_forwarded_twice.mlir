@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #219458
 // call: [3] -> [6]
 func.func @main(%n: i32) -> i32 {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #180737
 // call: [{"shape": [2, 5]}] -> [[2, 5]]
 func.func @main(%x: tensor<2x5xi8>) -> !shape.shape {

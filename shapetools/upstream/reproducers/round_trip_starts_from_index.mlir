@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // bottom-up
 // call: [3] -> [3]

@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // call: [[2, 1], [3]] -> [[2, 3]]
 func.func @main(%a: tensor<*xindex>, %b: tensor<?xindex>) -> tensor<?xindex> {

@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // call: [{"shape": [6]}, [1, 2, 3]] -> [[1, 2, 3]]
 func.func @main(%x: tensor<*xf32>, %s: tensor<3xi32>) -> tensor<?xindex> {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #181613
 // call: [7, 3] -> [12]
 func.func @main(%x: index, %q: index) -> index {

@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // call: [[], [], 5] -> [5]
 func.func @main(%a: tensor<0xindex>, %b: tensor<0xindex>, %v: index) -> index {

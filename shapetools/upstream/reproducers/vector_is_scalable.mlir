@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // stays: shape.dim
 func.func @main(%v: vector<[4]xf32>) -> index {
