@@ -105,6 +105,9 @@ UNDEFINED_LOOPS = {
     "a negative step": count("%n = %i0 to %i4 step %i-1"),
     "an increment that overflows": count(f"%n = %i{2**31 - 3} to %i{2**31 - 1} step %i3"),
     "a reduction that depends on the order": reduction("subi").replace("%x, %y", "%y, %x"),
+    "a reduction whose effects show the order": reduction("addi").replace(
+        "scf.reduce.return", "memref.store %y, %m1[%c0] : memref<1xi32>\nscf.reduce.return"
+    ),
     "slices that overlap": forall("1"),
 }
 
@@ -122,3 +125,12 @@ def test_compiled_code_gives_the_same(snippet, expected):
 @pytest.mark.parametrize("snippet", UNDEFINED_LOOPS.values(), ids=list(UNDEFINED_LOOPS))
 def test_a_loop_is_undefined(snippet):
     assert interpreted(snippet) == [UNDEFINED]
+
+
+def test_a_rewrite_may_leave_a_bound_poison_after_an_empty_dimension():
+    snippet = """%poison = ub.poison : index
+    scf.parallel (%x, %y) = (%c0, %c0) to (%c0, %poison) step (%c1, %c1) {
+      memref.store %i7, %m1[%c0] : memref<1xi32>
+    }"""
+    assert interpreted(snippet) == [UNDEFINED]
+    assert interpreted(snippet, is_target=True) == [[1]]

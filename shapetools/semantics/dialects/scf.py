@@ -66,10 +66,19 @@ def iterations(lowers: Index, uppers: Index, steps: Index) -> Iterator[Index]:
     return (tuple(map(range.__getitem__, ranges, at)) for at in indices_of(counts))
 
 
+def _is_cut_short(*bounds: Sequence[Value]) -> bool:
+    """The docs do not say whether the bounds after those of an empty dimension are read."""
+    lowers, uppers, steps = bounds
+    defined_if(all(step > 0 for step in steps))
+    return any(lower >= upper for lower, upper in zip(lowers, uppers, strict=True))
+
+
 @semantics("scf.parallel")
 def parallel(op: Op, *operands: Value) -> list[Value]:
     lowers, uppers, steps, initial = op.groups(operands)
     body, totals = op.regions[0], list(initial)
+    if op.machine.is_target and _is_cut_short(lowers, uppers, steps):
+        return totals
     reductions = body.ops[-1].regions
     for reduction in reductions:
         reduction.is_unordered = True
@@ -87,7 +96,10 @@ def parallel(op: Op, *operands: Value) -> list[Value]:
         return results
 
     results = reduced(contributions)
-    if reductions and not op.machine.is_target:
+    if not all(inner.has_no_effects for one in reductions for inner in one.ops[:-1]):
+        # The effects would show the order, which is not specified.
+        defined_if(op.machine.is_target or len(contributions) < 2)
+    elif reductions and not op.machine.is_target:
         # The order is not specified, so the reduction must not depend on it.
         for first, second in zip(results, reduced(contributions[::-1]), strict=True):
             defined_if(not isinstance(first, int) or first == second or isinstance(second, Special))
