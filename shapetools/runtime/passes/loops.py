@@ -10,6 +10,7 @@ from mlir import ir
 from mlir.dialects import arith
 
 from shapetools.ir.edits import before, body_of, ops_in
+from shapetools.passes.pipelines import run_pipeline
 from shapetools.rewrite.queries import constant_int
 
 _WORD = 64
@@ -57,3 +58,36 @@ def _widen(loop: Any, wide: ir.IntegerType) -> None:
     with ir.InsertionPoint.at_block_begin(body_of(loop)), loop.location:
         original = truncate(narrow, counter)
     counter.replace_all_uses_except(original, original.owner.operation)
+
+
+def count_parallel_loops(module: ir.Operation) -> None:
+    """Lets a parallel loop with extreme constants count from 0, as its type cannot be widened."""
+    if any(map(_has_extreme_bounds, ops_in(module, {"scf.forall"}))):
+        run_pipeline(module, "scf-forall-to-parallel")
+    for loop in ops_in(module, {"scf.parallel"}):
+        if _has_extreme_bounds(loop):
+            for axis in range(len(loop.step)):
+                _count_from_zero(loop, axis)
+
+
+def _has_extreme_bounds(loop: Any) -> bool:
+    numbers = [constant_int(one) for one in loop.operands if isinstance(one.type, ir.IndexType)]
+    if loop.operation.name == "scf.forall":
+        static = *loop.staticLowerBound, *loop.staticUpperBound, *loop.staticStep
+        numbers += [one for one in static if one != ir.ShapedType.get_dynamic_size()]
+    return any(abs(number or 0) >= 1 << _WORD - 2 for number in numbers)
+
+
+def _count_from_zero(loop: Any, axis: int) -> None:
+    positions = range(axis, 3 * len(loop.step), len(loop.step))
+    lower, upper, step = (loop.operands[position] for position in positions)
+    with before(loop):
+        zero, one = (arith.constant(step.type, number) for number in (0, 1))
+        count = arith.ceildivui(arith.subi(arith.maxsi(lower, upper), lower), step)
+    for position, value in zip(positions, (zero, count, one), strict=True):
+        loop.operands[position] = value
+    counter = body_of(loop).arguments[axis]
+    with ir.InsertionPoint.at_block_begin(body_of(loop)), loop.location:
+        distance = arith.muli(counter, step)
+        original = arith.addi(lower, distance)
+    counter.replace_all_uses_except(original, distance.owner.operation)
