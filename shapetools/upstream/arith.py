@@ -4,6 +4,13 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from shapetools.upstream.arith_floats import (  # noqa: F401
+    float_has_no_infinity,
+    float_has_no_sign,
+    integer_is_rounded_twice,
+    integer_overflows_to_nan,
+    nan_has_no_payload,
+)
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import (
     HasBitWidth,
@@ -18,6 +25,18 @@ from shapetools.upstream.prefilters import (
 from shapetools.upstream.queries import MAX_WIDTH, bits_of, flags_of, integer, producer
 
 _OPERATORS = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
+_MERGING_CONSTANTS = (
+    "AddIAddConstant<arith.addi>",
+    "AddISubConstantLHS<arith.addi>",
+    "AddISubConstantRHS<arith.addi>",
+    "MulIMulIConstant<arith.muli>",
+    "SubILHSAddConstant<arith.subi>",
+    "SubILHSSubConstantLHS<arith.subi>",
+    "SubILHSSubConstantRHS<arith.subi>",
+    "SubIRHSSubConstantLHS<arith.subi>",
+    "SubIRHSSubConstantRHS<arith.subi>",
+)
+_BY_LLVM_CONSTANT = HasProducer("llvm.mlir.constant")
 _FALSE, _TRUE = 0, 15
 """The numbers of the predicates `false` and `true` of `cmpf`."""
 
@@ -80,15 +99,7 @@ def _boundary_inputs(inner: _UnaryForm, outer: _UnaryForm, bits: int) -> list[in
 
 
 @guard(
-    "AddIAddConstant<arith.addi>",
-    "AddISubConstantLHS<arith.addi>",
-    "AddISubConstantRHS<arith.addi>",
-    "MulIMulIConstant<arith.muli>",
-    "SubILHSAddConstant<arith.subi>",
-    "SubILHSSubConstantLHS<arith.subi>",
-    "SubILHSSubConstantRHS<arith.subi>",
-    "SubIRHSSubConstantLHS<arith.subi>",
-    "SubIRHSSubConstantRHS<arith.subi>",
+    *_MERGING_CONSTANTS,
     only_if=HasOverflowFlags
     & HasConstantOperand()
     & HasProducer(*_OPERATORS, where=HasOverflowFlags & HasConstantOperand())
@@ -109,6 +120,35 @@ def merged_constant_wraps(op: Any) -> bool:
             ):
                 return True
     return False
+
+
+@guard(
+    *_MERGING_CONSTANTS,
+    "SubIRHSAddConstant<arith.subi>",
+    "fold<arith.bitcast>",
+    "fold<arith.extsi>",
+    "fold<arith.extui>",
+    "fold<arith.trunci>",
+    only_if=_BY_LLVM_CONSTANT | HasProducer(*_OPERATORS, where=_BY_LLVM_CONSTANT),
+)
+def attribute_has_another_width(op: Any) -> bool:
+    """Aborts on an `llvm.mlir.constant` whose attribute is not as wide as its result."""
+    users = [op, *filter(None, (producer(value, *_OPERATORS) for value in op.operands))]
+    constants = (producer(value, "llvm.mlir.constant") for one in users for value in one.operands)
+    return any(bits_of(one.attributes["value"]) != bits_of(one.result) for one in constants if one)
+
+
+@guard("fold<arith.bitcast>", only_if=HasProducer("llvm.mlir.undef", "llvm.mlir.poison"))
+def bitcast_reads_no_number(op: Any) -> bool:
+    """Aborts when it reads LLVM's `undef` or `poison` as an integer."""
+    return True
+
+
+@guard("MergeArithBitcast<arith.bitcast>", only_if=HasProducer("complex.bitcast"))
+def bitcast_has_no_complex_side(op: Any) -> bool:
+    """Builds a `complex.bitcast` between two types that are not complex, which does not verify."""
+    source = producer(op.operands[0], "complex.bitcast").operands[0]
+    return bool(source.type == op.operands[0].type and source.type != op.result.type)
 
 
 @guard("fold<arith.cmpi>", "fold<arith.xori>", only_if=HasDynamicResult & HasRepeatedOperand)
@@ -145,10 +185,21 @@ def ceildivsi_has_one_bit(op: Any) -> bool:
     return integer(op.rhs) is None
 
 
-@guard("fold<arith.maxsi>", "fold<arith.minsi>", only_if=HasBitWidth(0) & HasConstantOperand(1))
-def extremum_has_no_bits(op: Any) -> bool:
-    """Aborts when it asks for the sign of an `i0`."""
-    return bool(op.lhs != op.rhs)
+@guard(
+    "fold<arith.maxsi>",
+    "fold<arith.minsi>",
+    "fold<arith.extsi>",
+    "fold<arith.sitofp>",
+    "fold<arith.uitofp>",
+    "fold<arith.fptosi>",
+    "fold<arith.fptoui>",
+    "CmpFIntToFPConst<arith.cmpf>",
+    only_if=HasConstantOperand()
+    & (HasBitWidth(0) | HasProducer("arith.sitofp", "arith.uitofp", where=HasBitWidth(0))),
+)
+def integer_has_no_bits(op: Any) -> bool:
+    """Aborts when it asks for the sign or the highest bit of an `i0`."""
+    return len(op.operands) == 1 or bool(op.lhs != op.rhs)
 
 
 @guard("fold<arith.trunci>", only_if=HasBitWidth(0) & HasConstantOperand(0))
@@ -202,6 +253,17 @@ def high_half_is_index(op: Any) -> bool:
 
 
 @guard(
+    "SelectToExtUI<arith.select>",
+    only_if=HasConstantOperand(1)
+    & HasConstantOperand(2)
+    & ~HasProducer("arith.constant", position=1),
+)
+def selects_integer_with_signedness(op: Any) -> bool:
+    """Extends the condition to a signed or an unsigned type, which `extui` does not take."""
+    return not getattr(op.result.type, "is_signless", True)
+
+
+@guard(
     "SelectI1ToNot<arith.select>",
     only_if=HasConstantOperand(1, value=0)
     & HasConstantOperand(2, value=1)
@@ -210,3 +272,14 @@ def high_half_is_index(op: Any) -> bool:
 def selects_constant_witness(op: Any) -> bool:
     """Replaces a select of constant witnesses with an `i1`."""
     return True
+
+
+@guard(
+    "CanonicalizeContractAdd<arith.addi>",
+    "CanonicalizeContractAdd<arith.addf>",
+    only_if=HasProducer("vector.contract"),
+)
+def contraction_is_no_sum(op: Any) -> bool:
+    """Moves an addend into the accumulator of a contraction whose kind is not `add`."""
+    contractions = (producer(operand, "vector.contract") for operand in op.operands)
+    return any(one and str(one.kind) != "#vector.kind<add>" for one in contractions)

@@ -51,3 +51,16 @@ def rounded_terms_cancel(op: Any) -> bool:
 def logarithm_wraps_the_angle(op: Any) -> bool:
     """Makes `z` of `log(exp(z))`, though the logarithm's imaginary part is in (-pi, pi]."""
     return True
+
+
+@guard("fold<complex.exp>", only_if=HasProducer("complex.log"))
+def logarithm_spreads_a_nan(op: Any) -> bool:
+    """Makes `z` of `exp(log(z))`, though a NaN or an infinity in one part reaches the other."""
+    return not _allows(op, "nnan", "ninf")
+
+
+@guard("MergeComplexBitcast<complex.bitcast>", only_if=HasProducer("complex.bitcast"))
+def bitcast_has_two_complex_sides(op: Any) -> bool:
+    """Merges two bitcasts into one between two complex types, which does not verify."""
+    source, result = producer(op.operand, "complex.bitcast").operand.type, op.result.type
+    return source != result and all(isinstance(one, ir.ComplexType) for one in (source, result))

@@ -46,6 +46,10 @@ def bits_of(value: ir.Value) -> int:
     return 64 if isinstance(element, ir.IndexType) else int(element.width)
 
 
+def element_name(value: ir.Value) -> str:
+    return str(getattr(value.type, "element_type", value.type))
+
+
 def flags_of(op: ir.OpView, attribute: str) -> set[str]:
     """The words in `#arith.overflow<nsw, nuw>`, for which the bindings have no class."""
     if attribute not in op.attributes:

@@ -1,17 +1,17 @@
 """Rewrites the ops that upstream lowers wrongly, or not at all, into ops that it lowers well."""
 
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any
 
 from mlir import ir
-from mlir.dialects import arith, llvm, ub, vector
+from mlir.dialects import arith, llvm
 
 from shapetools.ir.edits import before, ops_in, replace
 from shapetools.rewrite.constants import constant
 from shapetools.rewrite.queries import constant_float, constant_int
 from shapetools.runtime.builders import with_element_type
+from shapetools.runtime.passes import complex_ops, scalar_ops, vector_accesses, vector_rows
 
 _DYNAMIC = -(2**63)
 _HUGE_STRIDE = 2**31
@@ -22,41 +22,6 @@ def _divide_with_arith(op: Any) -> None:
     """The lowerings negate the dividend or move it by one, which wraps at the ends of the range."""
     divide = arith.ceildivsi if op.operation.name == "index.ceildivs" else arith.floordivsi
     replace(op, [divide(op.lhs, op.rhs)])
-
-
-def _access_by_transfer(op: Any) -> None:
-    """Upstream lowers only the loads and stores of vectors of rank 1."""
-    is_load = op.operation.name == "vector.load"
-    type, memory = (op.result if is_load else op.valueToStore).type, op.base.type
-    if type.rank < 2 or isinstance(memory.element_type, ir.VectorType):
-        return
-    axes, in_bounds = ir.AffineMap.get_minor_identity(memory.rank, type.rank), [True] * type.rank
-    if is_load:
-        padding = ub.poison(type.element_type)
-        replace(op, [vector.transfer_read(type, op.base, op.indices, axes, padding, in_bounds)])
-    else:
-        vector.transfer_write(None, op.valueToStore, op.base, op.indices, axes, in_bounds)
-        replace(op)
-
-
-def _access_row_by_row(op: Any) -> None:
-    """Upstream lowers only the masked loads and stores of vectors of rank 1."""
-    is_load = op.operation.name == "vector.maskedload"
-    whole = op.pass_thru if is_load else op.valueToStore
-    rank = whole.type.rank
-    if rank < 2 or rank > op.base.type.rank or any(whole.type.scalable_dims[:-1]):
-        return
-    for position in itertools.product(*map(range, whole.type.shape[:-1])):
-        indices = list(op.indices)
-        for axis, offset in enumerate(position, start=-rank):
-            indices[axis] = arith.addi(indices[axis], constant(indices[axis], offset))
-        mask, row = vector.extract(op.mask, [], position), vector.extract(whole, [], position)
-        if is_load:
-            row = vector.maskedload(row.type, op.base, indices, mask, row)
-            whole = vector.insert(row, whole, [], position)
-        else:
-            vector.maskedstore(op.base, indices, mask, row)
-    replace(op, [whole] if is_load else [])
 
 
 def _hide_least_strides(op: Any) -> None:
@@ -136,6 +101,11 @@ def _order_zeros(op: Any) -> None:
 
 
 _REWRITES: dict[str, Callable[[Any], None]] = {
+    **complex_ops.REWRITES,
+    **scalar_ops.REWRITES,
+    **vector_accesses.REWRITES,
+    "vector.extract_strided_slice": vector_rows.slice_as_signless,
+    "vector.shape_cast": vector_rows.slice_as_signless,
     "arith.maximumf": _order_zeros,
     "arith.minimumf": _order_zeros,
     "index.ceildivs": _divide_with_arith,
@@ -144,10 +114,6 @@ _REWRITES: dict[str, Callable[[Any], None]] = {
     "memref.reinterpret_cast": _hide_least_strides,
     "memref.subview": _hide_least_strides,
     "scf.index_switch": _narrow_switch,
-    "vector.load": _access_by_transfer,
-    "vector.maskedload": _access_row_by_row,
-    "vector.maskedstore": _access_row_by_row,
-    "vector.store": _access_by_transfer,
 }
 
 

@@ -10,6 +10,7 @@ import re
 from mlir import ir
 from mlir.dialects import arith, memref
 
+from shapetools.errors import PassError
 from shapetools.ir.edits import before, ops_in, refusal, retype, top_level
 from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.runtime.builders import with_element_type, with_signedness
@@ -35,6 +36,8 @@ def widen_integers(module: ir.Operation) -> None:
     in_vectors = {_width_of(_buffer_of(op).type) for op in ops_in(module, _VECTOR_ACCESSES)}
 
     def widened(type: ir.Type) -> ir.Type | None:
+        if str(getattr(type, "element_type", type)) == "i0":
+            raise PassError(f"there is no machine code for {type}, which has no bits")
         width = _width_of(type)
         if width is None or (width >= 8 and width not in in_vectors):
             return None

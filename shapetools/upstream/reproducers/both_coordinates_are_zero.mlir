@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [] -> [3.1415927]
 func.func @main() -> f32 {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #183596
 // call: [[1, 2]] -> [[1, 2]]
 func.func @main(%x: tensor<2xi8>) -> tensor<2xi8> {

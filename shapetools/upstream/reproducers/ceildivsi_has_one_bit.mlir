@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: not found
 func.func @main() -> tensor<2xi1> {
   %a = arith.constant dense<[true, false]> : tensor<2xi1>

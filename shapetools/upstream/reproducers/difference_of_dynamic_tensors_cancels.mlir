@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #212072
 // call: [[5], [2]] -> [[-2]]
 func.func @main(%x: tensor<?xi8>, %y: tensor<?xi8>) -> tensor<?xi8> {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #212072
 // call: [[1, 2]] -> [[0, 0]]
 func.func @main(%x: tensor<?xi8>) -> tensor<?xi8> {

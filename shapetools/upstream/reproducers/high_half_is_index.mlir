@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: reported in #85973
 // call: [-5] -> [-1]
 func.func @main(%x: index) -> index {

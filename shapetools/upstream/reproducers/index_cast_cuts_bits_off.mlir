@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #189042
 // call: [300] -> [44]
 func.func @main(%n: index) -> index {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [65537] -> [1]
 func.func @main(%x: i32) -> i8 {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: reported in #223127
 // call: [] -> [-2305843009213693952]
 func.func @main() -> index {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: reported in #140328
 // call: [-100] -> [100]
 func.func @main(%x: i8) -> i8 {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [-0.0, -2.0] -> [0.0]
 func.func @main(%re: f32, %im: f32) -> f32 {

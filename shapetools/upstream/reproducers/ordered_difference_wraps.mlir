@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: reported in #216042
 // call: [3, 5] -> [true]
 func.func @main(%a: index, %b: index) -> i1 {

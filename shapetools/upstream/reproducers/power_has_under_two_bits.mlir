@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #179684
 // call: [] -> [true]
 func.func @main() -> i1 {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: not found
 // call: [3] -> [true]
 func.func @main(%x: i8) -> i1 {

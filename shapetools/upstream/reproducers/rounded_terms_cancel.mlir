@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: reported in #221384
 // call: [1.0, 1e20] -> [0.0]
 func.func @main(%a: f32, %b: f32) -> f32 {

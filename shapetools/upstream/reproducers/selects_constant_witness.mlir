@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 // call: [false] -> []
 func.func @main(%c: i1) {

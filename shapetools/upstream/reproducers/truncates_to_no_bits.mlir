@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #183589
 func.func @main() -> tensor<i0> {
   %c = arith.constant dense<5> : tensor<i8>

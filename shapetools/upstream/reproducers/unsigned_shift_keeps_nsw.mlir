@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [-1] -> [-1]
 func.func @main(%x: i64) -> i32 {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #212751
 // call: [-0.0, 2.0] -> [0.0]
 func.func @main(%re: f32, %im: f32) -> f32 {

@@ -28,6 +28,7 @@ from shapetools.semantics.values import (
     Struct,
     Tensor,
     Value,
+    defined_if,
     map_elements,
 )
 
@@ -110,7 +111,13 @@ def _fmuladd(op: Op) -> Function:
 def _constrained_fptrunc(op: Op) -> Function:
     if (mode := _ROUNDING_MODES.get(op["roundingmode"])) is None:
         raise NoSemantics("a dynamic rounding mode")
-    return floating(op, lambda number: op.type.round(number, mode))
+
+    def truncate(number: float) -> Value:
+        # The mode chooses nothing. It is a promise about the mode that is in force.
+        defined_if(mode == "to_nearest_even")
+        return op.type.round(number)
+
+    return floating(op, truncate)
 
 
 def _ldexp(arithmetic: Value, number: float, power: int) -> Value:
