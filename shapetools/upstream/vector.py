@@ -1,65 +1,86 @@
-"""Guards on the rules of vector."""
+"""Guards on the rules of vector: its reductions and masks, and the ops that should not verify."""
 
-import itertools
-import math
+from collections.abc import Iterator
 from typing import Any
 
-from mlir import ir
-
 from shapetools.upstream.guards import guard
-from shapetools.upstream.prefilters import (
-    HasConstantOperand,
-    HasOperandCount,
-    HasPoisonOperand,
-    HasProducer,
+from shapetools.upstream.prefilters import HasConstantOperand, HasOperandCount, HasProducer
+from shapetools.upstream.queries import integer, producer
+from shapetools.upstream.vector_elements import (  # noqa: F401
+    bitcast_source_is_index,
+    broadcast_repeats_other_lanes,
+    elements_have_no_static_position,
+    extracted_position_depends_on_vscale,
+    inserts_poison_into_constant,
+    lane_counts_differ_by_vscale,
+    mask_bound_wraps,
+    mask_row_may_be_past_the_bound,
+    moved_dimension_is_scalable,
+    position_operand_is_poison,
+    scalar_stands_for_one_lane,
+    shuffled_vectors_have_rank_zero,
+    slice_omits_trailing_dimensions,
+    slice_straddles_an_insertion,
+    step_is_scalable,
 )
-from shapetools.upstream.queries import difference_overflows, integer, is_poison, producer
+from shapetools.upstream.vector_forms import flaw_of, is_in_mask_region
+from shapetools.upstream.vector_transfers import (  # noqa: F401
+    cast_gives_the_unit_stride,
+    copy_is_masked,
+    gather_is_in_mask_region,
+    narrow_indices_turn_negative,
+    plain_access_does_not_fit,
+    read_has_other_lanes_than_write,
+    scalable_transfer_may_not_fit,
+    skipped_write_overlaps,
+    transfer_is_in_mask_region,
+    transfer_starts_out_of_bounds,
+)
+
+_ELISIONS = (
+    "ElideSingleElementReduction<vector.reduction>",
+    "ElideUnitDimsInMultiDimReduction<vector.multi_reduction>",
+)
 
 
-def _is_in_mask_region(op: Any) -> bool:
-    return bool(op.operation.parent.name == "vector.mask")
-
-
-def _is_masked(transfer: Any) -> bool:
-    return transfer.mask is not None or _is_in_mask_region(transfer)
-
-
-@guard("fold<vector.insert>", only_if=HasPoisonOperand & HasConstantOperand(1))
-def inserts_poison_into_constant(op: Any) -> bool:
-    """Aborts when it reads poison as a number."""
-    return is_poison(op.operands[0]) and not is_poison(op.dest)
-
-
-@guard("fold<vector.transfer_write>", only_if=HasProducer("vector.transfer_read", position=0))
-def copy_is_masked(op: Any) -> bool:
-    """Replaces a masked copy of a whole tensor with the source tensor."""
-    read = producer(op.operands[0], "vector.transfer_read")
-    if not isinstance(op.base.type, ir.RankedTensorType) or read.base.type != op.base.type:
-        return False
-    return op.operands[0].type.shape == op.base.type.shape and (_is_masked(op) or _is_masked(read))
+def _earlier_inserts(op: Any) -> Iterator[Any]:
+    """The chain that ends in `op`. Upstream looks at a chain only from its end."""
+    if op.operation.name != "vector.insert":
+        return
+    if all(use.owner.name != "vector.insert" or use.operand_number != 1 for use in op.result.uses):
+        while op := producer(op.dest, "vector.insert"):
+            yield op
 
 
 @guard(
-    "fold<vector.transfer_read>",
-    "FoldWaw<vector.transfer_write>",
-    "TransferReadAfterWriteToBroadcast<vector.transfer_read>",
-    only_if=HasProducer("vector.transfer_write"),
+    "fold<vector.multi_reduction>",
+    "ElideUnitDimsInMultiDimReduction<vector.multi_reduction>",
+    "fold<vector.insert>",
+    "InsertChainFullyInitialized<vector.insert>",
+    "InsertToBroadcast<vector.insert>",
+    "CanonializeEmptyMaskOp<vector.mask>",
+    "fold<vector.shape_cast>",
+    "TransposeFolder<vector.transpose>",
+    "FoldTransposeBroadcast<vector.transpose>",
+    "FoldTransposeCreateMask<vector.transpose>",
+    "FoldTransposeShapeCast<vector.transpose>",
 )
-def transfer_is_in_mask_region(op: Any) -> bool:
-    """Overlooks the `vector.mask` around a transfer that follows a write."""
-    return _is_in_mask_region(op)
+def vector_op_should_not_verify(op: Any) -> bool:
+    """Relies on dimensions, kinds and types that the verifier does not check."""
+    inner = producer(op.operands[0], "vector.transpose")
+    return any(map(flaw_of, filter(None, (op, inner, *_earlier_inserts(op)))))
 
 
 @guard("ElideSingleElementReduction<vector.reduction>", only_if=HasOperandCount(1))
 def only_lane_is_masked(op: Any) -> bool:
     """Ignores the mask on a reduction of one lane that has no accumulator."""
-    return _is_in_mask_region(op)
+    return is_in_mask_region(op)
 
 
 @guard("ElideUnitDimsInMultiDimReduction<vector.multi_reduction>")
 def masked_lane_replaces_the_accumulator(op: Any) -> bool:
     """Gives the source, not the accumulator, for a lane that is masked off."""
-    return _is_in_mask_region(op)
+    return is_in_mask_region(op)
 
 
 @guard("fold<vector.multi_reduction>")
@@ -68,49 +89,33 @@ def accumulator_is_dropped(op: Any) -> bool:
     return bool(op.source.type.rank == 1 and not len(op.reduction_dims))
 
 
-def _repetitions(source: list[int], result: list[int]) -> list[tuple[bool, int]]:
-    """How a broadcast orders its lanes: runs of dimensions, each either repeated or copied."""
-    padded = [1] * (len(result) - len(source)) + source
-    dimensions = [(old == 1, new) for old, new in zip(padded, result, strict=True) if new != 1]
-    return [
-        (is_repeated, math.prod(size for _, size in run))
-        for is_repeated, run in itertools.groupby(dimensions, key=lambda dimension: dimension[0])
-    ]
+@guard(*_ELISIONS)
+def reduced_dimension_is_scalable(op: Any) -> bool:
+    """Takes a reduced dimension `[1]` to have one lane."""
+    reduced = list(getattr(op, "reduction_dims", [0]))
+    return any(flag for at, flag in enumerate(op.operands[0].type.scalable_dims) if at in reduced)
 
 
-@guard("ShapeCastBroadcastFolder<vector.shape_cast>", only_if=HasProducer("vector.broadcast"))
-def broadcast_repeats_other_lanes(op: Any) -> bool:
-    """Broadcasts straight to the shape of the cast, though that repeats other dimensions."""
-    source = list(getattr(producer(op.source, "vector.broadcast").source.type, "shape", []))
-    result = op.result.type.shape
-    is_broadcastable = len(source) <= len(result) and all(
-        old in (1, new) for old, new in zip(reversed(source), reversed(result), strict=False)
-    )
-    return is_broadcastable and (
-        _repetitions(source, result) != _repetitions(source, op.source.type.shape)
-    )
+@guard(*_ELISIONS, only_if=HasOperandCount(2))
+def reduced_integers_have_signedness(op: Any) -> bool:
+    """Combines signed or unsigned integers with an op of arith, which takes neither."""
+    return not getattr(op.operands[0].type.element_type, "is_signless", True)
 
 
 @guard(
-    "StridedSliceBroadcast<vector.extract_strided_slice>", only_if=HasProducer("vector.broadcast")
+    "fold<vector.mask>",
+    only_if=HasOperandCount(2) & (HasConstantOperand(0) | HasProducer("vector.constant_mask")),
 )
-def slice_omits_trailing_dimensions(op: Any) -> bool:
-    """Aborts if it must slice the broadcast's source, and the slice lists only some dimensions."""
-    source = getattr(producer(op.operands[0], "vector.broadcast").source.type, "shape", [])
-    result = op.result.type.shape
-    return len(op.sizes) < len(result) and any(
-        old not in (1, new) for old, new in zip(reversed(source), reversed(result), strict=False)
-    )
+def mask_region_is_empty(op: Any) -> bool:
+    """Aborts when it looks for the op under a mask that is all true."""
+    return len(op.regions[0].blocks[0].operations) == 1
 
 
 @guard(
-    "StridedSliceCreateMaskFolder<vector.extract_strided_slice>",
-    only_if=HasProducer("vector.create_mask"),
+    "CreateMaskFolder<vector.create_mask>",
+    only_if=HasProducer("arith.muli", where=HasProducer("vector.vscale")),
 )
-def mask_bound_wraps(op: Any) -> bool:
-    """Subtracts the offset from the bound of the mask, which wraps for a bound near -2^63."""
-    bounds = map(integer, producer(op.operands[0], "vector.create_mask").operands)
-    return any(
-        offset.value > 0 and (bound is None or difference_overflows(offset.value, bound))
-        for offset, bound in zip(op.offsets, bounds, strict=False)
-    )
+def multiple_of_vscale_wraps(op: Any) -> bool:
+    """Takes a huge multiple of `vscale` for a bound past the end, though the product may wrap."""
+    products = filter(None, (producer(bound, "arith.muli") for bound in op.operands))
+    return any((integer(factor) or 0) >= 2**47 for one in products for factor in one.operands)

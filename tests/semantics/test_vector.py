@@ -19,6 +19,14 @@ MATMUL = """{indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j,
 PLACES = "%at = arith.constant dense<[2, 0, 9, 1]> : vector<4xi32>"
 
 ORDINARY = {
+    "read before the start": (
+        "%r = vector.transfer_read %m4[%c-1], %i9 : memref<4xi32>, vector<2xi32>",
+        [9, 1],
+    ),
+    "read at an index that overflows": (
+        f"%r = vector.transfer_read %m4[%c{2**63 - 1}], %i9 : memref<4xi32>, vector<2xi32>",
+        [9, 9],
+    ),
     "transpose": (
         "%r = vector.transpose %v2x3x4, [1, 2, 0] : vector<2x3x4xi32> to vector<3x4x2xi32>",
         a(2, 3, 4).transpose(1, 2, 0),
@@ -192,6 +200,20 @@ NOT_COMPILED = {
              : memref<4xi32>, vector<2xi32>, vector<2xi1>, vector<2xi32>""",
         UNDEFINED,
     ),
+    "scatter of a scalable vector under a fixed mask": (
+        """%at = vector.step : vector<2xindex>
+           %all = vector.constant_mask [2] : vector<2xi1>
+           %v = arith.constant dense<1> : vector<[2]xi32>
+           vector.scatter %m4[%c0] [%at], %all, %v
+             : memref<4xi32>, vector<2xindex>, vector<2xi1>, vector<[2]xi32>""",
+        UNDEFINED,
+    ),
+    "passthru for two results": (
+        """%all = vector.constant_mask [2] : vector<2xi1>
+           %r:2 = vector.mask %all, %v2b { vector.yield %v2, %v2 : vector<2xi32>, vector<2xi32> }
+             : vector<2xi1> -> (vector<2xi32>, vector<2xi32>)""",
+        UNDEFINED,
+    ),
     "poison mask": (
         """%p = ub.poison : vector<2xi1>
            vector.maskedstore %m4[%c0], %p, %v2 : memref<4xi32>, vector<2xi1>, vector<2xi32>""",
@@ -203,14 +225,6 @@ LEFT_OPEN = {
     "load into the next row": (
         "%r = vector.load %m2x3[%c0, %c2] : memref<2x3xi32>, vector<2xi32>",
         [3, 4],
-    ),
-    "read before the start": (
-        "%r = vector.transfer_read %m4[%c-1], %i9 : memref<4xi32>, vector<2xi32>",
-        [9, 1],
-    ),
-    "read at an index that overflows": (
-        f"%r = vector.transfer_read %m4[%c{2**63 - 1}], %i9 : memref<4xi32>, vector<2xi32>",
-        [9, 9],
     ),
     "extract out of bounds": ("%r = vector.extract %v2[%c2] : i32 from vector<2xi32>", "poison"),
 }

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[1, 2], [10, 20]] -> [[11, 22]]
 func.func @main(%v: vector<2xi32>, %acc: vector<2xi32>) -> vector<2xi32> {

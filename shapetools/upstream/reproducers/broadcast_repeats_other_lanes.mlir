@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #190230
 // call: [[[1], [2]]] -> [[[[1], [1]], [[2], [2]]]]
 func.func @main(%v: vector<2x1xi32>) -> vector<2x2x1xi32> {

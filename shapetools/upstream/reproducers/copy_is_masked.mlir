@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #192966
 // call: [[1, 2, 3], [7, 8, 9], 1] -> [[1, 8, 9]]
 func.func @main(%from: tensor<3xi32>, %into: tensor<3xi32>, %n: index) -> tensor<3xi32> {

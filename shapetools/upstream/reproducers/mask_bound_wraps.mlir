@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [-9223372036854775808] -> [[false, false]]
 func.func @main(%n: index) -> vector<2xi1> {

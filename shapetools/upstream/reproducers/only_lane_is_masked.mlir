@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [[5], [false]] -> [0]
 func.func @main(%v: vector<1xi32>, %mask: vector<1xi1>) -> i32 {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: not found
 // call: [[[1], [2]]] -> [[[2, 2, 2]]]
 func.func @main(%v: vector<2x1xi32>) -> vector<1x3xi32> {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // stays: vector.transfer_read
 func.func @main(%v: vector<3xi32>, %into: tensor<3xi32>, %n: index) -> vector<3xi32> {

@@ -105,6 +105,7 @@ def masked_store(op: Op, base: Memref, *operands: Value) -> None:
 @semantics("vector.gather")
 def gather(op: Op, base: Base, *operands: Value) -> Tensor:
     *start, indices, mask, passthru = operands
+    defined_if(indices.shape == mask.shape == passthru.shape)
     outer = mask_around(op, indices.shape)
 
     def element_at(lane: Index) -> Value:
@@ -118,6 +119,7 @@ def gather(op: Op, base: Base, *operands: Value) -> Tensor:
 @semantics("vector.scatter")
 def scatter(op: Op, base: Base, *operands: Value) -> Tensor | None:
     *start, indices, mask, vector = operands
+    defined_if(indices.shape == mask.shape == vector.shape)
     lanes = [lane for lane in indices_of(mask.shape) if mask[lane]]
     changes = {_place(op, base, start, [indices[lane]]): vector[lane] for lane in lanes}
     defined_if(len(changes) == len(lanes))

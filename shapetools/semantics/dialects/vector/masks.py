@@ -35,6 +35,7 @@ def mask(op: Op, bits: Tensor, *passthru: Tensor) -> list[Value]:
         results = op.regions[0]()
     finally:
         del op.machine.state[_MASK]
+    defined_if(not passthru or len(results) == 1)
     return [map_elements(choose, bits, results[0], *passthru)] if passthru else results
 
 

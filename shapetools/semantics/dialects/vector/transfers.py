@@ -32,12 +32,10 @@ def _places(
     moving = sorted((axis, at) for at, axis in enumerate(positions) if axis is not None)
     guarded = [axis for axis, at in moving if not op["in_bounds"][at]]
     if not op.machine.is_target:
-        # The docs only let an index leave the bounds as it increases. Nor do they say whether an
-        # axis outside the vector must be in bounds if no lane is accessed.
+        # The docs do not say whether an axis outside the vector must be in bounds if no lane is
+        # accessed. Along the vector, even the start may be out of bounds.
         for axis, (at, extent) in enumerate(zip(start, base.shape, strict=True)):
-            defined_if(at >= 0 and (at < extent or axis in positions))
-        limit = 1 << op.machine.index_width - 1  # Nor what happens if an index overflows.
-        defined_if(all(start[axis] + lanes[at] < limit for axis, at in moving))
+            defined_if(0 <= at < extent or axis in positions)
     mask_shape = tuple(lanes[at] for _, at in moving) or (1,)
     masks = [one for one in (*own_masks, mask_around(op, mask_shape)) if one is not None]
     for lane in indices_of(lanes):
