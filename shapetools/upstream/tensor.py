@@ -5,7 +5,10 @@ from typing import Any
 
 from mlir import ir
 
+from shapetools.bridge import native
+from shapetools.ir.edits import ops_in
 from shapetools.upstream.guards import guard
+from shapetools.upstream.loop_extents import extents_disagree
 from shapetools.upstream.prefilters import (
     HasConstantOperand,
     HasEncoding,
@@ -23,9 +26,19 @@ from shapetools.upstream.queries import (
     shapes_conflict,
 )
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
+from shapetools.upstream.tensor_pad import (  # noqa: F401
+    backward_slices_seem_disjoint,
+    first_padding_is_dynamic,
+    inserted_padding_does_not_fit,
+    merged_padding_does_not_fit,
+    padding_does_not_fit,
+    padding_skips_the_stride,
+)
 
 _TOO_LARGE = 2**63
 _RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
+_OFTEN_CAST = ("shape.broadcast", "shape.shape_of", "tensor.cast", "tensor.from_elements")
+_RANK_HIDING = ("tensor.cast", "bufferization.to_tensor")
 _INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
 
 
@@ -33,11 +46,6 @@ def _count(type: ir.ShapedType) -> int | None:
     """The number of elements, if it is static and fits in 64 bits."""
     count = math.prod(type.shape) if type.has_static_shape else _TOO_LARGE
     return count if count < _TOO_LARGE else None
-
-
-def _amounts(pad: Any) -> list[tuple[int | None, int | None]]:
-    low, high = mixed(pad.static_low, pad.low), mixed(pad.static_high, pad.high)
-    return list(zip(low, high, strict=True))
 
 
 def _kept_axes(slice: Any, type: ir.RankedTensorType) -> list[int]:
@@ -55,10 +63,14 @@ def bitcasts_hide_a_conflict(op: Any) -> bool:
     return shapes_conflict(producer(op.source, "tensor.bitcast").source.type, op.dest.type)
 
 
-@guard("DimOfCastOp<tensor.dim>", only_if=HasProducer("tensor.cast", position=0))
+@guard(
+    "DimOfCastOp<tensor.dim>",
+    "DimOfToTensorFolder<tensor.dim>",
+    only_if=HasProducer(*_RANK_HIDING, position=0),
+)
 def cast_hides_rank_zero(op: Any) -> bool:
-    """Builds a `tensor.dim` of a tensor of rank 0."""
-    type = producer(op.source, "tensor.cast").source.type
+    """Asks a tensor or a memref of rank 0 for an extent."""
+    type = producer(op.source, *_RANK_HIDING).operands[0].type
     return bool(type.has_rank and type.rank == 0)
 
 
@@ -109,79 +121,37 @@ def reshaped_elements_do_not_fit(op: Any) -> bool:
     return _count(op.src.type) not in (None, _count(op.result.type))
 
 
-@guard("fold<tensor.expand_shape>", only_if=HasProducer("tensor.collapse_shape", position=0))
+@guard(
+    "fold<tensor.expand_shape>",
+    "ComposeExpandOfCollapseOp<tensor.expand_shape>",
+    only_if=HasProducer("tensor.collapse_shape", position=0),
+)
 def expands_no_elements(op: Any) -> bool:
     """Undoes a collapse, though with no elements the dynamic extent is free to differ."""
     return {0, DYNAMIC} <= set(op.result.type.shape)
 
 
 @guard(
+    "ComposeCollapseOfExpandOp<tensor.collapse_shape>",
     "ConvertToStaticExpandShape<tensor.expand_shape>",
-    only_if=HasProducer("tensor.cast", position=0),
+    only_if=HasProducer("tensor.cast", "tensor.expand_shape", position=0),
 )
 def output_shape_does_not_fit(op: Any) -> bool:
     """Crashes where the type is less static than the sizes, or the sizes do not fit the source."""
-    if op.result.type.shape.count(DYNAMIC) != len(op.output_shape):
+    if op.operation.name == "tensor.collapse_shape":
+        op = producer(op.src, "tensor.expand_shape")
+        if op is None:
+            return False
+    elif op.result.type.shape.count(DYNAMIC) != len(op.output_shape):
         return True
     sizes = mixed(op.static_output_shape, op.output_shape)
     for whole, group in zip(known_shape(op.src), op.reassociation, strict=False):
         known = [size for axis in group if (size := sizes[axis.value]) is not None]
-        if any(size < 0 for size in known):
+        if any(size < 0 for size in known) or math.prod(known) >= _TOO_LARGE:
             return True
         if len(known) == len(group) and whole >= 0 and math.prod(known) != whole:
             return True
     return False
-
-
-@guard(
-    "FoldSourceTensorCast<tensor.pad>",
-    "FoldStaticPadding<tensor.pad>",
-    "FoldStaticZeroPadding<tensor.pad>",
-)
-def padding_does_not_fit(op: Any) -> bool:
-    """Builds invalid IR where an amount is negative, or the static result cannot be right."""
-    type = op.result.type
-    if op.source.type.element_type != type.element_type:
-        return True
-    for extent, (low, high), padded in zip(
-        known_shape(op.source), _amounts(op), type.shape, strict=False
-    ):
-        if min(low or 0, high or 0) < 0:
-            return True
-        if low is not None and high is not None and extent >= 0:
-            total = low + extent + high
-            if total >= _TOO_LARGE or padded not in (DYNAMIC, total):
-                return True
-    return False
-
-
-@guard("FoldConsecutiveConstantPadding<tensor.pad>", only_if=HasProducer("tensor.pad", position=0))
-def merged_padding_does_not_fit(op: Any) -> bool:
-    """Keeps a dynamic result for a static padding, or aborts where amounts add up to -2^63."""
-    inner = producer(op.source, "tensor.pad")
-    for extent, first, second, padded in zip(
-        inner.source.type.shape, _amounts(inner), _amounts(op), op.result.type.shape, strict=True
-    ):
-        known = [amount for amount in (*first, *second) if amount is not None]
-        total = max(extent, 0) + sum(known)
-        if any(amount < 0 for amount in known) or total >= _TOO_LARGE:
-            return True
-        if extent >= 0 and len(known) == 4 and total != padded:
-            return True
-    return False
-
-
-@guard(
-    "FoldOrthogonalPaddings<tensor.pad>",
-    only_if=HasProducer("tensor.extract_slice", where=HasProducer("tensor.pad"), position=0),
-)
-def first_padding_is_dynamic(op: Any) -> bool:
-    """Aborts where the first padding gives a dynamic extent."""
-    inner = producer(producer(op.source, "tensor.extract_slice").source, "tensor.pad")
-    return any(
-        amounts != (0, 0) and extent == DYNAMIC
-        for amounts, extent in zip(_amounts(inner), inner.result.type.shape, strict=True)
-    )
 
 
 @guard("fold<tensor.extract_slice>", only_if=HasConstantOperand(0))
@@ -252,3 +222,39 @@ def cast_puts_slice_out_of_bounds(op: Any) -> bool:
 def slice_cannot_be_static(op: Any) -> bool:
     """Reads poison as an integer, or makes a size of -2^63 static, where it means dynamic."""
     return has_unusable_size(op)
+
+
+@guard("ExtractFromTensorGenerate<tensor.extract>", only_if=HasProducer("tensor.generate"))
+def generator_reads_memory(op: Any) -> bool:
+    """Computes the element anew at the extraction, though memory may have changed since."""
+    return any(
+        isinstance(value.type, ir.MemRefType) or str(value.type).startswith("!llvm.ptr")
+        for inner in ops_in(producer(op.tensor, "tensor.generate"))
+        for value in inner.operands
+    )
+
+
+@guard("fold<tensor.reshape>", only_if=HasProducer("tensor.reshape", position=0))
+def reshapes_hide_a_conflict(op: Any) -> bool:
+    """Joins two reshapes between static shapes that differ in their number of elements."""
+    types = producer(op.source, "tensor.reshape").source.type, op.result.type
+    return all(type.has_static_shape for type in types) and len(set(map(_count, types))) > 1
+
+
+@guard("FoldConcatsOfFill<tensor.concat>", only_if=HasProducer("linalg.fill", position=0))
+def concatenated_fills_change_the_type(op: Any) -> bool:
+    """Gives the result the type that the operands imply, though the op has another."""
+    columns = list(zip(*(value.type.shape for value in op.inputs), strict=True))
+    implied, along = list(map(max, columns)), columns[op.dim.value]
+    implied[op.dim.value] = DYNAMIC if DYNAMIC in along else sum(along)
+    return bool(implied != op.result.type.shape or op.result.type.encoding is not None)
+
+
+@guard("FoldTensorCastConsumerOp<tensor.cast>", only_if=~HasProducer(*_OFTEN_CAST))
+def cast_of_result_disagrees(op: Any) -> bool:
+    """Gives a linalg op the cast's static extents, which do not fit its loops."""
+    source: Any = native.producer(op.source, None)
+    if not (source and op.dest.type.has_rank and source.operation.name.startswith("linalg.")):
+        return False
+    position = len(source.operands) - len(source.results) + op.source.result_number
+    return extents_disagree(source, {position: op.dest.type.shape})

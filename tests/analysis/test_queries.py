@@ -67,6 +67,12 @@ LOOP = "%r = scf.for %i = %c0 to %k step %c1 iter_args(%t = %x) -> !matrix"
             "[N, 8]",
         ),
         (
+            """%least = arith.constant -9223372036854775808 : index
+               %r = memref.subview %buffer[0, 0] [%least, 8] [1, 1]
+                 : memref<?x8xf32> to memref<?x8xf32, strided<[8, 1]>>""",
+            "[-2^63, 8]",
+        ),
+        (
             """%r = tensor.pad %x low[1, 0] high[2, %m] {
                ^bb0(%i: index, %j: index): tensor.yield %zero : f32 } : !matrix to !matrix""",
             "[M + 3, M + N]",

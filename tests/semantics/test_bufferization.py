@@ -45,6 +45,13 @@ NOT_COMPILED = {
         "freed",
         a(3),
     ),
+    "a dynamic offset need not be 0": (
+        """%x = bufferization.to_buffer %t2
+             : tensor<2xi32> to memref<2xi32, strided<[1], offset: ?>>
+           %y = memref.cast %x : memref<2xi32, strided<[1], offset: ?>> to memref<2xi32>
+           %r = memref.load %y[%c0] : memref<2xi32>""",
+        UNDEFINED,
+    ),
     "store to a read-only buffer": (
         """%x = bufferization.to_buffer %t2 read_only : tensor<2xi32> to memref<2xi32>
            memref.store %i9, %x[%c0] : memref<2xi32>""",

@@ -129,6 +129,11 @@ def collapse(op: Any, result: ir.Value, evaluator: Evaluator) -> LatticeValue:
     )
 
 
+def subview(op: Any, result: ir.Value, evaluator: Evaluator) -> LatticeValue:
+    # `ValueBounds` aborts on a size of -2^63, and may misjudge which unit axes are dropped.
+    return LatticeValue(_filled_in(evaluator.kind(result).sizes, op.sizes, evaluator))
+
+
 def _window(op: Any, length: int) -> range | None:
     """The positions of a static slice of a vector."""
     if len(op.static_offsets) != 1:
@@ -198,6 +203,7 @@ RULES: dict[str, TransferFunction] = {
     "memref.expand_shape": expand,
     "memref.rank": rank,
     "memref.realloc": reallocation,
+    "memref.subview": subview,
     "tensor.cast": cast,
     "tensor.collapse_shape": collapse,
     "tensor.concat": concat,

@@ -23,7 +23,8 @@ _DECOMPOSITIONS = """
       !transform.op<"linalg.transpose">)
     %unpack = transform.structured.match ops{["linalg.unpack"]} in %root
       : (!transform.any_op) -> !transform.op<"linalg.unpack">
-    transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">) -> (
+    transform.structured.lower_unpack %unpack {lowerUnpadLikeWithExtractSlice = false}
+      : (!transform.op<"linalg.unpack">) -> (
       !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
       !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
 """
@@ -44,9 +45,22 @@ def decompose_ops(module: ir.Operation) -> None:
     """Upstream offers these decompositions only in the transform dialect."""
     if found := ops_in(module, {"linalg.softmax", "linalg.pack", "linalg.unpack"}):
         for op in found:
-            if op.operation.name != "linalg.softmax" and not _is_static(op):
+            if op.operation.name == "linalg.softmax":
+                _prepare_softmax(op)
+            elif not _is_static(op):
                 raise refusal(op, f"upstream cannot lower '{op.operation.name}' of dynamic extents")
         run_script(module, _DECOMPOSITIONS)
+
+
+def _prepare_softmax(op: linalg.SoftmaxOp) -> None:
+    """The decomposition assumes two tensors of floats, of one type."""
+    types = {value.type.element_type for value in op.operands}
+    is_of_floats = len(types) == 1 and isinstance(types.pop(), ir.FloatType)
+    if not (is_of_floats and all(map(is_tensor, op.operands)) and len(op.results) == 1):
+        raise refusal(op, "upstream lowers 'linalg.softmax' only on tensors of one type of floats")
+    if op.input.type != op.output.type:
+        with before(op):
+            op.operands[0] = tensor.cast(op.output.type, op.input)
 
 
 def _is_static(op: ir.OpView) -> bool:

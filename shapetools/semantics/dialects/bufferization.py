@@ -12,6 +12,8 @@ from shapetools.semantics.values import UNKNOWN, NoSemantics, Tensor, Value, def
 
 _CLAIMS = "the buffers that an op has called restrict"
 _WRITABLE = "the buffers of writable tensors"
+_SOME_OFFSET = 13
+"""A buffer of dynamic offset may be a view, so a program cannot count on an offset of 0."""
 
 
 def _copy(op: Op, tensor: Tensor) -> Memref:
@@ -20,6 +22,10 @@ def _copy(op: Op, tensor: Tensor) -> Memref:
     if op.type.shape is None:
         return Memref.holding(tensor, "heap")
     memref = allocate(op, tensor.shape, "heap")
+    if op.name == "bufferization.to_buffer" and op.type.strides and op.type.offset is None:
+        pairs = zip(memref.strides, op.type.strides, strict=True)
+        strides = [stride for stride, static in pairs if static is None]
+        memref = allocate(op, tensor.shape, "heap", _SOME_OFFSET, *strides)
     memref.assign(tensor)
     return memref
 

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: fixed in #205338
 func.func @main(%n: index) -> index {
   %axis = arith.constant -1 : index

@@ -1,3 +1,4 @@
+// kind: invalid-ir, on an absurd program
 // upstream: not found
 // call: [[1]] -> "undefined"
 func.func @main(%x: tensor<?xi32>) -> tensor<f32> {

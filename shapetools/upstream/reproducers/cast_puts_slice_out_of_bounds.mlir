@@ -1,3 +1,4 @@
+// kind: invalid-ir, on an absurd program
 // upstream: not found
 func.func @main(%x: tensor<2xi8>, %n: index) -> tensor<4xi8> {
   %part = tensor.extract_slice %x[0] [%n] [1] : tensor<2xi8> to tensor<?xi8>

@@ -1,3 +1,4 @@
+// kind: invalid-ir, on an absurd program
 // upstream: not found
 // call: [[1, 2], [1, 2, 3]] -> "undefined"
 #each = affine_map<(i) -> (i)>

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #181159
 // call: [] -> "undefined"
 func.func @main() -> tensor<1xindex> {

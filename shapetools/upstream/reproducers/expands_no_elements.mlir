@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: not found
 // call: [{"shape": [0, 2]}, 5] -> [{"shape": [0, 5]}]
 func.func @main(%x: tensor<0x?xf32>, %n: index) -> tensor<0x?xf32> {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: not found
 func.func @main(%x: tensor<8x8xi8>, %m: index, %n: index, %p: index, %q: index) -> tensor<4x4xi8> {
   %fill = arith.constant 0 : i8

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: not found
 func.func @main(%x: tensor<?xi8>, %fill: i8) -> tensor<?xi8> {
   %once = tensor.pad %x low[-4611686018427387904] high[1] {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #216977
 #each = affine_map<(i) -> (i)>
 func.func @main(%a: tensor<2xf32>, %b: tensor<2xf32>, %c: tensor<2xf32>) -> tensor<2xf32> {

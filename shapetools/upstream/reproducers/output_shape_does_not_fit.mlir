@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #181020
 // call: [[1, 2]] -> [[[1, 2]]]
 func.func @main(%x: tensor<2xi8>) -> tensor<?x?xi8> {

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: not found
 // call: [[1], 0] -> "undefined"
 func.func @main(%x: tensor<1xi8>, %fill: i8) -> tensor<4xi8> {

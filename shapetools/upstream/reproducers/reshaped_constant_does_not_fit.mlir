@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #183785
 func.func @main() -> tensor<?xi8> {
   %c = arith.constant dense<1> : tensor<i8>

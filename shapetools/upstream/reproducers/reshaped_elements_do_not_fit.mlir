@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: fixed in #179077
 // call: [7] -> [[7]]
 func.func @main(%x: i8) -> tensor<?xi8> {

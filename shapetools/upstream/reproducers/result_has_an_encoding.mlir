@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: fixed in #187963
 // call: [2] -> [2]
 func.func @main(%n: index) -> index {

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: fixed in #186270
 // call: [{"shape": [5]}, 0] -> [5]
 func.func @main(%m: memref<?xf32>, %i: index) -> index {

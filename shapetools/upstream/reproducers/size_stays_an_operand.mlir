@@ -1,3 +1,4 @@
+// kind: invalid-ir
 // upstream: not found
 func.func @main(%x: tensor<?xi8>, %into: tensor<2xi8>) -> tensor<2xi8> {
   %size = arith.constant 4 : index

@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: reported in #223333
 // call: [[1, 2]] -> "undefined"
 func.func @main(%x: tensor<2xi8>) -> tensor<1xi8> {

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: not found
 func.func @main() -> tensor<8x9223372036854775807xi8> {
   %c = arith.constant dense<1> : tensor<8x64xi8>

@@ -1,3 +1,4 @@
+// kind: crash, on an absurd program
 // upstream: fixed in #188000
 func.func @main(%x: tensor<?xi8>, %into: tensor<?x2xi8>) -> tensor<?x?xi8> {
   %tile = ub.poison : index

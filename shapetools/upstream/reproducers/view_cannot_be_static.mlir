@@ -1,3 +1,4 @@
+// kind: crash
 // upstream: reported in #223336
 // call: [[5, 6, 7, 8]] -> [5]
 func.func @main(%m: memref<4xi32>) -> i32 {

@@ -1,3 +1,4 @@
+// kind: wrong-value
 // upstream: fixed in #217361
 func.func @main(%src: tensor<1x?x?xi32>, %dst: tensor<1x4x1x4xi32>) -> tensor<1x4x1x4xi32> {
   %c2 = arith.constant 2 : index
