@@ -5,6 +5,7 @@ It mutates the tests on standard input, and prints JSON as `check` does. campaig
 
 import argparse
 import json
+import re
 import signal
 import sys
 from collections import Counter
@@ -51,6 +52,12 @@ def contents(value: Any) -> Any:
     return value.contents() if isinstance(value, Memref) else value
 
 
+def has_huge_size(text: str, arguments: list[Any]) -> bool:
+    """Unlike the interpreter, compiled code runs an empty loop, and limits an empty tensor."""
+    is_sized = re.search(r"scf\.(forall|parallel)|tensor\.|memref\.alloc", text)
+    return bool(is_sized) and any(isinstance(x, int) and abs(x) > 1 << 32 for x in arguments)
+
+
 def defined_calls(text: str, interpreter: Interpreter) -> Iterator[tuple[list[Any], list[Any]]]:
     """Arrays for the arguments, and the results followed by what the buffers then hold."""
     types = interpreter.signature(ENTRY)[0]
@@ -59,7 +66,7 @@ def defined_calls(text: str, interpreter: Interpreter) -> Iterator[tuple[list[An
         refuel(FUEL)
         try:
             arguments = inputs.draw()
-            if has_poison(arguments) or aliases_in(arguments):
+            if has_poison(arguments) or aliases_in(arguments) or has_huge_size(text, arguments):
                 continue
             tensors = [x if isinstance(x, Tensor | Memref) else Tensor.of([x]) for x in arguments]
             arrays = [
@@ -88,6 +95,8 @@ def compare(text: str) -> Finding | str:
     types = [*results, *(one for one, holds in zip(inputs, is_buffer, strict=True) if holds)]
     if any("strided" in one.name or "!" in one.name for one in (*inputs, *results)):
         return "an array cannot stand for an argument or a result"
+    if re.search(r"extract_aligned_pointer|memref\.global[^=\n]*(= uninitialized|\n)", text):
+        return "an address, or a global without a value, is up to the target"
     calls = [one for one, _ in zip(defined_calls(text, interpreter), range(CALLS), strict=False)]
     count, refinement = 0, Refinement(([], types), ([], types))
     for level in (0, 2) if calls else ():

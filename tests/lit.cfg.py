@@ -2,4 +2,4 @@ import shapetools
 
 shapetools.configure_lit(config)  # noqa: F821
 # pytest reads these.
-config.excludes.update(["cases", "exports", "models", "reports"])  # noqa: F821
+config.excludes.update(["cases", "exports", "faults", "models", "reports"])  # noqa: F821

@@ -1,4 +1,4 @@
-"""Repairs of tensor: casts that hide what a verifier would refuse."""
+"""Repairs of tensor: casts that hide what a verifier would refuse, and a read that is delayed."""
 
 from mlir.dialects import tensor
 
@@ -17,7 +17,7 @@ def join_bitcasts(op: tensor.BitcastOp, rewriter: Rewriter) -> Replacement:
     return tensor.bitcast(op.dest.type, inner.source)
 
 
-@pattern(tensor.DimOp, replaces="DimOfCastOp")
+@pattern(tensor.DimOp, replaces="DimOfCastOp<tensor.dim>")
 def dim_of_cast(op: tensor.DimOp, rewriter: Rewriter) -> Replacement:
     """Asks the source of a cast for the size, unless that source has rank 0."""
     cast = rewriter.producer(op.source, tensor.CastOp)
@@ -28,4 +28,18 @@ def dim_of_cast(op: tensor.DimOp, rewriter: Rewriter) -> Replacement:
     return tensor.dim(cast.source, op.index)
 
 
-RULES = PatternSet(join_bitcasts, dim_of_cast)
+@pattern(tensor.ExtractOp, replaces="ExtractFromTensorGenerate")
+def extract_from_generate(op: tensor.ExtractOp, rewriter: Rewriter) -> Replacement:
+    """Computes the one element that is extracted, unless that reads memory, which may change."""
+    generate = rewriter.producer(op.tensor, tensor.GenerateOp)
+    if generate is None or not h.is_memory_effect_free(generate):
+        return rewriter.decline("the source is not generated without effects")
+    body = generate.body.blocks[0]
+    mapping = h.IRMapping()
+    mapping.map(body.arguments, op.indices)
+    for inner in h.without_terminator(body):
+        rewriter.clone(inner, mapping)
+    return mapping.lookup_or_default(h.get_terminator(body).operands[0])
+
+
+RULES = PatternSet(extract_from_generate, join_bitcasts, dim_of_cast)

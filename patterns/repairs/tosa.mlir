@@ -123,3 +123,21 @@ func.func @greater_equal_i32() -> tensor<2xi1> {
   %r = tosa.greater_equal %a, %b : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi1>
   return %r : tensor<2xi1>
 }
+
+// -----
+
+func.func @bilinear_resize_scales(%x: tensor<1x2x1x1xi32>) -> tensor<1x2x1x1xi32> {
+  %a = tosa.const_shape {values = dense<[2, 2, 1, 1]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %b = tosa.const_shape {values = dense<[0, 0]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %r = tosa.resize %x, %a, %b, %b {mode = BILINEAR} : (tensor<1x2x1x1xi32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x2x1x1xi32>
+  return %r : tensor<1x2x1x1xi32>
+}
+
+// -----
+
+func.func @nearest_resize_keeps(%x: tensor<1x2x1x1xi32>) -> tensor<1x2x1x1xi32> {
+  %scale = tosa.const_shape {values = dense<[2, 2, 1, 1]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %none = tosa.const_shape {values = dense<[0, 0]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %r = tosa.resize %x, %scale, %none, %none {mode = NEAREST_NEIGHBOR} : (tensor<1x2x1x1xi32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x2x1x1xi32>
+  return %r : tensor<1x2x1x1xi32>
+}

@@ -11,6 +11,7 @@ from shapetools import (
     PatternSet,
     Replacement,
     Rewriter,
+    constant_ints,
     enum_value,
     fold,
     pattern,
@@ -24,6 +25,11 @@ class NanPropagationMode(enum.IntEnum):
 
     PROPAGATE = 1
     IGNORE = 2
+
+
+class ResizeMode(enum.IntEnum):
+    NEAREST_NEIGHBOR = 1
+    BILINEAR = 2
 
 
 @pattern(tosa.ClampOp, replaces="ClampIsNoOp")
@@ -130,10 +136,10 @@ def compare_splats(
 ) -> ir.Attribute | None:
     if not isinstance(lhs, ir.DenseElementsAttr) or not isinstance(rhs, ir.DenseElementsAttr):
         return None
-    type, element = op.output.type, op.input1.type.element_type
+    type, element = op.output.type, lhs.type.element_type
     if not (lhs.is_splat and rhs.is_splat and type.has_static_shape):
         return None
-    if element != op.input2.type.element_type:
+    if element != rhs.type.element_type:
         return None
     if isinstance(element, ir.FloatType):
         x, y = h.get_splat_value(h.APFloat, lhs), h.get_splat_value(h.APFloat, rhs)
@@ -158,7 +164,31 @@ def fold_greater_equal(op: tosa.GreaterEqualOp, constants: Constants) -> Folded 
     return compare_splats(op, constants.input1, constants.input2, True)
 
 
+@fold(tosa.ResizeOp, replaces=True)
+def fold_resize_by_one(op: tosa.ResizeOp, constants: Constants) -> Folded | None:
+    """Erases a resize by n/n, unless it is bilinear on integers, which it multiplies by n."""
+    scale, offset, border = (
+        constant_ints(op.scale),
+        constant_ints(op.offset),
+        constant_ints(op.border),
+    )
+    if scale is None or offset is None or border is None or op.input.type != op.output.type:
+        return None
+    if (
+        len(scale) != 4
+        or scale[0] != scale[1]
+        or scale[2] != scale[3]
+        or any(offset)
+        or any(border)
+    ):
+        return None
+    is_bilinear = enum_value(op.mode, ResizeMode) == ResizeMode.BILINEAR
+    is_scaled = is_bilinear and not isinstance(op.input.type.element_type, ir.FloatType)
+    return None if is_scaled and (scale[0] != 1 or scale[2] != 1) else op.input
+
+
 RULES = PatternSet(
+    fold_resize_by_one,
     drop_unbounded_clamp,
     drop_pool_of_one_pixel,
     fold_double_negation,

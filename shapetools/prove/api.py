@@ -1,5 +1,6 @@
 """`prove_rewrites`, `prove_refinement` and `assert_proved`."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -14,7 +15,8 @@ from shapetools.check.api import (
     listed,
 )
 from shapetools.check.blame import Blamed
-from shapetools.check.cases import RunResult
+from shapetools.check.cases import Case, RunResult
+from shapetools.check.comparison import QUICK
 from shapetools.check.configuration import Configuration
 from shapetools.check.events import Send
 from shapetools.check.examples import Chunks, functions_in, read_example
@@ -25,11 +27,12 @@ from shapetools.errors import ParseError, UsageError
 from shapetools.prove import claims
 from shapetools.prove.campaign import Campaign, sandboxes_for
 from shapetools.prove.requests import Form, Settings
-from shapetools.prove.results import ProofResult
+from shapetools.prove.results import Proof, ProofResult
 from shapetools.prove.solvers import import_solvers
 from shapetools.rewrite.rules import Patterns
 from shapetools.system.progress import Progress
 from shapetools.system.signals import stoppable
+from shapetools.upstream.names import folded_op
 
 _Path = str | os.PathLike[str]
 SECONDS, BOUND = 15.0, 4
@@ -134,12 +137,24 @@ def prove_checked(
                 result.rules[name] = claims.refutation(faults[name])
                 continue
             result.rules[name] = proof = campaign.prove(name, varies=not as_is)
-            if proof.counterexample:
-                proof.counterexample.pattern = name
-                result.rules[name] = claims.refutation(
-                    _reduced(configuration, proof.counterexample)
-                )
+            if not (found := proof.counterexample):
+                continue
+            is_stock_folder = folded_op(name) and name not in worker.rules
+            if is_stock_folder and (culprit := _culprit(configuration, found)) != name:
+                reason = f"its forms hold the whole pass, in which {culprit or 'a rule'} goes wrong"
+                result.rules[name] = Proof("unknown", f"Not decided: {reason}.")
+            else:
+                found.pattern = name
+                result.rules[name] = claims.refutation(_reduced(configuration, found))
     return result
+
+
+def _culprit(configuration: Configuration, finding: Finding) -> str:
+    """The rule that `check` blames for it."""
+    case = Case(finding.before, QUICK, [finding.input])
+    results = tasks.try_programs(configuration, [case], math.inf, tasks.Known()).results
+    blamed = (one.blamed for one in results if isinstance(one, tasks.TaskResult))
+    return next((one.finding.pattern for one in blamed if one), "")
 
 
 def _reduced(configuration: Configuration, finding: Finding) -> Finding:

@@ -258,3 +258,15 @@ def cast_of_result_disagrees(op: Any) -> bool:
         return False
     position = len(source.operands) - len(source.results) + op.source.result_number
     return extents_disagree(source, {position: op.dest.type.shape})
+
+
+@guard(
+    "SwapExtractSliceOfTransferWrite<tensor.insert_slice>",
+    only_if=HasProducer(
+        "tensor.extract_slice", position=0, where=HasProducer("vector.transfer_write")
+    ),
+)
+def write_covers_only_some_axes(op: Any) -> bool:
+    """Moves a write onto a slice of the vector's rank, though it indexes a tensor of higher rank."""
+    write = producer(producer(op.source, "tensor.extract_slice").source, "vector.transfer_write")
+    return bool(write.base.type.rank != write.operands[0].type.rank)

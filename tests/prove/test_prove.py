@@ -291,3 +291,17 @@ def test_assert_proved_fails_with_the_counterexample(tmp_path):
 def test_a_wrong_option(options, message):
     with pytest.raises(UsageError, match=message):
         prove_refinement(ADD, ADD, **options)
+
+
+def test_a_folder_is_not_refuted_for_a_pattern_of_its_pass():
+    text = """func.func @f(%x: index) -> (i1, i1) {
+      %zero = index.constant 0
+      %one = index.constant 1
+      %a = index.cmp slt(%zero, %one)
+      %d = index.sub %x, %one
+      %b = index.cmp sgt(%d, %zero)
+      return %a, %b : i1, i1
+    }"""
+    rules = shapetools.prove_rewrites(text, pipeline="canonicalize", as_is=True).rules
+    assert rules["canonicalize<index.cmp>"].verdict == "refuted"
+    assert rules["fold<index.cmp>"].verdict == "unknown"

@@ -82,6 +82,7 @@ def row_of(fault):
 
 
 def summary_of(listed):
+    listed = [one for one in listed if "// same cause as:" not in one.reproducer.read_text()]
     counts = Counter(one.kind for one in listed)
     text = "\n| kind | on a sensible program | only on an absurd one |\n|---|---|---|\n"
     text += "".join(f"| {kind} | {counts[kind]} | {counts[kind + ABSURD]} |\n" for kind in KINDS)

@@ -1,3 +1,4 @@
+// same cause as: cast_hides_rank_zero
 // kind: invalid-ir, on an absurd program
 // upstream: not found
 func.func @main(%t: tensor<f32>, %axis: index) -> index {

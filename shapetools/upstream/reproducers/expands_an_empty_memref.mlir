@@ -1,3 +1,4 @@
+// same cause as: expands_no_elements
 // kind: wrong-value
 // upstream: not found
 // call: [{"shape": [0, 2]}, 5] -> [5]
