@@ -267,6 +267,6 @@ def cast_of_result_disagrees(op: Any) -> bool:
     ),
 )
 def write_covers_only_some_axes(op: Any) -> bool:
-    """Moves a write onto a slice of the vector's rank, though it indexes a tensor of higher rank."""
+    """Moves a write onto a slice of the vector's rank, though it has more indices than that."""
     write = producer(producer(op.source, "tensor.extract_slice").source, "vector.transfer_write")
     return bool(write.base.type.rank != write.operands[0].type.rank)
