@@ -27,7 +27,7 @@ SECONDS = 5
 LOWERING = (
     "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale},tosa-to-tensor),"
-    "remove-shape-constraints,convert-shape-to-std,convert-elementwise-to-linalg,"
+    "func.func(remove-shape-constraints),convert-shape-to-std,convert-elementwise-to-linalg,"
     "func.func(lower-vector-mask,lower-vector-multi-reduction),"
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},"
     "convert-bufferization-to-memref,convert-linalg-to-loops,convert-vector-to-scf,"
@@ -37,6 +37,7 @@ LOWERING = (
     "convert-math-to-llvm,convert-math-to-libm,convert-to-llvm,reconcile-unrealized-casts"
 )
 TYPE = r"(?:\w+<[^<>]*(?:<[^<>]*>)?[^<>]*>|[\w!.]+)"
+HEAD = re.compile(r"func\.func @main\((.*?)\)(?: -> (.*?))? (?:attributes .*)?\{\n")
 SHAPED = re.compile(r"(tensor|vector|memref)<((?:[\d?]+x)*)(\w+)>")
 
 
@@ -143,7 +144,9 @@ def is_same(expected: Any, printed: str) -> bool:
     return is_close or (math.isnan(x) and math.isnan(y))
 
 
-def gives(after: str, types: tuple[list[str], list[str]], given: Any, expected: Any) -> bool:
+def gives(
+    after: str, first: str, types: tuple[list[str], list[str]], given: Any, expected: Any
+) -> bool:
     if isinstance(expected, str):  # A failure is expected.
         raise CannotRun
     (inputs, results), names = types, [f"%a{number}" for number in range(len(given))]
@@ -155,9 +158,11 @@ def gives(after: str, types: tuple[list[str], list[str]], given: Any, expected: 
     lines += [x for one in zip(outputs, expected, results, strict=True) for x in printing(*one)]
     caller = [*(one[0] for one in made), "func.func @confirm() {", *lines, "return }"]
     text = after.rstrip().removesuffix("}") + "\n".join(caller) + "}"
-    lowered = run(STOCK, f"--pass-pipeline=builtin.module({LOWERING})", text=text)
+    lowered = run(STOCK, f"--pass-pipeline=builtin.module({first}{LOWERING})", text=text)
     flags = "-e", "confirm", "--entry-point-result=void", f"--shared-libs={LIBRARY}"
     if lowered.returncode or (done := run(RUNNER, *flags, text=lowered.stdout)).returncode == 1:
+        raise CannotRun
+    if "LLVM ERROR" in done.stderr or "Assertion" in done.stderr:  # In the code generator.
         raise CannotRun
     wanted = [x for one in zip(expected, results, strict=True) for x in numbers_in(*one)]
     printed = done.stdout.replace("f\n", "f").split()
@@ -167,22 +172,22 @@ def gives(after: str, types: tuple[list[str], list[str]], given: Any, expected: 
 def outcome(tool: object, passes: str, chunk: str) -> str:
     """How it goes wrong, or "right", or "not shown"."""
     flags = "--allow-unregistered-dialect", f"--pass-pipeline=builtin.module({passes})"
-    if run(tool, flags[0], text=chunk).returncode:
-        return "not read"
-    done = run(tool, *flags, text=chunk)
+    done = run(tool, *flags, "--mlir-disable-threading", text=chunk)
     if done.returncode:
-        is_unknown = "does not refer to a registered pass" in done.stderr
-        died = "hang" if done.stderr == "hang" else "crash"
-        return "not read" if is_unknown else died if done.returncode != 1 else "error"
+        if "registered pass" in done.stderr or run(tool, flags[0], text=chunk).returncode:
+            return "not read"
+        return "hang" if done.stderr == "hang" else "crash" if done.returncode != 1 else "error"
     if any(one not in done.stdout for one in re.findall(r"(?m)^// stays: (.*)", chunk)):
         return "wrong-value"
     calls = [line.split(" -> ") for line in re.findall(r"(?m)^// call: (.*)", chunk)]
-    head = re.search(r"func\.func @main\((.*?)\)(?: -> (.*?))? (?:attributes .*)?\{\n", done.stdout)
-    if not calls or not head:
+    text, first = done.stdout, ""
+    if tool == STOCK and not HEAD.search(text):  # The caller has to be converted with it.
+        text, first = run(tool, flags[0], text=chunk).stdout, f"{passes},"
+    if not calls or not (head := HEAD.search(text)):
         return "not shown" if calls else "right"
     types = re.findall(rf"%\w+: ({TYPE})", head[1]), re.findall(TYPE, head[2] or "")
     try:
-        is_right = all(gives(done.stdout, types, *map(json.loads, call)) for call in calls)
+        is_right = all(gives(text, first, types, *map(json.loads, call)) for call in calls)
     except (CannotRun, ValueError):
         return "not shown"
     return "right" if is_right else "wrong-value"
@@ -191,21 +196,27 @@ def outcome(tool: object, passes: str, chunk: str) -> str:
 def verdict(tool: object, fault: Fault) -> str:
     """The worst outcome of its chunks."""
     chunks = fault.reproducer.read_text().split("\n// -----\n\n")
+    order = "wrong-value", "crash", "hang", "error", "not shown", "right", "not read"
     found = set()
     for chunk in (one for one in chunks if not one.startswith("// near miss")):
-        is_bottom_up = "// bottom-up" in chunk
-        found.add(outcome(tool, fault.passes + "{top-down=false}" * is_bottom_up, chunk))
-    order = "wrong-value", "crash", "hang", "error", "not shown", "right", "not read"
+        passes = fault.passes
+        if passes == "canonicalize":
+            passes += f"{{test-convergence top-down={str('// bottom-up' not in chunk).lower()}}}"
+        found.add(last := outcome(tool, passes, chunk))
+        if fault.kind.replace("invalid-ir", "error").startswith(last):
+            return last
     return next(one for one in order if one in found)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--other", metavar="TOOL", help="a second mlir-opt, such as iree-opt")
-    parser.add_argument("--only", default="", help="the faults whose names start so")
+    parser.add_argument(
+        "--only", default="", help="the faults whose names start so, or of this kind"
+    )
     flags = parser.parse_args()
     totals = Counter[tuple[str, ...]]()
-    for fault in (one for one in faults() if one.name.startswith(flags.only)):
+    for fault in (x for x in faults() if flags.only in (x.name[: len(flags.only)], x.kind)):
         row = fault.kind, *(verdict(tool, fault) for tool in filter(None, [STOCK, flags.other]))
         totals[row] += 1
         print(fault.name, *row, sep="\t", flush=True)

@@ -1,5 +1,7 @@
 """Repairs of arith: flags that no longer hold, and casts that lose bits."""
 
+from typing import TypeAlias
+
 from mlir import ir
 from mlir.dialects import arith
 
@@ -16,7 +18,7 @@ from shapetools import (
 )
 from shapetools import helpers as h
 
-Flags = arith.IntegerOverflowFlags
+Flags: TypeAlias = arith.IntegerOverflowFlags
 
 
 def scalar_constant(value: ir.Value) -> h.APInt | None:

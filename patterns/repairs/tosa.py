@@ -1,6 +1,7 @@
 """Repairs of tosa: NaN, infinities, saturation, booleans and unsigned integers."""
 
 import enum
+import math
 
 from mlir import ir
 from mlir.dialects import tosa
@@ -45,8 +46,7 @@ def drop_unbounded_clamp(op: tosa.ClampOp, rewriter: Rewriter) -> Replacement:
     if isinstance(low, ir.FloatAttr) and isinstance(high, ir.FloatAttr):
         if enum_value(op.nan_mode, NanPropagationMode) == NanPropagationMode.IGNORE:
             return rewriter.decline("it replaces NaN")
-        least, most = h.get_value(low), h.get_value(high)
-        if least.is_infinity() and most.is_infinity() and least < most:
+        if low.value == -math.inf and high.value == math.inf:
             return op.input
     first, last = h.match_constant_int(low), h.match_constant_int(high)
     if first is not None and last is not None and isinstance(element, ir.IntegerType):

@@ -9,7 +9,7 @@ from shapetools import PassError
 from support.running import at_both_levels, compiled, function
 from support.values import calls_in, is_right, run_compiled
 
-CASES = Path(__file__).with_name("vector_lowerings.mlir").read_text().split("\n// -----\n\n")
+CASES = (Path(__file__).parent / "Inputs/vector_lowerings.mlir").read_text().split("\n// -----\n\n")
 
 
 @at_both_levels

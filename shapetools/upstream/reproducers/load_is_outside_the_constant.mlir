@@ -1,5 +1,5 @@
 // kind: crash
-// upstream: reported in #223949
+// upstream: fixed in #224076
 // call: [false] -> [0]
 memref.global "private" constant @table : memref<3xi32> = dense<[5, 6, 7]>
 func.func @main(%c: i1) -> i32 {

@@ -1,5 +1,5 @@
 // kind: crash
-// upstream: not found
+// upstream: reported in #224353
 // call: [] -> [3.0]
 func.func @main() -> f6E2M3FN {
   %c = arith.constant 2.25 : f6E2M3FN

@@ -1,5 +1,5 @@
 // kind: crash
-// upstream: not found
+// upstream: fixed in #186383
 // call: [1, 11] -> [11]
 func.func @main(%a: i32, %b: i32) -> i32 {
   %v = vector.from_elements %a, %b : vector<2x1xi32>

@@ -2,7 +2,7 @@
 // rule: AffineParallelLowering
 // fault: The verifier demands a signed type for the reduction `maxs`, and the lowering builds arith ops of that type.
 // kind: invalid-ir
-// upstream: not found
+// upstream: reported in #189480
 // refused: must be signless
 func.func @main(%m: memref<4xsi32>) -> si32 {
   %r = affine.parallel (%i) = (0) to (4) reduce ("maxs") -> si32 {

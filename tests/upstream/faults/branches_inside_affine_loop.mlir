@@ -1,7 +1,7 @@
 // pass: convert-scf-to-cf
 // fault: It puts several blocks into the region of an op that allows only one.
 // kind: invalid-ir
-// upstream: not found
+// upstream: reported in #217895
 // call: [] -> [3]
 func.func @main() -> index {
   %c0 = arith.constant 0 : index

@@ -1,7 +1,7 @@
 // pass: func.func(affine-loop-coalescing)
 // fault: It multiplies trip counts that it has not clamped at 0, so that two empty loops make one that runs.
 // kind: wrong-value
-// upstream: not found
+// upstream: reported in #223231
 // call: [-2] -> [0]
 func.func @main(%n: index) -> index {
   %c0 = arith.constant 0 : index

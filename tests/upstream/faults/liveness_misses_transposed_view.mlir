@@ -2,7 +2,7 @@
 // rule: memref.transpose
 // fault: It does not know that a transpose is a view, and frees the buffer before the view is read.
 // kind: wrong-value
-// upstream: not found
+// upstream: fixed in #215331
 // call: [7, 1] -> [7]
 func.func @main(%x: i32, %at: index) -> i32 {
   %m = memref.alloc() : memref<2x2xi32>
