@@ -171,6 +171,7 @@ def gives(
 
 def outcome(tool: object, passes: str, chunk: str) -> str:
     """How it goes wrong, or "right", or "not shown"."""
+    passes = passes[15:-1] if passes.startswith("builtin.module(") else passes
     flags = "--allow-unregistered-dialect", f"--pass-pipeline=builtin.module({passes})"
     done = run(tool, *flags, "--mlir-disable-threading", text=chunk)
     if done.returncode:

@@ -5,7 +5,15 @@ from typing import Any
 from mlir import ir
 
 from shapetools.bridge import native
-from shapetools.upstream.affine_maps import Counters, Quotients, Ranges, Sums, Terms, counter_of
+from shapetools.upstream.affine_maps import (
+    Counters,
+    Quotients,
+    Ranges,
+    Remainders,
+    Sums,
+    Terms,
+    counter_of,
+)
 from shapetools.upstream.guards import guard
 from shapetools.upstream.prefilters import (
     HasConstantOperand,
@@ -67,6 +75,12 @@ def counter_has_no_last_value(op: Any) -> bool:
 def symbol_is_cancelled_in_a_quotient(op: Any) -> bool:
     """Cancels a divisor `s` against an `s` that an inner quotient has rounded or cancelled."""
     return _may_divide(op) and Quotients(op).is_faulty
+
+
+@guard(*_COMPOSING, only_if=_HAS_OPERANDS)
+def multiple_is_divided_to_zero(op: Any) -> bool:
+    """Makes 0 of `(x - x mod s) floordiv s`, as it rightly does of that remainder by `s`."""
+    return _may_divide(op) and Remainders(op).is_faulty
 
 
 @guard(*_COMPOSING, only_if=_HAS_OPERANDS)

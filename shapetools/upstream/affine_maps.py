@@ -240,6 +240,26 @@ class Quotients(_Composition[_Dividend]):
         return _Dividend(lhs.inputs | rhs.inputs, divided)
 
 
+class _Remainders(NamedTuple):
+    inputs: frozenset[ir.Value] = frozenset()
+    moduli: frozenset[ir.Value] = frozenset()
+
+
+class Remainders(_Composition[_Remainders]):
+    """Looks for a division by a symbol that is a modulus in the dividend."""
+
+    def _constant(self, number: int) -> _Remainders:
+        return _Remainders()
+
+    def _input(self, value: ir.Value) -> _Remainders:
+        return _Remainders(frozenset([value]))
+
+    def _combined(self, kind: type, lhs: _Remainders, rhs: _Remainders) -> _Remainders:
+        self.is_faulty |= kind in _QUOTIENTS and not lhs.moduli.isdisjoint(rhs.inputs)
+        own = rhs.inputs if kind is ir.AffineModExpr else frozenset()
+        return _Remainders(lhs.inputs | rhs.inputs, lhs.moduli | rhs.moduli | own)
+
+
 class _Terms(NamedTuple):
     inputs: frozenset[ir.Value] = frozenset()
     pairs: frozenset[tuple[frozenset[ir.Value], type]] = frozenset()

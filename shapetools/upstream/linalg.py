@@ -5,7 +5,7 @@ from typing import Any
 from shapetools.bridge import native
 from shapetools.upstream.guards import guard
 from shapetools.upstream.loop_extents import extents_disagree, most_static_shape
-from shapetools.upstream.prefilters import HasConstantOperand, HasProducer, HasType
+from shapetools.upstream.prefilters import HasConstantOperand, HasEncoding, HasProducer, HasType
 from shapetools.upstream.queries import DYNAMIC, is_constant, mixed, producer
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
@@ -13,6 +13,9 @@ from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 @guard("FoldTensorCastProducerOp", only_if=HasProducer("tensor.cast"))
 def casts_hide_a_disagreement(op: Any) -> bool:
     """Folds casts, after which the operands do not fit the loops and do not verify."""
+    if op.operation.name == "linalg.softmax":
+        pairs = zip(*map(most_static_shape, op.operands), strict=False)
+        return any(first != second and min(first, second) >= 0 for first, second in pairs)
     return extents_disagree(op)
 
 
@@ -164,3 +167,9 @@ def slice_cuts_an_untiled_axis(op: Any) -> bool:
         axis not in op.inner_dims_pos and (size == DYNAMIC or size != extent)
         for axis, (size, extent) in enumerate(zip(users[0].static_sizes, whole.shape, strict=True))
     )
+
+
+@guard("EraseIdentityLinalgOp<linalg.generic>", only_if=HasEncoding)
+def sparse_copy_changes_an_extent(op: Any) -> bool:
+    """Converts a sparse source to the result's type, though their static extents differ."""
+    return extents_disagree(op)

@@ -70,8 +70,10 @@ def loop_may_change_extents(op: Any) -> bool:
 def trip_count_overflows(op: Any) -> bool:
     """Assumes that a loop never runs if `ub - lb`, or an unsigned step, has its top bit set."""
     bits = bits_of(op.step)
+    lower, upper = integer(op.lowerBound), integer(op.upperBound)
+    if bits > 64 and difference_overflows(lower, upper):
+        return True
     if "unsignedCmp" not in op.attributes:
-        lower, upper = integer(op.lowerBound), integer(op.upperBound)
         return difference_overflows(lower, upper, bits) and (lower or 0) < (upper or 0)
     distances = [op.step]
     addition = producer(op.upperBound, "arith.addi")

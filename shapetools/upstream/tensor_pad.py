@@ -16,6 +16,7 @@ def _amounts(pad: Any) -> list[tuple[int | None, int | None]]:
 
 
 @guard(
+    "FoldFillWithPad<tensor.pad>",
     "FoldSourceTensorCast<tensor.pad>",
     "FoldStaticPadding<tensor.pad>",
     "FoldStaticZeroPadding<tensor.pad>",
@@ -72,10 +73,19 @@ def first_padding_is_dynamic(op: Any) -> bool:
 
 @guard("FoldInsertPadIntoFill<tensor.insert_slice>", only_if=_INSERTS_PADDING)
 def inserted_padding_does_not_fit(op: Any) -> bool:
-    """Inserts the source of an impossible padding, or an empty one at the very end."""
+    """Inserts the source of an impossible padding or slice, or an empty one at the very end."""
     pad = producer(op.source, "tensor.pad")
     if _is_impossible(pad) or 0 in pad.source.type.shape:
         return True
+    for offset, (low, _), size, extent in zip(
+        mixed(op.static_offsets, op.offsets),
+        _amounts(pad),
+        pad.source.type.shape,
+        op.dest.type.shape,
+        strict=False,
+    ):
+        if offset is not None and (offset < 0 or 0 <= extent < offset + (low or 0) + max(size, 1)):
+            return True
     rows = zip(_amounts(pad), pad.source.type.shape, pad.result.type.shape, strict=True)
     return any(0 <= padded < (low or 0) + max(extent, 1) for (low, _), extent, padded in rows)
 

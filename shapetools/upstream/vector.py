@@ -119,3 +119,12 @@ def multiple_of_vscale_wraps(op: Any) -> bool:
     """Takes a huge multiple of `vscale` for a bound past the end, though the product may wrap."""
     products = filter(None, (producer(bound, "arith.muli") for bound in op.operands))
     return any((integer(factor) or 0) >= 2**47 for one in products for factor in one.operands)
+
+
+@guard("fold<vector.extract>", only_if=HasProducer("vector.insert", position=0))
+def earlier_position_is_poison(op: Any) -> bool:
+    """Takes the position -1 of an earlier insertion for a part of the one that is extracted."""
+    insert = producer(op.source, "vector.insert") if hasattr(op.result.type, "rank") else None
+    while insert and -1 not in insert.static_position:
+        insert = producer(insert.dest, "vector.insert")
+    return insert is not None

@@ -112,6 +112,8 @@ def linearize_index(run: Run, op: Op, *operands: Number) -> Number:
     if len(basis) == len(index):
         if op["disjoint"] or not run.is_target:
             _check_outer_bound(run, index[0], basis[0])
+        if not run.is_target:
+            _fitting(run, op, terms.product(basis))
         basis = basis[1:]
     if op["disjoint"]:
         run.defined_if(is_inside(index[1:], basis))

@@ -188,6 +188,7 @@ def linearize_index(op: Op, *operands: Value) -> Value:
         # Without `disjoint`, the docs do not say that a false bound has any effect by itself.
         if op["disjoint"] or not op.machine.is_target:
             _check_outer_bound(op, linear, basis[0])
+        defined_if(op.machine.is_target or _fits(op, math.prod(basis)))
         basis = basis[1:]
     if op["disjoint"]:
         defined_if(all(0 <= at < size for at, size in zip(inner, basis, strict=True)))

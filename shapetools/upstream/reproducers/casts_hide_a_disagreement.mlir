@@ -15,6 +15,14 @@ func.func @main(%x: tensor<2xi8>, %y: tensor<3xi8>) -> tensor<?xi8> {
 
 // -----
 
+func.func @main(%x: tensor<2xf32>, %out: tensor<3xf32>) -> tensor<?xf32> {
+  %any = tensor.cast %out : tensor<3xf32> to tensor<?xf32>
+  %r = linalg.softmax dimension(0) ins(%x : tensor<2xf32>) outs(%any : tensor<?xf32>) -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// -----
+
 // near miss
 #each = affine_map<(i) -> (i)>
 func.func @main(%x: tensor<2xi8>, %y: tensor<2xi8>) -> tensor<?xi8> {

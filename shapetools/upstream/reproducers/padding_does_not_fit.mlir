@@ -12,6 +12,18 @@ func.func @main(%x: tensor<1xi8>, %fill: i8) -> tensor<4xi8> {
 
 // -----
 
+func.func @main(%t: tensor<2xf32>, %x: f32) -> tensor<?xf32> {
+  %most = arith.constant 9223372036854775807 : index
+  %full = linalg.fill ins(%x : f32) outs(%t : tensor<2xf32>) -> tensor<2xf32>
+  %r = tensor.pad %full low[%most] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<2xf32> to tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// -----
+
 // call: [[1, 2], 0] -> "undefined"
 func.func @main(%x: tensor<2xi8>, %fill: i8) -> tensor<1xi8> {
   %zero = arith.constant 0 : index

@@ -15,6 +15,18 @@ func.func @main(%x: i32) -> i32 {
 
 // -----
 
+func.func @main(%m: memref<i32>, %x: i32) {
+  %lower = arith.constant 0 : i128
+  %upper = arith.constant 1180591620717411303424 : i128
+  %step = arith.constant 1 : i128
+  scf.for %i = %lower to %upper step %step : i128 {
+    memref.store %x, %m[] : memref<i32>
+  }
+  return
+}
+
+// -----
+
 // call: [0] -> [1]
 func.func @main(%x: i32) -> i32 {
   %lb = arith.constant 0 : i8
