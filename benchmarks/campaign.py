@@ -165,6 +165,7 @@ def jobs_for(flags: argparse.Namespace, tests: Tests, seed: int) -> Iterator[Job
 
 
 def run(job: Job) -> str:
+    """A job that gives no JSON keeps only its messages, and the summary names it."""
     command = [sys.executable, *job.arguments]
     done = subprocess.run(command, input=job.tests, capture_output=True, text=True, check=False)
     if done.returncode < 0 or done.returncode == 130:
@@ -208,6 +209,9 @@ def summarize(jobs: list[Job], state: Path) -> None:
         row.update(programs=result.get("programs", 0), compared=max(compared, default=0))
         row.update(one["verdict"] for one in result.get("rules", {}).values())
         row.update({"findings": len(findings_in(result)), "bugs": "Traceback" in result["stderr"]})
+        if len(result) == 1:
+            row["jobs without a result"] += 1
+            print(f"{job.name}: {result['stderr'].strip()}", file=sys.stderr)
         for one in findings_in(result):
             found[f"{one['kind']} in {one['pattern']}"].append(one)
     for target, row in totals.items():

@@ -96,6 +96,8 @@ def _make_arguments(program: Program, at: int) -> None:
 
 def _bypass(program: Program, at: int, position: int) -> None:
     op = program.non_terminators()[at]
+    if op.operands[position].owner == op:  # An op in an unreachable block may use its own result.
+        raise NotApplicable
     replace(op, [op.operands[position]] * len(op.results))
 
 

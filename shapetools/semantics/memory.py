@@ -221,8 +221,9 @@ class Memref:
 
 
 def is_same_view(first: Memref, second: Memref) -> bool:
-    one, other = ((m.allocation, m.offset, m.shape, m.strides) for m in (first, second))
-    return one == other
+    one, other = ((m.allocation, m.offset, m.shape) for m in (first, second))
+    axes = zip(first.shape, first.strides, second.strides, strict=False)
+    return one == other and all(extent == 1 or a == b for extent, a, b in axes)
 
 
 def overlap(first: Memref, second: Memref) -> bool:

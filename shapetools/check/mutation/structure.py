@@ -114,7 +114,9 @@ def remove_op(program: Program, rng: Random) -> None:
     if is_unused(op):
         op.erase()
         return
-    same = ([one for one in op.operands if one.type == type] for type in op.results.types)
+    # An op in an unreachable block may use its own result.
+    others = [one for one in op.operands if one.owner != op]
+    same = ([one for one in others if one.type == type] for type in op.results.types)
     replace(op, [choose(rng, options) for options in same])
 
 
