@@ -79,7 +79,8 @@ class Program:
         return ((op, position) for op in ops for position in range(len(op.operands)))
 
     def available_at(self, op: ir.OpView) -> list[ir.Value]:
-        return [value for value in self.values() if native.value_dominates(value, op)]
+        others = (value for value in self.values() if value.owner != op)  # In a graph region too.
+        return [value for value in others if native.value_dominates(value, op)]
 
     @property
     def last(self) -> ir.OpView:

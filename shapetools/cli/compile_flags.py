@@ -5,14 +5,13 @@ import sys
 from pathlib import Path
 from typing import Any, get_args
 
-from mlir import ir
-
 from shapetools.cli.parser import Parser, load_extensions
 from shapetools.errors import UsageError
 from shapetools.ir.parser import parse
 from shapetools.passes.loader import load_all, load_plugins
 from shapetools.passes.registry import registered
 from shapetools.runtime.gpu.chips import chip_to_run_on
+from shapetools.runtime.lowering import Input, input_of
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.stages import Target, default_pipeline
 
@@ -72,9 +71,11 @@ def options_of(flags: argparse.Namespace, pipeline: Pipeline) -> dict[str, Any]:
     }
 
 
-def module_of(flags: argparse.Namespace) -> ir.Module:
+def source_of(flags: argparse.Namespace) -> Input:
     if flags.file is None:
         raise UsageError("name a file of IR, or - for standard input")
-    if flags.file == "-" and sys.stdin is not None:
-        return parse(sys.stdin.buffer.read(), syntax_from=flags.syntax_from)
-    return parse(Path(flags.file), syntax_from=flags.syntax_from)
+    is_piped = flags.file == "-" and sys.stdin is not None
+    source = sys.stdin.buffer.read() if is_piped else Path(flags.file)
+    if flags.syntax_from is None:
+        return input_of(source)
+    return input_of(parse(source, syntax_from=flags.syntax_from))

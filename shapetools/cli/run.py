@@ -1,9 +1,10 @@
 """`shapetools run`."""
 
 from shapetools.bridge import native
-from shapetools.cli.compile_flags import CompileParser, module_of, options_of, pipeline_of
+from shapetools.cli.compile_flags import CompileParser, options_of, pipeline_of, source_of
 from shapetools.cli.parser import lifting
 from shapetools.errors import ShapetoolsError
+from shapetools.runtime.compilation import Compilation
 from shapetools.runtime.exchange import (
     from_json,
     from_npz,
@@ -13,8 +14,8 @@ from shapetools.runtime.exchange import (
     write_npz,
 )
 from shapetools.runtime.externals import flush_output
-from shapetools.runtime.program import check_arguments, compile
-from shapetools.runtime.signature import find_entry, signature_of
+from shapetools.runtime.program import Program, check_arguments
+from shapetools.runtime.stages import check_options
 from shapetools.system.output import Output, check_writable
 from shapetools.system.signals import interruptible_cpp
 
@@ -34,8 +35,12 @@ def run(arguments: list[str]) -> int:
         return 0
 
     # All that can be found wrong before a long compilation, is.
-    options, module = options_of(flags, pipeline), module_of(flags)
-    signature = signature_of(find_entry(module.operation, flags.entry))
+    options = options_of(flags, pipeline)
+    threads = options.pop("threads")
+    check_options(flags.target, flags.opt_level, threads)
+    with lifting(flags):
+        compilation = Compilation(source_of(flags), **options)
+    signature = compilation.signature
     if flags.input:
         values = from_npz(read_npz(flags.input), signature)
     else:
@@ -47,7 +52,7 @@ def run(arguments: list[str]) -> int:
         check_writable([Output(flags.output, b"", is_named=True)])
 
     with lifting(flags), interruptible_cpp():
-        program = compile(module, **options)
+        program = Program(compilation.finish(), flags.target, threads)
         try:
             returned = program(*values)
         finally:

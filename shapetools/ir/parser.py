@@ -55,17 +55,27 @@ def parse(
         syntax_from: A command like `mlir-opt`, which reads the input in our place.
     """
     data, name = content_of(source)
-    content = prepare(data, name)
     try:
-        syntax = syntax_of(content, name, syntax_from)
-        if syntax is None:
-            return parse_prepared(content, name, context, allow_unregistered=is_foreign(source))
-        generic = syntax.read(content, name)
-        return parse_generic(generic, name, context, allow_unregistered=syntax.allows_unregistered)
+        return parse_content(data, name, context, syntax_from, is_foreign(source))
     except ParseError as error:
         is_file_name = isinstance(source, str) and source.endswith((".mlir", ".mlirbc"))
         hint = "\nnote: a str is read as IR; pass a pathlib.Path to read a file"
         raise ParseError(f"{error}{hint if is_file_name else ''}") from None
+
+
+def parse_content(
+    data: bytes,
+    name: str,
+    context: ir.Context | None,
+    syntax_from: str | None = None,
+    allow_unregistered: bool = False,
+) -> ir.Module:
+    content = prepare(data, name)
+    syntax = syntax_of(content, name, syntax_from)
+    if syntax is None:
+        return parse_prepared(content, name, context, allow_unregistered=allow_unregistered)
+    generic = syntax.read(content, name)
+    return parse_generic(generic, name, context, allow_unregistered=syntax.allows_unregistered)
 
 
 def content_of(source: Any) -> tuple[bytes, str]:

@@ -19,6 +19,7 @@ _OP = re.compile(
 )
 # The location after an op in JAX's text. `#loc1 = loc(...)`, which defines an alias, is no match.
 _WRITTEN_LOCATION = re.compile(rb"(?P<loc>(?<!= )\bloc\((?:#\w+|unknown)\))|" + _STRING)
+_RESOURCES = re.compile(rb"\n\{-#\s*dialect_resources")
 _PRODUCER = re.compile(rb"(?s)ML\xefR.([^\0]*)")
 
 
@@ -82,6 +83,12 @@ class _JaxlibSyntax(Syntax):
 
     def read(self, content: bytes, name: str, *, keep_locations: bool = False) -> bytes:
         self._is_text = not content.startswith(BYTECODE_MAGIC)
+        # A model's weights are at the end of its text, and need no translation.
+        end = len(content)
+        if self._is_text and content[-16:].rstrip().endswith(b"#-}"):
+            found = _RESOURCES.match(content, max(content.rfind(b"\n{-#"), 0))
+            end = found.start() if found else end
+        content, resources = content[:end], memoryview(content)[end:]
         try:
             generic = self._jaxlib.attempt(lambda: self._read(content, keep_locations))
         except PlacedError as error:
@@ -90,7 +97,7 @@ class _JaxlibSyntax(Syntax):
                 place, excerpt = f"{name}:{line}:{column}", excerpt_of(content, line, column)
                 raise ParseError(str(PlacedError(error.message, place, excerpt))) from None
             raise ParseError(f"{name}: error: {error.message}") from None
-        return renamed(generic, "-", name)
+        return b"".join([renamed(generic, "-", name), resources])
 
     def _read(self, content: bytes, keep_locations: bool) -> bytes:
         if self._is_text:
@@ -110,10 +117,12 @@ class _JaxlibSyntax(Syntax):
         second time with those locations blanked out.
         """
         bare = _WRITTEN_LOCATION.sub(lambda m: b" " * len(m[0]) if m["loc"] else m[0], text)
-        placed = self._jaxlib.parse(bare)
         if bare == text:
-            return placed
-        module = self._jaxlib.parse(text)
+            return self._jaxlib.parse(text)
+        try:
+            module = self._jaxlib.parse(text)  # Only the first module keeps its resources' names.
+        finally:
+            placed = self._jaxlib.parse(bare)  # Its error has the line.
         if not keep_locations:
             for op, placed_op in zip(self._ops_in(module), self._ops_in(placed), strict=True):
                 both = [placed_op.location, op.location]

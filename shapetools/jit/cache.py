@@ -5,7 +5,6 @@ import copy
 import ctypes
 import functools
 import hashlib
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from shapetools.bridge import native
 from shapetools.errors import ShapetoolsError
 from shapetools.jit.records import DamagedEntry, Export, Index, parse_index
 from shapetools.rewrite.rules import CompiledCode, PatternSet, Rule
+from shapetools.system.caches import cache_folder, stamps_of
 from shapetools.system.output import write_file
 from shapetools.translate.fingerprints import parts_of
 from shapetools.translate.translated import ONLY_IN_PYTHON
@@ -78,15 +78,11 @@ def _stamps() -> list[str]:
     package = Path(__file__).parents[1]
     patterns = "translate/*.*", "translate/[!_]*/*.*", "helpers/*.py", "jit/*.*"
     files = [Path(native.__file__), *(file for one in patterns for file in package.glob(one))]
-    statuses = {file: file.stat() for file in files}
-    return sorted(
-        f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in statuses.items()
-    )
+    return stamps_of(files)
 
 
 def _load(key: str, rules: list[Rule]) -> list[Outcome]:
-    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    entry = Path(root, "shapetools", "native", key)
+    entry = cache_folder("native") / key
     with contextlib.suppress(OSError, DamagedEntry):  # Then the rules are compiled again.
         outcomes = _open(entry)
         if len(outcomes) == len(rules):

@@ -6,13 +6,16 @@ from typing import Literal, get_args
 from shapetools.bridge import native
 from shapetools.errors import UsageError, suggestion
 from shapetools.rewrite.rules import Patterns
+from shapetools.runtime.constants import CONSTANTS, detach_constants
+from shapetools.runtime.cpu.targets import cpu_named
 from shapetools.runtime.externals import Paths, load_libraries, resolve
 from shapetools.runtime.gpu.ptx import ptx_in
-from shapetools.runtime.library import write_library
+from shapetools.runtime.library import Code, write_library
 from shapetools.runtime.linking import check_linked
 from shapetools.runtime.llvm_ir import llvm_ir_of
-from shapetools.runtime.lowering import Source, lower
+from shapetools.runtime.lowering import Source, input_of, lower
 from shapetools.runtime.pipeline import Pipeline
+from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.runtime.stages import Target, check_options, default_pipeline
 from shapetools.system.output import Output, check_writable, write_file
 from shapetools.system.progress import Progress
@@ -35,11 +38,13 @@ def emit(
     pipeline: Pipeline | None = None,
     patterns: Patterns | None = None,
     shared_libs: Paths = (),
+    cpu: str | None = None,
 ) -> str | None:
     """Returns the IR after the pipeline, LLVM IR or PTX as text, or writes it to `output`.
 
     A "library" needs an `output`, and gets a C header beside it. Only a library is linked against
-    `shared_libs`. The other arguments are as for `compile`.
+    `shared_libs`. `cpu` is LLVM's name of the oldest CPU to run on, such as "x86-64-v3", or
+    "native". Without it, the code is portable. The other arguments are as for `compile`.
     """
     check_options(target, opt_level, threads)
     if format not in get_args(Format):
@@ -53,25 +58,26 @@ def emit(
     if pipeline is None:
         pipeline = default_pipeline(target, opt_level=opt_level)
     libraries = load_libraries(shared_libs)
+    chosen = None if cpu is None else cpu_named(cpu)
+    module = input_of(source).parse()
+    signature = signature_of(find_entry(module.operation, entry))
 
     with Progress() as progress:
-        module, signature = lower(source, entry, pipeline, patterns, progress)
-        if format == "mlir":
-            text = str(module)
-        else:
+        lower(module, entry, pipeline, patterns, cpu, progress)
+        if format != "mlir":
             check_linked(module.operation, target)
-            if format == "ptx":
-                text = (ptx_in(module.operation) or _EMPTY_PTX).decode()
-            else:
-                text = llvm_ir_of(module)
         if format == "library" and output is not None:
             progress.show("machine code")
+            constants = detach_constants(module.operation)
+            code = Code(llvm_ir_of(module), constants, signature, target, chosen)
             # This reports an undefined symbol at its declaration, which the linker would not.
-            resolve(module.operation, libraries, native.support_symbols())
-            write_library(
-                text, signature, target, opt_level, threads or 0, os.fspath(output), libraries
-            )
+            resolve(module.operation, libraries, {*native.support_symbols(), CONSTANTS})
+            write_library(code, opt_level, threads or 0, os.fspath(output), libraries)
             return None
+        if format == "ptx":
+            text = (ptx_in(module.operation) or _EMPTY_PTX).decode()
+        else:
+            text = str(module) if format == "mlir" else llvm_ir_of(module)
     if output is None:
         return text
     write_file(os.fspath(output), text.encode())

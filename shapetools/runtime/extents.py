@@ -76,9 +76,22 @@ multiply = _binary(operator.mul, arith.muli)
 floor_divide = _binary(operator.floordiv, arith.floordivsi)
 minimum = _binary(min, arith.minsi)
 maximum = _binary(max, arith.maxsi)
+divide = _binary(operator.floordiv, arith.divui)
+remainder = _binary(operator.mod, arith.remui)
 equal = _comparison(operator.eq, arith.CmpIPredicate.eq)
 at_least = _comparison(operator.ge, arith.CmpIPredicate.sge)
 is_within = _comparison(lambda index, size: 0 <= index < size, arith.CmpIPredicate.ult)
+
+
+def divide_up(number: Index, divisor: Index) -> Index:
+    """Like `divide` and `remainder`, it is for numbers that are not negative."""
+    return number if divisor == 1 else divide(add(number, subtract(divisor, 1)), divisor)
+
+
+def select(condition: Condition, then: Index, otherwise: Index) -> Index:
+    if isinstance(condition, bool):
+        return then if condition else otherwise
+    return arith.select(condition, value_of(then), value_of(otherwise))
 
 
 def product(factors: Iterable[Index]) -> Index:

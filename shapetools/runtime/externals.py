@@ -65,7 +65,7 @@ def resolve(module: ir.Operation, libraries: Libraries, known: Container[str]) -
     for op in _declarations(module):
         name = symbol_of(op)
         if name not in known:
-            if not (address := _address_of(name, libraries)):
+            if not (address := address_of(name, libraries)):
                 raise refusal(op, _why_missing(name, libraries))
             addresses[name] = address
     return addresses
@@ -79,7 +79,7 @@ def _declarations(module: ir.Operation) -> Iterator[ir.OpView]:
             yield op
 
 
-def _address_of(name: str, libraries: Libraries) -> int | None:
+def address_of(name: str, libraries: Libraries) -> int | None:
     def searched() -> Iterator[ctypes.CDLL]:
         yield from libraries.values()
         yield ctypes.CDLL(None)
@@ -99,9 +99,9 @@ def _why_missing(name: str, libraries: Libraries) -> str:
     message = f"'{plain}' has no body, and no library here defines it"
     if plain != name:
         message += f" as '{name}', which llvm.emit_c_interface asks for"
-        if _address_of(plain, libraries):
+        if address_of(plain, libraries):
             return f"{message}; without that attribute, '{plain}' would be found"
-    elif _address_of(_C_INTERFACE + name, libraries):
+    elif address_of(_C_INTERFACE + name, libraries):
         return f"{message}; with llvm.emit_c_interface, '{_C_INTERFACE}{name}' would be found"
     if libraries:
         return f"{message}; the libraries given are {', '.join(libraries)}"

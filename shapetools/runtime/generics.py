@@ -7,6 +7,7 @@ from typing import Any
 from mlir import ir
 
 from shapetools.ir.edits import body_of, ops_in
+from shapetools.runtime.extents import Index, extent
 
 _FREE = {"arith.constant", "linalg.index", "linalg.yield", "scf.yield"}
 EXPENSIVE = 10
@@ -48,6 +49,11 @@ def static_lengths(op: Any) -> list[int]:
     """The length of each loop of `op`. A dynamic length is negative."""
     sources = loop_sources(op)
     return [operand.type.shape[axis] for _, (operand, axis) in sorted(sources.items())]
+
+
+def lengths_of(op: Any) -> list[Index]:
+    """Builds the length of each loop of `op`."""
+    return [extent(*source) for _, source in sorted(loop_sources(op).items())]
 
 
 def cost_of(op: Any) -> int:

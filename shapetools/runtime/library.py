@@ -1,14 +1,18 @@
 """A shared library and its C header, which need neither Python nor MLIR."""
 
 import functools
+import mmap
 import os
 import re
 import shlex
 import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.runtime.constants import ALIGNMENT, CONSTANTS
+from shapetools.runtime.cpu.targets import Cpu
 from shapetools.runtime.header import header_of, prototype
 from shapetools.runtime.linking import PACKED_ENTRY
 from shapetools.runtime.signature import Signature, Slot
@@ -18,18 +22,29 @@ from shapetools.system.tools import output_of, tool
 
 _SUPPORT = Path(__file__).with_name("support")
 _DEVICES = {"cpu": "0", "gpu": "&shapetools_cuda", "gpu-emulated": "&shapetools_emulator"}
+_TESTABLE_FEATURES = (
+    *("sse3", "ssse3", "sse4.1", "sse4.2", "sse4a", "popcnt", "bmi", "bmi2", "avx", "avx2", "fma"),
+    *("fma4", "xop", "avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512vbmi", "avx512vnni"),
+)
+"""Those of x86 that GCC and Clang can ask the CPU for, under LLVM's names."""
+_INCLUDED_CONSTANTS = rf"""
+__asm__(".pushsection .rodata\n.balign {ALIGNMENT}\n.globl {CONSTANTS}\n.hidden {CONSTANTS}\n"
+        "{CONSTANTS}:\n.incbin \"constants\"\n.popsection");
+"""
+
+
+class Code(NamedTuple):
+    llvm_ir: str
+    constants: mmap.mmap
+    signature: Signature
+    target: str
+    cpu: Cpu | None
 
 
 def write_library(
-    llvm_ir: str,
-    signature: Signature,
-    target: str,
-    opt_level: int,
-    threads: int,
-    output: str,
-    shared_libs: Collection[str] = (),
+    code: Code, opt_level: int, threads: int, output: str, shared_libs: Collection[str] = ()
 ) -> None:
-    path = Path(output)
+    path, signature = Path(output), code.signature
     name = _identifier(f"{path.name.partition('.')[0].removeprefix('lib')}_{signature.entry}")
     if any(os.path.realpath(one) == os.path.realpath(output) for one in shared_libs):
         raise UsageError(f"'{output}' cannot be replaced by a library that is linked against it")
@@ -42,8 +57,9 @@ def write_library(
         raise ShapetoolsError(f"a library needs a C compiler, and '{compiler[0]}' was not found")
     with scratch_folder() as folder:
         run = functools.partial(output_of, folder=str(folder))
-        (folder / "code.ll").write_text(llvm_ir)
-        (folder / "entry.c").write_text(_definition(name, signature, target, threads))
+        (folder / "code.ll").write_text(code.llvm_ir)
+        (folder / "constants").write_bytes(code.constants)
+        (folder / "entry.c").write_text(_definition(name, code, threads) + _INCLUDED_CONSTANTS)
         (folder / "exports").write_text(f"{{ global: {name}; local: *; }};")
         level, triple = f"-O{opt_level}", run(tool("llvm-config"), "--host-target").strip()
         run(tool("opt"), level, f"-mtriple={triple}", "code.ll", "-o", "code.bc")
@@ -87,7 +103,23 @@ def _slot(name: str, slot: Slot) -> str:
     return f'{{"{name}", {slot.rank}, {shape}, {slot.item_size}, {int(slot.kind == "memref")}}},'
 
 
-def _definition(name: str, signature: Signature, target: str, threads: int) -> str:
+def _check_of(cpu: Cpu | None, outputs: list[str]) -> str:
+    """Statements that fail the call on an older CPU, where the code would end the process."""
+    needed = [one for one in _TESTABLE_FEATURES if cpu and f"+{one}" in cpu.features]
+    if not cpu or not needed:
+        return ""
+    lacks = "".join(f'!__builtin_cpu_supports("{one}") ? "{one}" : ' for one in needed)
+    return f"""const char *lacking = (__builtin_cpu_init(), {lacks}0);
+  if (lacking) {{
+    {"".join(f"*{one} = (shapetools_array){{0}};" for one in outputs)}
+    if (error)
+      *error = (shapetools_error){{"this CPU lacks a feature of {cpu.name}", lacking}};
+    return SHAPETOOLS_DEVICE_FAILED;
+  }}"""
+
+
+def _definition(name: str, code: Code, threads: int) -> str:
+    signature = code.signature
     inputs = [f"in{at}" for at in range(len(signature.arguments))]
     outputs = [f"out{at}" for at in range(len(signature.results))]
     slots = map(_slot, inputs + outputs, signature.arguments + signature.results)
@@ -95,9 +127,10 @@ def _definition(name: str, signature: Signature, target: str, threads: int) -> s
 void {PACKED_ENTRY}(void **);
 static const Slot slots[] = {{{"".join(slots)} {{0}}}};
 static Program program = {{{PACKED_ENTRY}, {len(inputs)}, {len(outputs)}, slots,
-                          {_DEVICES[target]}, {threads}, PTHREAD_MUTEX_INITIALIZER}};
+                          {_DEVICES[code.target]}, {threads}, PTHREAD_MUTEX_INITIALIZER}};
 __attribute__((destructor)) static void unload(void) {{ shapetools_close(&program); }}
 {prototype(name, len(inputs), len(outputs))} {{
+  {_check_of(code.cpu, outputs)}
   shapetools_array arguments[] = {{{"".join(f"*{one}, " for one in inputs)}{{0}}}};
   shapetools_array results[{len(outputs) + 1}];
   shapetools_status status = shapetools_call(&program, arguments, results, error);

@@ -9,6 +9,7 @@ from shapetools.errors import UsageError
 from shapetools.ir.edits import add_symbols, before, ops_in, refusal, symbol_of, top_level
 from shapetools.runtime.builders import ENTRY
 from shapetools.runtime.cpu.outlining import OUTLINED
+from shapetools.runtime.cpu.targets import mark_functions
 from shapetools.runtime.cpu.threads import define_stubs
 from shapetools.runtime.passes.layout import HOST, set_data_layout
 
@@ -44,6 +45,7 @@ def link(module: ir.Operation) -> None:
     interface = ir.SymbolTable(module)[f"_mlir_ciface_{ENTRY}"]
     types = [str(argument.type) for argument in interface.regions[0].blocks[0].arguments]
     add_symbols(module, unpacking(PACKED_ENTRY, symbol_of(interface), types, by_address=False))
+    mark_functions(module)
 
 
 def check_linked(module: ir.Operation, target: str) -> None:

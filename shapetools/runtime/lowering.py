@@ -4,46 +4,80 @@ import os
 import re
 import shlex
 import tempfile
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from mlir import ir
 
 import shapetools.runtime.registration  # noqa: F401  Registers the `runtime-*` passes.
 from shapetools.bridge import native
+from shapetools.dialects.shape_rules import runtime_checks, shape_rules
 from shapetools.errors import PlacedError, UsageError
-from shapetools.ir.contexts import new_context
+from shapetools.ir.contexts import is_foreign, new_context
+from shapetools.ir.dialects import own_dialects
 from shapetools.ir.edits import refusal
-from shapetools.ir.parser import Readable, parse, parse_generic
+from shapetools.ir.parser import Readable, content_of, parse, parse_content, parse_generic
 from shapetools.ir.syntax import GENERIC
-from shapetools.passes.loader import load_plugins, loaded_patterns
+from shapetools.passes.loader import has_other_plugins, load_plugins, loaded_patterns
 from shapetools.passes.pipelines import parse_pipeline, run_pipeline
 from shapetools.passes.registry import registered
+from shapetools.rewrite.monitor import current_monitor
 from shapetools.rewrite.rules import Patterns, PatternSet, Rule
+from shapetools.runtime.cpu.targets import set_cpu
 from shapetools.runtime.passes.entry import select_entry
 from shapetools.runtime.pipeline import Pipeline
-from shapetools.runtime.signature import Signature, find_entry, signature_of
+from shapetools.runtime.signature import find_entry
+from shapetools.system.caches import package_folders
 from shapetools.system.progress import Progress
-from shapetools.upstream.guards import guarding_stock_passes, lifted_guards, list_guards
+from shapetools.upstream.guards import guarding_stock_passes, has_added_guards, lifted_guards, list_guards
 
 Source: TypeAlias = ir.Module | Readable
 
 
-class Lowered(NamedTuple):
-    module: ir.Module
-    signature: Signature
+class Input(NamedTuple):
+    """The user's IR as bytes, which `parse` makes into a module in a context of its own."""
+
+    content: bytes
+    name: str
+    allows_unregistered: bool
+    parse: Callable[[], ir.Module]
+
+
+def input_of(source: Source | Input) -> Input:
+    if isinstance(source, Input):
+        return source
+    if isinstance(source, ir.Module | ir.Operation | ir.OpView):
+        try:
+            source.operation.verify()
+        except ir.MLIRError as error:
+            raise refusal(source.operation, f"the IR does not verify: {error}") from None
+        text, allows = GENERIC.apply_to(source.operation), source.context.allow_unregistered_dialects
+        return Input(
+            text,
+            "<text>",
+            allows,
+            lambda: parse_generic(text, "<text>", new_context(), allow_unregistered=allows),
+        )
+    (data, name), allows = content_of(source), is_foreign(source)
+    if isinstance(source, str):  # `parse` has a hint for a path that is given as a str.
+        return Input(data, name, allows, lambda: parse(source, context=new_context()))
+    return Input(data, name, allows, lambda: parse_content(data, name, new_context(), None, allows))
 
 
 def lower(
-    source: Source, entry: str, pipeline: Pipeline, patterns: Patterns | None, progress: Progress
-) -> Lowered:
+    module: ir.Module,
+    entry: str,
+    pipeline: Pipeline,
+    patterns: Patterns | None,
+    cpu: str | None,
+    progress: Progress,
+) -> None:
     if not isinstance(pipeline, Pipeline):
         raise UsageError(f"expected a Pipeline, but got {type(pipeline).__name__}")
-    module = _own_copy(source)
-    rules = loaded_patterns() if patterns is None else PatternSet(patterns)
+    rules = _rules_of(patterns)
     with module.context, module.operation.location:
-        function = find_entry(module.operation, entry)
-        signature = signature_of(function)
-        select_entry(module.operation, function)
+        select_entry(module.operation, find_entry(module.operation, entry))
+        set_cpu(module.operation, cpu)
         for passes in pipeline.stages.values():
             for text in passes:
                 parse_pipeline(text, module.operation)
@@ -51,21 +85,21 @@ def lower(
             with guarding_stock_passes():
                 native.hook_guards(module.context)  # An earlier stage may have loaded a dialect.
                 _run_stage(module, stage, passes, rules, progress)
-    return Lowered(module, signature)
 
 
-def _own_copy(source: Source) -> ir.Module:
-    if isinstance(source, ir.Module | ir.Operation | ir.OpView):
-        try:
-            source.operation.verify()
-        except ir.MLIRError as error:
-            raise refusal(source.operation, f"the IR does not verify: {error}") from None
-        generic = GENERIC.apply_to(source.operation)
-        allow_unregistered = source.context.allow_unregistered_dialects
-        return parse_generic(
-            generic, "<text>", new_context(), allow_unregistered=allow_unregistered
-        )
-    return parse(source, context=new_context())
+def runs_users_code(pipeline: Pipeline, patterns: Patterns | None) -> bool:
+    """Whether anything but shapetools itself has a say in what a stock pipeline does."""
+    if _rules_of(patterns) or current_monitor() or has_added_guards() or has_other_plugins():
+        return True
+    callbacks = [*(rule.callback for rule in shape_rules.values()), *runtime_checks.values()]
+    names = re.findall(r"[\w-]+", str(pipeline))
+    origins = [one.origin for one in (*callbacks, *(registered[x] for x in names if x in registered))]
+    own = tuple(f"{folder}{os.sep}" for folder in package_folders())
+    return not all(origin.startswith(own) for origin in (*origins, *own_dialects.values()))
+
+
+def _rules_of(patterns: Patterns | None) -> PatternSet:
+    return loaded_patterns() if patterns is None else PatternSet(patterns)
 
 
 def _run_stage(

@@ -1,30 +1,23 @@
 """`compile` and `Program`: IR in, a function of NumPy arrays out."""
 
-import contextlib
-import ctypes
 import os
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mlir import ir
-from mlir.execution_engine import ExecutionEngine
 
 from shapetools.bridge import native
 from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.rewrite.rules import Patterns
 from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
-from shapetools.runtime.externals import Libraries, Paths, load_libraries, resolve
-from shapetools.runtime.gpu.chips import chip_to_run_on
-from shapetools.runtime.linking import PACKED_ENTRY, check_linked
-from shapetools.runtime.llvm_ir import llvm_ir_of
-from shapetools.runtime.lowering import Lowered, Source, lower
+from shapetools.runtime.compilation import Compilation, Loaded
+from shapetools.runtime.externals import Paths
+from shapetools.runtime.lowering import Source, input_of
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import Signature, Slot
-from shapetools.runtime.stages import Target, check_options, default_pipeline
-from shapetools.system.progress import Progress
+from shapetools.runtime.stages import Target, check_options
 
 _CONSTRAINT_FAILED = 1
 
@@ -42,6 +35,8 @@ def compile(
 ) -> "Program":
     """Compiles the function `entry`, once for all sizes. A module that is given is not changed.
 
+    The machine code is kept in a cache on disk, so an unchanged program is not compiled again.
+
     Args:
         source: A module, its text, or the path of a file.
         opt_level: 0 runs no optimizing pass, and so can serve as a reference.
@@ -54,14 +49,8 @@ def compile(
         PassError: A stage failed. Its message names a reproducer.
     """
     check_options(target, opt_level, threads)
-    if pipeline is None:
-        pipeline = default_pipeline(target, opt_level=opt_level, chip=chip_to_run_on(target))
-    libraries = load_libraries(shared_libs)
-    with Progress() as progress:
-        lowered = lower(source, entry, pipeline, patterns, progress)
-        check_linked(lowered.module.operation, target)
-        progress.show("machine code")
-        return Program(lowered, target, opt_level, threads, libraries=libraries)
+    job = Compilation(input_of(source), target, entry, opt_level, pipeline, patterns, shared_libs)
+    return Program(job.finish(), target, threads)
 
 
 class Program:
@@ -71,32 +60,20 @@ class Program:
     Several threads may call one program at once.
     """
 
-    def __init__(
-        self,
-        lowered: Lowered,
-        target: Target,
-        opt_level: int,
-        threads: int | None = None,
-        *,
-        libraries: Libraries | None = None,
-    ) -> None:
-        signature = self._signature = lowered.signature
+    def __init__(self, loaded: Loaded, target: Target, threads: int | None = None) -> None:
+        signature = self._signature = loaded.signature
         self._senders = [sender(slot) for slot in signature.arguments]
         self._receivers = [receiver(slot) for slot in signature.results]
         self._memrefs = [at for at, slot in enumerate(signature.arguments) if slot.kind == "memref"]
-        engine = _machine_code(lowered.module, opt_level, libraries or {})
-        address = engine.raw_lookup(PACKED_ENTRY.removeprefix("_mlir_"))
-        if not address:
-            raise ShapetoolsError("the machine code needs a symbol that no library here defines")
-        # Attributes are released in order, and the entry must go before the engine.
+        # Attributes are released in order, and the entry must go before its code.
         self._entry = native.CompiledEntry(
-            address,
+            loaded.address,
             _layouts(signature.arguments),
             _layouts(signature.results),
             target,
             min(threads or 0, sys.maxsize),
         )
-        self._engine = engine
+        self._loaded = loaded
 
     def __repr__(self) -> str:
         entry, arguments, results = self._signature
@@ -165,19 +142,3 @@ def _failure(status: int, message: bytes, place: bytes, arrays: list[Array]) -> 
     has_extents = any(array.ndim for array in arrays)
     notes = [f"note: the arguments have the shapes {shapes}"] if has_extents else []
     return ConstraintError(text, where, source_excerpt(where), notes)
-
-
-def _machine_code(module: ir.Module, opt_level: int, libraries: Libraries) -> ExecutionEngine:
-    # Machine code calls libgcc for what the CPU lacks, such as a division of 128 bits.
-    with contextlib.suppress(OSError):
-        ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
-    support = native.support_symbols()
-    symbols = support | resolve(module.operation, libraries, support)
-    try:
-        engine = ExecutionEngine(module, opt_level=opt_level)
-    except RuntimeError:
-        llvm_ir_of(module)  # This fails too, but says why.
-        raise ShapetoolsError("LLVM could not make machine code of the program") from None
-    for name, address in symbols.items():
-        engine.raw_register_runtime(name, ctypes.c_void_p(address))
-    return engine

@@ -179,6 +179,7 @@ class Memref:
         self.allocation.write(self.address_of(index), value)
 
     def contents(self) -> Tensor:
+        defined_if(not self.allocation.is_freed)  # Even if it is empty.
         if self.count <= MAX_EAGER:
             return Tensor.by_index(self.shape, self.__getitem__)
         self._check_as_a_whole()

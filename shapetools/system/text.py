@@ -8,7 +8,10 @@ from shapetools.errors import ParseError
 
 def to_utf8(data: bytes, name: str) -> bytes:
     """Bytes of an 8-bit encoding stay as they are: MLIR takes them in comments and strings."""
-    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "surrogateescape")
+    encoding = json.detect_encoding(data)
+    if encoding == "utf-8" and b"\r" not in data:  # A model is too large to be copied for nothing.
+        return data
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, "surrogateescape")
     try:
         return text.read().encode(errors="surrogateescape")
     except UnicodeError as error:

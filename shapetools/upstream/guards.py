@@ -152,6 +152,10 @@ def list_guards() -> list[Guard]:
     return [one for one in _all_guards() if lifted_guards.get().isdisjoint(one._names)]
 
 
+def has_added_guards() -> bool:
+    return bool(_added)
+
+
 def _all_guards() -> list[Guard]:
     return [*(one for dialect in _DIALECTS for one in _built_in(dialect)), *_added.values()]
 

@@ -2,6 +2,7 @@
 #include "python/convert.h"
 
 #include "../../runtime/support/program.h"
+#include "codegen/machine_code.h"
 #include "codegen/transforms.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -117,6 +118,16 @@ void fuseWhereWanted(Operation *scope, nb::handle isWanted) {
     std::rethrow_exception(thrown);
 }
 
+/// The view is valid for as long as the attribute's context.
+nb::object viewOfElements(nb::handle attribute) {
+  auto bytes = rawElements(
+      unwrap(require<py::PyAttribute>(attribute, "an attribute").get()));
+  if (!bytes || bytes->empty())
+    return nb::none();
+  return nb::steal(PyMemoryView_FromMemory(const_cast<char *>(bytes->data()),
+                                           bytes->size(), PyBUF_READ));
+}
+
 } // namespace
 
 void bindRuntime(nb::module_ &module) {
@@ -127,6 +138,15 @@ void bindRuntime(nb::module_ &module) {
   nb::class_<CompiledEntry>(module, "CompiledEntry")
       .def(nb::init<uintptr_t, nb::list, nb::list, nb::str, int64_t>())
       .def("call", &CompiledEntry::call);
+  nb::class_<LoadedObject>(module, "LoadedObject")
+      .def("__init__",
+           [](LoadedObject *self, nb::bytes object,
+              const std::map<std::string, uintptr_t> &symbols) {
+             new (self) LoadedObject(bytesOf(object), symbols);
+           })
+      .def("look_up", [](LoadedObject &self, const std::string &name) {
+        return self.lookUp(name);
+      });
   module
       .def("support_symbols",
            [] {
@@ -137,6 +157,14 @@ void bindRuntime(nb::module_ &module) {
            })
       .def("fuse_elementwise", converted(fuseWhereWanted))
       .def("approximate_math", converted(approximateMath))
+      .def("raw_elements", viewOfElements)
+      .def("host_cpu",
+           [] {
+             auto [name, features] = hostCpu();
+             return nb::make_tuple(name, toPython(features));
+           })
+      .def("cpu_names", converted(cpuNames))
+      .def("cpu_features", converted(cpuFeatures))
       .def("cuda_problem", shapetools_cuda_problem)
       .def("cuda_chip", shapetools_cuda_chip)
       .def("usable_cpus", shapetools_usable_cpus)

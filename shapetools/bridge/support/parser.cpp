@@ -18,7 +18,12 @@ std::unique_ptr<llvm::MemoryBuffer> bufferOf(StringRef content,
 Operation *parseModule(MLIRContext *context, StringRef content,
                        StringRef name) {
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(bufferOf(content, name), SMLoc());
+  // Bytecode must be aligned. Text can be large, and is read where it is.
+  bool isText = !isBytecode(llvm::MemoryBufferRef(content, name));
+  sources.AddNewSourceBuffer(
+      isText ? llvm::MemoryBuffer::getMemBuffer(content, name)
+             : bufferOf(content, name),
+      SMLoc());
   std::string errors;
   llvm::raw_string_ostream stream(errors);
   SourceMgrDiagnosticHandler handler(sources, context, stream);
@@ -44,6 +49,11 @@ std::optional<size_t> findDeepNesting(StringRef text, size_t limit) {
       continue;
     minuses = c == '-' ? minuses + 1 : 0;
     if (c == '"') {
+      // The weights of a model are long strings, which `find` skips quickly.
+      StringRef plain = text.substr(at + 1);
+      for (char stop : {'"', '\n', '\\'})
+        plain = plain.substr(0, plain.find(stop));
+      at += plain.size();
       while (++at < text.size() && text[at] != '"' && text[at] != '\n')
         at += text[at] == '\\';
     } else if (c == '/' && text.substr(at).starts_with("//")) {

@@ -11,7 +11,7 @@ namespace shapetools {
 std::unique_ptr<llvm::MemoryBuffer> bufferOf(StringRef content, StringRef name);
 
 /// The module, or a UsageError that holds the diagnostics as mlir-opt shows
-/// them.
+/// them. A null character must follow `content`.
 Operation *parseModule(MLIRContext *context, StringRef content, StringRef name);
 
 /// The offset at which `text` first nests deeper than `limit`.

@@ -12,6 +12,7 @@ from shapetools.errors import ParseError, PlacedError, ShapetoolsError
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.ir.parser import read_file
 from shapetools.rewrite.pdl.patterns import ODS_MARK
+from shapetools.system.caches import cache_folder
 from shapetools.system.output import write_file
 from shapetools.system.processes import run_program, scratch_folder
 from shapetools.system.text import to_utf8
@@ -29,7 +30,7 @@ def compile_source(source: bytes, name: str, folder: str, include_dirs: Sequence
         raise ShapetoolsError(f"PDLL needs mlir-pdll, which was not found: {how_to_get_tools()}")
     folders = [os.path.abspath(path) for path in (folder, *include_dirs, include_directory())]
     identity = repr((source, name, folders, tool, _stamp(tool), _stamp(__file__)))
-    entry = os.path.join(_cache_folder(), f"{hashlib.sha256(identity.encode()).hexdigest()}.json")
+    entry = os.path.join(cache_folder("pdll"), f"{hashlib.sha256(identity.encode()).hexdigest()}.json")
     if (cached := _load(entry)) is not None:
         return cached
 
@@ -119,11 +120,6 @@ def _stamp(path: str) -> object:
     except (OSError, ParseError):
         return None
     return [status.st_size, status.st_mtime_ns]
-
-
-def _cache_folder() -> str:
-    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(root, "shapetools", "pdll")
 
 
 def _load(entry: str) -> str | None:

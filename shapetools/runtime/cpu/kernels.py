@@ -9,22 +9,23 @@ from mlir import ir
 from mlir.dialects import func
 
 from shapetools.ir.edits import before, body_of, ops_in, replace
-from shapetools.rewrite.queries import implements, is_pure, producer
+from shapetools.rewrite.queries import is_pure
+from shapetools.runtime.cpu.aliases import distinct_among
 from shapetools.runtime.cpu.outlining import KERNEL, copy_as_function
+from shapetools.runtime.cpu.products import call_products
 from shapetools.runtime.cpu.schedules import schedule
 from shapetools.runtime.cpu.threads import add_bounds, call_with_threads, shared_loops
-from shapetools.runtime.extents import is_memref
 from shapetools.runtime.generics import loop_sources, maps_of, static_lengths
 
-_ALLOCATIONS = ("memref.alloc", "memref.alloca")
 _READS = ("memref.load", "memref.dim")
 
 
 def make_kernels(module: ir.Operation) -> None:
+    call_products(module)
     by_text: dict[str, tuple[func.FuncOp, list[int]]] = {}
     for op in [op for op in ops_in(module, {"linalg.generic"}) if _suits_a_kernel(op)]:
         kernel, arguments = copy_as_function(op)
-        distinct = _distinct_among(arguments)
+        distinct = distinct_among(arguments)
         may_reorder = _may_be_reordered(op, distinct)
         noalias = {"llvm.noalias": ir.UnitAttr.get()}
         kernel.arg_attrs = [
@@ -52,42 +53,6 @@ def _suits_a_kernel(op: Any) -> bool:
         is_pure(one) or one.operation.name in _READS or one.operation.name.startswith("arith.")
         for one in inner
     )
-
-
-def _root_of(buffer: ir.Value) -> ir.Value:
-    while (view := producer(buffer)) is not None and implements(view, "ViewLikeOpInterface"):
-        buffer = view.operands[0]
-    return buffer
-
-
-def _distinct_among(arguments: list[ir.Value]) -> set[ir.Value]:
-    """The buffers that share no memory with any other."""
-    roots = {one: _root_of(one) for one in arguments if is_memref(one)}
-    if not all(map(_is_identified, roots.values())):
-        return set()
-    listed = list(roots.values())
-    return {
-        buffer
-        for buffer, root in roots.items()
-        if producer(root, _ALLOCATIONS) is not None
-        and listed.count(root) == 1
-        and not _may_overlap_itself(buffer)
-    }
-
-
-def _is_identified(root: ir.Value) -> bool:
-    if isinstance(root, ir.BlockArgument):
-        owner = root.owner.owner
-        return isinstance(owner, func.FuncOp) and bool(root.owner == owner.entry_block)
-    return producer(root, (*_ALLOCATIONS, "memref.get_global")) is not None
-
-
-def _may_overlap_itself(buffer: ir.Value) -> bool:
-    while (view := producer(buffer)) is not None and implements(view, "ViewLikeOpInterface"):
-        if view.operation.name == "memref.reinterpret_cast":
-            return True
-        buffer = view.operands[0]
-    return not buffer.type.has_rank
 
 
 def _may_be_reordered(op: Any, distinct: set[ir.Value]) -> bool:

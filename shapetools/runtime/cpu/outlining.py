@@ -11,6 +11,7 @@ from shapetools.rewrite.queries import producer
 
 OUTLINED = "shapetools_loops_"
 KERNEL = f"{OUTLINED}kernel_"
+PRODUCT = f"{OUTLINED}product_"
 _MANY_NESTS = 64
 """With fewer nests, they stay inline, where LLVM can see which buffers are distinct."""
 

@@ -1,17 +1,17 @@
 """Lets runtime/support share the iterations of a kernel among threads."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from mlir import ir
 from mlir.dialects import arith, func, memref
 
 from shapetools.ir.edits import add_symbols, before, body_of, ops_in, symbol_of, top_level
-from shapetools.runtime.cpu.contractions import contraction_of
-from shapetools.runtime.extents import extent, value_of
+from shapetools.runtime.extents import Index, extent, value_of
 from shapetools.runtime.generics import (
     cost_of,
-    loop_sources,
+    lengths_of,
     loops_in,
     maps_of,
     plain_loops,
@@ -22,7 +22,7 @@ from shapetools.runtime.generics import (
 _LOOPS = "shapetools.loops"
 """An attribute of a stub: how many of its kernel's loops can be split among threads."""
 _SUFFIX = "_spread"
-_MIN_CYCLES = 1e6
+_MIN_CYCLES = 1e5
 _LONG = 64
 
 
@@ -53,21 +53,26 @@ def shared_loops(op: Any) -> list[int]:
 
 def _cycles_of(op: Any) -> float:
     """The estimated cycles of one iteration, after vectorization."""
-    return 1 / 8 if contraction_of(op) else (cost_of(op) + 2 * len(op.operands)) / 8
+    return (cost_of(op) + 2 * len(op.operands)) / 8
 
 
-def add_bounds(kernel: func.FuncOp, loops: list[int]) -> None:
-    """Appends a start and an end for each of `loops` to the kernel's arguments."""
-    if not loops:
-        return
-    op: Any = ops_in(kernel, {"linalg.generic"})[0]
+def bounds_for(kernel: func.FuncOp, count: int) -> list[tuple[ir.Value, ir.Value]]:
+    """Appends a start and an end for each of so many loops to the kernel's arguments."""
     block, index = kernel.entry_block, ir.IndexType.get()
-    attributes = [*kernel.arg_attrs, *[ir.DictAttr.get({})] * (2 * len(loops))]
-    bounds = {loop: [block.add_argument(index, op.location) for _ in range(2)] for loop in loops}
+    attributes = [*kernel.arg_attrs, *[ir.DictAttr.get({})] * (2 * count)]
+    added = [block.add_argument(index, kernel.location) for _ in range(2 * count)]
     type = ir.FunctionType.get(list(block.arguments.types), [])
     kernel.attributes["function_type"] = ir.TypeAttr.get(type)
     kernel.arg_attrs = attributes
+    return list(zip(added[::2], added[1::2], strict=True))
 
+
+def add_bounds(kernel: func.FuncOp, loops: list[int]) -> None:
+    """Makes the kernel's op run only between the bounds that it is given for `loops`."""
+    if not loops:
+        return
+    op: Any = ops_in(kernel, {"linalg.generic"})[0]
+    bounds = dict(zip(loops, bounds_for(kernel, len(loops)), strict=True))
     with before(op):
         counts = {loop: arith.subi(end, start) for loop, (start, end) in bounds.items()}
         views: dict[tuple[ir.Value, ir.AffineMap], ir.Value] = {}
@@ -102,25 +107,38 @@ def view_of(buffer: ir.Value, offsets: list[Any], sizes: list[Any]) -> ir.Value:
 def call_with_threads(
     module: ir.Operation, kernel: func.FuncOp, loops: list[int], op: Any, arguments: list[ir.Value]
 ) -> None:
-    """Builds the call that replaces `op`.
-
-    If there are `loops` to split, it calls a stub with the kernel's arguments, the lengths of those
-    loops, and the estimated cycles.
-    """
+    """Builds the call that replaces `op`, of whose loops these can be split."""
     if not loops:
         func.CallOp(kernel, arguments)
         return
-    lengths = {loop: value_of(extent(*source)) for loop, source in loop_sources(op).items()}
+    lengths = lengths_of(op)
+    shared = [lengths[loop] for loop in loops]
+    spread(module, kernel, arguments, shared, work_of(lengths, _cycles_of(op)))
+
+
+def work_of(lengths: Iterable[Index], cycles: float) -> ir.Value:
+    """The cycles of a nest of loops, as a float, which cannot overflow."""
     f64, i64 = ir.F64Type.get(), ir.IntegerType.get_signless(64)
-    work = arith.constant(f64, _cycles_of(op))
-    for length in lengths.values():
-        work = arith.mulf(work, arith.sitofp(f64, arith.index_cast(i64, length)))
-    operands = [*arguments, *(lengths[loop] for loop in loops), work]
+    work = arith.constant(f64, cycles)
+    for length in lengths:
+        work = arith.mulf(work, arith.sitofp(f64, arith.index_cast(i64, value_of(length))))
+    return work
+
+
+def spread(
+    module: ir.Operation,
+    kernel: func.FuncOp,
+    arguments: list[ir.Value],
+    lengths: list[Index],
+    work: ir.Value,
+) -> None:
+    """Calls a stub, which calls `kernel` with bounds for each of the loops of these `lengths`."""
+    operands = [*arguments, *map(value_of, lengths), work]
     name = symbol_of(kernel) + _SUFFIX
     if name not in ir.SymbolTable(module):
         type = ir.FunctionType.get([value.type for value in operands], [])
         stub = func.FuncOp(name, type, visibility="private", ip=ir.InsertionPoint(body_of(module)))
-        stub.attributes[_LOOPS] = ir.IntegerAttr.get(i64, len(loops))
+        stub.attributes[_LOOPS] = ir.IntegerAttr.get(ir.IntegerType.get_signless(64), len(lengths))
     func.CallOp([], name, operands)
 
 

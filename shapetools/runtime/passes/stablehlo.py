@@ -1,5 +1,9 @@
 """Lowers StableHLO with jaxlib's passes, and with those of `patterns/stablehlo` around them."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from mlir import ir
 from mlir.dialects import func
 
@@ -19,6 +23,8 @@ _DECOMPOSE = (
 _LEGALIZE = "stablehlo-legalize-to-linalg"
 _SIMPLIFY = "cse,runtime-merge-checks,shape-canonicalize{warn=false},cse"
 _MIN_FLOAT_WIDTH = 16
+_CONSTANTS = {"stablehlo.constant", "chlo.constant", "arith.constant"}
+_STAND_IN = "shapetools_weight_"
 _PRODUCTS = ("stablehlo.convolution", "stablehlo.dot_general")
 
 
@@ -29,6 +35,30 @@ def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
     jaxlib = find_jaxlib()
     if jaxlib is None:
         raise refusal(found[0], f"compiling '{found[0].operation.name}' {EXTRA}")
+    with _weights_set_aside(module):
+        _legalize(module, jaxlib, simplify)
+
+
+@contextmanager
+def _weights_set_aside(module: ir.Operation) -> Iterator[None]:
+    """IR goes to jaxlib and back as text. A resource without contents stands for each weight."""
+    weights: list[ir.Attribute] = []
+    for op in ops_in(module, _CONSTANTS):
+        value = op.attributes.get("value")
+        is_resource = isinstance(value, ir.DenseResourceElementsAttr)
+        if is_resource and isinstance(value.type.element_type, ir.FloatType):
+            text = f"dense_resource<{_STAND_IN}{len(weights)}> : {value.type}"
+            op.attributes["value"] = ir.Attribute.parse(text)
+            weights.append(value)
+    yield
+    for op in ops_in(module, _CONSTANTS) if weights else ():
+        value = op.attributes.get("value")
+        is_resource = isinstance(value, ir.DenseResourceElementsAttr)
+        if is_resource and (found := re.match(rf"dense_resource<{_STAND_IN}(\d+)", str(value))):
+            op.attributes["value"] = weights[int(found[1])]
+
+
+def _legalize(module: ir.Operation, jaxlib: Jaxlib, simplify: bool) -> None:
     # For an input in generic form, this is also the first run of jaxlib's verifier.
     _transform(module, jaxlib, _DECOMPOSE)
     run_pipeline(module, "inline{default-pipeline=},symbol-dce")

@@ -174,9 +174,13 @@ shapetools_status shapetools_call(Program *program,
   call.buffers.previous = call.buffers.next = &call.buffers;
   call.status = SHAPETOOLS_OK;
   call.error = (shapetools_error){"", ""};
+  call.team = NULL;
+  call.sharedWork = 0;
   shapetools_current = &call;
   (program->device ? runOnDevice : runGuarded)(&call, arguments, results);
   shapetools_current = outer;
+  if (call.team)
+    shapetools_dismiss(call.team);
 
   for (Buffer *at = call.buffers.next, *next; at != &call.buffers; at = next) {
     next = at->next;

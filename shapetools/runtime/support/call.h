@@ -25,6 +25,9 @@ typedef struct Call {
   jmp_buf escape;
   shapetools_status status;
   shapetools_error error;
+  /// Its helper threads, if any, and the cycles that threads could have shared.
+  struct Team *team;
+  double sharedWork;
 } Call;
 
 extern _Thread_local Call *shapetools_current;
@@ -64,6 +67,7 @@ typedef void Kernel(const int64_t *bounds, const void *values);
 /// Splits the iterations among threads if `work`, in cycles, is large enough.
 void shapetools_spread(Kernel *, int64_t loops, const int64_t *extents,
                        double work, const void *values);
+void shapetools_dismiss(struct Team *);
 
 // bfloat.c
 float __truncsfbf2(float);

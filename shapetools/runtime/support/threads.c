@@ -1,25 +1,40 @@
-// Splits a large loop nest among threads, which end when the nest does.
-// Without a pool, nothing is left to go wrong at a fork or when a library is
-// unloaded, and calls from several threads need no lock.
+// Splits loop nests among a team of threads, which ends when the call does.
+// So nothing is left to go wrong at a fork or when a library is unloaded, and
+// calls from several threads need no lock.
 #include "call.h"
 
+#include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
-/// What it costs to start and to join one thread, in cycles, with a margin.
-static const double threadCost = 4e5;
-enum { mostThreads = 256, piecesPerThread = 4 };
+/// What it costs to start a thread, and to hand a started one a job. They are
+/// in cycles, with a margin.
+static const double startCost = 4e5, handOverCost = 2e4;
+enum { mostThreads = 256, piecesPerThread = 4, triesBeforeSleep = 2000 };
 
 typedef struct Job {
+  Program *program;
   Kernel *kernel;
   const void *values;
   int64_t loops, axis, step;
   const int64_t *bounds;
   atomic_int_fast64_t next;
+  atomic_int isOutOfMemory;
 } Job;
 
-static void *takePieces(void *shared) {
-  Job *job = shared;
+typedef struct Team {
+  /// Null once the call has ended.
+  Job *job;
+  /// A helper takes a seat to work on the job, and reports when it is done.
+  sem_t seats, reports;
+  int64_t size;
+  pthread_t helpers[mostThreads];
+} Team;
+
+/// A function of its own, since longjmp leaves local variables indeterminate.
+__attribute__((noinline)) static void takePieces(Job *job) {
   int64_t bounds[2 * job->loops], *piece = bounds + 2 * job->axis;
   memcpy(bounds, job->bounds, sizeof bounds);
   const int64_t end = piece[1];
@@ -27,22 +42,80 @@ static void *takePieces(void *shared) {
     piece[1] = end - piece[0] > job->step ? piece[0] + job->step : end;
     job->kernel(bounds, job->values);
   }
+}
+
+/// A kernel frees what it allocates, and fails only if it cannot allocate. That
+/// must not end the call while other threads still use its buffers.
+static void workOn(Job *job) {
+  Call own = {job->program}, *outer = shapetools_current;
+  own.buffers.previous = own.buffers.next = &own.buffers;
+  shapetools_current = &own;
+  if (setjmp(own.escape))
+    job->isOutOfMemory = 1;
+  else
+    takePieces(job);
+  shapetools_current = outer;
+}
+
+/// The next job is usually close, and waking up takes longer than a small job.
+static void await(sem_t *semaphore) {
+  for (int tries = 0; tries < triesBeforeSleep; ++tries) {
+    if (!sem_trywait(semaphore))
+      return;
+    sched_yield();
+  }
+  while (sem_wait(semaphore))
+    ;
+}
+
+static void *help(void *shared) {
+  Team *team = shared;
+  for (await(&team->seats); team->job; await(&team->seats)) {
+    workOn(team->job);
+    sem_post(&team->reports);
+  }
   return NULL;
 }
 
-/// Threads start one after another, so the best number grows as a square root.
-static int64_t threadsFor(double work) {
-  int64_t limit = shapetools_current->program->threads, count = 1;
+/// Threads are called on one after another, so the best number grows as a
+/// square root.
+static int64_t threadsFor(double work, double cost, int64_t limit) {
+  int64_t count = 1;
   while (count != limit && count < mostThreads &&
-         count * (count + 1) * threadCost < work)
+         count * (count + 1) * cost < work)
     ++count;
-  int64_t cpus = count > 1 && !limit ? shapetools_usable_cpus() : count;
-  return count < cpus ? count : cpus;
+  return count;
+}
+
+/// Returns how many helpers there are for the job. The system may grant none.
+static int64_t recruit(Call *call, double work) {
+  int64_t wanted = threadsFor(work, handOverCost, call->program->threads);
+  if (wanted == 1)
+    return 0;
+  // A thread that is started serves later jobs too, so all work so far counts.
+  call->sharedWork += work;
+  wanted = threadsFor(call->sharedWork, startCost, wanted);
+  if (wanted > 1 && !call->program->threads) {
+    int64_t cpus = shapetools_usable_cpus();
+    wanted = wanted < cpus ? wanted : cpus;
+  }
+  if (wanted > 1 && !call->team && (call->team = calloc(1, sizeof(Team)))) {
+    sem_init(&call->team->seats, 0, 0);
+    sem_init(&call->team->reports, 0, 0);
+  }
+  Team *team = call->team;
+  if (!team)
+    return 0;
+  while (team->size + 1 < wanted &&
+         !pthread_create(&team->helpers[team->size], NULL, help, team))
+    ++team->size;
+  return team->size + 1 < wanted ? team->size : wanted - 1;
 }
 
 void shapetools_spread(Kernel *kernel, int64_t loops, const int64_t *extents,
                        double work, const void *values) {
-  const int64_t threads = threadsFor(work), pieces = threads * piecesPerThread;
+  Call *call = shapetools_current;
+  int64_t seats = recruit(call, work), pieces = (seats + 1) * piecesPerThread;
   int64_t bounds[2 * loops], axis = 0;
   for (int64_t loop = 0; loop < loops; ++loop) {
     bounds[2 * loop] = 0;
@@ -51,20 +124,34 @@ void shapetools_spread(Kernel *kernel, int64_t loops, const int64_t *extents,
     if (extents[axis] < pieces && extents[loop] > extents[axis])
       axis = loop;
   }
-  if (threads == 1 || extents[axis] < 2) {
+  if (!seats || extents[axis] < 2) {
     kernel(bounds, values);
     return;
   }
 
-  Job job = {kernel, values, loops, axis, (extents[axis] - 1) / pieces + 1,
-             bounds, 0};
-  pthread_t helpers[mostThreads];
-  int64_t started = 0;
-  // If the system grants fewer threads, each one takes more pieces.
-  while (started + 1 < threads && started + 1 < extents[axis] &&
-         !pthread_create(&helpers[started], NULL, takePieces, &job))
-    ++started;
-  takePieces(&job);
-  while (started)
-    pthread_join(helpers[--started], NULL);
+  int64_t step = (extents[axis] - 1) / pieces + 1;
+  Job job = {call->program, kernel, values, loops, axis, step, bounds, 0, 0};
+  Team *team = call->team;
+  team->job = &job;
+  for (int64_t seat = 0; seat < seats; ++seat)
+    sem_post(&team->seats);
+  workOn(&job);
+  // No one waits for a helper that has not begun.
+  while (!sem_trywait(&team->seats))
+    --seats;
+  while (seats--)
+    await(&team->reports);
+  if (job.isOutOfMemory)
+    shapetools_stop(SHAPETOOLS_OUT_OF_MEMORY, "out of memory", "");
+}
+
+void shapetools_dismiss(Team *team) {
+  team->job = NULL;
+  for (int64_t helper = 0; helper < team->size; ++helper)
+    sem_post(&team->seats);
+  for (int64_t helper = 0; helper < team->size; ++helper)
+    pthread_join(team->helpers[helper], NULL);
+  sem_destroy(&team->seats);
+  sem_destroy(&team->reports);
+  free(team);
 }
