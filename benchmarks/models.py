@@ -11,13 +11,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tables import print_row, two_digits
+from real_sizes import best_times, row, timer
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import shapetools
@@ -74,21 +73,6 @@ WORK = [
 ]
 
 
-def best_times(calls: list[Callable[[], object]], runs: int) -> list[float]:
-    """They take turns, so that all see the same load."""
-    times = [[] for _ in calls]  # type: list[list[float]]
-    for _ in range(runs):
-        for call, record in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call()
-            record.append(time.perf_counter() - start)
-    return [min(record) for record in times]
-
-
-def row(what: str, top: float, bottom: float) -> None:
-    print_row(what, f"{two_digits(top * 1e3)} ÷ {two_digits(bottom * 1e3)} ms", top / bottom)
-
-
 def beside_numpy(threads: int, runs: int) -> None:
     for formula, shapes in WORK:
         name, inputs = formula.__name__, [RANDOM.standard_normal(s, np.float32) for s in shapes]
@@ -100,8 +84,7 @@ def beside_numpy(threads: int, runs: int) -> None:
             peers["JAX"] = lambda *_, f=jitted, placed=placed: f(*placed).block_until_ready()
         for peer in peers.values():
             np.testing.assert_allclose(program(*inputs), peer(*inputs), rtol=1e-3, atol=1e-4)
-        calls = [lambda f=f, inputs=inputs: f(*inputs) for f in (program, *peers.values())]
-        ours, *others = best_times(calls, runs)  # type: ignore[arg-type]
+        ours, *others = best_times([timer(f, *inputs) for f in (program, *peers.values())], runs)
         for peer_name, other in zip(peers, others, strict=True):
             row(f"`{name}` ÷ {peer_name}", ours, other)
 
@@ -116,7 +99,7 @@ def beside_stock(name: str, runs: int) -> None:
         np.savez(case.name, in0=ids, in1=mask, out0=program(ids, mask))
         command = [sys.executable, "-B", HERE / "peers" / "run_stock.py", folder, case.name]
         stock = json.loads(subprocess.check_output(list(map(str, command))))
-    (ours,) = best_times([lambda: program(ids, mask)], runs)
+    (ours,) = best_times([timer(program, ids, mask)], runs)
     row(f"`{name}`, 8 × 32: a call ÷ stock", ours, stock["run_ms"] / 1e3)  # noqa: RUF001
 
 

@@ -185,7 +185,7 @@ shapetools_status shapetools_call(Program *program,
   for (Buffer *at = call.buffers.next, *next; at != &call.buffers; at = next) {
     next = at->next;
     if (at->role != RETURNED || call.status != SHAPETOOLS_OK)
-      free(at);
+      shapetools_recycle(program, at);
   }
   if (call.status != SHAPETOOLS_OK && program->resultCount)
     memset(results, 0, program->resultCount * sizeof *results);

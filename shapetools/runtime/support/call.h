@@ -49,6 +49,9 @@ _Noreturn void shapetools_stop(shapetools_status, const char *message,
 // memory.c
 void *shapetools_allocate(size_t size);
 void shapetools_release(void *memory);
+/// Frees a buffer that is in no list, or keeps it as a spare.
+void shapetools_recycle(Program *, Buffer *);
+void shapetools_free_list(Buffer *first);
 /// Registers memory that the call does not own.
 Buffer *shapetools_borrow(void *memory, size_t size, int role);
 Buffer *shapetools_buffer_at(const void *address);

@@ -108,6 +108,8 @@ void shapetools_launch(const void *code, const char *name, int64_t blocks,
 }
 
 void shapetools_unload(Program *program) {
+  shapetools_free_list(program->spares);
+  program->spares = NULL;
   const Device *device = program->device;
   if ((!program->kernels && !program->constants) || device->enter())
     return;

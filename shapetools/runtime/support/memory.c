@@ -1,15 +1,62 @@
 // The memory of one call. An allocation lies right behind its Buffer.
 #include "call.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 _Static_assert(sizeof(Buffer) % 16 == 0, "what follows it must be aligned");
 
+// The allocator returns large blocks to the system, and faulting them in again
+// would take a sixth of a model's time. So a program keeps some as spares.
+enum { leastSpare = 1 << 16, mostSpares = 32, mostSpareBytes = 1 << 27 };
+
+/// The spare that was used last, of those that would not waste over a half.
+static Buffer *takeSpare(Program *program, size_t size) {
+  // Not waiting for the lock also keeps the child of a fork from hanging.
+  if (size < leastSpare || pthread_mutex_trylock(&program->lock))
+    return NULL;
+  Buffer **at = &program->spares, *found;
+  while ((found = *at) && (found->size < size || found->size / 2 > size))
+    at = &found->next;
+  if (found)
+    *at = found->next;
+  pthread_mutex_unlock(&program->lock);
+  return found;
+}
+
+void shapetools_free_list(Buffer *first) {
+  for (Buffer *next; first; first = next) {
+    next = first->next;
+    free(first);
+  }
+}
+
+void shapetools_recycle(Program *program, Buffer *buffer) {
+  size_t size = malloc_usable_size(buffer) - sizeof *buffer;
+  if (size < leastSpare || size > mostSpareBytes ||
+      pthread_mutex_trylock(&program->lock)) {
+    free(buffer);
+    return;
+  }
+  buffer->size = size;
+  buffer->next = program->spares;
+  program->spares = buffer;
+  for (int count = 1; count < mostSpares && buffer->next &&
+                      (size += buffer->next->size) <= mostSpareBytes;
+       ++count)
+    buffer = buffer->next;
+  Buffer *oldest = buffer->next;
+  buffer->next = NULL;
+  pthread_mutex_unlock(&program->lock);
+  shapetools_free_list(oldest);
+}
+
 static Buffer *addBuffer(size_t extra) {
-  Buffer *buffer =
-      extra > PTRDIFF_MAX / 2 ? NULL : malloc(sizeof *buffer + extra);
+  Buffer *buffer = takeSpare(shapetools_current->program, extra);
+  if (!buffer && extra <= PTRDIFF_MAX / 2)
+    buffer = malloc(sizeof *buffer + extra);
   if (!buffer)
     shapetools_stop(SHAPETOOLS_OUT_OF_MEMORY, "out of memory", "");
   Buffer *head = &shapetools_current->buffers;
@@ -42,7 +89,7 @@ void shapetools_release(void *memory) {
   buffer->next->previous = buffer->previous;
   if (buffer->device)
     shapetools_current->program->device->release(buffer->device);
-  free(buffer);
+  shapetools_recycle(shapetools_current->program, buffer);
 }
 
 Buffer *shapetools_borrow(void *memory, size_t size, int role) {

@@ -35,12 +35,14 @@ typedef struct Program {
   pthread_mutex_t lock;
   void *kernels;
   struct Buffer *constants;
+  /// Freed host memory, the newest first.
+  struct Buffer *spares;
 } Program;
 
 shapetools_status shapetools_call(Program *, const shapetools_array *arguments,
                                   shapetools_array *results,
                                   shapetools_error *);
-/// Frees what the program keeps on its device.
+/// Frees what the program keeps between calls.
 void shapetools_unload(Program *);
 /// Also closes the device. It is called when a library is unloaded.
 void shapetools_close(Program *);

@@ -8,7 +8,15 @@ from shapetools.semantics.dialects.memref import allocate, dealloc
 from shapetools.semantics.memory import Memref, is_same_view, overlap
 from shapetools.semantics.ops import Op, semantics
 from shapetools.semantics.types import ShapedType, filled_in
-from shapetools.semantics.values import UNKNOWN, NoSemantics, Tensor, Value, defined_if
+from shapetools.semantics.values import (
+    POISON,
+    UNKNOWN,
+    NoSemantics,
+    Tensor,
+    Undecided,
+    Value,
+    defined_if,
+)
 
 _CLAIMS = "the buffers that an op has called restrict"
 _WRITABLE = "the buffers of writable tensors"
@@ -81,6 +89,8 @@ def to_tensor(op: Op, memref: Memref) -> Tensor:
 
 @semantics("bufferization.to_buffer")
 def to_buffer(op: Op, tensor: Tensor) -> Memref:
+    if tensor.count and not op.machine.is_target and all(x is POISON for x in tensor.elements):
+        raise Undecided("whether the tensor itself is poison, and so has no buffer")
     memref = _copy(op, tensor)
     if op["read_only"]:
         memref.allocation.kind = "constant"
