@@ -5,6 +5,7 @@ it takes the mean of 100,000 calls of a trivial function.
 """
 
 import json
+import os
 import sys
 import time
 import timeit
@@ -26,6 +27,7 @@ def trivial() -> dict[str, float]:
 
 
 def model(folder: Path) -> dict[str, float]:
+    os.environ["SHAPETOOLS_CACHE_MB"] = "0"
     start = time.perf_counter()
     program = compile(folder / "model.mlir")
     compiling = time.perf_counter() - start

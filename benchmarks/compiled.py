@@ -5,6 +5,7 @@ It mutates the tests on standard input, and prints JSON as `check` does. campaig
 
 import argparse
 import json
+import os
 import re
 import signal
 import sys
@@ -132,6 +133,7 @@ def main() -> None:
     parser.add_argument("--programs", type=int, required=True)
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
+    os.environ["SHAPETOOLS_CACHE_MB"] = "0"  # No program comes twice.
     configuration, examples = configuration_of(pipeline="cse"), read_example(sys.stdin.read(), None)
     count = MUTATIONS_FOR_A_PROGRAM * flags.programs
     _, starts, mutations = check_keeping_results(

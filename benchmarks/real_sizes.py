@@ -32,7 +32,6 @@ IREE_FLAGS = (
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
-    "--iree-opt-level=O2",
 )
 RANDOM = np.random.default_rng(0)
 REST = 0.15

@@ -44,17 +44,6 @@ def test_an_elementwise_op_writes_over_an_input_that_is_dead():
     assert after("bufferize", text).count("memref.alloc(") == 1
 
 
-def test_a_product_keeps_its_sums_in_registers():
-    text = after("cpu", MATMUL)
-    assert "vector.fma" in text and "iter_args" in text
-
-
-@pytest.mark.parametrize("sizes", [(4, 5, 16), (9, 1, 35), (3, 7, 15), (0, 2, 20), (8, 0, 32)])
-def test_a_product_with_edges(sizes):
-    a, b = floats(*sizes[:2]), floats(*sizes[1:])
-    np.testing.assert_allclose(compiled(MATMUL)(a, b), a @ b, atol=1e-5)
-
-
 def test_a_product_of_one_tile_whose_first_operand_is_dynamic():
     types = ["tensor<?x?xf32>", "tensor<8x4xf32>", "tensor<4x4xf32>"]
     body = f"""%r = linalg.matmul

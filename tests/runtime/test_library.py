@@ -1,5 +1,7 @@
 """`--emit library`, called from C."""
 
+import platform
+import re
 import sys
 
 import numpy as np
@@ -7,7 +9,8 @@ import pytest
 
 from shapetools import emit
 from shapetools.bridge import native
-from support.helpers import ROOT, run
+from shapetools.system.tools import tool
+from support.helpers import ROOT, SHAPETOOLS, run, succeeds
 from support.running import MATMUL, floats
 
 CALLER = r"""
@@ -79,3 +82,57 @@ def test_the_gpu_command_needs_only_numpy_once_built(tmp_path):
     result = run(command[0], "-Ximporttime", *command[1:], "--models=none", cwd=tmp_path)
     assert "case0 | yes" in result.stdout and "case1 | NO" in result.stdout
     assert result.returncode == 1 and " mlir" not in result.stderr
+
+
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names CPUs of x86")
+
+
+def call_library(folder, **options):
+    emit(MATMUL, "library", folder / "libproduct.so", **options)
+    (folder / "caller.c").write_text(CALLER)
+    succeeds(run("cc", "caller.c", "-L.", "-lproduct", "-Wl,-rpath,$ORIGIN", cwd=folder))
+    code = run(tool("llvm-objdump"), "-d", "libproduct.so", cwd=folder).stdout
+    return run("./a.out", cwd=folder).stdout.splitlines()[-1], code
+
+
+@on_x86
+@pytest.mark.parametrize(
+    ("cpu", "feature", "register"),
+    [(None, "sse2", "xmm"), ("x86-64-v3", "avx2", "ymm"), ("x86-64-v4", "avx512vl", "zmm")],
+)
+def test_a_library_for_a_chosen_cpu(cpu, feature, register, tmp_path):
+    said, code = call_library(tmp_path, cpu=cpu)
+    assert max(re.findall(r"%([xyz]mm)", code)) == register
+    if f"+{feature}" in native.host_cpu()[1]:
+        assert said == "1x1 14"
+    else:
+        assert re.fullmatch(rf"4 \w+: this CPU lacks a feature of {cpu}", said)
+
+
+def test_a_library_for_this_cpu(tmp_path):
+    assert call_library(tmp_path, cpu="native")[0] == "1x1 14"
+
+
+@on_x86
+@pytest.mark.parametrize(("cpu", "hint"), [("znvr4", "did you mean 'znver4'"), ("i386", "llc")])
+def test_an_unknown_cpu_is_refused(cpu, hint):
+    done = run(SHAPETOOLS, "compile", "-", "--cpu", cpu, stdin=MATMUL)
+    assert done.returncode and f"there is no CPU '{cpu}'" in done.stderr and hint in done.stderr
+
+
+def test_a_library_holds_its_large_constants(tmp_path):
+    numbers = np.arange(1000, dtype=np.int32)
+    text = f"""func.func @main(%i: index) -> i32 {{
+      %table = arith.constant dense<"0x{numbers.tobytes().hex()}"> : tensor<1000xi32>
+      %r = tensor.extract %table[%i] : tensor<1000xi32>
+      return %r : i32
+    }}"""
+    emit(text, "library", tmp_path / "libtable.so")
+    (tmp_path / "caller.c").write_text("""#include "libtable.h"
+      int main(void) {
+        int64_t at = 977;
+        shapetools_array index = {&at, 0}, result;
+        return table_main(&index, &result, 0) || *(int *)result.data != 977;
+      }""")
+    succeeds(run("cc", "caller.c", "-L.", "-ltable", "-Wl,-rpath,$ORIGIN", cwd=tmp_path))
+    succeeds(run("./a.out", cwd=tmp_path))

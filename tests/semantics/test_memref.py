@@ -81,6 +81,14 @@ NOT_COMPILED = {
            %r = memref.load %y[%c1] : memref<2xi32>""",
         b(2)[1],
     ),
+    "a copy onto itself, whatever the stride of an extent of 1": (
+        """%x = memref.reinterpret_cast %m2 to offset: [0], sizes: [1, 2], strides: [2, 1]
+             : memref<2xi32> to memref<1x2xi32>
+           %y = memref.reinterpret_cast %m2 to offset: [0], sizes: [1, 2], strides: [7, 1]
+             : memref<2xi32> to memref<1x2xi32, strided<[7, 1]>>
+           memref.copy %x, %y : memref<1x2xi32> to memref<1x2xi32, strided<[7, 1]>>""",
+        a(2),
+    ),
     "a copy between views that overlap": (
         """%bytes = memref.alloca() : memref<16xi8>
            %x = memref.view %bytes[%c0][] : memref<16xi8> to memref<2xi32>
