@@ -66,9 +66,15 @@ def _form_of_bytecode(content: bytes) -> _Form | None:
     return None
 
 
+def _end_of_ops(text: bytes) -> int:
+    """A model's weights follow its ops. They are most of the text, and need no translation."""
+    start = text.rfind(b"\n{-#") if text[-16:].rstrip().endswith(b"#-}") else -1
+    return start if start >= 0 and _RESOURCES.match(text, start) else len(text)
+
+
 def _form_of_text(text: bytes) -> _Form | None:
     found = None
-    for op in _OP.finditer(text):
+    for op in _OP.finditer(text, 0, _end_of_ops(text)):
         if op["custom"]:
             return _Form(needs_jaxlib=True, is_vhlo=op["custom"] == b"vhlo")
         if op["generic"] and op["generic"] != b"vhlo":
@@ -83,11 +89,7 @@ class _JaxlibSyntax(Syntax):
 
     def read(self, content: bytes, name: str, *, keep_locations: bool = False) -> bytes:
         self._is_text = not content.startswith(BYTECODE_MAGIC)
-        # A model's weights are at the end of its text, and need no translation.
-        end = len(content)
-        if self._is_text and content[-16:].rstrip().endswith(b"#-}"):
-            found = _RESOURCES.match(content, max(content.rfind(b"\n{-#"), 0))
-            end = found.start() if found else end
+        end = _end_of_ops(content) if self._is_text else len(content)
         content, resources = content[:end], memoryview(content)[end:]
         try:
             generic = self._jaxlib.attempt(lambda: self._read(content, keep_locations))

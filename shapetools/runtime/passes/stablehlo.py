@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from mlir import ir
 from mlir.dialects import func
@@ -43,19 +43,23 @@ def legalize_stablehlo(module: ir.Operation, simplify: bool) -> None:
 def _weights_set_aside(module: ir.Operation) -> Iterator[None]:
     """IR goes to jaxlib and back as text. A resource without contents stands for each weight."""
     weights: list[ir.Attribute] = []
-    for op in ops_in(module, _CONSTANTS):
-        value = op.attributes.get("value")
-        is_resource = isinstance(value, ir.DenseResourceElementsAttr)
-        if is_resource and isinstance(value.type.element_type, ir.FloatType):
+    for op, value in _resources_in(module):
+        if isinstance(value.type.element_type, ir.FloatType):
             text = f"dense_resource<{_STAND_IN}{len(weights)}> : {value.type}"
             op.attributes["value"] = ir.Attribute.parse(text)
             weights.append(value)
     yield
-    for op in ops_in(module, _CONSTANTS) if weights else ():
-        value = op.attributes.get("value")
-        is_resource = isinstance(value, ir.DenseResourceElementsAttr)
-        if is_resource and (found := re.match(rf"dense_resource<{_STAND_IN}(\d+)", str(value))):
+    for op, value in _resources_in(module):
+        if found := re.match(rf"dense_resource<{_STAND_IN}(\d+)", str(value)):
             op.attributes["value"] = weights[int(found[1])]
+
+
+def _resources_in(module: ir.Operation) -> list[tuple[ir.OpView, ir.Attribute]]:
+    found = []
+    for op in ops_in(module, _CONSTANTS):
+        with suppress(ValueError, KeyError):  # The bindings do not downcast to this class.
+            found.append((op, ir.DenseResourceElementsAttr(op.attributes["value"])))
+    return found
 
 
 def _legalize(module: ir.Operation, jaxlib: Jaxlib, simplify: bool) -> None:
