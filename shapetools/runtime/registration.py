@@ -42,7 +42,7 @@ _WITHOUT_OPTIONS = {
     "call-libm": ("passes.libm", "Call libm for the math that upstream approximates badly"),
     "fuse": ("fusion.elementwise", "Fuse elementwise ops into the ops that use them"),
     "reuse-buffers": ("fusion.reuse", "Let elementwise ops reuse the buffers of dead inputs"),
-    "transpose-operands": ("cpu.contractions", "Make the columns of matrix products contiguous"),
+    "transpose-operands": ("cpu.contractions", "Let contractions read past transpositions"),
     "make-kernels": ("cpu.kernels", "Outline, tile, vectorize and parallelize linalg ops"),
     "inline-math": ("cpu.vectors", "Replace exp, log, tanh and erf in kernels with polynomials"),
     "annotate-loops": ("cpu.vectors", "Keep LLVM from unrolling what it should vectorize"),

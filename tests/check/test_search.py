@@ -1,6 +1,7 @@
 """The search reaches each kind of neighbour, and a finding is small and ordinary."""
 
 import re
+from random import Random
 
 import pytest
 from mlir import ir
@@ -10,8 +11,9 @@ import shapetools
 from shapetools import check_rewrites, pattern
 from shapetools.check import tasks
 from shapetools.check.api import configuration_of
-from shapetools.check.mutation.mutate import Mutation
+from shapetools.check.mutation.mutate import Mutation, mutate
 from shapetools.check.programs import dialects_in
+from shapetools.check.reduction import smaller
 from shapetools.check.sandbox import Sandbox
 from shapetools.check.worker import Worker
 from shapetools.ir.edits import ops_in
@@ -187,3 +189,26 @@ def test_an_ordinary_input_is_preferred_to_poison():
 )
 def test_an_example_of_any_form_is_compared(example):
     assert check_rewrites(example, pipeline="cse", as_is=True).verdict == "passed"
+
+
+def test_an_op_that_uses_its_own_result_is_mutated_and_reduced():
+    text = """func.func @main(%x: i8) -> i8 {
+      return %x : i8
+    ^unreachable:
+      %r = arith.addi %r, %r : i8
+      return %r : i8
+    }"""
+    with tasks.worker_for(configuration_of(pipeline="cse")).in_context():
+        assert len({mutate(Mutation(text, ""), Random(seed)) for seed in range(150)}) > 10
+        assert None in (smaller(text, [], number) for number in range(100))
+
+
+def test_a_buffer_of_poison_is_no_finding():
+    text = """func.func @main() -> memref<2xf32> {
+      %0 = ub.poison : tensor<?xf32>
+      %1 = tensor.cast %0 : tensor<?xf32> to tensor<2xf32>
+      %r = bufferization.to_buffer %1 : tensor<2xf32> to memref<2xf32>
+      return %r : memref<2xf32>
+    }"""
+    with pytest.warns(UserWarning, match="whether the tensor itself is poison"):
+        assert not check_rewrites(text, pipeline="canonicalize", as_is=True).findings

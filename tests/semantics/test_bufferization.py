@@ -52,6 +52,12 @@ NOT_COMPILED = {
            %r = memref.load %y[%c0] : memref<2xi32>""",
         UNDEFINED,
     ),
+    "a freed buffer is not read, even if it is empty": (
+        """%x = memref.alloc() : memref<0xi32>
+           memref.dealloc %x : memref<0xi32>
+           %r = bufferization.to_tensor %x : memref<0xi32> to tensor<0xi32>""",
+        UNDEFINED,
+    ),
     "store to a read-only buffer": (
         """%x = bufferization.to_buffer %t2 read_only : tensor<2xi32> to memref<2xi32>
            memref.store %i9, %x[%c0] : memref<2xi32>""",
