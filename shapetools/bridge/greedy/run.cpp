@@ -90,6 +90,8 @@ LogicalResult GreedyRun::applyPython(size_t rule, Operation *op,
         auto matched = pdl->run(op, options.natives[rule], start, &rewriter);
         if (matched == PdlPattern::NoMatch && options.observer)
           reason = pdl->reason();
+        if (matched == PdlPattern::Applied)
+          convergence.noteCheapStep();
         if (matched != PdlPattern::Edited)
           return matched == PdlPattern::Applied;
         applied = transaction->finishPattern(std::nullopt);

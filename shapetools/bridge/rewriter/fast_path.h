@@ -21,8 +21,8 @@ public:
       return false;
     for (auto [position, value] : llvm::enumerate(values)) {
       Value result = root->getResult(position);
-      if (value.getType() != result.getType() ||
-          value.getDefiningOp() == root || hasDemandingUser(result))
+      if (value.getType() != result.getType() || isResultOf(value, root) ||
+          hasDemandingUser(result))
         return false;
     }
     return llvm::all_of(built, [&](Operation *op) {
@@ -31,6 +31,14 @@ public:
   }
 
 private:
+  /// Unlike `getDefiningOp` and the ranges of values, this is all inline.
+  static bool isResultOf(Value value, Operation *op) {
+    for (unsigned position = 0; position < op->getNumResults(); ++position)
+      if (value == op->getResult(position))
+        return true;
+    return false;
+  }
+
   /// One whose verifier cares what defines its operands.
   bool hasDemandingUser(Value value) {
     for (OpOperand &use : value.getUses()) {
@@ -62,14 +70,14 @@ private:
     };
     mix(op->getName().getAsOpaquePointer());
     forEachPropertyWord(op, mix);
-    for (Value operand : op->getOperands()) {
-      if (operand.getDefiningOp() == root)
+    for (OpOperand &use : op->getOpOperands()) {
+      if (isResultOf(use.get(), root))
         return false;
-      mix(operand.getType().getAsOpaquePointer());
+      mix(use.get().getType().getAsOpaquePointer());
     }
     mix(op->getRawDictionaryAttrs().getAsOpaquePointer());
-    for (Type type : op->getResultTypes())
-      mix(type.getAsOpaquePointer());
+    for (unsigned position = 0; position < op->getNumResults(); ++position)
+      mix(op->getResult(position).getType().getAsOpaquePointer());
     // The table keeps its two highest keys for itself.
     signature >>= 1;
     return verified.contains(signature) ||
