@@ -131,7 +131,10 @@ static void explainCast(ConversionState &state, Operation *cast) {
 
 void resolveCasts(ConversionState &state) {
   const Conversion &conversion = state.conversion;
-  llvm::for_each(pendingCastsIn(state.scope), breakCircle);
+  SmallVector<Operation *> casts = pendingCastsIn(state.scope);
+  if (casts.empty()) // Each walk over a large module misses the cache.
+    return;
+  llvm::for_each(casts, breakCircle);
   mergeEqualCasts(state.scope);
   for (Operation *cast : pendingCastsIn(state.scope)) {
     if (!conversion.buildsMaterializations) {
