@@ -95,7 +95,6 @@ class Plan:
         self.edits = native.ConversionEdits()
         self.callbacks: list[Callback] = []
         self._context, self._types = context, types
-        self._registered = _RegisteredOps(context)
         types = types or TypeConverter()
         record.type_rules = [
             self._number(rule, _then(rule.function, as_types)) for rule in types._rules
@@ -126,7 +125,7 @@ class Plan:
             predicate = self._predicate_of(rule)
             names = [str(rule.name)]
             if rule.subject == Subject.OP:
-                names = op_names([rule.name], self._context, self._registered)
+                names = op_names([rule.name], self._context)
             elif rule.subject == Subject.DIALECT:
                 check_dialect_exists(names[0], self._context)
             self.record.target += [
@@ -160,11 +159,9 @@ class Plan:
         return self._number(rule.predicate, _then(function, _as_verdict)), False
 
     def _add_rule(self, rule: Rule) -> None:
-        roots = (
-            None if rule.roots is None else op_names(rule.roots, self._context, self._registered)
-        )
+        roots = None if rule.roots is None else op_names(rule.roots, self._context)
         if rule.only_if is not None:
-            op_names(ops_named_in(rule.only_if), self._context, self._registered)
+            op_names(ops_named_in(rule.only_if), self._context)
         if rule.replaces is True:
             ops = native.registered_ops(self._context) if roots is None else roots
             self.record.off |= set(map(upstream.folder_name, ops))
@@ -209,16 +206,6 @@ class Plan:
                 rule.only_if,
             )
         )
-
-
-class _RegisteredOps:
-    """Listing them all would cost more than converting a small function does."""
-
-    def __init__(self, context: ir.Context) -> None:
-        self._context = context
-
-    def __contains__(self, name: object) -> bool:
-        return bool(self._context.is_registered_operation(name))
 
 
 def _then(

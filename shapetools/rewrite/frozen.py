@@ -57,14 +57,13 @@ def _freeze(
     on = {member.qualified for member in chosen}
     # One side of a union cannot turn off what the other asks for by name.
     off = set(patterns._off.difference(name for member in chosen for name in member))
-    registered = set(native.registered_ops(context)) if rules else set()
     records = []
     for rule in rules:
         try:
-            roots = None if rule.roots is None else op_names(rule.roots, context, registered)
+            roots = None if rule.roots is None else op_names(rule.roots, context)
             if rule.only_if is not None:
-                op_names(ops_named_in(rule.only_if), context, registered)
-            off |= _replaced_by(rule, registered if roots is None else set(roots))
+                op_names(ops_named_in(rule.only_if), context)
+            off |= _replaced_by(rule, roots, context)
         except UsageError as error:
             raise rule.mistake(error) from None
         is_folder = rule.kind == "folder"
@@ -83,21 +82,23 @@ def _freeze(
             )
         )
     driver = native.Driver(context, records, canonicalize, fold, on, off, guard_table())
-    _check_replaced_names(rules, driver.turned_off(), registered)
+    _check_replaced_names(rules, driver.turned_off(), context)
     return FrozenPatterns(driver, rules)
 
 
-def _replaced_by(rule: Rule, roots: set[str]) -> set[str]:
-    if isinstance(rule.replaces, bool):
-        return set(map(upstream.folder_name, roots)) if rule.replaces else set()
-    return set(rule.replaces)
+def _replaced_by(rule: Rule, roots: list[str] | None, context: ir.Context) -> set[str]:
+    if rule.replaces is True:
+        ops = native.registered_ops(context) if roots is None else roots
+        return set(map(upstream.folder_name, ops))
+    return set(rule.replaces or ())
 
 
-def _check_replaced_names(rules: list[Rule], seen: set[str], registered: set[str]) -> None:
+def _check_replaced_names(rules: list[Rule], seen: set[str], context: ir.Context) -> None:
     """Listing all of upstream's names takes 20 ms, so those that are at hand come first."""
     for rule in rules:
         names = () if isinstance(rule.replaces, bool) else rule.replaces
-        folded = {name for name in names if upstream.folded_op(name) in registered}
+        ops = filter(None, map(upstream.folded_op, names))
+        folded = set(map(upstream.folder_name, filter(context.is_registered_operation, ops)))
         try:
             upstream.check_names(set(names) - seen - folded)
         except UsageError as error:

@@ -1,6 +1,6 @@
 """Roots: the ops that a pattern or a folder is tried on."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, TypeAlias, TypeVar
 
 from mlir import ir
@@ -92,14 +92,12 @@ def _check_root(root: object) -> CheckedRoot:
     )
 
 
-def op_names(
-    roots: Iterable[CheckedRoot], context: ir.Context, registered: Container[str]
-) -> list[str]:
-    """Returns the ops that `roots` stand for. `context` has loaded the ops in `registered`."""
+def op_names(roots: Iterable[CheckedRoot], context: ir.Context) -> list[str]:
+    """Returns the ops that `roots` stand for."""
     names: list[str] = []
     for root in roots:
         if isinstance(root, str):
-            if root not in registered:
+            if not context.is_registered_operation(root):
                 check_op_exists(root, context)
             names.append(root)
         else:
