@@ -4,6 +4,7 @@ from mlir import ir
 from mlir.dialects import shape
 
 from shapetools import (
+    HasType,
     PatternSet,
     Replacement,
     Rewriter,
@@ -55,43 +56,43 @@ def trace_extent(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     "tensor.pad",
     "memref.alloc",
     benefit=LAST,
+    only_if=HasType("index"),
 )
 def share_sizes(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """empty(%m * %n), empty(%n * %m)  ->  one product, also where a check makes them equal"""
     operands = list(op.operands)
-    sizes = {one for one in operands if constant_int(one) is None and is_index(one)}
-    if not sizes:
+    shared, shapes = operands.copy(), None
+    for position, operand in enumerate(operands):
+        if constant_int(operand) is None and isinstance(operand.type, ir.IndexType):
+            shapes = shapes or shapes_at(op)
+            shared[position] = shapes.representative(operand)
+    if shapes is None:
         return rewriter.decline("each size is a constant")
-    shapes = shapes_at(op)
-    shared = [shapes.representative(one) if one in sizes else one for one in operands]
     if shared == operands:
         return rewriter.decline("each size is already the one value for its extent")
     rewriter.set_operands(op, shared)
     return None
 
 
-def is_index(value: ir.Value) -> bool:
-    return isinstance(value.type, ir.IndexType)
-
-
 @pattern(shape.ShapeOfOp, benefit=LAST)
 def trace_shape(op: shape.ShapeOfOp, rewriter: Rewriter) -> Replacement:
     """shape_of(matmul(%a, %b))  ->  [dim(%a, 0), dim(%b, 1)]"""
-    if producer(op.arg) is None:
+    shaped, result = op.arg, op.result
+    if producer(shaped) is None:
         return rewriter.decline("the operand is an argument")
-    if all(use.owner.operation.name == "tensor.extract" for use in op.result.uses):
+    if all(use.owner.operation.name == "tensor.extract" for use in result.uses):
         return rewriter.decline("its extents are only read one by one")
     shapes = shapes_at(op)
-    extents = shapes.shape_of(op.arg) if isinstance(op.arg.type, ir.ShapedType) else None
-    if extents is None or not can_hold(op.result.type, len(extents)):
+    extents = shapes.shape_of(shaped) if isinstance(shaped.type, ir.ShapedType) else None
+    if extents is None or not can_hold(result.type, len(extents)):
         return rewriter.decline("the rank is unknown, or not that of the result")
     values = []
     for axis, extent in enumerate(extents):
         value = shapes.build(extent)
-        if value is None or reads(value, op.arg):
+        if value is None or reads(value, shaped):
             return rewriter.decline(f"extent {axis} can only be had from the operand")
         values.append(value)
-    return shape_from(values, op.result.type)
+    return shape_from(values, result.type)
 
 
 def reads(extent: ir.Value, shaped: ir.Value) -> bool:

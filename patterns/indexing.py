@@ -5,6 +5,8 @@ from mlir.dialects import tensor
 
 from shapetools import (
     Extent,
+    HasNestedOp,
+    HasOperandCount,
     PatternSet,
     Replacement,
     Rewriter,
@@ -21,13 +23,13 @@ from shapetools.patterns.equal_extents import LAST
 NO_LOOP = -1
 
 
-@pattern("linalg.generic", benefit=LAST)
+@pattern("linalg.generic", benefit=LAST, only_if=HasNestedOp(tensor.ExtractOp))
 def read_by_map(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """generic { extract %x[index 1, 0] }  ->  generic ins(%x) with the map (d0, d1) -> (d1, 0)"""
     body = op.region.blocks[0]
     reads = [inner for inner in body.operations if isinstance(inner, tensor.ExtractOp)]
-    if not reads or not len(op.results):
-        return rewriter.decline("the body reads no tensor")
+    if not len(op.results):
+        return rewriter.decline("it works on buffers")
     shapes = shapes_at(op)
     lengths = loop_lengths(op, shapes)
     mapped, maps = [], []
@@ -71,10 +73,11 @@ def loop_lengths(op: ir.OpView, shapes: Shapes) -> list[Extent | None]:
 def map_of(
     read: ir.OpView, op: ir.OpView, lengths: list[Extent | None], shapes: Shapes
 ) -> ir.AffineMap | None:
-    if not dominates(read.tensor, op):
+    source, *indices = read.operands
+    if not dominates(source, op):
         return None
     results = []
-    for index, extent in zip(read.indices, shapes.shape_of(read.tensor) or [], strict=False):
+    for index, extent in zip(indices, shapes.shape_of(source) or [], strict=False):
         loop = loop_behind(index, lengths, shapes)
         if loop != NO_LOOP and (extent == lengths[loop] or shapes.equal(extent, lengths[loop])):
             results.append(ir.AffineDimExpr.get(loop))
@@ -82,7 +85,7 @@ def map_of(
             results.append(ir.AffineConstantExpr.get(0))
         else:
             return None
-    is_whole = len(results) == len(read.indices)
+    is_whole = len(results) == len(indices)
     return ir.AffineMap.get(len(lengths), 0, results) if is_whole else None
 
 
@@ -140,12 +143,13 @@ def drop_needless_expansion(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     return op.false_value
 
 
-@pattern("linalg.generic", benefit=LAST)
+@pattern("linalg.generic", benefit=LAST, only_if=HasOperandCount(2))
 def drop_needless_copy(op: ir.OpView, rewriter: Rewriter) -> Replacement:
     """a copy of %x with the map (d0, d1) -> (0, d1)  ->  %x, if d0 has one iteration"""
-    if len(op.operands) != 2 or len(op.results) != 1 or len(op.region.blocks[0].operations) != 1:
+    body = op.region.blocks[0]
+    if len(body.operations) != 1 or len(op.results) != 1:
         return rewriter.decline("it is no copy")
-    body, source, result = op.region.blocks[0], op.operands[0], op.results[0]
+    source, result = op.operands[0], op.results[0]
     if body.operations[0].operands[0] != body.arguments[0] or not is_plain(source, result):
         return rewriter.decline("it is no copy of one plain tensor to another")
     reading, writing = (attribute.value for attribute in op.indexing_maps)

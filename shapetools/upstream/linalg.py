@@ -5,7 +5,14 @@ from typing import Any
 from shapetools.bridge import native
 from shapetools.upstream.guards import guard
 from shapetools.upstream.loop_extents import extents_disagree, most_static_shape
-from shapetools.upstream.prefilters import HasConstantOperand, HasEncoding, HasProducer, HasType
+from shapetools.upstream.prefilters import (
+    HasConstantOperand,
+    HasEncoding,
+    HasFittingExtents,
+    HasPermutationMap,
+    HasProducer,
+    HasType,
+)
 from shapetools.upstream.queries import DYNAMIC, is_constant, mixed, producer
 from shapetools.upstream.sizes import MAY_HAVE_UNUSABLE_SIZE, has_unusable_size
 
@@ -19,7 +26,10 @@ def casts_hide_a_disagreement(op: Any) -> bool:
     return extents_disagree(op)
 
 
-@guard("InferStaticShapeOfOperands", only_if=HasType("tensor"))
+@guard(
+    "InferStaticShapeOfOperands",
+    only_if=(~HasFittingExtents | HasProducer("tensor.cast")) & HasType("tensor"),
+)
 def static_extents_disagree(op: Any) -> bool:
     """Makes the dynamic extents static, after which the verifier sees that others do not fit."""
     return extents_disagree(op)
@@ -67,7 +77,7 @@ def tile_cannot_be_static(op: Any) -> bool:
     return has_unusable_size(op)
 
 
-@guard("EraseIdentityLinalgOp<linalg.generic>", only_if=HasType("tensor"))
+@guard("EraseIdentityLinalgOp<linalg.generic>", only_if=~HasPermutationMap & HasType("tensor"))
 def copy_is_partial(op: Any) -> bool:
     """Replaces a copy with its source, though the maps reach only some elements."""
     maps = op.indexing_maps

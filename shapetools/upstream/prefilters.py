@@ -11,7 +11,8 @@ from shapetools.ir.dialects import available_dialects
 _Kind = enum.IntEnum(
     "_Kind",
     "ALL ANY NOT BIT_WIDTH CONSTANT_OPERAND DYNAMIC_RESULT ENCODING OPAQUE_CONSTANT OPERAND_COUNT"
-    " OVERFLOW_FLAGS POISON_OPERAND PRODUCER REPEATED_OPERAND NAMED_TYPE",
+    " OVERFLOW_FLAGS POISON_OPERAND PRODUCER REPEATED_OPERAND NAMED_TYPE NESTED_OP"
+    " FITTING_EXTENTS PERMUTATION_MAP",
     start=0,
 )
 _MIN_INT64, _MAX_INT64 = -(2**63), 2**63 - 1
@@ -65,7 +66,7 @@ def checked(prefilter: object) -> Prefilter:
 
 
 def ops_named_in(prefilter: Prefilter) -> Iterator[str]:
-    if prefilter._kind == _Kind.PRODUCER:
+    if prefilter._kind in (_Kind.PRODUCER, _Kind.NESTED_OP):
         yield from prefilter._names
     for part in prefilter._parts:
         yield from ops_named_in(part)
@@ -74,6 +75,13 @@ def ops_named_in(prefilter: Prefilter) -> Iterator[str]:
 def _check_number(what: str, number: object, least: int, most: int) -> None:
     if not isinstance(number, int) or not least <= number <= most:
         raise UsageError(f"{what} is an integer from {least} to {most}, not {number!r}")
+
+
+def _op_names(prefilter: str, ops: tuple[str | type, ...]) -> tuple[str, ...]:
+    names = tuple(op if isinstance(op, str) else getattr(op, "OPERATION_NAME", "") for op in ops)
+    if not names or not all(names):
+        raise UsageError(f"{prefilter} takes op classes or op names, not {ops!r}")
+    return names
 
 
 def _between(what: str, least: int, most: int | None) -> tuple[int, int]:
@@ -94,6 +102,12 @@ HasPoisonOperand = Prefilter(_Kind.POISON_OPERAND, "HasPoisonOperand")
 """An operand is `ub.poison`."""
 HasRepeatedOperand = Prefilter(_Kind.REPEATED_OPERAND, "HasRepeatedOperand")
 """Two operands are the same value."""
+
+# Only the built-in guards use these two. Neither holds for an op without indexing maps.
+HasFittingExtents = Prefilter(_Kind.FITTING_EXTENTS, "HasFittingExtents")
+"""Each index is a loop whose static extents agree, or a constant that is within its axis."""
+HasPermutationMap = Prefilter(_Kind.PERMUTATION_MAP, "HasPermutationMap")
+"""The indexing map of some operand is a permutation."""
 
 
 class HasBitWidth(Prefilter):
@@ -128,6 +142,15 @@ class HasConstantOperand(Prefilter):
         super().__init__(_Kind.CONSTANT_OPERAND, text, position=position, range=values)
 
 
+class HasNestedOp(Prefilter):
+    """One of `ops` is directly in a region of the op."""
+
+    def __init__(self, *ops: str | type) -> None:
+        names = _op_names("HasNestedOp", ops)
+        text = f"HasNestedOp({', '.join(map(repr, names))})"
+        super().__init__(_Kind.NESTED_OP, text, names=names)
+
+
 class HasOperandCount(Prefilter):
     """The op has `least` operands, or `least` to `most` of them."""
 
@@ -145,11 +168,7 @@ class HasProducer(Prefilter):
     def __init__(
         self, *ops: str | type, position: int | None = None, where: Prefilter | None = None
     ) -> None:
-        names = tuple(
-            op if isinstance(op, str) else getattr(op, "OPERATION_NAME", "") for op in ops
-        )
-        if not names or not all(names):
-            raise UsageError(f"HasProducer takes op classes or op names, not {ops!r}")
+        names = _op_names("HasProducer", ops)
         text = f"HasProducer({', '.join(map(repr, names))}, position={position}, where={where!r})"
         parts = () if where is None else (checked(where),)
         super().__init__(_Kind.PRODUCER, text, parts, names, position)

@@ -12,6 +12,7 @@ from shapetools import (
     HasConstantOperand,
     HasDynamicResult,
     HasEncoding,
+    HasNestedOp,
     HasOpaqueConstant,
     HasOperandCount,
     HasOverflowFlags,
@@ -22,6 +23,8 @@ from shapetools import (
     fold,
     pattern,
 )
+from shapetools.upstream.loop_extents import extents_disagree
+from shapetools.upstream.prefilters import HasFittingExtents, HasPermutationMap
 from support.helpers import ADD, SHAPETOOLS, run, write
 
 # Each op that is tested has a name of its own.
@@ -79,6 +82,62 @@ def test_a_prefilter(only_if, expected):
     statistics = shapetools.apply_patterns(shapetools.parse(PROGRAM), note, fold=False, walk=True)
     assert [name for name in seen if name in TESTED.split()] == expected.split()
     assert statistics["note"].tried == len(seen)
+
+
+def passing(only_if, module):
+    seen = []
+
+    @pattern(ir.Operation, only_if=only_if)
+    def note(op, rewriter):
+        seen.append(op.operation.name)
+
+    shapetools.apply_patterns(module, note, fold=False, walk=True)
+    return seen
+
+
+def test_a_nested_op_is_looked_for_in_each_region_but_no_deeper():
+    module = shapetools.parse("""func.func @f(%c: i1, %x: i8) {
+      scf.execute_region {
+        scf.if %c {} else { %y = arith.addi %x, %x : i8 }
+        scf.yield
+      }
+      return
+    }""")
+    assert passing(HasNestedOp("arith.muli", arith.AddIOp), module) == ["scf.if"]
+    with pytest.raises(shapetools.UsageError, match=r"there is no op 'arith\.ad'"):
+        passing(HasNestedOp("arith.ad"), module)
+    with pytest.raises(shapetools.UsageError, match="HasNestedOp takes op classes or op names"):
+        HasNestedOp()
+
+
+@pytest.mark.parametrize(
+    ("indices", "source", "written", "target", "fits", "permutes"),
+    [
+        ("j, i", "?x3", "i, j", "3x?", True, True),
+        ("j, i", "?x2", "i, j", "3x?", False, True),
+        ("i, i", "2x3", "i, j", "?x?", False, True),
+        ("0, j", "1x?", "i, j", "3x?", True, True),
+        ("1, j", "1x?", "i, j", "3x?", False, True),
+        ("0, j", "0x?", "i, j", "3x?", False, True),
+        ("i + j, j", "?x?", "i, j", "3x?", False, True),
+        ("0, i", "?x?", "j, 0", "?x1", True, False),
+    ],
+)
+def test_the_prefilters_on_indexing_maps(indices, source, written, target, fits, permutes):
+    module = shapetools.parse(f"""func.func @f(%a: tensor<{source}xi8>, %b: tensor<{target}xi8>) {{
+      %r = linalg.generic {{
+        indexing_maps = [affine_map<(i, j) -> ({indices})>, affine_map<(i, j) -> ({written})>],
+        iterator_types = ["parallel", "parallel"]
+      }} ins(%a : tensor<{source}xi8>) outs(%b : tensor<{target}xi8>) {{
+      ^bb0(%x: i8, %y: i8):
+        linalg.yield %x : i8
+      }} -> tensor<{target}xi8>
+      return
+    }}""")
+    assert passing(HasFittingExtents, module) == (["linalg.generic"] if fits else [])
+    assert passing(HasPermutationMap, module) == (["linalg.generic"] if permutes else [])
+    if fits:  # Then the guard is not asked.
+        assert not extents_disagree(module.body.operations[0].regions[0].blocks[0].operations[0])
 
 
 def test_it_holds_for_folders_and_in_conversions_and_is_explained():

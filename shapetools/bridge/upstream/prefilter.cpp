@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/IndexingMapOpInterface.h"
 
 namespace shapetools {
 namespace {
@@ -48,6 +49,31 @@ bool repeatsAnOperand(Operation *op) {
   return llvm::any_of(op->getOperands(), [&](Value operand) {
     return !seen.insert(operand).second;
   });
+}
+
+SmallVector<AffineMap> indexingMapsOf(Operation *op) {
+  auto indexed = dyn_cast<IndexingMapOpInterface>(op);
+  return indexed ? indexed.getIndexingMapsArray() : SmallVector<AffineMap>();
+}
+
+bool extentsFit(Operation *op) {
+  SmallVector<AffineMap> maps = indexingMapsOf(op);
+  llvm::SmallDenseMap<AffineExpr, int64_t, 8> lengths;
+  auto fits = [&](AffineExpr index, int64_t size) {
+    bool isDynamic = ShapedType::isDynamic(size);
+    if (auto constant = dyn_cast<AffineConstantExpr>(index))
+      return constant.getValue() >= 0 &&
+             (isDynamic || constant.getValue() < size);
+    return isa<AffineDimExpr>(index) &&
+           (isDynamic ||
+            lengths.try_emplace(index, size).first->second == size);
+  };
+  for (auto [map, type] : llvm::zip(maps, op->getOperandTypes()))
+    if (auto shaped = dyn_cast<ShapedType>(type); shaped && shaped.hasRank())
+      for (auto [index, size] : llvm::zip(map.getResults(), shaped.getShape()))
+        if (!fits(index, size))
+          return false;
+  return !maps.empty();
 }
 
 } // namespace
@@ -118,6 +144,17 @@ bool Prefilter::holdsFor(Operation *op) const {
       return isNamed(type.getAbstractType().getName()) ||
              isNamed(getElementTypeOrSelf(type).getAbstractType().getName());
     });
+  case NestedOp:
+    return llvm::any_of(op->getRegions(), [&](Region &region) {
+      return llvm::any_of(region.getOps(), [&](Operation &inner) {
+        return isNamed(inner.getName().getStringRef());
+      });
+    });
+  case FittingExtents:
+    return extentsFit(op);
+  case PermutationMap:
+    return llvm::any_of(indexingMapsOf(op),
+                        [](AffineMap map) { return map.isPermutation(); });
   }
   llvm_unreachable("there is no other kind");
 }

@@ -23,7 +23,10 @@ struct Prefilter {
     PoisonOperand,
     Producer,
     RepeatedOperand,
-    NamedType
+    NamedType,
+    NestedOp,
+    FittingExtents,
+    PermutationMap
   };
 
   bool holdsFor(Operation *op) const;
