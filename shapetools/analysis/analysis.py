@@ -19,41 +19,38 @@ class Analysis:
         """For an extent: the number of its SSA value, and that value's extent when chosen."""
         self.entry_checks: dict[Assumption, int] = {}
 
-    def catch_up(self) -> bool:
-        """Processes the edits since the last call, and returns whether there were any.
+    def catch_up(self) -> None:
+        """Processes the edits since the last call.
 
         The dependents of a value are invalidated only if its lattice value has changed.
         """
         edits = self.tracker.news()
         if edits is None:
-            return False
+            return
         erased, changed, inserted = edits
         states, readers = self.evaluator.states, self.evaluator.readers
         for number in erased:
             states.pop(number, None)
-        stale = {}
-        for number in (*erased, *changed):
+        stale: list[int] = []
+        for number in erased + changed:
             if number not in states:
-                self.facts.forget(number)
-                stale.update(dict.fromkeys(readers.pop(number, ())))
-            stale[number] = None
-        before = {number: states.pop(number) for number in stale if number in states}
-        for number in stale:
-            self.facts.forget(number)
-        for number, old in before.items():
+                stale += readers.pop(number, ())
+            stale.append(number)
+        before = [(number, states.pop(number)) for number in stale if number in states]
+        self.facts.forget(stale)
+        for number, old in before:
             value = self.tracker.value(number)
             if value is None or self.evaluator.read(value) != old:
                 self._invalidate_readers_of(number)
         for number in inserted:
             self.facts.note_new(number)
-        return True
 
     def _invalidate_readers_of(self, number: int) -> None:
         pending = [number]
         while pending:
             for reader in self.evaluator.readers.pop(pending.pop(), ()):
                 self.evaluator.states.pop(reader, None)
-                self.facts.forget(reader)
+                self.facts.forget([reader])
                 pending.append(reader)
 
     def integer(self, value: ir.Value) -> Extent | None:

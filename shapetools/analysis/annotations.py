@@ -149,4 +149,6 @@ class _Notes:
     def _is_known_from_callers(self, argument: ir.Value) -> bool:
         """Whether the callers say more about `argument` than its type does."""
         evaluator = self._top.analysis.evaluator
-        return evaluator.read(argument) != evaluator.completed(UNKNOWN, argument)
+        return evaluator.read(argument) != evaluator.completed(
+            UNKNOWN, argument, evaluator.kind(argument)
+        )

@@ -1,6 +1,5 @@
 """Predicates on extents, in a normal form. One that the ranges decide is built as True or False."""
 
-import functools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice, zip_longest
@@ -13,6 +12,7 @@ from shapetools.analysis.terms import (
     Term,
     atoms_in,
     extent_of,
+    memoized,
     minus,
     only_atom,
     order_of,
@@ -27,8 +27,6 @@ from shapetools.analysis.terms import (
     times,
     unwrapped,
 )
-
-memoized = functools.lru_cache(maxsize=1024)
 
 _MAX_PAIRS = 19
 """For one broadcast. A condition on more pairs of extents would exceed the size limit of a term."""

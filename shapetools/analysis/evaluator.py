@@ -1,7 +1,6 @@
 """Computes the `LatticeValue` of an SSA value on demand, from those of its op's operands."""
 
-import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from mlir import ir
@@ -24,6 +23,7 @@ from shapetools.analysis.terms import (
     Term,
     atom,
     extent_of,
+    memoized,
     signed_range,
     size_of,
     symbols_in,
@@ -64,7 +64,7 @@ class Evaluator:
         self.states: dict[int, LatticeValue] = {}
         self.readers: dict[int, set[int]] = {}
         """For the number of a value or an op: the numbers of the values that depend on it."""
-        self._kinds: dict[ir.Type, Kind] = {}
+        self._kinds: dict[int, Kind] = {}
         self._outer: Evaluator | None = None
         self._boundary: ir.OpView | None = None
         self._depth = self._inner_steps = 0
@@ -77,10 +77,10 @@ class Evaluator:
         return self._outer._top if self._outer else self
 
     def kind(self, value: ir.Value) -> Kind:
-        type = value.type
+        type = self.tracker.type_number(value)
         kind = self._kinds.get(type)
         if kind is None:
-            kind = self._kinds[type] = kind_of(type)
+            kind = self._kinds[type] = kind_of(value.type)
         return kind
 
     def read(self, value: ir.Value) -> LatticeValue:
@@ -90,8 +90,8 @@ class Evaluator:
         if state is None:
             if self._outer and self._boundary and native.value_dominates(value, self._boundary):
                 return self._outer.read(value)
-            state = self._evaluate(value, number) if self._running else self._drive(value)
-        if not self._depth and self._running:
+            state = (self._evaluate if self._running else self._drive)(value, number)
+        if self._running and not self._depth:
             self._note(number)
         if state.assumes:
             self.assume(state.assumes)
@@ -115,87 +115,89 @@ class Evaluator:
     def _note(self, number: int) -> None:
         self.readers.setdefault(number, set()).add(self._running[-1][0])
 
-    def _drive(self, value: ir.Value) -> LatticeValue:
+    def _drive(self, value: ir.Value, number: int) -> LatticeValue:
         """Evaluates `value`, with an explicit stack for chains that are too deep to recurse."""
-        stack = [value]
+        stack: list[tuple[ir.Value, int]] = []
         if not self._depth:
             self._inner_steps = 0
         try:
             while True:
-                number = self.tracker.number(stack[-1])
-                self._waiting.discard(number)
                 try:
-                    state = self._evaluate(stack[-1], number)
+                    state = self._evaluate(value, number)
                 except _TooDeep as deep:
                     if deep.evaluator is not self:
                         raise
                     self._waiting.add(number)
-                    stack.append(deep.value)
-                    continue
-                stack.pop()
-                if not stack:
-                    return state
+                    stack.append((value, number))
+                    value, number = deep.value, self.tracker.number(deep.value)
+                else:
+                    if not stack:
+                        return state
+                    value, number = stack.pop()
+                self._waiting.discard(number)
         finally:
             self._waiting.clear()
 
     def _evaluate(self, value: ir.Value, number: int) -> LatticeValue:
-        kind, top = self.kind(value), self._top
-        if self is not top:
+        kind, running, is_spent = self.kind(value), self._running, False
+        if self._outer:
+            top = self._top
             top._inner_steps += 1
-        is_spent = self is not top and top._inner_steps > _MAX_INNER_STEPS
+            is_spent = top._inner_steps > _MAX_INNER_STEPS
         if number in self._waiting or is_spent:  # A cycle, or the budget is used up.
-            return self.completed(UNKNOWN, value)
-        if len(self._running) >= _MAX_RECURSION:
+            return self.completed(UNKNOWN, value, kind)
+        if len(running) >= _MAX_RECURSION:
             raise _TooDeep(self, value)
-        owner = value.owner
-        is_argument = isinstance(owner, ir.Block)
-        op = owner.owner if is_argument else owner
+        op = native.producer(value, None)
+        is_argument = op is None
+        if op is None:
+            op = value.owner.owner
         assumed: set[Assumption] = set()
         self._waiting.add(number)
-        self._running.append((number, assumed))
+        running.append((number, assumed))
         try:
-            if self is not top:
+            if self._outer:
                 self.depend_on(op)
             is_fixed = kind.element is None and kind.length is not None and not kind.may_be_error
             found = UNKNOWN if is_fixed else self._rule_for(op, is_argument)(op, value, self)
         finally:
-            self._running.pop()
+            running.pop()
             self._waiting.discard(number)
-        state = self.states[number] = self.completed(found, value, assumed)
+        state = self.states[number] = self.completed(found, value, kind, assumed)
         return state
 
     def completed(
-        self, state: LatticeValue, value: ir.Value, assumes: Iterable[Assumption] = ()
+        self, state: LatticeValue, value: ir.Value, kind: Kind, assumes: Collection[Assumption] = ()
     ) -> LatticeValue:
         """Adds what the value's type says, and a new symbol for each part that is unknown."""
-        kind = self.kind(value)
-        elements = self._all_elements(state.elements, value, kind)
-        if kind.sizes is None:
-            is_whole = kind.is_shaped and state.shape and None not in state.shape
-            shape = state.shape if is_whole else None
-        elif kind.length is None and elements is not None:
+        shape, elements, valid, origin, _, parts = state
+        is_shaped, sizes, element, _, length, may_be_error = kind
+        elements = self._all_elements(elements, value, kind) if element else None
+        if sizes is None:
+            shape = shape if is_shaped and shape and None not in shape else None
+        elif length is None and elements is not None:
             shape = (extent_of(len(elements)),)
         else:
-            shape = self._all_extents(state.shape, value, kind.sizes)
+            shape = self._all_extents(shape, value, sizes)
 
-        valid = state.valid if kind.may_be_error else True
-        if is_unknown(valid):
+        if not may_be_error:
+            valid = True
+        elif is_unknown(valid):
             valid = flag("no error", self.source(value, True, None))
-        origin, is_open = state.origin, kind.length is None and elements is None
-        if origin is None and is_open and (kind.element or not shape):
-            origin = self.source(value, kind.element is not None, None)
-        assumed = frozenset(assumes) or UNKNOWN.assumes  # One empty set serves for all.
-        return LatticeValue(shape, elements, valid, origin, assumed, state.parts)
+        if origin is None and length is None and elements is None and (element or not shape):
+            origin = self.source(value, element is not None, None)
+        assumed = frozenset(assumes) if assumes else UNKNOWN.assumes  # One empty set serves all.
+        return LatticeValue(shape, elements, valid, origin, assumed, parts)
 
     def _all_elements(
         self, found: Sequence[Element] | None, value: ir.Value, kind: Kind
     ) -> tuple[Element, ...] | None:
-        if kind.element is None:
-            return None
         if kind.length is not None and (found is None or len(found) != kind.length):
             found = [None] * kind.length
         if found is None or len(found) > MAX_ELEMENTS:
             return None
+        if not any(map(is_unknown, found)):
+            return tuple(found)
         return tuple(
             self._element(value, kind, position) if is_unknown(known) else known
             for position, known in enumerate(found)
@@ -207,7 +209,7 @@ class Evaluator:
         extents = list(found if found and len(found) == len(sizes) else (None,) * len(sizes))
         for axis, size in enumerate(sizes):
             if size >= 0:
-                extents[axis] = _static(size)
+                extents[axis] = extent_of(size)
             elif is_unknown(extents[axis]):
                 extents[axis] = self.extent(value, axis)
         return tuple(extents)
@@ -241,7 +243,9 @@ class Evaluator:
         inner._kinds, inner._depth = self._kinds, self._depth + 1
         inner._outer, inner._boundary = self, op
         for value, state in bound.items():
-            inner.states[self.tracker.number(value)] = inner.completed(state, value)
+            inner.states[self.tracker.number(value)] = inner.completed(
+                state, value, inner.kind(value)
+            )
         return inner
 
     def exported(self, state: LatticeValue) -> LatticeValue:
@@ -269,10 +273,8 @@ def is_parameter(value: ir.Value) -> bool:
     )
 
 
+@memoized
 def is_unknown(known: Element) -> bool:
     """A term that exceeds the size limit counts as unknown too."""
     term = known.numerator if isinstance(known, Ratio) else known
     return term is None or (isinstance(term, Term) and size_of(term) > _MAX_TERM_SIZE)
-
-
-_static = functools.lru_cache(maxsize=256)(extent_of)

@@ -3,6 +3,8 @@
 import heapq
 import itertools
 from collections import Counter, deque
+from collections.abc import Iterable
+from typing import Any
 
 from mlir import ir
 
@@ -50,9 +52,7 @@ def checked_value(op: ir.OpView) -> ir.Value | None:
 
 
 def branches_around(op: ir.OpView) -> Branches:
-    limit = _MAX_FACTS // 2
-    branches = native.enclosing(op, "scf.if", limit)
-    return branches + native.enclosing(op, "scf.for", limit - len(branches))
+    return native.enclosing(op, ("scf.if", "scf.for"), _MAX_FACTS // 2)
 
 
 class Facts:
@@ -72,18 +72,19 @@ class Facts:
 
     def note_new(self, number: int) -> None:
         check = self._tracker.op(number)
-        function = check and native.isolated_parent(check)
-        if function is None or self._tracker.op_number(function) not in self._unread:
+        function = None if check is None else self._tracker.isolated_parent(check)
+        if function is None or function not in self._unread:
             return
-        place = self._tracker.op_number(function), -1
-        self.forget(number)
-        self._places[number] = place
-        heapq.heappush(self._unread[place[0]], (-1, number))
+        self.forget([number])
+        self._places[number] = function, -1
+        heapq.heappush(self._unread[function], (-1, number))
 
-    def forget(self, number: int) -> None:
-        """Drops the facts of a check. If the check still exists, the next query reads it again."""
-        if number not in self._stated:
-            return
+    def forget(self, numbers: Iterable[int]) -> None:
+        """Drops the facts of the checks among these. The next query reads those that remain."""
+        for number in filter(self._stated.__contains__, numbers):
+            self._forget(number)
+
+    def _forget(self, number: int) -> None:
         for fact in self._stated.pop(number):
             del self._checks[fact][number]
             if not self._checks[fact]:
@@ -93,18 +94,18 @@ class Facts:
                         del self._about[source][fact]
                         if not is_independent(fact):
                             self._relations[source] -= 1
+                            if not self._relations[source]:
+                                del self._relations[source]
         function, position = self._places[number]
         heapq.heappush(self._unread[function], (position, number))
 
     def read_up_to(self, op: ir.OpView) -> None:
-        function = native.isolated_parent(op)
+        function = self._tracker.isolated_parent(op)
         if function is None:
             return
-        key = self._tracker.op_number(function)
-        if key not in self._unread:
-            self._unread[key] = list(enumerate(self._tracker.watched_in(function)))
-            self._places.update((number, (key, at)) for at, number in self._unread[key])
-        unread = self._unread[key]
+        if function not in self._unread:
+            self._list_checks(function)
+        unread = self._unread[function]
         while unread:
             position, number = unread[0]
             if position >= 0 and self._tracker.is_at_or_after(number, op):
@@ -115,6 +116,11 @@ class Facts:
                 self._places.pop(number, None)
             elif number not in self._stated:
                 self._read(number, check)
+
+    def _list_checks(self, function: int) -> None:
+        op: Any = self._tracker.op(function)
+        self._unread[function] = list(enumerate(self._tracker.watched_in(op)))
+        self._places.update((number, (function, at)) for at, number in self._unread[function])
 
     def _read(self, number: int, check: ir.OpView) -> None:
         value = checked_value(check)
@@ -137,7 +143,7 @@ class Facts:
 
     def may_narrow(self, symbols: frozenset[Source]) -> bool:
         """Whether some check could narrow the value of one of these symbols."""
-        return any(map(self._relations.get, symbols))
+        return bool(self._relations) and any(map(self._relations.get, symbols))
 
     def check_of(self, fact: Truth, op: ir.OpView) -> int | None:
         """The number of a check of exactly this fact that has run before `op`."""

@@ -18,6 +18,7 @@ from shapetools.analysis.terms import (
     Extent,
     atom,
     extent_of_atom,
+    memoized,
     minus,
     order_of,
     plus,
@@ -52,6 +53,7 @@ def _extremum(kind: str, pick: Callable[[int, int], int], lhs: Extent, rhs: Exte
     return atom(kind, tuple(sorted((lhs, rhs), key=order_of, reverse=True)), low, high)
 
 
+@memoized
 def choice(test: Truth, if_true: Extent, if_false: Extent) -> Extent:
     if isinstance(test, bool) or if_true is if_false:
         return if_true if test else if_false
@@ -120,16 +122,17 @@ def cases_of(part: Atom | None) -> tuple[Truth, Extent, Extent] | None:
     return None
 
 
-def all_atoms(term: Extent | Truth) -> list[Atom]:
+@memoized
+def all_atoms(term: Extent | Truth) -> tuple[Atom, ...]:
     """The atoms at any depth, each after those of its operands."""
     if isinstance(term, bool) or (isinstance(term, Condition) and "flag" in term.kind):
-        return []
+        return ()
     if isinstance(term, Condition):
-        return [part for operand in term.operands for part in all_atoms(operand)]
-    found = []
+        return tuple(part for operand in term.operands for part in all_atoms(operand))
+    found: list[Atom] = []
     for monomial, _ in terms_of(term):
         for part in monomial:
             for operand in part.operands:
                 found += all_atoms(operand)
             found.append(part)
-    return found
+    return tuple(found)

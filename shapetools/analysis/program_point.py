@@ -1,14 +1,14 @@
 """Queries at one op, under the facts that hold there. It inserts the checks of assumptions."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from mlir import ir
 
 from shapetools.analysis.analysis import Analysis
 from shapetools.analysis.assumptions import Assumption
-from shapetools.analysis.conditions import Condition, Truth, conjuncts
+from shapetools.analysis.conditions import Condition, Truth
 from shapetools.analysis.evaluator import is_parameter
 from shapetools.analysis.facts import branches_around
 from shapetools.analysis.lattice import UNKNOWN, LatticeValue
@@ -19,6 +19,7 @@ from shapetools.analysis.terms import (
     Atom,
     Extent,
     atoms_in,
+    memoized,
     only_atom,
     symbol_in,
     symbols_in,
@@ -43,7 +44,19 @@ def _is_plain(part: Atom) -> bool:
     return bool(part.source) or (part.kind == "broadcast" and all(map(symbol_in, part.operands)))
 
 
+@memoized
+def _survey(items: tuple[Any, ...]) -> tuple[frozenset[Source], bool] | None:
+    """The symbols in these extents, and whether all their atoms are plain. None for other items."""
+    if not all(isinstance(item, Extent) for item in items):
+        return None
+    is_plain = all(_is_plain(part) for item in items for part in atoms_in(item))
+    return frozenset().union(*map(symbols_in, items)), is_plain
+
+
+@memoized
 def _equates_plain(truth: Truth) -> bool:
+    if isinstance(truth, Condition) and truth.kind == "all":
+        return all(map(_equates_plain, truth.operands))
     if not isinstance(truth, Condition) or truth.kind != "zero":
         return False
     match terms_of(truth.operands[0]):
@@ -72,10 +85,12 @@ class ProgramPoint:
         return ProgramPoint(self.analysis, op, self._edits, self.relied_on)
 
     def catch_up(self) -> None:
+        if self.analysis.tracker.is_current(self._epoch):
+            return
         if self._epoch != native.rewrite_epoch():
             raise UsageError("the IR may have changed since `shapes_at` was called; call it again")
-        if self.analysis.catch_up():
-            self._has_read, self._branches = False, None
+        self.analysis.catch_up()
+        self._has_read, self._branches = False, None
 
     def read(self, value: ir.Value) -> LatticeValue:
         self.catch_up()
@@ -99,21 +114,16 @@ class ProgramPoint:
     def decide(self, truth: Truth | None) -> bool | None:
         """Faster than `remaining`, since it need not compute the undecided part."""
         if isinstance(truth, Condition):
-            facts = self._facts(symbols_in(truth), all(map(_equates_plain, conjuncts(truth))))
+            facts = self._facts(symbols_in(truth), _equates_plain(truth))
             if prover_for(frozenset(facts)).is_open(truth):
                 return None
             truth = self._prover(facts).simplify(truth)
         return truth if isinstance(truth, bool) else None
 
-    def simplified(self, items: Sequence[Any] | None) -> list[Extent] | None:
-        if items is None:
+    def simplified(self, items: tuple[Any, ...] | None) -> list[Extent] | None:
+        if items is None or (survey := _survey(items)) is None:
             return None
-        symbols: frozenset[Source] = frozenset()
-        for item in items:
-            if not isinstance(item, Extent):
-                return None
-            symbols |= symbols_in(item)
-        is_plain = all(_is_plain(part) for item in items for part in atoms_in(item))
+        symbols, is_plain = survey
         facts = self._facts(symbols, is_plain) if symbols else None
         return list(map(self._prover(facts).simplify, items) if facts else items)
 
@@ -124,9 +134,9 @@ class ProgramPoint:
         analysis = self.analysis
         number = analysis.tracker.number(value)
         state = analysis.evaluator.states.get(number)
-        extent = state.only if state and not state.assumes else None
-        if not isinstance(extent, Extent):
+        if state is None or state.assumes or not state.elements:
             return False
+        extent = state.elements[0]
         if analysis.representatives.get(extent) != (number, extent):
             return False
         return not self._facts(symbols_in(extent), symbol_in(extent) is not None)

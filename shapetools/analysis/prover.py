@@ -19,7 +19,6 @@ from shapetools.analysis.conditions import (
     conjuncts,
     equal,
     is_independent,
-    memoized,
     negation,
 )
 from shapetools.analysis.inequalities import are_contradictory
@@ -33,6 +32,7 @@ from shapetools.analysis.terms import (
     atoms_in,
     extent_of,
     interval,
+    memoized,
     minus,
     only_atom,
     order_of,
@@ -284,6 +284,7 @@ class Prover:
         self._are_independent = all(map(is_independent, self._facts))
         self._proved: dict[Truth, bool] = {}
         self._simplified: dict[Any, Any] = {}
+        self._open: dict[Condition, bool] = {}
         self._examples: dict[tuple[Condition, bool], bool] = {}
 
     @functools.cached_property
@@ -337,9 +338,13 @@ class Prover:
 
     def is_open(self, truth: Condition) -> bool:
         """Whether a look-up or the samples show that `truth` can be both true and false."""
-        if (rest := self._looked_up(truth)) is not None:
-            return rest is not True
-        return self._has_example(truth, False) and self._has_example(truth, True)
+        if (found := self._open.get(truth)) is None:
+            if (rest := self._looked_up(truth)) is not None:
+                found = rest is not True
+            else:
+                found = self._has_example(truth, False) and self._has_example(truth, True)
+            self._open[truth] = found
+        return found
 
     def simplify(self, term: T) -> T:
         """Simplifies with case splits. A condition becomes True, False, or its undecided part."""

@@ -16,6 +16,7 @@ from shapetools.analysis.sources import Source
 from shapetools.analysis.terms import (
     Atom,
     Extent,
+    memoized,
     only_atom,
     polynomial,
     symbol_in,
@@ -105,21 +106,20 @@ class Representatives:
 
     def can_build(self, extent: Extent) -> bool:
         """False for arithmetic on integers other than extents, which is left as it was written."""
+        if not _has_buildable_form(extent):
+            return False
         parts = all_atoms(extent)
-        return all(
-            part.kind in _BUILDABLE
-            and part.bits in (0, 64)
-            and (not part.source or self._can_read(part.source, is_alone=len(parts) == 1))
-            and (part.kind == "wrap" or all(wrapped(one, 64) is one for one in part.operands))
-            for part in parts
-        )
+        for part in parts:
+            if part.source and not self._can_read(part.source, is_alone=len(parts) == 1):
+                return False
+        return True
 
     def _can_read(self, source: Source, is_alone: bool) -> bool:
         value = self._tracker.value(source.number)
         if value is None or not native.value_dominates(value, self._op):
             return False
-        type = value.type
         if source.is_element:
+            type = value.type
             is_vector = isinstance(type, ir.RankedTensorType) and type.rank <= 1
             is_static = is_vector and type.has_static_shape
             return is_alone and (is_static or isinstance(type, ir.IndexType | ir.IntegerType))
@@ -168,8 +168,9 @@ class Representatives:
             )
 
     def _constant(self, type: ir.Type, number: int) -> ir.Value:
-        with self._inserting(ir.InsertionPoint(self._op)):
-            return arith.constant(type, number)
+        point = ir.InsertionPoint(self._op)
+        self._watch(point)
+        return arith.constant(type, number, loc=self._op.location, ip=point)
 
     def _after(self, values: list[ir.Value]) -> AbstractContextManager[None]:
         last = values[0]
@@ -185,6 +186,16 @@ class Representatives:
         self._watch(point)
         with self._op.context, self._op.location, point:
             yield
+
+
+@memoized
+def _has_buildable_form(extent: Extent) -> bool:
+    return all(
+        part.kind in _BUILDABLE
+        and part.bits in (0, 64)
+        and (part.kind == "wrap" or all(wrapped(one, 64) is one for one in part.operands))
+        for part in all_atoms(extent)
+    )
 
 
 def _precedes(first: ir.Value, second: ir.Value) -> bool:

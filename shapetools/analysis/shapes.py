@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 from mlir import ir
 
@@ -34,12 +34,13 @@ def program_point_at(op: Op) -> ProgramPoint:
     edits = native.running_edits()
     if edits is None or not native.is_being_rewritten(op):
         return fresh_program_point(op)
-    if edits.analysis is None:
+    analysis = edits.analysis
+    if analysis is None:
         tracker = native.Tracker.of_run(edits, check_names())
         if tracker is None:
             raise UsageError("the shape analysis cannot follow IR in the middle of a conversion")
-        edits.analysis = Analysis(tracker)
-    return ProgramPoint(edits.analysis, op, edits, {})
+        analysis = edits.analysis = Analysis(tracker)
+    return ProgramPoint(analysis, op, edits, {})
 
 
 def fresh_program_point(op: Op) -> ProgramPoint:
@@ -165,7 +166,7 @@ class Shapes:
                 self._here.check_on_entry(assumption)
 
     def _proves(self, truth: Truth | None) -> bool:
-        return self._here.decide(truth) is True
+        return truth is True or self._here.decide(truth) is True
 
     def _is_scalar(self, value: ir.Value) -> bool:
         kind = self._here.analysis.evaluator.kind(value)
@@ -173,16 +174,19 @@ class Shapes:
 
     def _as_shapes(self, *sides: Sizes) -> list[list[Extent]] | None:
         self._here.catch_up()
-        shapes: Any = [
-            [self._as_extent(size) for size in (side if isinstance(side, list | tuple) else [side])]
-            for side in sides
-        ]
-        return None if any(one is None for shape in shapes for one in shape) else shapes
+        shapes: Any = []
+        is_known = True
+        for side in sides:
+            shapes.append([])
+            for size in side if isinstance(side, (list, tuple)) else [side]:
+                shapes[-1].append(extent := self._as_extent(size))
+                is_known &= extent is not None
+        return shapes if is_known else None
 
     def _as_extent(self, size: object) -> Extent | None:
         if size is None or isinstance(size, Extent):
             return size
-        if isinstance(size, SupportsIndex):
+        if hasattr(size, "__index__"):
             return extent_of(operator.index(size))
         if not isinstance(size, ir.Value):
             raise UsageError(f"expected an extent, but got {type(size).__name__}")

@@ -14,6 +14,9 @@ from shapetools.analysis.sources import Naming, Source, default_name, print_sour
 
 MAX_INDEX = 2**63 - 1
 
+memoized = functools.lru_cache(maxsize=1024)
+"""For a pure function of terms. A model repeats the same few computations in every layer."""
+
 
 class Term:
     """The base of `Atom`, `Extent` and `Condition`."""
@@ -169,8 +172,9 @@ def symbol_in(extent: Extent) -> Atom | None:
     return part if part and part.source else None
 
 
-def atoms_in(extent: Extent) -> list[Atom]:
-    return list(dict.fromkeys(part for monomial, _ in extent._terms for part in monomial))
+@memoized
+def atoms_in(extent: Extent) -> tuple[Atom, ...]:
+    return tuple(dict.fromkeys(part for monomial, _ in extent._terms for part in monomial))
 
 
 def polynomial(coefficients: Mapping[Monomial, int]) -> Extent:
@@ -209,6 +213,7 @@ def interval(extent: Extent, ranges: Mapping[Atom, tuple[int, int]]) -> tuple[in
     return least, greatest
 
 
+@memoized
 def extent_of(number: Extent | int) -> Extent:
     return number if isinstance(number, Extent) else polynomial({(): int(number)})
 
@@ -216,6 +221,7 @@ def extent_of(number: Extent | int) -> Extent:
 ZERO, ONE = extent_of(0), extent_of(1)
 
 
+@memoized
 def plus(lhs: Extent, rhs: Extent, sign: int = 1) -> Extent:
     total = dict(lhs._terms)
     for monomial, number in rhs._terms:
@@ -227,6 +233,7 @@ def minus(lhs: Extent, rhs: Extent) -> Extent:
     return plus(lhs, rhs, -1)
 
 
+@memoized
 def times(lhs: Extent, rhs: Extent) -> Extent:
     total: dict[Monomial, int] = {}
     for left, first in lhs._terms:
@@ -248,6 +255,7 @@ def substituted(extent: Extent, values: Mapping[Atom, Extent]) -> Extent:
     return polynomial(total)
 
 
+@memoized
 def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
     """Polynomial long division. None if there is a remainder."""
     if divisor is ZERO:
@@ -265,6 +273,7 @@ def exact_quotient(dividend: Extent, divisor: Extent) -> Extent | None:
     return quotient
 
 
+@memoized
 def quotient(dividend: Extent, divisor: Extent) -> Extent:
     """Floor division. Division by zero is undefined behaviour, so any result is right for it."""
     if (exact := exact_quotient(dividend, divisor)) is not None:
@@ -284,6 +293,7 @@ def quotient(dividend: Extent, divisor: Extent) -> Extent:
     return plus(whole, part)
 
 
+@memoized
 def split(extent: Extent) -> tuple[int, Extent, int]:
     """Writes `extent` as `factor * core + offset`. All multiples of a polynomial share one core."""
     if extent._atom:
@@ -300,6 +310,7 @@ def signed_range(bits: int) -> tuple[int, int]:
     return -(1 << bits - 1), (1 << bits - 1) - 1
 
 
+@memoized
 def unwrapped(extent: Extent, bits: int) -> Extent:
     """Replaces "wrap" atoms by their operands. The result equals `extent` modulo 2^bits."""
     wraps = (part for part in atoms_in(extent) if part.kind == "wrap" and part.bits >= bits)
@@ -307,6 +318,7 @@ def unwrapped(extent: Extent, bits: int) -> Extent:
     return substituted(extent, inner) if inner else extent
 
 
+@memoized
 def wrapped(extent: Extent, bits: int) -> Extent:
     """The value of `extent` after truncation to a signed integer of this width."""
     low, high = signed_range(bits)

@@ -13,15 +13,7 @@ from shapetools.ir.diagnostics import source_excerpt
 
 def ops_in(root: ir.Operation | ir.OpView, names: Container[str] | None = None) -> list[ir.OpView]:
     """`root` and what is below it, outer ops first."""
-    found = []
-
-    def visit(op: ir.Operation) -> ir.WalkResult:
-        if names is None or op.name in names:
-            found.append(op.opview)
-        return ir.WalkResult.ADVANCE
-
-    root.operation.walk(visit, ir.WalkOrder.PRE_ORDER)
-    return found
+    return native.ops_in(root.operation, names)
 
 
 def top_level(module: ir.Operation, name: str) -> list[ir.OpView]:

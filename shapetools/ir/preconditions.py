@@ -399,10 +399,15 @@ _PRECONDITIONS: list[tuple[Any, str, Check]] = [
     (passmanager.PassManager, "run", "run_driver"),
     (rewrite, _DRIVERS, "run_driver"),
     # Reading what has been erased
-    (ir.Value, "type uses location get_name dump maybe_downcast __str__", "read_value"),
+    (ir.Value, "type", "read_type"),
+    (ir.Value, "uses location get_name dump maybe_downcast __str__", "read_value"),
     (ir.OpResult, "result_number maybe_downcast __str__", "read_value"),
     (ir.SymbolTable, "__getitem__", "look_up_symbol"),
+    # Iterating
     (ir.OperationIterator, "__next__", "next_op"),
+    (ir.BlockIterator, "__next__", "next_block"),
+    (ir.RegionIterator, "__next__", "next_region"),
+    (ir.ArrayAttr, "__iter__", "iterate_array"),
     (ir.OpOperandIterator, "__next__", "next_use"),
     (_OP, "walk", "walk"),
 ]

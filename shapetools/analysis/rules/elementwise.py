@@ -35,15 +35,12 @@ def elementwise(op: Any, result: ir.Value, evaluator: Evaluator) -> LatticeValue
         return either(test, if_true, if_false)
     if not kind.is_shaped and name not in OPS:
         return UNKNOWN
-    states = [evaluator.read(operand) for operand in operands]
-    shape = next((state.shape for state in states if state.shape is not None), None)
-    lists = [state.elements for state in states if state.elements is not None]
-    if (
-        name not in OPS
-        or not kind.element
-        or len(lists) < len(states)
-        or len({*map(len, lists)}) > 1
-    ):
+    shape = None
+    lists: list[Any] = []
+    for state in map(evaluator.read, operands):
+        shape = state.shape if shape is None else shape
+        lists.append(state.elements)
+    if name not in OPS or not kind.element or None in lists or len({*map(len, lists)}) > 1:
         return LatticeValue(shape)
     predicate = PREDICATES[op.attributes["predicate"].value] if name == "arith.cmpi" else ""
     scalar_op = ScalarOp(name, evaluator, kind.bits, evaluator.kind(operands[0]).bits, predicate)

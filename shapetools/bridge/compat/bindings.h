@@ -37,6 +37,7 @@ using ContextEntry = py::PyThreadContextEntry;
 SHAPETOOLS_EXPOSE(isValid, PyOperation, bool, valid)
 SHAPETOOLS_EXPOSE(addressIn, PyOperation, MlirOperation, operation)
 SHAPETOOLS_EXPOSE(addressIn, PyOperationIterator, MlirOperation, next)
+SHAPETOOLS_EXPOSE(addressIn, PyBlockIterator, MlirBlock, next)
 SHAPETOOLS_EXPOSE(addressIn, PyOpOperand, MlirOpOperand, opOperand)
 SHAPETOOLS_EXPOSE(addressIn, PyOpOperandIterator, MlirOpOperand, opOperand)
 SHAPETOOLS_EXPOSE(addressIn, PyValue, MlirValue, value)
@@ -48,17 +49,26 @@ SHAPETOOLS_EXPOSE(ownerOf, PyOpSuccessors, py::PyOperationRef, operation)
 SHAPETOOLS_EXPOSE(ownerOf, PyRegionList, py::PyOperationRef, operation)
 SHAPETOOLS_EXPOSE(ownerOf, PyBlockArgumentList, py::PyOperationRef, operation)
 SHAPETOOLS_EXPOSE(ownerOf, PyBlockList, py::PyOperationRef, operation)
+SHAPETOOLS_EXPOSE(ownerOf, PyOperationIterator, py::PyOperationRef,
+                  parentOperation)
+SHAPETOOLS_EXPOSE(ownerOf, PyBlockIterator, py::PyOperationRef, operation)
+SHAPETOOLS_EXPOSE(ownerOf, PyRegionIterator, py::PyOperationRef, operation)
+SHAPETOOLS_EXPOSE(indexIn, PyRegionIterator, intptr_t, nextIndex)
 SHAPETOOLS_EXPOSE(ownerOf, PySymbolTable, py::PyOperationRef, operation)
 #undef SHAPETOOLS_EXPOSE
+
+inline nb::object viewOf(py::PyOperationRef &op, nb::handle type) {
+  nb::object view = nb::inst_alloc(type);
+  new (nb::inst_ptr<py::PyOpView>(view)) py::PyOpView(op.getObject());
+  nb::inst_mark_ready(view);
+  return view;
+}
 
 /// createOpView, without its two calls by name into Python.
 inline nb::object viewOf(py::PyOperationRef op) {
   auto type = py::PyGlobals::get().lookupOperationClass(
       unwrap(op->get())->getName().getStringRef());
-  nb::object view = nb::inst_alloc(type ? *type : nb::type<py::PyOpView>());
-  new (nb::inst_ptr<py::PyOpView>(view)) py::PyOpView(op.getObject());
-  nb::inst_mark_ready(view);
-  return view;
+  return viewOf(op, type ? *type : nb::type<py::PyOpView>());
 }
 
 /// Points a handle elsewhere. The bindings' classes cannot be assigned to.

@@ -1,4 +1,5 @@
 // What the symbolic shape analysis asks of MLIR.
+#include "python/preconditions.h"
 #include "python/rule_call.h"
 
 #include "analysis/formulas.h"
@@ -24,12 +25,16 @@ nb::object tupleOf(const Formula &formula) {
                         tupleOf(formula.operands[1]));
 }
 
-nb::object newsOf(SharedTracker &self) {
+bool hasNews(SharedTracker &self) {
   if (Edits::running && Edits::running->editor)
     Edits::running->editor->reportEdits(*self.tracker);
-  Tracker::Changes news = self->takeChanges();
-  if (news.empty())
+  return self->hasChanges();
+}
+
+nb::object newsOf(SharedTracker &self) {
+  if (!hasNews(self))
     return nb::none();
+  Tracker::Changes news = self->takeChanges();
   return nb::make_tuple(news.erased, news.changed, news.inserted);
 }
 
@@ -89,7 +94,26 @@ void bindAnalysis(nb::module_ &module) {
            })
       .def("op", [](SharedTracker &self,
                     int64_t number) { return toPython(self->op(number)); })
+      .def("type_number",
+           [](SharedTracker &, nb::handle handle) {
+             auto &value = require<py::PyValue>(handle, "a value");
+             requireUnfreed(value);
+             return reinterpret_cast<uintptr_t>(
+                 unwrap(value.get()).getType().getAsOpaquePointer());
+           })
+      .def("isolated_parent",
+           [](SharedTracker &self, nb::handle handle) {
+             Operation *op = from<Operation *>(handle);
+             do
+               op = op->getParentOp();
+             while (op && !isIsolated(op));
+             return op ? std::optional(self->number(op)) : std::nullopt;
+           })
       .def("news", newsOf)
+      .def("is_current",
+           [](SharedTracker &self, uint64_t epoch) {
+             return epoch == rewriteEpoch && !hasNews(self);
+           })
       .def("watched_in",
            [](SharedTracker &self, nb::handle op) {
              return self->watchedIn(from<Operation *>(op));
@@ -109,18 +133,14 @@ void bindAnalysis(nb::module_ &module) {
       .def("print_with_lines", printWithLines)
       .def("hoisting_point", converted(hoistingPoint))
       .def("next_with_effects", converted(nextWithEffects))
-      .def("isolated_parent", converted(+[](Operation *op) {
-             do
-               op = op->getParentOp();
-             while (op && !isIsolated(op));
-             return op;
-           }))
       .def("enclosing",
-           [](nb::handle op, std::string name, size_t limit) {
+           [](nb::handle op, nb::tuple names, size_t limit) {
              nb::list found;
-             for (auto [parent, region] :
-                  enclosing(from<Operation *>(op), name, limit))
-               found.append(nb::make_tuple(toPython(parent), region));
+             for (nb::handle name : names)
+               for (auto [parent, region] : enclosing(
+                        from<Operation *>(op), nb::cast<const char *>(name),
+                        limit - found.size()))
+                 found.append(nb::make_tuple(toPython(parent), region));
              return found;
            })
       .def("formulas_of", [](nb::handle value) {

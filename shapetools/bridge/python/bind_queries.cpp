@@ -1,4 +1,4 @@
-#include "python/convert.h"
+#include "python/preconditions.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "support/queries.h"
@@ -63,6 +63,30 @@ Operation *producerOf(Value value, nb::handle kind) {
              : nullptr;
 }
 
+bool contains(nb::handle names, StringRef name) {
+  int answer = PySequence_Contains(names.ptr(), toPython(name.str()).ptr());
+  if (answer < 0)
+    throw nb::python_error();
+  return answer;
+}
+
+/// `names` is asked once for each kind of op.
+nb::list opsIn(nb::handle root, nb::handle names) {
+  std::vector<Operation *> ops;
+  liveOp(require<py::PyOperationBase>(root, "an op").getOperation())
+      ->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  DenseMap<OperationName, bool> isWanted;
+  nb::list found;
+  for (Operation *op : ops) {
+    auto [known, isNew] = isWanted.try_emplace(op->getName(), true);
+    if (isNew && !names.is_none())
+      known->second = contains(names, op->getName().getStringRef());
+    if (known->second)
+      found.append(toPython(op));
+  }
+  return found;
+}
+
 bool valueDominates(Value value, Operation *op) {
   DominanceInfo dominance;
   return isAvailable(value, op, dominance);
@@ -113,6 +137,7 @@ void bindQueries(nb::module_ &module) {
       .def("constant_float", converted(constantFloat))
       .def("constant_ints", converted(constantInts))
       .def("producer", converted(producerOf))
+      .def("ops_in", converted(opsIn))
       .def("has_trait", converted(passes<hasTrait>))
       .def("has_interface", converted(passes<hasInterface>))
       .def("ops_with_trait", converted(opsThatPass<hasTrait>))

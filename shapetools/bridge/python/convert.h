@@ -30,11 +30,12 @@ void bindGreedy(nb::module_ &);
 void bindTools(nb::module_ &);
 void bindRuntime(nb::module_ &);
 
-/// The object as a T, or null if it is something else.
+/// The object as a T, or null if it is something else. Not `nb::try_cast`,
+/// which compares the names of C++ types unless the class is exactly T.
 template <typename T> T *as(nb::handle object) {
-  T *pointer = nullptr;
-  return !object.is_none() && nb::try_cast(object, pointer, /*convert=*/false)
-             ? pointer
+  static auto *type = reinterpret_cast<PyTypeObject *>(nb::type<T>().ptr());
+  return PyObject_TypeCheck(object.ptr(), type) && nb::inst_ready(object)
+             ? nb::inst_ptr<T>(object)
              : nullptr;
 }
 

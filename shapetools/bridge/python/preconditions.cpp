@@ -4,6 +4,7 @@
 
 #include "compat/bindings.h"
 #include "python/lifetimes.h"
+#include "python/rule_call.h"
 
 #include "mlir/CAPI/AffineExpr.h"
 #include "mlir/CAPI/Pass.h"
@@ -58,7 +59,7 @@ Operation *liveOp(py::PyOperation &handle) {
 }
 
 /// An argument is spared, as its block may have been moved out in time.
-static void requireUnfreed(py::PyValue &value) {
+void requireUnfreed(py::PyValue &value) {
   if (!isValid(*value.getParentOperation().get()) &&
       dynamic_cast<py::PyOpResult *>(&value))
     throw UsageError(
@@ -276,6 +277,23 @@ nb::object readingValue(const OfficialCall &call) {
   return call.proceed();
 }
 
+/// Rules ask for the same few types all the time, and the bindings make two
+/// objects for each answer.
+nb::object readingType(const OfficialCall &call) {
+  auto *value = as<py::PyValue>(call[0]);
+  Edits *edits = Edits::running;
+  if (!value || !edits ||
+      value->getParentOperation()->getContext().get() !=
+          edits->handles.context->get())
+    return readingValue(call);
+  requireUnfreed(*value);
+  Type type = unwrap(value->get()).getType();
+  if (nb::object known = edits->types.lookup(type))
+    return known;
+  nb::object made = call.proceed();
+  return edits->types[type] = made;
+}
+
 /// The lists keep the length that they were made with, and are indexed through
 /// slots from which nothing may be thrown.
 template <typename List, size_t (*lengthNow)(List &)> struct CheckedList {
@@ -366,9 +384,11 @@ Precondition preconditionNamed(StringRef name) {
        {"get_attribute", gettingAttribute},
        {"make_manager", makingManager},
        {"set_pool", settingPool},
+       {"read_type", readingType},
        {"read_value", readingValue}},
       builderPreconditions(),
       editPreconditions(),
+      iteratorPreconditions(),
       numberPreconditions()};
   for (const Preconditions &family : families)
     for (auto [known, precondition] : family)

@@ -28,18 +28,23 @@ struct OfficialCall {
 };
 
 /// It proceeds, or throws, or does the work itself. Arguments of the wrong
-/// class are left for the official function to refuse.
+/// class are left for the official function to refuse. It gives null if it has
+/// set Python's error itself.
 using Precondition = nb::object (*)(const OfficialCall &);
 using Preconditions = std::vector<std::pair<StringRef, Precondition>>;
 
 Preconditions builderPreconditions();
 Preconditions editPreconditions();
+Preconditions iteratorPreconditions();
 Preconditions numberPreconditions();
 
 /// Throws unless all IR among the arguments is alive, and of one context.
 void requireOneContext(const OfficialCall &call);
 
 void requireAttributeName(nb::handle name);
+
+/// Throws if `value` is the result of an op whose handle is no longer valid.
+void requireUnfreed(py::PyValue &value);
 
 /// These throw if it has been erased.
 Operation *liveOp(py::PyOperation &handle);

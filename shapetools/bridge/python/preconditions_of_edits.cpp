@@ -1,5 +1,4 @@
-// The preconditions on erasing, moving and editing ops, and on going through
-// them while that happens.
+// The preconditions on erasing, moving and editing ops.
 #include "python/preconditions.h"
 
 #include "compat/bindings.h"
@@ -360,105 +359,6 @@ nb::object runOfficialDriver(const OfficialCall &call) {
   return call.proceed();
 }
 
-[[noreturn]] void refuseStep(const char *container) {
-  throw UsageError("the next op was erased or moved while going through ",
-                   container, "; make a list of them first");
-}
-
-nb::object nextOp(const OfficialCall &call) {
-  if (auto *ops = as<py::PyOperationIterator>(call[0]);
-      ops && addressIn(*ops).ptr) {
-    Operation *op = unwrap(addressIn(*ops));
-    if (!op->getBlock() || wasErased(op))
-      refuseStep("the ops of a block");
-  }
-  return call.proceed();
-}
-
-nb::object nextUse(const OfficialCall &call) {
-  if (auto *uses = as<py::PyOpOperandIterator>(call[0]);
-      uses && addressIn(*uses).ptr)
-    if (wasErased(unwrap(addressIn(*uses))->getOwner()))
-      refuseStep("the uses of a value");
-  return call.proceed();
-}
-
-/// Upstream's walk, but for going on when the callback has erased ops.
-struct Walk {
-  py::PyWalkResult visit(py::PyOperationRef &op) {
-    py::PyWalkResult result;
-    nb::object returned = callback(op.getObject());
-    if (!nb::try_cast(returned, result))
-      reject(returned, "an ir.WalkResult from the callback");
-    return result;
-  }
-
-  /// These give false once it is interrupted.
-  bool through(py::PyOperationRef handle) {
-    Operation *op = unwrap(handle->get());
-    if (isPreOrder)
-      if (auto result = visit(handle); result != py::PyWalkResult::Advance)
-        return result == py::PyWalkResult::Skip;
-    for (Region &region : op->getRegions())
-      for (Block &block : llvm::make_early_inc_range(region))
-        if (!through(block))
-          return false;
-    return isPreOrder || wasErased(op) ||
-           visit(handle) != py::PyWalkResult::Interrupt;
-  }
-
-  bool through(Block &block) {
-    // The handles keep their ops from being freed.
-    std::optional<py::PyOperationRef> next;
-    auto advanceTo = [&](Operation *op) {
-      next.reset();
-      if (op)
-        next.emplace(py::PyOperation::forOperation(context, wrap(op)));
-    };
-    advanceTo(block.empty() ? nullptr : &block.front());
-    while (next && !wasErased(block.getParentOp())) {
-      py::PyOperationRef current = *next;
-      Operation *op = unwrap(current->get());
-      advanceTo(op->getNextNode());
-      if (!through(current))
-        return false;
-      if (next && unwrap((*next)->get())->getBlock() != &block) {
-        if (op->getBlock() != &block)
-          refuseStep("the ops of a walk");
-        advanceTo(op->getNextNode());
-      }
-    }
-    return true;
-  }
-
-  nb::handle callback;
-  bool isPreOrder;
-  py::PyMlirContextRef context;
-};
-
-nb::object walkOps(const OfficialCall &call) {
-  static const Keyword callbackName("callback"), orderName("walk_order");
-  py::PyOperation *handle = handleIn(call[0]);
-  nb::handle callback = call.get(1, callbackName),
-             given = call.get(2, orderName);
-  auto order = py::PyWalkOrder::PostOrder;
-  if (!handle || !PyCallable_Check(callback.ptr()) ||
-      call.all().size() != (given.is_none() ? 2 : 3) ||
-      (!given.is_none() && !nb::try_cast(given, order)))
-    return call.proceed();
-  try {
-    Walk{callback, order == py::PyWalkOrder::PreOrder, handle->getContext()}
-        .through(refOf(liveOp(*handle)));
-  } catch (nb::python_error &error) {
-    if (!error.matches(PyExc_Exception))
-      throw;
-    // As the official one words it.
-    throw std::runtime_error(
-        concat("Exception raised in callback: ", error.what()));
-  }
-  return nb::none();
-}
-
 } // namespace
 
 void requireEditable(Operation *op) {
@@ -489,10 +389,7 @@ Preconditions editPreconditions() {
           {"replace_uses", replaceUses},
           {"set_item", setItem},
           {"edit", editOp},
-          {"run_driver", runOfficialDriver},
-          {"next_op", nextOp},
-          {"next_use", nextUse},
-          {"walk", walkOps}};
+          {"run_driver", runOfficialDriver}};
 }
 
 } // namespace shapetools

@@ -19,15 +19,17 @@ struct RootHandles {
       if (!context)
         context.emplace(refOf(root->getContext()));
       op.emplace(py::PyOperation::forOperation(*context, wrap(root)));
-      view = viewOf(*op);
+      view = root->getName() == name ? viewOf(*op, view.type()) : viewOf(*op);
       name = root->getName();
     }
     if (!root->getBlock())
       point = nb::object();
-    else if (sameBlock && isOursAlone(point))
+    else if (!isOursAlone(point))
+      point = nb::cast(py::PyInsertionPoint(*op));
+    else if (sameBlock)
       nb::inst_ptr<py::PyInsertionPoint>(point)->getRefOperation().emplace(*op);
     else
-      point = nb::cast(py::PyInsertionPoint(*op));
+      reassign(*nb::inst_ptr<py::PyInsertionPoint>(point), *op);
     block = root->getBlock();
     parent = root->getParentOp();
 
@@ -64,6 +66,8 @@ struct Edits {
   nb::object chosenPoint, failedNative;
   /// What the shape analysis keeps for the length of the run.
   nb::object analysis = nb::none();
+  /// The handle of each type that a rule has read off a value in this run.
+  DenseMap<Type, nb::object> types;
   /// What the preconditions know of this call: the handles of the ops that it
   /// has built, the ops that it has given to `modify`, and whether it moved
   /// any.

@@ -24,10 +24,11 @@ public:
 
   struct Changes {
     std::vector<int64_t> erased, changed, inserted;
-    bool empty() const {
-      return erased.empty() && changed.empty() && inserted.empty();
-    }
   };
+  bool hasChanges() const {
+    return !news.erased.empty() || !news.changed.empty() ||
+           !news.inserted.empty();
+  }
   /// When an op changes, its results and block arguments count as changed too.
   Changes takeChanges() { return std::exchange(news, {}); }
 
