@@ -1,7 +1,8 @@
-"""measure.py WHAT WORKLOAD SIZE: one measurement in a fresh process, printed as JSON.
+"""measure.py WHAT WORKLOAD SIZE [MODE]: one measurement in a fresh process, printed as JSON.
 
 WHAT is a pipeline, which may end in `print-shapes`; `analysis`; or the workload's own rewrite: as a
 Python `pattern`, `compiled`, in `pdl`, or in PDL with one Python `native`.
+MODE is `warm` (the default: after a small run), `cold` (the first call), or `repeated` (for leaks).
 """
 
 import contextlib
@@ -78,10 +79,10 @@ OWN_REWRITES = ("pattern", "compiled", "pdl", "native")
 
 @functools.cache
 def own_rewrite(what: str, name: str) -> PatternSet:
-    from rewrite_pdl import PATTERNS
-
     if what in ("pattern", "compiled"):
         return PatternSet(add_to_sub if name == "chain" else shape_of_reshape)
+    from rewrite_pdl import PATTERNS
+
     return load_pdl((PATTERNS if what == "pdl" else WITH_NATIVE)[name], [subtract, shape_operand])
 
 
@@ -153,7 +154,7 @@ def workload(name: str, size: int) -> str:
         return LARGE_INPUTS[name](size)
     from rewrite_workloads import WORKLOADS
 
-    if name == "gpt2":
+    if name in ("gpt2", "bert"):
         return (MODELS / name / "model.mlir").read_text()
     own = {"layers": guarded_chain, "layernorms": stacked_layers, "pairs": complex_functions}
     return (WORKLOADS | own)[name](size)
@@ -210,22 +211,26 @@ def timing_the_driver() -> Iterator[list[float]]:
         yield seconds
 
 
-def once(what: str, name: str, size: int) -> dict[str, float]:
+def warm(what: str, name: str, size: int) -> dict[str, float]:
     # Imports and look-ups happen once a process.
     rewrite(what, name, parse(workload(name, 2 if name in LARGE_INPUTS else 1)))
+    return cold(what, name, size)
+
+
+def cold(what: str, name: str, size: int) -> dict[str, float]:
     baseline = memory("VmRSS")
     module = parse(workload(name, size))
     with timing_the_driver() as in_driver:
-        start, cpu_start = time.perf_counter(), time.process_time()
+        start = time.process_time()
         rewrite(what, name, module)
-        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+        seconds = time.process_time() - start
     peak = memory("VmHWM") - baseline
     if what in OWN_REWRITES:
         from rewrite_workloads import report
 
         with contextlib.redirect_stdout(None):
             report(name, size, seconds, str(module))  # Exits unless every op was rewritten.
-    return {"seconds": seconds, "cpu": cpu, "kib": peak, "driver": sum(in_driver)}
+    return {"seconds": seconds, "kib": peak, "driver": sum(in_driver)}
 
 
 def repeated(what: str, name: str, size: int) -> dict[str, float]:
@@ -241,4 +246,5 @@ def repeated(what: str, name: str, size: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     what, name, size, *mode = sys.argv[1:]
-    print(json.dumps((repeated if mode else once)(what, name, int(size))))
+    measure = {"warm": warm, "cold": cold, "repeated": repeated}[mode[0] if mode else "warm"]
+    print(json.dumps(measure(what, name, int(size))))

@@ -17,7 +17,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 from large_inputs import LARGE_INPUTS
 from tables import print_row, two_digits
@@ -48,8 +47,8 @@ def output_of(script: Path, *arguments: object) -> dict[str, float]:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def ours(what: str, name: str, size: int, field: str = "seconds") -> Measure:
-    return lambda: output_of(HERE / "measure.py", what, name, size)[field]
+def ours(what: str, name: str, size: int, field: str = "seconds", mode: str = "warm") -> Measure:
+    return lambda: output_of(HERE / "measure.py", what, name, size, mode)[field]
 
 
 def peer(script: str, name: str, size: int) -> Measure:
@@ -94,7 +93,13 @@ def beside_canonicalize(name: str, size: int, runs: int) -> None:
 
 
 def analysis(effort: Effort) -> None:
-    beside_canonicalize("gpt2", 1, effort.runs)
+    for model in ("gpt2", "bert"):
+        beside_canonicalize(model, 1, effort.runs)
+    library, stock = (
+        ours(what, "gpt2", 1, mode="cold") for what in ("shape-canonicalize", "canonicalize")
+    )
+    label = "`gpt2`, the first call in a process: `shape-canonicalize` ÷ `canonicalize`"
+    compare(label, library, stock, effort.runs, "ms")
     scaling("analysis", "layernorms", 15, effort)
     scaling("shape-canonicalize", "layernorms", 15, effort)
 
@@ -102,7 +107,6 @@ def analysis(effort: Effort) -> None:
 SIZES = {"checks": 30, "wide": 30, "blocks": 300, "hoist": 400, "concat": 200}
 
 
-@mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
 def large_inputs(effort: Effort) -> None:
     for name, full_size in SIZES.items():
         size = effort.size(full_size)
@@ -120,9 +124,9 @@ def large_input(name: str, size: int, what: str, path: str, runs: int) -> None:
     def measure() -> list[float]:
         large, small = (output_of(HERE / "measure.py", what, name, n) for n in (10 * size, size))
         return [
-            *(large["cpu"], small["cpu"], large["kib"], small["kib"]),
+            *(large["seconds"], small["seconds"], large["kib"], small["kib"]),
             *(cpu_time(SHAPETOOLS, "opt", path, *flags), cpu_time(*stock, path)),
-            ours("canonicalize", name, 10 * size, "cpu")(),
+            ours("canonicalize", name, 10 * size)(),
         ]
 
     best = map(min, zip(*(measure() for _ in range(runs)), strict=True))
@@ -141,6 +145,8 @@ def rewriting(effort: Effort) -> None:
             python,
             official,
         )
+        first = ours("pattern", name, size, mode="cold")
+        row(f"`{name}` {size:,}: the same, on the first call in a process", first, official)
         if importlib.util.find_spec("xdsl"):
             xdsl = peer("rewrite_xdsl.py", name, size)
             row(
@@ -200,8 +206,6 @@ def pdl(effort: Effort) -> None:
         row(f"`{name}` {size:,}: PDL with a native ÷ a Python pattern", native, python)
 
 
-# An idle OpenBLAS thread spins for a while after NumPy is imported. mlir-opt has none.
-@mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")
 def native(effort: Effort) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plugin, installation = Path(folder, "plugin.so"), own_installation()
@@ -292,6 +296,8 @@ def main() -> None:
         "--quick", action="store_true", help="one run on small inputs, to see that all works"
     )
     arguments = parser.parse_args()
+    # An idle OpenBLAS thread spins for a while after NumPy is imported, which counts as CPU time.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     effort = Effort(1 if arguments.quick else arguments.runs, arguments.quick)
     for name, measure in GROUPS.items():
         if arguments.only in (None, name.lower()):

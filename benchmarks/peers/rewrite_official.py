@@ -40,9 +40,9 @@ def measure(make_patterns):
         config.enable_folding = False  # Or (a - b) + b folds and is never rewritten.
         config.enable_constant_cse = False
         config.region_simplification_level = rewrite.GreedySimplifyRegionLevel.DISABLED
-        start = time.perf_counter()
+        start = time.process_time()
         rewrite.apply_patterns_and_fold_greedily(module, patterns, config)
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         module.operation.verify()
         report(name, size, seconds, str(module))
 

@@ -55,8 +55,8 @@ if __name__ == "__main__":
     module = Parser(context, WORKLOADS[name](size)).parse_module()
     # The bare pattern: wrapping it in GreedyRewritePatternApplier is slower.
     walker = PatternRewriteWalker(AddToSub() if name == "chain" else ShapeOfReshape())
-    start = time.perf_counter()
+    start = time.process_time()
     walker.rewrite_module(module)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     module.verify()
     report(name, size, seconds, str(module))
