@@ -207,7 +207,9 @@ def usage_of(command: list[Any], cache: str) -> Usage:
 
 def second_runs(folder: Path, runs: int) -> None:
     small = HERE.parent / "tests" / "models" / "gpt2"
-    commands = {"`tests/models/gpt2`": Models.run_command(small / "model.mlir", small / "case0.npz")}
+    commands = {
+        "`tests/models/gpt2`": Models.run_command(small / "model.mlir", small / "case0.npz")
+    }
     for model in sorted(folder.glob("*.mlir")):
         commands[f"`{model.stem}`"] = Models.run_command(model)
     for what, command in commands.items():

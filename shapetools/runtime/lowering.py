@@ -29,7 +29,12 @@ from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import find_entry
 from shapetools.system.caches import package_folders
 from shapetools.system.progress import Progress
-from shapetools.upstream.guards import guarding_stock_passes, has_added_guards, lifted_guards, list_guards
+from shapetools.upstream.guards import (
+    guarding_stock_passes,
+    has_added_guards,
+    lifted_guards,
+    list_guards,
+)
 
 Source: TypeAlias = ir.Module | Readable
 
@@ -51,7 +56,10 @@ def input_of(source: Source | Input) -> Input:
             source.operation.verify()
         except ir.MLIRError as error:
             raise refusal(source.operation, f"the IR does not verify: {error}") from None
-        text, allows = GENERIC.apply_to(source.operation), source.context.allow_unregistered_dialects
+        text, allows = (
+            GENERIC.apply_to(source.operation),
+            source.context.allow_unregistered_dialects,
+        )
         return Input(
             text,
             "<text>",
@@ -93,7 +101,9 @@ def runs_users_code(pipeline: Pipeline, patterns: Patterns | None) -> bool:
         return True
     callbacks = [*(rule.callback for rule in shape_rules.values()), *runtime_checks.values()]
     names = re.findall(r"[\w-]+", str(pipeline))
-    origins = [one.origin for one in (*callbacks, *(registered[x] for x in names if x in registered))]
+    origins = [
+        one.origin for one in (*callbacks, *(registered[x] for x in names if x in registered))
+    ]
     own = tuple(f"{folder}{os.sep}" for folder in package_folders())
     return not all(origin.startswith(own) for origin in (*origins, *own_dialects.values()))
 

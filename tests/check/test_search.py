@@ -210,5 +210,5 @@ def test_a_buffer_of_poison_is_no_finding():
       %r = bufferization.to_buffer %1 : tensor<2xf32> to memref<2xf32>
       return %r : memref<2xf32>
     }"""
-    with pytest.warns(UserWarning, match="whether the tensor itself is poison"):
-        assert not check_rewrites(text, pipeline="canonicalize", as_is=True).findings
+    result = check_rewrites(text, pipeline="canonicalize", as_is=True)
+    assert not result.findings and result.verdict == "inconclusive"

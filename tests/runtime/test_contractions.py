@@ -49,7 +49,9 @@ class Contraction:
     def expected(self):
         operands = []
         for array, axes in zip(self.arrays[:2], self.axes, strict=False):
-            moves = [(x, f * s) for i, s in zip(axes, array.strides, strict=True) for f, x in terms_of(i)]
+            moves = [
+                (x, f * s) for i, s in zip(axes, array.strides, strict=True) for f, x in terms_of(i)
+            ]
             shape, strides = [self.lengths[x] for x, _ in moves], [s for _, s in moves]
             view = np.lib.stride_tricks.as_strided(array, shape, strides)
             operands += [view, [self.loops.index(x) for x, _ in moves]]
@@ -107,7 +109,8 @@ def test_each_form_keeps_its_sums_in_registers(equation):
 
 
 @pytest.mark.parametrize(
-    "sizes", [(4, 5, 16), (9, 1, 35), (3, 7, 15), (0, 2, 20), (8, 0, 32), (2, 3, 0), (13, 1100, 300)]
+    "sizes",
+    [(4, 5, 16), (9, 1, 35), (3, 7, 15), (0, 2, 20), (8, 0, 32), (2, 3, 0), (13, 1100, 300)],
 )
 def test_a_product_with_edges(sizes):
     a, b = integers(sizes[:2]), integers(sizes[1:])

@@ -30,7 +30,9 @@ def compile_source(source: bytes, name: str, folder: str, include_dirs: Sequence
         raise ShapetoolsError(f"PDLL needs mlir-pdll, which was not found: {how_to_get_tools()}")
     folders = [os.path.abspath(path) for path in (folder, *include_dirs, include_directory())]
     identity = repr((source, name, folders, tool, _stamp(tool), _stamp(__file__)))
-    entry = os.path.join(cache_folder("pdll"), f"{hashlib.sha256(identity.encode()).hexdigest()}.json")
+    entry = os.path.join(
+        cache_folder("pdll"), f"{hashlib.sha256(identity.encode()).hexdigest()}.json"
+    )
     if (cached := _load(entry)) is not None:
         return cached
 

@@ -113,7 +113,9 @@ def _kernel(
     name: str, op: Any, found: Contraction, tile: Tile, arguments: list[ir.Value], is_packed: bool
 ) -> func.FuncOp:
     """It takes the left and right operand, the result, the dynamic lengths, and then bounds."""
-    kernel = func.FuncOp(name, ([one.type for one in arguments], []), visibility="private", ip=False)
+    kernel = func.FuncOp(
+        name, ([one.type for one in arguments], []), visibility="private", ip=False
+    )
     with ir.InsertionPoint(kernel.add_entry_block()):
         left, right, result, *dynamic = kernel.arguments
         kernel.arg_attrs = [ir.DictAttr.get({})] * len(arguments)

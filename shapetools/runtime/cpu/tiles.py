@@ -7,6 +7,7 @@ no copy of its windows, which tiling and vectorizing the linalg op could not avo
 edge repeats its last row or column, and there is no other code for it.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -32,14 +33,17 @@ from shapetools.runtime.extents import (
     subtract,
     value_of,
 )
-import os
+
 _ROWS = 6
 """With 2 of 16 vectors or 4 of 32 in each, the sums leave just enough registers for a step."""
-_MAX_STEPS = int(os.environ.get("KC",512))
-_BLOCK_BYTES = int(os.environ.get("BB",256)) * 1024
+_MAX_STEPS = int(os.environ.get("KC", 512))
+_BLOCK_BYTES = int(os.environ.get("BB", 256)) * 1024
 _GATHERED = 8
 """So many columns are packed at once where they are not adjacent: the ways of a small cache."""
-_UNROLLED = "#llvm.loop_annotation<unroll = <count = %s : i32>, vectorize = <disable = true>>" % os.environ.get("UN",4)
+_UNROLLED = (
+    "#llvm.loop_annotation<unroll = <count = %s : i32>, vectorize = <disable = true>>"
+    % os.environ.get("UN", 4)
+)
 _ROLLED = "#llvm.loop_annotation<unroll = <disable = true>, vectorize = <disable = true>>"
 _SHORT = 8
 
