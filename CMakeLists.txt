@@ -55,6 +55,7 @@ target_compile_options(extensions PRIVATE -O1) # None of it is hot, and the firs
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS shapetools/runtime/support/*.c)
 add_library(support OBJECT ${SUPPORT_SOURCES})
 target_compile_options(support PRIVATE -Wall -fvisibility=hidden -D_GNU_SOURCE)
+set_target_properties(support PROPERTIES UNITY_BUILD OFF) # emulator_fibers.c configures libc.
 
 # The part that sees Python. It shares the bindings' nanobind domain, and so their classes.
 file(GLOB PYTHON_SOURCES CONFIGURE_DEPENDS shapetools/bridge/python/*.cpp)

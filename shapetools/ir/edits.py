@@ -63,9 +63,9 @@ def retype(module: ir.Operation, new_type: Callable[[ir.Type], ir.Type | None]) 
         for value in (*op.results, *arguments):
             if (type := converted(value.type)) != value.type:
                 value.set_type(type)
-    for name, field in (("func.func", "function_type"), ("memref.global", "type")):
-        for op in top_level(module, name):
-            op.attributes[field] = ir.TypeAttr.get(converted(op.attributes[field].value))
+    for op in ops_in(module, {"func.func", "gpu.func", "memref.global"}):
+        field = "type" if op.operation.name == "memref.global" else "function_type"
+        op.attributes[field] = ir.TypeAttr.get(converted(op.attributes[field].value))
 
 
 def add_symbols(module: ir.Operation, text: str) -> None:

@@ -11,7 +11,11 @@ from mlir import ir
 
 from shapetools.passes.registry import register_pass
 
-_WITH_OPTIONS = {"legalize-stablehlo": "passes.stablehlo", "map-to-gpu": "gpu.mapping"}
+_WITH_OPTIONS = {
+    "legalize-stablehlo": "passes.stablehlo",
+    "map-to-gpu": "gpu.mapping",
+    "check-launches": "gpu.launch_checks",
+}
 _WITHOUT_OPTIONS = {
     "check-static-extents": ("passes.static_extents", "Refuse types that are too large to exist"),
     "expose-entry": ("passes.entry", "Give the entry only tensors and memrefs"),
@@ -57,6 +61,12 @@ _WITHOUT_OPTIONS = {
     "widen-integers": ("passes.narrow_integers", "Store integers of odd widths in whole bytes"),
     "report-failures": ("passes.failures", "Make a failed cf.assert end the call with a status"),
     "link": ("linking", "Bind the LLVM dialect to the run-time support"),
+    "refuse-gpu-ops": ("gpu.outlining", "Refuse gpu ops, which the target cpu cannot run"),
+    "outline-launches": ("gpu.outlining", "Move the input's own launches into gpu.modules"),
+    "lower-gpu-ops": ("gpu.user_ops", "Lower the input's own gpu ops to those of both targets"),
+    "tile-products": ("gpu.products", "Launch matrix products in tiles, with totals in registers"),
+    "map-reductions": ("gpu.reductions", "Keep totals in registers, and share out long reductions"),
+    "legalize-kernels": ("gpu.legalization", "Rewrite allocations, atomics and math for PTX"),
     "copy-on-device": ("gpu.mapping", "Make copies and stack buffers fit for the device"),
     "drop-memory-spaces": ("gpu.memory_spaces", "Put all memrefs in the default memory space"),
     "prepare-libdevice-calls": ("gpu.libdevice", "Rewrite the math that libdevice would get wrong"),
@@ -95,6 +105,15 @@ def _legalize_stablehlo(module: ir.Operation, *, simplify: bool = True) -> None:
     simplify: Run shape-canonicalize, with the loaded patterns, on the StableHLO first
     """
     implementation_of("legalize-stablehlo")(module, simplify)
+
+
+@register_pass("runtime-check-launches", on="builtin.module")
+def _check_launches(module: ir.Operation, *, chip: str = "sm_80") -> None:
+    """Assert that the input's own launches are within CUDA's limits.
+
+    chip: The chip, which limits the dynamic shared memory
+    """
+    implementation_of("check-launches")(module, chip)
 
 
 @register_pass("runtime-map-to-gpu", on="builtin.module")

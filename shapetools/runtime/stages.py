@@ -51,11 +51,13 @@ _TO_SCALARS = [
     "arith-expand{include-bf16}",
     "runtime-widen-integers",
 ]
+_GPU_REDUCTIONS = ["linalg-generalize-named-ops", "runtime-tile-products", "runtime-map-reductions"]
 _OUTLINE = [
     "runtime-map-to-gpu",
     "gpu-launch-sink-index-computations",
     "gpu-kernel-outlining",
     "runtime-merge-kernels",
+    "runtime-legalize-kernels",
     "runtime-prepare-libdevice-calls",
     "runtime-track-host-accesses",
 ]
@@ -129,6 +131,7 @@ def default_pipeline(
     }
     if target == "cpu":
         stages["cpu"] = [
+            "runtime-refuse-gpu-ops",
             "runtime-copy-with-loops",
             *optimizing(*_KERNELS),
             "convert-linalg-to-loops",
@@ -136,8 +139,19 @@ def default_pipeline(
             *optimizing(*tidy, "runtime-outline-loops", "runtime-annotate-loops"),
         ]
         return Pipeline(stages | {"llvm": [*_TO_LLVM, "runtime-link"]})
-    loops = ["runtime-copy-on-device", "convert-linalg-to-parallel-loops", "scf-forall-to-parallel"]
-    stages["gpu"] = ["runtime-drop-memory-spaces", *loops, *_TO_SCALARS, *tidy, *_OUTLINE]
+    stages["gpu"] = [
+        "runtime-outline-launches",
+        "runtime-lower-gpu-ops",
+        f"runtime-check-launches{{chip={chip}}}",
+        "runtime-drop-memory-spaces",
+        "runtime-copy-on-device",
+        *optimizing(*_GPU_REDUCTIONS),
+        "convert-linalg-to-parallel-loops",
+        "scf-forall-to-parallel",
+        *_TO_SCALARS,
+        *tidy,
+        *_OUTLINE,
+    ]
     kernels = _to_ptx(chip) if target == "gpu" else ["runtime-emulate-kernels"]
     stages["llvm"] = [
         "runtime-call-kernels",
@@ -162,7 +176,8 @@ def check_options(target: object, opt_level: object, threads: object = None) -> 
 def _to_ptx(chip: str) -> list[str]:
     return [
         f"nvvm-attach-target{{chip={chip} features=+ptx{ptx_version_for(chip)}}}",
-        "gpu.module(convert-scf-to-cf,convert-gpu-to-nvvm)",
+        "gpu.module(convert-scf-to-cf,convert-vector-to-llvm{force-32bit-vector-indices=false})",
+        "gpu.module(convert-gpu-to-nvvm)",
         "gpu.module(convert-math-to-llvm,reconcile-unrealized-casts)",
         "runtime-compile-kernels",
     ]

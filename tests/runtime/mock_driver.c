@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static int contexts, allocations, modules, pools, retained;
+static unsigned sharedLimit = 48 * 1024;
 static pid_t owner;
 
 static int fails(const char *name) {
@@ -91,11 +92,18 @@ int cuModuleGetFunction(void **kernel, char *module, const char *name) {
   MAY_FAIL;
   return !(*kernel = strstr(module, name));
 }
+int cuFuncSetAttribute(void *kernel, int name, int value) {
+  MAY_FAIL;
+  assert(name == 8);
+  return sharedLimit = value, 0;
+}
 int cuLaunchKernel(void *kernel, unsigned x, unsigned y, unsigned z,
                    unsigned tx, unsigned ty, unsigned tz, unsigned shared,
                    void *stream, void **parameters, void **extra) {
   MAY_FAIL;
-  printf("%ux%ux%u of %ux%ux%u\n", x, y, z, tx, ty, tz);
+  assert(shared <= sharedLimit);
+  printf("%ux%ux%u of %ux%ux%u", x, y, z, tx, ty, tz);
+  printf(shared ? " with %u bytes\n" : "\n", shared);
   return 0;
 }
 

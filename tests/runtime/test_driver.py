@@ -1,5 +1,6 @@
 """The calls to the CUDA driver, against a mock of it."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from shapetools import emit
+from support.gpu import launch, program
 from support.helpers import SHAPETOOLS, run, succeeds
 from support.running import function
 
@@ -60,6 +62,34 @@ def test_run_compiles_for_the_chip_that_is_there(run_with_mock):
     result = run_with_mock(1, chip="75", extra=["--chip=sm_90"])
     assert result.returncode == 1
     assert "is an sm_75, but the kernels were compiled for the chip sm_90" in result.stderr
+
+
+def launches(with_mock, text, *arguments):
+    flags = ["--target=gpu", f"--args={json.dumps(arguments)}", f"--output={os.devnull}"]
+    return succeeds(run(SHAPETOOLS, "run", "-", *flags, stdin=text, env=with_mock)).splitlines()[
+        :-1
+    ]
+
+
+def test_a_launch_of_the_users_own(with_mock):
+    body = "%y = arith.constant 1 : i32\nmemref.store %y, %m[%c0] : !m"
+    own = launch(body, "%c2, %c3, %n", "%c8, %c4, %c2", "dynamic_shared_memory_size %size")
+    text = program(f"%size = arith.constant 65536 : i32\n{own}")
+    assert launches(with_mock, text, {"shape": [5]}) == ["2x3x5 of 8x4x2 with 65536 bytes"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "grids"),
+    [([4, 2**20], ["4x256x1", "1x1x1"]), ([4, 1000], ["2x1x1"]), ([2**14, 256], ["2048x1x1"])],
+)
+def test_a_sum_of_rows_fills_the_gpu(with_mock, shape, grids):
+    text = """func.func @main(%x: memref<?x?xf32>, %sums: memref<?xf32>) {
+      linalg.reduce { arith.addf } ins(%x : memref<?x?xf32>)
+          outs(%sums : memref<?xf32>) dimensions = [1]
+      return
+    }"""
+    made = launches(with_mock, text, {"shape": shape}, {"shape": shape[:1]})
+    assert made == [f"{grid} of 256x1x1" for grid in grids]
 
 
 FORKING = f"""

@@ -6,17 +6,9 @@ import numpy as np
 import pytest
 
 import shapetools
-from shapetools import PassError, ShapetoolsError, default_pipeline, emit
-from support.helpers import run
-from support.running import compiled, floats, function, ptxas
-
-
-def ptx_of(text, folder):
-    """With `ptxas`'s approval."""
-    ptx = emit(text, "ptx", target="gpu")
-    result = run(ptxas(), "-arch=sm_80", "-", stdin=ptx, cwd=folder)
-    assert result.returncode == 0, result.stderr
-    return ptx
+from shapetools import PassError, ShapetoolsError, default_pipeline
+from support.gpu import assembled
+from support.running import compiled, floats, function
 
 
 def emulated_with(text, old, new):
@@ -26,10 +18,10 @@ def emulated_with(text, old, new):
 
 
 @pytest.mark.parametrize("element", ["f16", "bf16", "f32", "f64"])
-def test_roots_are_exact(element, tmp_path):
+def test_roots_are_exact(element):
     type = f"tensor<?x{element}>"
     text = function([type], type, f"%x = math.sqrt %a : {type}\n%r = math.rsqrt %x : {type}")
-    ptx = ptx_of(text, tmp_path)
+    ptx = assembled(text).ptx
     assert "sqrt.rn" in ptx and "approx" not in ptx
 
 
@@ -39,11 +31,11 @@ def powers(width):
 
 
 @pytest.mark.parametrize("width", [8, 16, 32, 64])
-def test_an_exponent_of_any_width(width, tmp_path):
+def test_an_exponent_of_any_width(width):
     exponents = np.array([-2, 3, 2**32 + 1 if width == 64 else 101], f"int{width}")
     result = compiled(powers(width), "gpu-emulated")(np.float32([2, -3, -1]), exponents)
     assert result.tolist() == [0.25, -27, -1]
-    ptx = ptx_of(powers(width), tmp_path)
+    ptx = assembled(powers(width)).ptx
     assert (".entry" in ptx) == (width <= 32) and "call" not in ptx
 
 
@@ -73,11 +65,11 @@ def in_memory_space(space):
 
 
 @pytest.mark.parametrize("space", ["1", "3", "#gpu.address_space<workgroup>"])
-def test_a_memory_space_is_global_memory(space, tmp_path):
+def test_a_memory_space_is_global_memory(space):
     x, y = floats(5), np.zeros(5, np.float32)
     compiled(in_memory_space(space), "gpu-emulated")(x, y)
     assert (y == 2 * x).all()
-    accesses = re.findall(r"(?:ld|st)\.(\w+)", ptx_of(in_memory_space(space), tmp_path))
+    accesses = re.findall(r"(?:ld|st)\.(\w+)", assembled(in_memory_space(space)).ptx)
     assert set(accesses) == {"param", "global"}
 
 
@@ -108,21 +100,21 @@ def sum_of(count):
 
 
 @pytest.mark.parametrize(("count", "is_kernel"), [(10, True), (11, False)])
-def test_the_limit_on_parameters(count, is_kernel, tmp_path):
+def test_the_limit_on_parameters(count, is_kernel):
     ones = np.ones((1,) * 19 + (2,), np.float32)
     assert (compiled(sum_of(count), "gpu-emulated")(*[ones] * count) == count).all()
-    assert (".entry" in ptx_of(sum_of(count), tmp_path)) == is_kernel
+    assert (".entry" in assembled(sum_of(count)).ptx) == is_kernel
 
 
 @pytest.mark.parametrize("wide", ["f80", "f128"])
-def test_floats_that_a_gpu_lacks_stay_on_the_host(wide, tmp_path):
+def test_floats_that_a_gpu_lacks_stay_on_the_host(wide):
     type, inner = "tensor<?xf64>", f"tensor<?x{wide}>"
     body = f"""%x = arith.extf %a : {type} to {inner}
         %y = arith.mulf %x, %x : {inner}
         %r = arith.truncf %y : {inner} to {type}"""
     text = function([type], type, body)
     assert compiled(text, "gpu-emulated")(np.array([3.0, 0.5])).tolist() == [9, 0.25]
-    assert ".entry" not in ptx_of(text, tmp_path)
+    assert ".entry" not in assembled(text).ptx
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def compile_kernels(module: ir.Operation) -> None:
     for gpu_module in top_level(module, "gpu.module"):
         set_data_layout(gpu_module, DEVICE)
         for function in ops_in(gpu_module, {"llvm.func"}):
-            if not function.regions[0].blocks:
+            if not function.regions[0].blocks and symbol_of(function).startswith("__nv_"):
                 _link_libdevice(gpu_module, function)
                 break
     run_pipeline(module, "gpu-module-to-binary{format=isa}")

@@ -23,7 +23,7 @@ from shapetools.runtime.generics import is_unused
 
 _UNSEEN_LOOPS = {
     *("linalg.generic", "linalg.map", "linalg.reduce"),
-    *("scf.parallel", "tensor.generate", "tensor.pad"),
+    *("gpu.launch", "scf.parallel", "tensor.generate", "tensor.pad"),
 }
 _SLICING = {"tensor.extract_slice", "bufferization.to_tensor"}
 """Only these give a tensor a buffer that is not dense."""

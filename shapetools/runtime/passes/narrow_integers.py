@@ -11,7 +11,7 @@ from mlir import ir
 from mlir.dialects import arith, memref
 
 from shapetools.errors import PassError
-from shapetools.ir.edits import before, ops_in, refusal, retype, top_level
+from shapetools.ir.edits import before, ops_in, refusal, retype
 from shapetools.rewrite.queries import constant_int, constant_ints
 from shapetools.runtime.builders import with_element_type, with_signedness
 from shapetools.runtime.signature import bytes_of_integer
@@ -54,7 +54,7 @@ def widen_integers(module: ir.Operation) -> None:
     for op in ops_in(module, _ACCESSES):
         if wide := widened(_buffer_of(op).type):
             _widen_access(op, wide.element_type)
-    for op in top_level(module, "memref.global"):
+    for op in ops_in(module, {"memref.global"}):
         if wide := widened(op.attributes["type"].value):
             _widen_initial_value(op, wide)
     retype(module, widened)

@@ -11,6 +11,8 @@ void shapetools_stop(shapetools_status status, const char *message,
   Call *call = shapetools_current;
   call->status = status;
   call->error = (shapetools_error){message, place};
+  if (call->leaveKernel)
+    call->leaveKernel();
   longjmp(call->escape, 1);
 }
 
@@ -30,6 +32,14 @@ const Symbol shapetools_symbols[] = {
     {"shapetools_launch", (void *)shapetools_launch},
     {"shapetools_emulated_id", (void *)shapetools_emulated_id},
     {"shapetools_emulated_buffer", (void *)shapetools_emulated_buffer},
+    {"shapetools_emulated_poll", (void *)shapetools_emulated_poll},
+    {"shapetools_emulated_print", (void *)shapetools_emulated_print},
+    {"shapetools_emulated_barrier", (void *)shapetools_emulated_barrier},
+    {"shapetools_emulated_shuffle", (void *)shapetools_emulated_shuffle},
+    {"shapetools_emulated_return", (void *)shapetools_emulated_return},
+    {"shapetools_emulated_access", (void *)shapetools_emulated_access},
+    {"_mlir_ciface_shapetools_emulated_workgroup",
+     (void *)_mlir_ciface_shapetools_emulated_workgroup},
     {"__truncsfbf2", (void *)__truncsfbf2},
     {"__truncdfbf2", (void *)__truncdfbf2},
     {NULL, NULL}};
@@ -172,6 +182,7 @@ shapetools_status shapetools_call(Program *program,
   Call call, *outer = shapetools_current;
   call.program = program;
   call.buffers.previous = call.buffers.next = &call.buffers;
+  call.leaveKernel = NULL;
   call.status = SHAPETOOLS_OK;
   call.error = (shapetools_error){"", ""};
   call.team = NULL;

@@ -12,6 +12,7 @@
 #define THIS_THREADS_STREAM ((void *)2)
 enum { POOL_PINNED = 1, POOL_ON_DEVICE = 1, POOL_RELEASE_THRESHOLD = 4 };
 enum { CHIP_MAJOR = 75, CHIP_MINOR = 76, NO_MEMORY = 2 };
+enum { MAX_DYNAMIC_SHARED_BYTES = 8 };
 
 typedef struct PoolProperties {
   int allocationType, handleTypes, locationType, locationId;
@@ -41,6 +42,7 @@ typedef struct PoolProperties {
 /// These functions of the driver are optional.
 #define OPTIONAL_FUNCTIONS(F)                                                  \
   F(cuDeviceGetAttribute, int *, int, int)                                     \
+  F(cuFuncSetAttribute, void *, int, int)                                      \
   F(cuMemPoolDestroy, void *)                                                  \
   F(cuDevicePrimaryCtxRelease_v2, int)
 
@@ -261,21 +263,35 @@ static const char *loadKernels(Program *program, const char *ptx) {
   return complaintOf(result);
 }
 
+/// A kernel has to ask for workgroup memory beyond 48 KiB, of which its static
+/// buffers take a part.
+static int launchKernel(void *kernel, const Launch *launch, void **parameters) {
+  const int64_t *grid = launch->grid, *block = launch->block;
+  int result = 0;
+  if (launch->sharedBytes && driver.cuFuncSetAttribute)
+    result = driver.cuFuncSetAttribute(kernel, MAX_DYNAMIC_SHARED_BYTES,
+                                       launch->sharedBytes);
+  return result ? result
+                : driver.cuLaunchKernel(kernel, grid[0], grid[1], grid[2],
+                                        block[0], block[1], block[2],
+                                        launch->sharedBytes,
+                                        THIS_THREADS_STREAM, parameters, NULL);
+}
+
 static const char *launchOnGpu(Program *program, const void *ptx,
-                               const char *name, int64_t blocks,
-                               int64_t threads, void **parameters) {
+                               const char *name, const Launch *launch,
+                               void **parameters) {
+  // It also keeps another call from setting the kernel's attribute in between.
   pthread_mutex_lock(&program->lock);
   const char *complaint = program->kernels ? NULL : loadKernels(program, ptx);
-  void *module = program->kernels, *kernel;
+  if (!complaint) {
+    void *kernel;
+    int result = driver.cuModuleGetFunction(&kernel, program->kernels, name);
+    complaint =
+        complaintOf(result ? result : launchKernel(kernel, launch, parameters));
+  }
   pthread_mutex_unlock(&program->lock);
-  if (complaint)
-    return complaint;
-  int result = driver.cuModuleGetFunction(&kernel, module, name);
-  if (result)
-    return complaintOf(result);
-  return complaintOf(driver.cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1,
-                                           0, THIS_THREADS_STREAM, parameters,
-                                           NULL));
+  return complaint;
 }
 
 static void unloadKernels(void *module) { driver.cuModuleUnload(module); }

@@ -91,10 +91,25 @@ static void *onDevice(char *address, int isWritten) {
   return deviceCopy + (address - buffer->host);
 }
 
+/// CUDA's limits. The driver would get a size cut down to 32 bits.
+static int isWithinLimits(const Launch *launch) {
+  const uint64_t grid[] = {INT32_MAX, 65535, 65535}, block[] = {1024, 1024, 64};
+  for (int axis = 0; axis < 3; ++axis)
+    if (launch->grid[axis] > grid[axis] || launch->block[axis] > block[axis])
+      return 0;
+  return launch->block[0] * launch->block[1] * launch->block[2] <= 1024 &&
+         (uint64_t)launch->sharedBytes <= INT32_MAX;
+}
+
 /// `values` has 16 bytes for each letter of `uses`: 'r' for an address that the
 /// kernel reads, 'w' for one that it may write, and '.' for any other value.
-void shapetools_launch(const void *code, const char *name, int64_t blocks,
-                       int64_t threads, const char *uses, void *values) {
+void shapetools_launch(const void *code, const char *name, const Launch *launch,
+                       const char *uses, void *values) {
+  for (int axis = 0; axis < 3; ++axis)
+    if (!launch->grid[axis] || !launch->block[axis])
+      return; // CUDA refuses a launch of no threads.
+  if (!isWithinLimits(launch))
+    require("the launch is outside the limits of a grid");
   size_t count = strlen(uses);
   void *parameters[count + 1];
   for (size_t i = 0; i < count; ++i) {
@@ -103,8 +118,7 @@ void shapetools_launch(const void *code, const char *name, int64_t blocks,
       *value = onDevice(*value, uses[i] == 'w');
   }
   Program *program = shapetools_current->program;
-  require(program->device->launch(program, code, name, blocks, threads,
-                                  parameters));
+  require(program->device->launch(program, code, name, launch, parameters));
 }
 
 void shapetools_unload(Program *program) {
