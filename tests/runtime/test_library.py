@@ -69,6 +69,20 @@ def test_names_and_types_stay_text(tmp_path):
     assert run("cc", "-fsyntax-only", "./-1 $(x).h", cwd=tmp_path).returncode == 0
 
 
+def test_the_gpu_command_checks_sums_and_products(tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    import gpu_models
+
+    name = "matmul_odd_transposed"
+    operation = gpu_models.operations_for("gpu-emulated")[name]
+    library = tmp_path / "gpu-emulated.so"
+    gpu_models.build_operation(operation, library, "gpu-emulated")
+    assert gpu_models.check_operation(name, operation, library, 2)
+    square = operation._replace(sizes=dict.fromkeys("mnk", 9), subscripts="mk,kn->mn")
+    assert not gpu_models.check_operation(name, square, library, 2)
+    assert "| NO |" in capsys.readouterr().out
+
+
 def test_the_gpu_command_needs_only_numpy_once_built(tmp_path):
     model = tmp_path / "models" / "product"
     model.mkdir(parents=True)
