@@ -8,7 +8,7 @@ from mlir import ir
 from mlir.dialects import arith, gpu, memref, scf
 
 from shapetools.ir.edits import body_of, ops_in
-from shapetools.runtime.extents import Condition, Index, add, multiply, subtract, value_of
+from shapetools.runtime.extents import Condition, Index, add, multiply, value_of
 from shapetools.runtime.gpu.device_code import bytes_of, in_workgroup
 
 Values: TypeAlias = list[ir.Value]
@@ -62,20 +62,6 @@ def clone_with(op: ir.OpView, values: dict[ir.Value, ir.Value]) -> ir.OpView:
             if value in values:
                 inner.operands[position] = values[value]
     return copy
-
-
-def select(condition: Condition, yes: Index, no: Index) -> Index:
-    if isinstance(condition, bool):
-        return yes if condition else no
-    return arith.select(condition, value_of(yes), value_of(no))
-
-
-def divide_up(number: Index, divisor: Index) -> Index:
-    if isinstance(number, int) and isinstance(divisor, int):
-        return -(-number // divisor)
-    if divisor == 1:
-        return number
-    return arith.divui(value_of(add(number, subtract(divisor, 1))), value_of(divisor))
 
 
 def delinearize(flat: ir.Value, lengths: Sequence[Index]) -> Values:

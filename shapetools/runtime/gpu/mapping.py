@@ -13,6 +13,7 @@ from shapetools.ir.edits import before, body_of, is_inside, ops_in, replace
 from shapetools.runtime.extents import (
     add,
     at_least,
+    divide_up,
     known,
     maximum,
     minimum,
@@ -21,7 +22,7 @@ from shapetools.runtime.extents import (
     subtract,
     value_of,
 )
-from shapetools.runtime.gpu.building import delinearize, divide_up
+from shapetools.runtime.gpu.building import delinearize
 from shapetools.runtime.gpu.device_code import DEVICE_SCOPES, is_on_device
 from shapetools.runtime.gpu.limits import (
     MAX_PARAMETER_BYTES,

@@ -20,10 +20,12 @@ from shapetools.runtime.extents import (
     add,
     all_of,
     at_least,
+    divide_up,
     is_within,
     minimum,
     multiply,
     product,
+    select,
     subtract,
     value_of,
 )
@@ -32,11 +34,9 @@ from shapetools.runtime.gpu.building import (
     BLOCK_SIZE,
     Values,
     delinearize,
-    divide_up,
     launching,
     linearize,
     loop,
-    select,
     when,
 )
 from shapetools.runtime.gpu.device_code import bytes_of

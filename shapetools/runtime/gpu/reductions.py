@@ -20,11 +20,13 @@ from shapetools.runtime.extents import (
     add,
     all_of,
     at_least,
+    divide_up,
     equal,
     is_within,
     maximum,
     minimum,
     multiply,
+    select,
     subtract,
     value_of,
 )
@@ -33,11 +35,9 @@ from shapetools.runtime.gpu.building import (
     BLOCK_SIZE,
     Values,
     delinearize,
-    divide_up,
     launching,
     linearize,
     loop,
-    select,
     when,
 )
 from shapetools.runtime.gpu.combiners import NEUTRAL, combine, neutral_of

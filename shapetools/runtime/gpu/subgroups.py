@@ -18,6 +18,7 @@ from shapetools.runtime.builders import with_signedness
 from shapetools.runtime.extents import (
     Index,
     all_of,
+    divide_up,
     equal,
     is_within,
     minimum,
@@ -25,14 +26,7 @@ from shapetools.runtime.extents import (
     subtract,
     value_of,
 )
-from shapetools.runtime.gpu.building import (
-    clone_with,
-    delinearize,
-    divide_up,
-    linearize,
-    loop,
-    when,
-)
+from shapetools.runtime.gpu.building import clone_with, delinearize, linearize, loop, when
 from shapetools.runtime.gpu.combiners import combine
 from shapetools.runtime.gpu.device_code import SUBGROUP_SIZE
 from shapetools.runtime.gpu.limits import MAX_BLOCK_SIZE
