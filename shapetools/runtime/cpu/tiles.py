@@ -7,7 +7,6 @@ no copy of its windows, which tiling and vectorizing the linalg op could not avo
 edge repeats its last row or column, and there is no other code for it.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -36,16 +35,15 @@ from shapetools.runtime.extents import (
 
 _ROWS = 6
 """With 2 of 16 vectors or 4 of 32 in each, the sums leave just enough registers for a step."""
-_MAX_STEPS = int(os.environ.get("KC", 512))
-_BLOCK_BYTES = int(os.environ.get("BB", 256)) * 1024
+_MAX_STEPS = 768
+_BLOCK_BYTES = 2**18
+"""Half of a second-level cache. A CPU with vectors of 512 bits has one of twice that size."""
 _GATHERED = 8
 """So many columns are packed at once where they are not adjacent: the ways of a small cache."""
-_UNROLLED = (
-    "#llvm.loop_annotation<unroll = <count = %s : i32>, vectorize = <disable = true>>"
-    % os.environ.get("UN", 4)
-)
+_UNROLLED = "#llvm.loop_annotation<unroll = <count = 4 : i32>, vectorize = <disable = true>>"
 _ROLLED = "#llvm.loop_annotation<unroll = <disable = true>, vectorize = <disable = true>>"
 _SHORT = 8
+"""LLVM unrolls a loop of fewer steps completely."""
 
 Range = tuple[Index, Index]
 
@@ -53,6 +51,8 @@ Range = tuple[Index, Index]
 class Tile(NamedTuple):
     rows: int
     columns: int
+    block: int
+    """The elements that a block of panels may have."""
 
 
 class Operand(NamedTuple):
@@ -65,7 +65,8 @@ def tile_for(found: Contraction, lengths: list[int], element: ir.Type, unit: Vec
     width, columns = lanes * unit.registers // 8, static_count(lengths, found.columns)
     while 0 <= columns <= width // 2:
         width //= 2
-    return Tile(rows if 0 <= rows < _ROWS else _ROWS, width)
+    block = _BLOCK_BYTES * max(unit.bits // 256, 1) * 8 // element.width
+    return Tile(rows if 0 <= rows < _ROWS else _ROWS, width, block)
 
 
 class Product(NamedTuple):
@@ -85,10 +86,9 @@ class Product(NamedTuple):
         blocks = divide_up(length, maximum(divide(_MAX_STEPS, maximum(inner_steps, 1)), 1))
         block_length = maximum(divide_up(length, maximum(blocks, 1)), 1)
         panel_size = multiply(block_length, multiply(inner_steps, width))
-        room = _BLOCK_BYTES // (self._element.width // 8)
-        block_panels = maximum(divide(room, maximum(panel_size, 1)), 1)
+        block_panels = maximum(divide(self.tile.block, maximum(panel_size, 1)), 1)
 
-        spilled = memref.alloca(ir.MemRefType.get(list(self.tile), self._element), [], [])
+        spilled = memref.alloca(ir.MemRefType.get([self.tile.rows, width], self._element), [], [])
         packed = self.right
         if isinstance(packed, Operand):
             size = multiply(minimum(block_panels, subtract(panels[1], panels[0])), panel_size)
