@@ -18,7 +18,7 @@ typedef struct Job {
   Program *program;
   Kernel *kernel;
   const void *values;
-  int64_t loops, axis, step;
+  int64_t loops, axis, shares;
   const int64_t *bounds;
   atomic_int_fast64_t next;
   atomic_int isOutOfMemory;
@@ -38,9 +38,18 @@ __attribute__((noinline)) static void takePieces(Job *job) {
   int64_t bounds[2 * job->loops], *piece = bounds + 2 * job->axis;
   memcpy(bounds, job->bounds, sizeof bounds);
   const int64_t end = piece[1];
-  while ((piece[0] = atomic_fetch_add(&job->next, job->step)) < end) {
-    piece[1] = end - piece[0] > job->step ? piece[0] + job->step : end;
-    job->kernel(bounds, job->values);
+  // The pieces shrink with what is left, so that all threads end together.
+  const int64_t least = end / (8 * job->shares) + 1;
+  int_fast64_t start = job->next;
+  while (start < end) {
+    int64_t size = (end - start) / job->shares;
+    size = size > least ? size : least;
+    piece[0] = start;
+    piece[1] = end - start > size ? start + size : end;
+    if (atomic_compare_exchange_weak(&job->next, &start, piece[1])) {
+      job->kernel(bounds, job->values);
+      start = job->next;
+    }
   }
 }
 
@@ -87,6 +96,18 @@ static int64_t threadsFor(double work, double cost, int64_t limit) {
   return count;
 }
 
+/// Linux may queue a new thread behind its busy parent, for many milliseconds.
+static void moveAway(pthread_t helper) {
+  cpu_set_t allowed, others;
+  int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed))
+    return;
+  others = allowed;
+  CPU_CLR(own, &others);
+  if (!pthread_setaffinity_np(helper, sizeof others, &others))
+    pthread_setaffinity_np(helper, sizeof allowed, &allowed);
+}
+
 /// Returns how many helpers there are for the job. The system may grant none.
 static int64_t recruit(Call *call, double work) {
   int64_t wanted = threadsFor(work, handOverCost, call->program->threads);
@@ -108,7 +129,7 @@ static int64_t recruit(Call *call, double work) {
     return 0;
   while (team->size + 1 < wanted &&
          !pthread_create(&team->helpers[team->size], NULL, help, team))
-    ++team->size;
+    moveAway(team->helpers[team->size++]);
   return team->size + 1 < wanted ? team->size : wanted - 1;
 }
 
@@ -129,8 +150,8 @@ void shapetools_spread(Kernel *kernel, int64_t loops, const int64_t *extents,
     return;
   }
 
-  int64_t step = (extents[axis] - 1) / pieces + 1;
-  Job job = {call->program, kernel, values, loops, axis, step, bounds, 0, 0};
+  int64_t shares = 2 * (seats + 1);
+  Job job = {call->program, kernel, values, loops, axis, shares, bounds, 0, 0};
   Team *team = call->team;
   team->job = &job;
   for (int64_t seat = 0; seat < seats; ++seat)
