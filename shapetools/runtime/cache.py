@@ -88,7 +88,7 @@ def store(key: str, code: MachineCode) -> None:
     """A cache that cannot be written only costs time."""
     sizes = len(code.object_file), len(code.constants)
     header = json.dumps([*code.signature, code.externals, *sizes]).encode() + b"\n"
-    parts = header, code.object_file, code.constants
+    parts: tuple[bytes | mmap.mmap, ...] = header, code.object_file, code.constants
     folder, room = cache_folder("programs"), capacity() - max(sum(map(len, parts)), _MEGABYTE)
     with contextlib.suppress(OSError, ShapetoolsError):
         if room >= 0:

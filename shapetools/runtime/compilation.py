@@ -67,7 +67,7 @@ class Compilation:
             settings = source.name, entry, opt_level, str(stock), sorted(lifted_guards.get()), files
             self._key = cache.key_of([*settings, source.allows_unregistered], source.content)
         self._loaded = self._load(self._key)
-        self._module = None if self._loaded else source.parse()
+        self._module: ir.Module = None if self._loaded else source.parse()
         if self._loaded:
             self.signature = self._loaded.signature
         else:
@@ -81,13 +81,19 @@ class Compilation:
 
     def _compile(self, progress: Progress) -> Loaded:
         module, self._module = self._module, None
-        diagnostics: list[object] = []
-        with module.context.attach_diagnostic_handler(lambda _: bool(diagnostics.append(None))):
+        key = self._key
+
+        def forget_key(_: ir.Diagnostic) -> bool:
+            """A warning is to be shown each time, so the pipeline must run each time."""
+            nonlocal key
+            key = None
+            return False
+
+        with module.context.attach_diagnostic_handler(forget_key):
             lower(module, self.signature.entry, self._pipeline, self._patterns, NATIVE, progress)
         check_linked(module.operation, self._target)
         progress.show("machine code")
         constants = detach_constants(module.operation)
-        key = None if diagnostics else self._key  # A warning is to be shown each time.
         if key is None and cache.capacity():
             text = module.operation.get_asm(binary=True, print_generic_op_form=True)
             key = cache.key_of([self.signature, self._opt_level], text, constants)

@@ -53,6 +53,8 @@ def new_memory(size: int) -> mmap.mmap:
 def _elements_of(op: Any) -> memoryview | None:
     if not op.constant or op.value is None or op.addr_space.value:
         return None
+    if "vector" in str(op.global_type):  # A vector is padded in memory.
+        return None
     if op.alignment is not None and op.alignment.value > ALIGNMENT:
         return None
     raw = native.raw_elements(op.value)

@@ -99,11 +99,10 @@ def runs_users_code(pipeline: Pipeline, patterns: Patterns | None) -> bool:
     """Whether anything but shapetools itself has a say in what a stock pipeline does."""
     if _rules_of(patterns) or current_monitor() or has_added_guards() or has_other_plugins():
         return True
-    callbacks = [*(rule.callback for rule in shape_rules.values()), *runtime_checks.values()]
-    names = re.findall(r"[\w-]+", str(pipeline))
-    origins = [
-        one.origin for one in (*callbacks, *(registered[x] for x in names if x in registered))
-    ]
+    words = re.findall(r"[\w-]+", str(pipeline))
+    origins = [registered[word].origin for word in words if word in registered]
+    origins += [rule.callback.origin for rule in shape_rules.values()]
+    origins += [check.origin for check in runtime_checks.values()]
     own = tuple(f"{folder}{os.sep}" for folder in package_folders())
     return not all(origin.startswith(own) for origin in (*origins, *own_dialects.values()))
 

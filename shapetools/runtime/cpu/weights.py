@@ -60,7 +60,7 @@ class Weights:
         return memref.get_global(made.attributes["type"].value, symbol_of(made))
 
     def drop_unpacked(self) -> None:
-        """Erases the private constants of which only the panels are used now."""
+        """Erases the constants of which only the panels are used now."""
         names = {key[0] for key in self._panels}
         for op in reversed(ops_in(self._module)) if names else ():
             is_view = len(op.results) == 1 and isinstance(op.result.type, ir.MemRefType)
