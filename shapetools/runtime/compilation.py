@@ -67,10 +67,10 @@ class Compilation:
             settings = source.name, entry, opt_level, str(stock), sorted(lifted_guards.get()), files
             self._key = cache.key_of([*settings, source.allows_unregistered], source.content)
         self._loaded = self._load(self._key)
-        self._module: ir.Module = None if self._loaded else source.parse()
         if self._loaded:
             self.signature = self._loaded.signature
         else:
+            self._module: ir.Module = source.parse()
             self.signature = signature_of(find_entry(self._module.operation, entry))
 
     def finish(self) -> Loaded:
