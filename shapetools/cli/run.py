@@ -17,6 +17,7 @@ from shapetools.runtime.externals import flush_output
 from shapetools.runtime.program import Program, check_arguments
 from shapetools.runtime.stages import check_options
 from shapetools.system.output import Output, check_writable
+from shapetools.system.progress import Progress
 from shapetools.system.signals import interruptible_cpp
 
 
@@ -52,7 +53,8 @@ def run(arguments: list[str]) -> int:
         check_writable([Output(flags.output, b"", is_named=True)])
 
     with lifting(flags), interruptible_cpp():
-        program = Program(compilation.finish(), flags.target, threads)
+        with Progress() as progress:
+            program = Program(compilation.lower(progress), flags.target, flags.opt_level, threads)
         try:
             returned = program(*values)
         finally:

@@ -32,22 +32,28 @@ class Jaxlib:
     def __init__(self) -> None:
         from jaxlib.mlir import ir as jaxlib_ir
         from jaxlib.mlir import passmanager
-        from jaxlib.mlir._mlir_libs import _chlo, _jax_mlir_ext, _mlirHlo, _sdy, _stablehlo
+        from jaxlib.mlir._mlir_libs import _stablehlo
 
         self.ir: Any = jaxlib_ir
         self.stablehlo: Any = _stablehlo
         self._manager: Any = passmanager.PassManager
-        self.context: Any = jaxlib_ir.Context()
+        _stablehlo.register_stablehlo_passes()
+        self.renew_context()
+
+    def renew_context(self) -> None:
+        """A context renames each resource whose name it has seen before."""
+        from jaxlib.mlir._mlir_libs import _chlo, _jax_mlir_ext, _mlirHlo, _sdy, _stablehlo
+
+        self.context: Any = self.ir.Context()
         self.context.enable_multithreading(False)
         self.context.allow_unregistered_dialects = True
-        registry = jaxlib_ir.DialectRegistry()
+        registry = self.ir.DialectRegistry()
         _jax_mlir_ext.register_dialects(registry)
         self.context.append_dialect_registry(registry)
         self.context.load_all_available_dialects()
         for module in (_chlo, _sdy, _stablehlo):
             module.register_dialect(self.context)
         _mlirHlo.register_mhlo_dialect(self.context)
-        _stablehlo.register_stablehlo_passes()
         # Linalg is loaded only for a pass that builds it, and the input may have some already.
         self.run(self.parse(b"module {}"), "stablehlo-legalize-to-linalg")
 

@@ -118,6 +118,8 @@ class _JaxlibSyntax(Syntax):
         MLIR records the line only for an op without a written location, so the text is parsed a
         second time with those locations blanked out.
         """
+        if b"dense_resource" in text:  # The contents will be joined to them by name.
+            self._jaxlib.renew_context()
         bare = _WRITTEN_LOCATION.sub(lambda m: b" " * len(m[0]) if m["loc"] else m[0], text)
         if bare == text:
             return self._jaxlib.parse(text)

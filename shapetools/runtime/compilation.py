@@ -5,7 +5,7 @@ import ctypes
 import mmap
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mlir import ir
 from mlir.execution_engine import ExecutionEngine
@@ -40,7 +40,7 @@ class Loaded(NamedTuple):
 
 
 class Compilation:
-    """Its signature is known at once, so that arguments can be checked before the long part.
+    """Its signature is known at once, so that arguments can be checked before the long steps.
 
     The user's passes and patterns may depend on anything. With those, the pipeline always runs,
     and the cache is keyed by its result. Otherwise the key is the input, which need not be parsed.
@@ -58,7 +58,7 @@ class Compilation:
     ) -> None:
         stock = default_pipeline(target, opt_level=opt_level, chip=chip_to_run_on(target))
         self._pipeline = stock if pipeline is None else pipeline
-        self._target, self._opt_level, self._patterns = target, opt_level, patterns
+        self._target, self._patterns = target, patterns
         self._libraries = load_libraries(shared_libs)
         self._key = None
         if cache.capacity() and self._pipeline == stock and not runs_users_code(stock, patterns):
@@ -66,47 +66,49 @@ class Compilation:
             files = stamps_of([Path(libdevice)] if libdevice else [])
             settings = source.name, entry, opt_level, str(stock), sorted(lifted_guards.get()), files
             self._key = cache.key_of([*settings, source.allows_unregistered], source.content)
-        self._loaded = self._load(self._key)
-        if self._loaded:
-            self.signature = self._loaded.signature
+        self._cached = self._load(self._key)
+        if self._cached:
+            self.signature = self._cached.signature
         else:
             self._module: ir.Module = source.parse()
             self.signature = signature_of(find_entry(self._module.operation, entry))
 
-    def finish(self) -> Loaded:
-        if self._loaded is None:
-            with Progress() as progress:
-                self._loaded = self._compile(progress)
-        return self._loaded
+    def lower(self, progress: Progress) -> Self:
+        """The first long step: it runs the pipeline."""
+        if not self._cached:
+            module, entry = self._module, self.signature.entry
+            with module.context.attach_diagnostic_handler(self._forget_key):
+                lower(
+                    module, self.signature.entry, self._pipeline, self._patterns, NATIVE, progress
+                )
+            check_linked(module.operation, self._target)
+            progress.show("machine code")
+        return self
 
-    def _compile(self, progress: Progress) -> Loaded:
-        module, self._module = self._module, None
-        key = self._key
-
-        def forget_key(_: ir.Diagnostic) -> bool:
-            """A warning is to be shown each time, so the pipeline must run each time."""
-            nonlocal key
-            key = None
-            return False
-
-        with module.context.attach_diagnostic_handler(forget_key):
-            lower(module, self.signature.entry, self._pipeline, self._patterns, NATIVE, progress)
-        check_linked(module.operation, self._target)
-        progress.show("machine code")
+    def machine_code(self, opt_level: int) -> Loaded:
+        """The second long step. It uses the module up."""
+        if self._cached:
+            return self._cached
+        module, self._module, key = self._module, None, self._key
         constants = detach_constants(module.operation)
         if key is None and cache.capacity():
             text = module.operation.get_asm(binary=True, print_generic_op_form=True)
-            key = cache.key_of([self.signature, self._opt_level], text, constants)
+            key = cache.key_of([self.signature, opt_level], text, constants)
             if loaded := self._load(key):
                 return loaded
 
         known = _own_symbols(constants)
         externals = resolve(module.operation, self._libraries, known)
-        engine, address = _run_jit(module, self._opt_level, known | externals)
+        engine, address = _run_jit(module, opt_level, known | externals)
         del module  # With it go the constants as they were parsed.
         if key is not None and (object_file := _object_file_of(engine)):
             cache.store(key, MachineCode(self.signature, [*externals], object_file, constants))
         return Loaded(self.signature, address, (engine, constants))
+
+    def _forget_key(self, _: ir.Diagnostic) -> bool:
+        """A warning is to be shown each time, so the pipeline must run each time."""
+        self._key = None
+        return False
 
     def _load(self, key: str | None) -> Loaded | None:
         code = cache.load(key) if key else None

@@ -5,6 +5,7 @@ LLVM would make a value of each row, and emit the elements one by one.
 
 import contextlib
 import mmap
+import re
 from typing import Any
 
 from mlir import ir
@@ -17,6 +18,8 @@ CONSTANTS = "shapetools_constants"
 ALIGNMENT = 64
 _MIN_BYTES = 1024
 """A smaller constant stays where LLVM can fold the loads from it."""
+_NUMBERS = re.compile(r"^!llvm\.(array<\d+ x )+b?[fi]\d+>+$")
+"""Nested arrays of them, which have no padding."""
 
 
 def detach_constants(module: ir.Operation) -> mmap.mmap:
@@ -51,13 +54,11 @@ def new_memory(size: int) -> mmap.mmap:
 
 
 def _elements_of(op: Any) -> memoryview | None:
-    if not op.constant or op.value is None or op.addr_space.value:
-        return None
-    if "vector" in str(op.global_type):  # A vector is padded in memory.
+    if not op.constant or op.addr_space.value or not _NUMBERS.search(str(op.global_type)):
         return None
     if op.alignment is not None and op.alignment.value > ALIGNMENT:
         return None
-    raw = native.raw_elements(op.value)
+    raw = None if op.value is None else native.raw_elements(op.value)
     return raw if raw and len(raw) >= _MIN_BYTES else None
 
 

@@ -12,12 +12,13 @@ from shapetools.errors import ConstraintError, ShapetoolsError, UsageError
 from shapetools.ir.diagnostics import source_excerpt
 from shapetools.rewrite.rules import Patterns
 from shapetools.runtime.arrays import Array, extended, kind_of, receiver, sender
-from shapetools.runtime.compilation import Compilation, Loaded
+from shapetools.runtime.compilation import Compilation
 from shapetools.runtime.externals import Paths
 from shapetools.runtime.lowering import Source, input_of
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.runtime.stages import Target, check_options
+from shapetools.system.progress import Progress
 
 _CONSTRAINT_FAILED = 1
 
@@ -50,7 +51,8 @@ def compile(
     """
     check_options(target, opt_level, threads)
     job = Compilation(input_of(source), target, entry, opt_level, pipeline, patterns, shared_libs)
-    return Program(job.finish(), target, threads)
+    with Progress() as progress:
+        return Program(job.lower(progress), target, opt_level, threads)
 
 
 class Program:
@@ -60,7 +62,10 @@ class Program:
     Several threads may call one program at once.
     """
 
-    def __init__(self, loaded: Loaded, target: Target, threads: int | None = None) -> None:
+    def __init__(
+        self, lowered: Compilation, target: Target, opt_level: int, threads: int | None = None
+    ) -> None:
+        loaded = lowered.machine_code(opt_level)
         signature = self._signature = loaded.signature
         self._senders = [sender(slot) for slot in signature.arguments]
         self._receivers = [receiver(slot) for slot in signature.results]

@@ -44,13 +44,13 @@ def declare_rule(unit: Unit, rule: Rule, for_jit: bool, is_split: bool) -> list[
     """One function, or if the rule `is_split`, a specialization for each of its ops."""
     if rule.pdl:
         raise Untranslatable(f"'{rule.name}' is PDL, which upstream takes as it is", rule.origin)
-    if rule.only_if is not None and not for_jit:  # Our own driver tests it.
-        problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
-        raise Untranslatable(problem, rule.origin)
     source = Source(rule.function)
     for node in find_all(ast.Name, source.tree):
         if node.id == "shapes_at":  # No other refusal is worth reporting then.
             raise source.refusal(node, f"`shapes_at` is not translated; {ONLY_IN_PYTHON}")
+    if rule.only_if is not None and not for_jit:  # Our own driver tests it.
+        problem = f"the only_if of '{rule.name}' is not translated; test that in the function"
+        raise Untranslatable(problem, rule.origin)
     arguments, given, names = source.tree.args, _GIVEN[rule.kind], parameter_names(source.tree)
     if len(names) != len(given) + 1 or arguments.vararg or arguments.kwarg:
         problem = f"a {rule.kind} has exactly {len(given) + 1} plain parameters here"

@@ -164,11 +164,12 @@ def _may_be_negative(index: Any) -> bool:
     only_if=HasProducer("affine.linearize_index", position=0),
 )
 def outermost_index_may_be_negative(op: Any) -> bool:
-    """Gives the outermost index, which may be negative, as an inner one, which may not."""
+    """Drops an outermost index that may be negative, or gives it as an inner one."""
     source = producer(op.linear_index, "affine.linearize_index")
-    basis, count = _basis_of(source), len(source.multi_index)
-    is_cancelled = 0 < count == len(basis) < len(op.results) and _basis_of(op)[-count:] == basis
-    return is_cancelled and _may_be_negative(source.multi_index[0])
+    basis, count, own = _basis_of(source), len(source.multi_index), _basis_of(op)
+    is_cancelled = 0 < count == len(basis) < len(op.results) and own[-count:] == basis
+    is_dropped = count > len(own) == len(op.results) and basis[-len(own) :] == own
+    return (is_cancelled or is_dropped) and _may_be_negative(source.multi_index[0])
 
 
 def _padded_basis_of(op: Any, count: int) -> list[Any]:

@@ -56,6 +56,12 @@ LOOP = "%r = scf.for %i = %c0 to %k step %c1 iter_args(%t = %x) -> !matrix"
             "%r = linalg.matmul ins(%x, %x : !matrix, !matrix) outs(%y : !matrix) -> !matrix",
             "[P, Q]",
         ),
+        (
+            """%flat = affine.linearize_index disjoint [%m, %n, %k]
+                 by (-2, 4611686018427387904) : index
+               %r = tensor.empty(%flat) : tensor<?xf32>""",
+            "[?]",
+        ),
         ("%r = math.exp %y : !matrix", "[P, Q]"),
         ("%r = tosa.exp %y : (!matrix) -> !matrix", "[P, Q]"),
         ("%r = tensor.cast %x : !matrix to tensor<*xf32>", "[M, N]"),

@@ -61,6 +61,7 @@ def test_the_examples_of_a_page(page, tmp_path):
 
 # Those that a page gets wrong on purpose, and those on ops that have no meaning.
 NOT_CALLED_CORRECT = {"keeps_flags", "halve", "forgets_the_type", "wordy", "cancel", "lower_square"}
+NOT_CALLED_CORRECT |= {"drop_barrier"}
 CHECKED_ON_ITS_PAGE = {"relu_of_relu"}
 RESHAPE = """func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   %s = shape.shape_of %x : tensor<?xf32> -> tensor<1xindex>

@@ -62,6 +62,7 @@ def test_without_cgroups(tmp_path):
 CALLER = r"""
 #define _GNU_SOURCE
 #include "libwork.h"
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -69,9 +70,9 @@ CALLER = r"""
 
 static int threads = 1;
 int pthread_create(pthread_t *id, const pthread_attr_t *how, void *(*work)(void *), void *job) {
-  return ++threads, work(job), 0;
+  typeof(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
+  return ++threads, real(id, how, work, job);
 }
-int pthread_join(pthread_t id, void **result) { return 0; }
 int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus) {
   CPU_ZERO(cpus);
   for (int cpu = 0; cpu < 16; ++cpu)

@@ -45,6 +45,8 @@ class _LoopNest:
         ]
         if not self.outputs or not all(self.is_indexed[at] for at in self.outputs):
             raise NoSemantics(f"a {op.name} without a tensor or a memref to write")
+        if any(getattr(type, "kind", "") == "memref" for type in op.result_types):
+            raise NoSemantics(f"a {op.name} that returns a memref")
         self.rank = self.maps[0].dims
         written = [self.maps[at].positions for at in self.outputs]
         kinds = op["iterator_types"] if op.name == "linalg.generic" else None

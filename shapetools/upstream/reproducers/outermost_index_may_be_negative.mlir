@@ -9,6 +9,15 @@ func.func @main(%a: index, %b: index) -> (index, index, index) {
 
 // -----
 
+// call: [-1, 1, 2] -> [-1]
+func.func @main(%a: index, %b: index, %c: index) -> index {
+  %flat = affine.linearize_index disjoint [%a, %b, %c] by (2, 4) : index
+  %r:2 = affine.delinearize_index %flat into (2, 4) : index, index
+  return %r#0 : index
+}
+
+// -----
+
 // near miss
 func.func @main(%a: index, %b: index) -> (index, index, index) {
   %c3 = arith.constant 3 : index

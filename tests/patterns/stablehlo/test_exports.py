@@ -158,3 +158,15 @@ def test_check_finds_nothing_in_the_plug_ins_own_rules():
     assert not result.findings, result
     for name in ("drop_needless_broadcast", "drop_needless_reshape", "mark_expansions"):
         assert result.coverage[name].executed
+
+
+def test_weights_keep_their_names_whatever_jaxlib_has_read_before():
+    text = """func.func @main() -> tensor<1xf32> {
+      %a = stablehlo.constant dense_resource<w> : tensor<1xf32> loc("a")
+      %b = stablehlo.constant dense_resource<w_1> : tensor<1xf32> loc(unknown)
+      %r = stablehlo.subtract %a, %b : tensor<1xf32>
+      return %r : tensor<1xf32>
+    }
+{-# dialect_resources: {builtin: {w: "0x040000000000A040", w_1: "0x040000000000803F"}} #-}"""
+    find_jaxlib().parse(text.encode())
+    assert shapetools.compile(text)().tolist() == [4]
