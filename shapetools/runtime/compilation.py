@@ -78,9 +78,7 @@ class Compilation:
         if not self._cached:
             module, entry = self._module, self.signature.entry
             with module.context.attach_diagnostic_handler(self._forget_key):
-                lower(
-                    module, self.signature.entry, self._pipeline, self._patterns, NATIVE, progress
-                )
+                lower(module, entry, self._pipeline, self._patterns, NATIVE, progress)
             check_linked(module.operation, self._target)
             progress.show("machine code")
         return self
