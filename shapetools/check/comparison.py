@@ -38,7 +38,7 @@ from shapetools.semantics.values import (
 )
 
 TOO_COSTLY = "the program takes the interpreter too many steps"
-_UNDEFINED = "the original was undefined on every input"
+UNDEFINED = "the original was undefined on every input"
 _NOTHING_DEFINED = "no result had a defined value"
 _TRIES_PER_CALL = 3
 _MAX_OBSERVATIONS = 3
@@ -157,7 +157,7 @@ class _Comparer:
         self._fuel, self._fuel_per_call = effort.fuel, effort.fuel // 3
         cases: list[_Case] = []
         unusual: Arguments | None = None
-        obstacle, mistake, calls = _UNDEFINED, "", 0
+        obstacle, mistake, calls = UNDEFINED, "", 0
         for arguments in self._candidates(text, effort, given):
             try:
                 case = self._try(arguments)

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
 
@@ -12,7 +13,7 @@ from shapetools.bridge import native
 from shapetools.check import examples, reduction
 from shapetools.check.cases import Case, Input, RunResult
 from shapetools.check.changes import Changes, changes_between
-from shapetools.check.comparison import Comparison, compare
+from shapetools.check.comparison import UNDEFINED, Comparison, compare
 from shapetools.check.compiled import arguments_for, compare_on_input
 from shapetools.check.configuration import ONLY_PATTERNS, Configuration
 from shapetools.check.events import Attempt, Finished, Restarted, Send, State
@@ -45,6 +46,8 @@ from shapetools.semantics.arrays import described
 from shapetools.upstream.names import folder_name
 
 _NOT_OBSERVED = "what it rewrote was undefined, or reached no result"
+_ABOUT_A_CONSTANT = re.compile("invalid (zero )?tile factor")
+"""This verifier looks through constants, so a right fold can make an undefined program invalid."""
 
 
 class Worker:
@@ -142,6 +145,11 @@ class Worker:
                 return RunResult(case.text)
             result, after = rewrite(self._passes, case.text, before, send, bool(self.passes))
             send(Finished(tuple(result.obstacles), case.seconds_to_compare))
+            if result.fault and _ABOUT_A_CONSTANT.search(result.fault.message):
+                itself = self._compare(read(case.text), read(case.text), case, {})[0]
+                if itself.obstacle == UNDEFINED:
+                    obstacles = dict.fromkeys(result.obstacles, UNDEFINED)
+                    return result._replace(fault=None, obstacles=obstacles)
             if result.fault or after is None:
                 return result
             if (plain := _without_shape_types(case.text, before, after)) is not None:

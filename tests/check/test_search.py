@@ -212,3 +212,22 @@ def test_a_buffer_of_poison_is_no_finding():
     }"""
     result = check_rewrites(text, pipeline="canonicalize", as_is=True)
     assert not result.findings and result.verdict == "inconclusive"
+
+
+PACK = """func.func @main(%n: index, %x: tensor<4xf32>, %y: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %tile = arith.{} %n, %n : index
+  %r = linalg.pack %x inner_dims_pos = [0] inner_tiles = [%tile] into %y
+    : tensor<4xf32> -> tensor<?x?xf32>
+  return %r : tensor<?x?xf32>
+}"""
+
+
+@pattern(arith.AndIOp)
+def takes_zero(op, rewriter):
+    return arith.constant(op.result.type, 0)
+
+
+def test_a_tile_of_zero_is_a_finding_only_if_the_program_was_defined():
+    result = check_rewrites(PACK.replace("{}", "subi"), pipeline="canonicalize", as_is=True)
+    assert not result.findings and result.verdict == "inconclusive"
+    assert check_rewrites(PACK.replace("{}", "andi"), [takes_zero], as_is=True).findings
