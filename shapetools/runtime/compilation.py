@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import mmap
 import os
+import resource
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -150,6 +151,8 @@ def _run_jit(
 
 def _object_file_of(engine: ExecutionEngine) -> bytes | None:
     """The bindings write it only to a path. One in memory cannot be cut short by a full disk."""
+    if resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY:
+        return None  # LLVM would end the process at the limit.
     with contextlib.suppress(OSError), open(os.memfd_create("object"), "rb") as file:
         engine.dump_to_object_file(f"/proc/self/fd/{file.fileno()}")
         return file.read()

@@ -1,6 +1,7 @@
 """An unchanged program is not compiled again, and a changed one always is."""
 
 import json
+import resource
 
 import numpy as np
 import pytest
@@ -166,3 +167,12 @@ def asked(op):
     command = SHAPETOOLS, "run", "-", "--args=[1]"
     succeeds(run(*command, stdin=ADD))
     assert "asked" in run(*command, "--load", tmp_path / "mine.py", stdin=ADD).stdout
+
+
+def test_a_limit_on_the_size_of_files_only_costs_time(folder):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+    assert (
+        succeeds(run(SHAPETOOLS, "run", "-", "--args=[1]", stdin=ADD, preexec_fn=limit)) == "[6]\n"
+    )

@@ -110,7 +110,16 @@ def test_each_form_keeps_its_sums_in_registers(equation):
 
 @pytest.mark.parametrize(
     "sizes",
-    [(4, 5, 16), (9, 1, 35), (3, 7, 15), (0, 2, 20), (8, 0, 32), (2, 3, 0), (13, 1100, 300)],
+    [
+        (4, 5, 16),
+        (1, 9, 40),
+        (9, 1, 35),
+        (3, 7, 15),
+        (0, 2, 20),
+        (8, 0, 32),
+        (2, 3, 0),
+        (13, 1100, 300),
+    ],
 )
 def test_a_product_with_edges(sizes):
     a, b = integers(sizes[:2]), integers(sizes[1:])
@@ -171,6 +180,19 @@ def test_a_product_of_memrefs_that_may_overlap(start):
     compiled(text, level=0)(plain, b, 0, start)
     np.testing.assert_array_equal(fast, plain)
     assert (fast != integers((40, 8))).any()
+
+
+@pytest.mark.parametrize("stride", [0, 1])
+def test_a_result_whose_rows_may_be_one_row(stride):
+    whole, part = "memref<8x8xf32>", "memref<8x8xf32, strided<[?, 1]>>"
+    text = f"""func.func @main(%a: {whole}, %all: {whole}, %stride: index) {{
+      %c = memref.subview %all[0, 0] [8, 8] [%stride, 1] : {whole} to {part}
+      linalg.matmul ins(%a, %a : {whole}, {whole}) outs(%c : {part})
+      return
+    }}"""
+    result = np.zeros((8, 8), np.float32)
+    compiled(text)(np.ones_like(result), result, stride)
+    assert result[0, 0] == (8 if stride else 64) and result.sum() == 8**3
 
 
 @pytest.mark.parametrize("shape", [(130, 67), (1, 200), (0, 5)])

@@ -128,7 +128,9 @@ def test_a_library_for_this_cpu(tmp_path):
 
 
 @on_x86
-@pytest.mark.parametrize(("cpu", "hint"), [("znvr4", "did you mean 'znver4'"), ("i386", "llc")])
+@pytest.mark.parametrize(
+    ("cpu", "hint"), [("znvr4", "did you mean 'znver4'"), ("i386", "x86-64-v3")]
+)
 def test_an_unknown_cpu_is_refused(cpu, hint):
     done = run(SHAPETOOLS, "compile", "-", "--cpu", cpu, stdin=MATMUL)
     assert done.returncode and f"there is no CPU '{cpu}'" in done.stderr and hint in done.stderr

@@ -1,5 +1,7 @@
 """Which buffers are known not to share memory."""
 
+from typing import Any
+
 from mlir import ir
 from mlir.dialects import func
 
@@ -41,8 +43,14 @@ def _may_overlap_itself(buffer: ir.Value) -> bool:
     while (view := producer(buffer)) is not None and implements(view, "ViewLikeOpInterface"):
         if view.operation.name == "memref.reinterpret_cast":
             return True
+        if view.operation.name == "memref.subview" and _may_stand_still(view):
+            return True
         buffer = view.operands[0]
     return not buffer.type.has_rank
+
+
+def _may_stand_still(subview: Any) -> bool:
+    return not {0, ir.ShapedType.get_dynamic_size()}.isdisjoint(subview.static_strides)
 
 
 def is_free_of_overlap(buffer: ir.Value) -> bool:

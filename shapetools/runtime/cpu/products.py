@@ -14,7 +14,16 @@ from shapetools.runtime.cpu.targets import vector_unit_of
 from shapetools.runtime.cpu.threads import bounds_for, spread, work_of
 from shapetools.runtime.cpu.tiles import Product, Tile, operand_of, tile_for
 from shapetools.runtime.cpu.weights import Weights
-from shapetools.runtime.extents import Index, all_of, divide_up, extent, product, value_of
+from shapetools.runtime.extents import (
+    Condition,
+    Index,
+    all_of,
+    at_least,
+    divide_up,
+    extent,
+    product,
+    value_of,
+)
 from shapetools.runtime.generics import (
     lengths_of,
     maps_of,
@@ -35,15 +44,17 @@ def call_products(module: ir.Operation) -> None:
         if found is None or not all(map(has_strides, op.operands)):
             continue
         result, lengths = op.operands[2], static_lengths(op)
-        if result not in distinct_among(list(op.operands)):
-            if not is_free_of_overlap(result):
-                continue
-            op = _where_apart(op)
+        is_distinct = result in distinct_among(list(op.operands))
+        if not is_distinct and not is_free_of_overlap(result):
+            continue
         element = result.type.element_type
         tile = tile_for(found, lengths, element, unit)
         with before(op):
-            copy = _transposed_left(op, found)
             packed = weights.packed(op, found, tile.columns)
+            is_safe = is_distinct or _is_apart(op)
+            op = _where(all_of([is_safe, packed is not None or _repays_packing(op, found)]), op)
+        with before(op):
+            copy = _transposed_left(op, found)
             sizes = lengths_of(op)
             buffers = [op.operands[found.left], packed or op.operands[found.right], result]
             arguments = [*buffers, *(one for one in sizes if not isinstance(one, int))]
@@ -68,14 +79,26 @@ def _parts_of(found: Contraction, tile: Tile, lengths: list[Index]) -> list[Inde
     return [batches, divide_up(columns, tile.columns), divide_up(rows, tile.rows)]
 
 
-def _where_apart(op: Any) -> Any:
-    """A copy of `op` that runs if the result overlaps no input. Otherwise `op` itself runs."""
-    with before(op):
-        lengths = lengths_of(op)
-        pairs = zip(op.operands, maps_of(op), strict=True)
-        *inputs, result = ((one, strided(one, indexing, lengths)) for one, indexing in pairs)
-        is_apart = all_of(are_apart(one, result) for one in inputs)
-        branch = scf.IfOp(value_of(is_apart), has_else=True)
+def _is_apart(op: Any) -> Condition:
+    lengths, pairs = lengths_of(op), zip(op.operands, maps_of(op), strict=True)
+    *inputs, result = ((one, strided(one, indexing, lengths)) for one, indexing in pairs)
+    return all_of(are_apart(one, result) for one in inputs)
+
+
+def _repays_packing(op: Any, found: Contraction) -> Condition:
+    """A single row is a product with a vector. A convolution is not worth a second kernel."""
+    if None in plain_loops(maps_of(op)[found.left]):
+        return True
+    lengths = lengths_of(op)
+    rows = [lengths[loop] for loop in found.rows]
+    return any(isinstance(one, int) for one in rows) or at_least(product(rows), 2)
+
+
+def _where(condition: Condition, op: Any) -> Any:
+    """A copy of `op` that runs if `condition` holds. Otherwise `op` runs as ordinary loops."""
+    if condition is True:
+        return op
+    branch = scf.IfOp(value_of(condition), has_else=True)
     with ir.InsertionPoint(branch.then_block), op.location:
         copy = op.clone()
         scf.YieldOp([])

@@ -30,7 +30,7 @@ def cpu_named(name: str) -> Cpu:
         return Cpu(*native.host_cpu())
     known = native.cpu_names()
     if name not in known:
-        hint = suggestion(str(name), [NATIVE, *known]) or "; `llc -mcpu=help` lists LLVM's names"
+        hint = suggestion(str(name), [NATIVE, *known]) or f"; there are {', '.join(known)}"
         raise UsageError(f"there is no CPU {name!r} of this machine's architecture{hint}")
     return Cpu(name, native.cpu_features(name))
 

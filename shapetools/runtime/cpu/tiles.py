@@ -38,8 +38,8 @@ _ROWS = 6
 _MAX_STEPS = 768
 _BLOCK_BYTES = 2**18
 """Half of a second-level cache. A CPU with vectors of 512 bits has one of twice that size."""
-_GATHERED = 8
-"""So many columns are packed at once where they are not adjacent: the ways of a small cache."""
+_STREAMS = 8
+"""So many distant places are read in turns while packing: the ways of a small cache."""
 _UNROLLED = "#llvm.loop_annotation<unroll = <count = 4 : i32>, vectorize = <disable = true>>"
 _ROLLED = "#llvm.loop_annotation<unroll = <disable = true>, vectorize = <disable = true>>"
 _SHORT = 8
@@ -102,9 +102,13 @@ class Product(NamedTuple):
         ):
             if isinstance(self.right, Operand):
                 start: Index = multiply(block[0], subtract(0, panel_size))
-                with _each(*block) as panel:
-                    to = add(start, multiply(panel, panel_size))
-                    self._pack(self.right, batch, panel, steps, packed, to)
+                # Memory is read fastest in a few streams, each along adjacent elements.
+                is_along_steps = self.right.access.strides[self.loops.steps[-1]] == 1
+                chunk = block_length if is_along_steps else _STREAMS
+                with _blocks(*steps, chunk) as some, _each(*block) as panel:
+                    done = multiply(subtract(some[0], steps[0]), multiply(inner_steps, width))
+                    to = add(add(start, done), multiply(panel, panel_size))
+                    self._pack(self.right, batch, panel, some, packed, to)
             else:
                 panel_size = multiply(self._count(self.loops.steps), width)
                 count = divide_up(self._count(self.loops.columns), width)
@@ -141,7 +145,7 @@ class Product(NamedTuple):
             self._each_step(access, steps, [], step)
 
         def gather() -> None:
-            count, last = min(_GATHERED, width), self._last(columns)
+            count, last = min(_STREAMS, width), self._last(columns)
             with _each(0, width, count) as lane:
                 own = (minimum(add(add(first, lane), at), last) for at in range(count))
                 sources = [add(start, access.offset(columns, column)) for column in own]
