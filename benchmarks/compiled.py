@@ -56,7 +56,7 @@ def contents(value: Any) -> Any:
 def has_huge_size(text: str, arguments: list[Any]) -> bool:
     """Unlike the interpreter, compiled code runs an empty loop, and limits an empty tensor."""
     is_sized = re.search(r"scf\.(forall|parallel)|tensor\.|memref\.alloc", text)
-    return bool(is_sized) and any(isinstance(x, int) and abs(x) > 1 << 32 for x in arguments)
+    return bool(is_sized) and any(isinstance(x, int) and abs(x) >= 1 << 31 for x in arguments)
 
 
 def defined_calls(text: str, interpreter: Interpreter) -> Iterator[tuple[list[Any], list[Any]]]:
@@ -125,6 +125,8 @@ def compare(text: str) -> Finding | str:
                 given = json.loads(json.dumps([x.tolist() for x in arrays], default=str))
                 message = f"at level {level}: {getattr(error, 'message', error)}"
                 return Finding(kind, "compile", message, text, "", given, *shown)
+            except shapetools.ShapetoolsError as error:  # It is out of memory.
+                return f"the call failed: {error}"
     return "" if count else "nothing was defined"
 
 

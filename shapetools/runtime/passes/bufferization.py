@@ -1,10 +1,11 @@
 """Rewrites the ops that bufferization, or the passes just after it, would get wrong."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from mlir import ir
-from mlir.dialects import bufferization, func, memref, tensor
+from mlir.dialects import arith, bufferization, func, memref, tensor
 
 from shapetools.bridge import native
 from shapetools.ir.edits import (
@@ -25,6 +26,7 @@ _UNSEEN_LOOPS = {
     *("linalg.generic", "linalg.map", "linalg.reduce"),
     *("gpu.launch", "scf.parallel", "tensor.generate", "tensor.pad"),
 }
+_LARGE_SPLAT = 2**20
 _SLICING = {"tensor.extract_slice", "bufferization.to_tensor"}
 """Only these give a tensor a buffer that is not dense."""
 
@@ -158,7 +160,19 @@ def _copy_of(value: ir.Value) -> ir.Value:
     return bufferization.alloc_tensor(value.type, [], copy=value)
 
 
+def _fill_large_splat(op: Any) -> None:
+    """It would become a global, of which LLVM emits each element."""
+    type = op.result.type
+    is_large = isinstance(type, ir.RankedTensorType) and math.prod(type.shape) > _LARGE_SPLAT
+    if is_large and type.encoding is None and isinstance(type.element_type, ir.FloatType):
+        value = op.attributes["value"]
+        if isinstance(value, ir.DenseElementsAttr) and value.is_splat:
+            element = arith.constant(type.element_type, value.get_splat_value())
+            replace(op, [tensor.splat(type, element, [])])
+
+
 _REWRITES: dict[str, Callable[[Any], None]] = {
+    "arith.constant": _fill_large_splat,
     "bufferization.alloc_tensor": _check_memory_space,
     "linalg.map": _generalize_map,
     "memref.realloc": _shrink_in_place,

@@ -17,6 +17,7 @@ _DEALLOCATION = (
     "bufferization-lower-deallocations"
 )
 _FREEING_OPS = {"memref.dealloc", "bufferization.dealloc"}
+_BRANCHES = {"cf.br", "cf.cond_br", "cf.switch"}
 _ADDRESS = "memref.extract_aligned_pointer_as_index"
 _UNTRACKED_VIEWS = {"memref.transpose", "memref.distinct_objects"}
 """Upstream's analysis of aliases does not know that these ops give views of their operands."""
@@ -41,11 +42,14 @@ def free_buffers(module: ir.Operation) -> None:
         return
     if ops_in(module, _FREEING_OPS) or _has_hidden_aliases(module):
         return
+    # The pass rebuilds each op with regions, and then looks the old results up in other blocks.
+    if ops_in(module, _BRANCHES) and any(op.regions and op.results for op in ops_in(module)):
+        return
     copy = module.clone(ip=False)
     try:
         run_pipeline(copy, _DEALLOCATION)
         # This pass crashes on a buffer that is used in another block than its deallocation's.
-        if not ops_in(copy, {*_UNTRACKED_VIEWS, "cf.br", "cf.cond_br", "cf.switch"}):
+        if not ops_in(copy, _UNTRACKED_VIEWS | _BRANCHES):
             run_pipeline(copy, "func.func(optimize-allocation-liveness)")
     except PassError as error:
         if error.__cause__ is not None:  # An exception in our own Python pass, not a refusal.

@@ -109,7 +109,8 @@ def _check_not_negative(op: ir.OpView, sizes: Sequence[Index]) -> None:
 
 
 def _check_allocation(op: ir.OpView) -> None:
-    sizes = list(op.dynamicExtents if isinstance(op, tensor.GenerateOp) else op.dynamicSizes)
+    names = "dynamicExtents", "dynamicSizes", "dynamic_sizes"
+    sizes = list(next(getattr(op, name) for name in names if hasattr(op, name)))
     numbers, type = [known(size) for size in sizes], op.result.type
     _check_not_negative(op, numbers)
     rest = iter(numbers)
@@ -117,6 +118,11 @@ def _check_allocation(op: ir.OpView) -> None:
     static = constant_count(type.shape)
     if sizes and (static > _SMALL_FACTOR or not all(map(_is_extent, sizes))):
         _check_count(op, static, sizes)
+
+
+def _check_allocation_or_copy(op: ir.OpView) -> None:
+    if op.copy is None and op.result.type.has_rank:
+        _check_allocation(op)
 
 
 def _check_count(op: ir.OpView, static: int, sizes: Sequence[Index]) -> None:
@@ -255,6 +261,7 @@ def _check_witness(op: ir.OpView) -> None:
 
 
 _CHECKS: dict[str, Check] = {
+    "bufferization.alloc_tensor": _check_allocation_or_copy,
     "bufferization.materialize_in_destination": _check_same_shapes,
     "linalg.softmax": _check_same_shapes,
     "memref.alloc": _check_allocation,

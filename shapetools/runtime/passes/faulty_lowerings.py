@@ -7,7 +7,8 @@ from typing import Any
 from mlir import ir
 from mlir.dialects import arith, llvm
 
-from shapetools.ir.edits import before, ops_in, replace
+from shapetools.bridge import native
+from shapetools.ir.edits import before, ops_in, refusal, replace
 from shapetools.rewrite.constants import constant
 from shapetools.rewrite.queries import constant_float, constant_int
 from shapetools.runtime.builders import with_element_type
@@ -100,6 +101,17 @@ def _order_zeros(op: Any) -> None:
     replace(op, [_extremum(op.clone())])
 
 
+def _inline_one_element(op: Any) -> None:
+    """The lowering of a global of rank 0 aborts on a resource."""
+    type = op.attributes["type"].value
+    if type.rank or "dense_resource<" not in op.operation.get_asm(assume_verified=True):
+        return
+    raw, tensor = native.raw_elements(op.initial_value), f"tensor<{type.element_type}>"
+    if raw is None:
+        raise refusal(op, f"the resource does not hold the one number of a {tensor}")
+    op.initial_value = ir.Attribute.parse(f'dense<"0x{raw.hex()}"> : {tensor}')
+
+
 _REWRITES: dict[str, Callable[[Any], None]] = {
     **complex_ops.REWRITES,
     **scalar_ops.REWRITES,
@@ -111,6 +123,7 @@ _REWRITES: dict[str, Callable[[Any], None]] = {
     "index.ceildivs": _divide_with_arith,
     "index.floordivs": _divide_with_arith,
     "math.clampf": _clamp_with_extrema,
+    "memref.global": _inline_one_element,
     "memref.reinterpret_cast": _hide_least_strides,
     "memref.subview": _hide_least_strides,
     "scf.index_switch": _narrow_switch,
