@@ -173,8 +173,16 @@ RunResult GreedyRun::drive() {
             options.regionSimplification));
     result.converged =
         succeeded(applyPatternsGreedily(scope, rules.frozen, config));
-    if (!result.converged && !limited && !runner.isHalted())
-      blameRecentRules();
+    if (!result.converged && !limited && !runner.isHalted()) {
+      // A pattern of upstream's may build an op and then fail. Each sweep then
+      // erases a dead op, although no rule applies any more.
+      auto before = applications;
+      (void)applyPatternsGreedily(scope, rules.frozen,
+                                  config.setMaxIterations(2));
+      result.converged = applications == before;
+      if (!result.converged && !runner.isHalted())
+        blameRecentRules();
+    }
   }
   result.converged &= !runner.isHalted();
   counts.resize(rules.names.size());
