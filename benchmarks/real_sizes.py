@@ -160,21 +160,17 @@ class Models:
         row(f"`{name}`: the same in PyTorch", torch_on_two, torch)
 
     def compiling(self, name: str) -> None:
-        """Both are whole commands on one CPU, from the text. Ours also fills an empty cache."""
-        rounds = []
+        """Both are whole processes on one CPU, from the text. Ours also fills an empty cache."""
+        script = "import pathlib, shapetools, sys; shapetools.compile(pathlib.Path(sys.argv[1]))"
+        command, rounds = [sys.executable, "-c", script, self._folder / f"{name}.mlir"], []
         for _ in range(math.ceil(self._runs / 5)):
             with tempfile.TemporaryDirectory() as cache:
-                ours = usage_of(self.run_command(self._folder / f"{name}.mlir"), cache)
+                ours = usage_of(command, cache)
                 rounds.append((ours, usage_of(self._iree_command(name), cache)))
         ours, iree = (min(side) for side in zip(*rounds, strict=True))
-        row(f"compiling and calling `{name}` ÷ `iree-compile`", ours.seconds, iree.seconds)
+        row(f"compiling `{name}` ÷ `iree-compile`", ours.seconds, iree.seconds)
         measured = f"{ours.megabytes:.0f} ÷ {iree.megabytes:.0f} MB"
         print_row("the same, in memory", measured, ours.megabytes / iree.megabytes)
-
-    @staticmethod
-    def run_command(model: Path, case: Path | None = None) -> list[Any]:
-        files = "--input", case or model.with_suffix(".npz"), "--output", os.devnull
-        return [sys.executable, "-m", "shapetools", "run", model, *files]
 
     def _iree_command(self, name: str) -> list[Any]:
         find = "from iree.compiler.tools import binaries; print(binaries.find_tool('iree-compile'))"
@@ -205,13 +201,16 @@ def usage_of(command: list[Any], cache: str) -> Usage:
     return Usage(seconds, kilobytes / 1024)
 
 
+def run_command(model: Path, case: Path | None = None) -> list[Any]:
+    files = "--input", case or model.with_suffix(".npz"), "--output", os.devnull
+    return [sys.executable, "-m", "shapetools", "run", model, *files]
+
+
 def second_runs(folder: Path, runs: int) -> None:
     small = HERE.parent / "tests" / "models" / "gpt2"
-    commands = {
-        "`tests/models/gpt2`": Models.run_command(small / "model.mlir", small / "case0.npz")
-    }
+    commands = {"`tests/models/gpt2`": run_command(small / "model.mlir", small / "case0.npz")}
     for model in sorted(folder.glob("*.mlir")):
-        commands[f"`{model.stem}`"] = Models.run_command(model)
+        commands[f"`{model.stem}`"] = run_command(model)
     for what, command in commands.items():
         with tempfile.TemporaryDirectory() as cache:
             first, *later = (usage_of(command, cache).seconds for _ in range(2 + runs // 5))

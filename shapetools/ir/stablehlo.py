@@ -37,9 +37,10 @@ def stablehlo_syntax(content: bytes, name: str) -> Syntax | None:
 
     If `content` has any StableHLO, this also loads the dialect's Python description.
     """
-    if b"hlo" not in content or has_own_code("stablehlo"):
-        return None
     is_bytecode = content.startswith(BYTECODE_MAGIC)
+    end = len(content) if is_bytecode else _end_of_ops(content)
+    if content.find(b"hlo", 0, end) < 0 or has_own_code("stablehlo"):
+        return None
     form = _form_of_bytecode(content) if is_bytecode else _form_of_text(content)
     if form is None:
         return None
@@ -68,8 +69,9 @@ def _form_of_bytecode(content: bytes) -> _Form | None:
 
 def _end_of_ops(text: bytes) -> int:
     """A model's weights follow its ops. They are most of the text, and need no translation."""
-    start = text.rfind(b"\n{-#") if text[-16:].rstrip().endswith(b"#-}") else -1
-    return start if start >= 0 and _RESOURCES.match(text, start) else len(text)
+    found = _RESOURCES.search(text)
+    is_last = found and text[text.find(b"#", found.end()) :].rstrip() == b"#-}"
+    return found.start() if found and is_last else len(text)
 
 
 def _form_of_text(text: bytes) -> _Form | None:

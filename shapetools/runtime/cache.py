@@ -7,16 +7,16 @@ import importlib.util
 import json
 import mmap
 import os
+import tempfile
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from shapetools.bridge import native
-from shapetools.errors import ShapetoolsError, UsageError
+from shapetools.errors import UsageError
 from shapetools.runtime.constants import new_memory
 from shapetools.runtime.signature import Signature, Slot
 from shapetools.system.caches import cache_folder, package_folders, stamps_of
-from shapetools.system.output import write_file
 
 _VARIABLE = "SHAPETOOLS_CACHE_MB"
 _DEFAULT_MEGABYTES = 2048
@@ -90,11 +90,15 @@ def store(key: str, code: MachineCode) -> None:
     header = json.dumps([*code.signature, code.externals, *sizes]).encode() + b"\n"
     parts: tuple[bytes | mmap.mmap, ...] = header, code.object_file, code.constants
     folder, room = cache_folder("programs"), capacity() - max(sum(map(len, parts)), _MEGABYTE)
-    with contextlib.suppress(OSError, ShapetoolsError):
-        if room >= 0:
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            _evict(folder, room)
-            write_file(str(folder / key), b"".join([b"%d\n" % _checksum(*parts), *parts]))
+    if room < 0:
+        return
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        _evict(folder, room)
+        # A draft that is left behind is evicted like any entry.
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            draft.writelines([b"%d\n" % _checksum(*parts), *parts])
+        os.replace(draft.name, folder / key)
 
 
 def _evict(folder: Path, room: int) -> None:

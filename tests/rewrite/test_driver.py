@@ -338,13 +338,14 @@ def test_a_users_pattern_joins_upstreams_on_gpt2():
 def test_a_stock_pattern_that_builds_an_op_and_fails_is_no_loop():
     module = parse("""#same = affine_map<(i) -> (i)>
     func.func @f(%out: tensor<?xf32>, %three: tensor<3xf32>, %two: tensor<2xf32>) -> tensor<?xf32> {
+      %one = arith.constant 1.0 : f32
       cf.br ^next
     ^next:
       %cast = tensor.cast %three : tensor<3xf32> to tensor<?xf32>
       %r:2 = linalg.generic {indexing_maps = [#same, #same, #same], iterator_types = ["parallel"]}
           ins(%two : tensor<2xf32>) outs(%out, %cast : tensor<?xf32>, tensor<?xf32>) {
         ^bb0(%x: f32, %y: f32, %z: f32):
-          linalg.yield %x, %x : f32, f32
+          linalg.yield %x, %one : f32, f32
       } -> (tensor<?xf32>, tensor<?xf32>)
       return %r#1 : tensor<?xf32>
     }""")

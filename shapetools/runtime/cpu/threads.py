@@ -22,6 +22,8 @@ from shapetools.runtime.generics import (
 _LOOPS = "shapetools.loops"
 """An attribute of a stub: how many of its kernel's loops can be split among threads."""
 _SUFFIX = "_spread"
+_AS_WRITTEN = "attributes {no_inline, optimize_none}"
+"""A stub only moves its arguments, and optimizing it would just take time."""
 _MIN_CYCLES = 1e5
 _LONG = 64
 
@@ -179,12 +181,12 @@ def _stub(name: str, types: list[str], loops: int) -> str:
     parameters = "".join(f"{one}: {type}, " for one, (_, type) in given.items())
     return f"""
         llvm.func @{name}({all_types})
-        llvm.func @{name}_piece(%numbers: !llvm.ptr, %values: !llvm.ptr) {{
+        llvm.func @{name}_piece(%numbers: !llvm.ptr, %values: !llvm.ptr) {_AS_WRITTEN} {{
           {" ".join([*fields, *slots, *loads])}
           llvm.call @{name}({", ".join(values | numbers)}) : ({all_types}) -> ()
           llvm.return
         }}
-        llvm.func @{name}{_SUFFIX}({parameters}%work: f64) attributes {{no_inline}} {{
+        llvm.func @{name}{_SUFFIX}({parameters}%work: f64) {_AS_WRITTEN} {{
           %one = llvm.mlir.constant(1 : i64) : i64
           %loops = llvm.mlir.constant({loops} : i64) : i64
           %values = llvm.alloca %one x {packed} : (i64) -> !llvm.ptr
