@@ -23,7 +23,7 @@ from shapetools.runtime.externals import Paths, address_of, load_libraries, reso
 from shapetools.runtime.gpu.chips import chip_to_run_on
 from shapetools.runtime.linking import PACKED_ENTRY, check_linked
 from shapetools.runtime.llvm_ir import llvm_ir_of
-from shapetools.runtime.lowering import Input, lower, runs_users_code
+from shapetools.runtime.lowering import Input, lower, rules_of, runs_users_code
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import Signature, find_entry, signature_of
 from shapetools.runtime.stages import Target, default_pipeline
@@ -59,10 +59,10 @@ class Compilation:
     ) -> None:
         stock = default_pipeline(target, opt_level=opt_level, chip=chip_to_run_on(target))
         self._pipeline = stock if pipeline is None else pipeline
-        self._target, self._patterns = target, patterns
+        self._target, self._rules = target, rules_of(patterns)
         self._libraries = load_libraries(shared_libs)
         self._key = None
-        if cache.capacity() and self._pipeline == stock and not runs_users_code(stock, patterns):
+        if cache.capacity() and self._pipeline == stock and not runs_users_code(stock, self._rules):
             libdevice = toolchain.find_libdevice() if target == "gpu" else None
             files = stamps_of([Path(libdevice)] if libdevice else [])
             settings = source.name, entry, opt_level, str(stock), sorted(lifted_guards.get()), files
@@ -79,7 +79,7 @@ class Compilation:
         if not self._cached:
             module, entry = self._module, self.signature.entry
             with module.context.attach_diagnostic_handler(self._forget_key):
-                lower(module, entry, self._pipeline, self._patterns, NATIVE, progress)
+                lower(module, entry, self._pipeline, self._rules, NATIVE, progress)
             check_linked(module.operation, self._target)
             progress.show("machine code")
         return self

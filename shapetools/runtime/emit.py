@@ -13,7 +13,7 @@ from shapetools.runtime.gpu.ptx import ptx_in
 from shapetools.runtime.library import Code, write_library
 from shapetools.runtime.linking import check_linked
 from shapetools.runtime.llvm_ir import llvm_ir_of
-from shapetools.runtime.lowering import Source, input_of, lower
+from shapetools.runtime.lowering import Source, input_of, lower, rules_of
 from shapetools.runtime.pipeline import Pipeline
 from shapetools.runtime.signature import find_entry, signature_of
 from shapetools.runtime.stages import Target, check_options, default_pipeline
@@ -63,7 +63,7 @@ def emit(
     signature = signature_of(find_entry(module.operation, entry))
 
     with Progress() as progress:
-        lower(module, entry, pipeline, patterns, cpu, progress)
+        lower(module, entry, pipeline, rules_of(patterns), cpu, progress)
         if format != "mlir":
             check_linked(module.operation, target)
         if format == "library" and output is not None:

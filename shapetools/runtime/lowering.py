@@ -76,13 +76,12 @@ def lower(
     module: ir.Module,
     entry: str,
     pipeline: Pipeline,
-    patterns: Patterns | None,
+    rules: PatternSet,
     cpu: str | None,
     progress: Progress,
 ) -> None:
     if not isinstance(pipeline, Pipeline):
         raise UsageError(f"expected a Pipeline, but got {type(pipeline).__name__}")
-    rules = _rules_of(patterns)
     with module.context, module.operation.location:
         select_entry(module.operation, find_entry(module.operation, entry))
         set_cpu(module.operation, cpu)
@@ -95,9 +94,9 @@ def lower(
                 _run_stage(module, stage, passes, rules, progress)
 
 
-def runs_users_code(pipeline: Pipeline, patterns: Patterns | None) -> bool:
+def runs_users_code(pipeline: Pipeline, rules: PatternSet) -> bool:
     """Whether anything but shapetools itself has a say in what a stock pipeline does."""
-    if _rules_of(patterns) or current_monitor() or has_added_guards() or has_other_plugins():
+    if rules or current_monitor() or has_added_guards() or has_other_plugins():
         return True
     words = re.findall(r"[\w-]+", str(pipeline))
     origins = [registered[word].origin for word in words if word in registered]
@@ -107,7 +106,8 @@ def runs_users_code(pipeline: Pipeline, patterns: Patterns | None) -> bool:
     return not all(origin.startswith(own) for origin in (*origins, *own_dialects.values()))
 
 
-def _rules_of(patterns: Patterns | None) -> PatternSet:
+def rules_of(patterns: Patterns | None) -> PatternSet:
+    """`patterns` may be an iterator, which can be read only once."""
     return loaded_patterns() if patterns is None else PatternSet(patterns)
 
 

@@ -91,6 +91,7 @@ def test_a_users_pattern_always_runs_and_its_result_is_the_key(steps):
     assert steps == ["lower", "jit", "lower"]
     amount = 3
     assert shapetools.compile(ADD, patterns=[multiply])(10) == 30
+    assert shapetools.compile(ADD, patterns=iter([multiply]))(10) == 30
 
 
 @pytest.mark.parametrize("pipeline", [None, shapetools.default_pipeline().extend("fuse", "cse")])
